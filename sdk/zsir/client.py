@@ -1,0 +1,95 @@
+"""Connects a bot to its referee over gRPC, and again when the connection breaks."""
+
+import hashlib
+import json
+import os
+import queue
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from zsir.player import Bot, Player
+from zsir.v1 import referee_pb2 as pb
+from zsir.wire import PROTOCOL_VERSION, SERVICE
+
+params: dict[str, Any] = json.loads(os.environ.get("ZSIR_PARAMS") or "{}")
+"""The bot's parameters, from its bot.toml and the command line."""
+
+# About 30 s of waiting in all, and quick at first because the clock is running.
+_PAUSES = (0.0, 0.05, 0.1, 0.2, *[0.25] * 20, *[1.0] * 25)
+
+
+def run(bot: Bot, *, stateless: bool = False, name: str = "") -> None:
+    """Play as `bot` until the referee has no more matches.
+
+    `bot` is a function from a `View` to a `Move`, or a class with such an `act` method, of which
+    each match gets a new instance.
+
+    `stateless=True` promises that the function remembers nothing between calls. The referee can
+    then send it turns of many matches at once, which is many times faster.
+
+    `name` is what a remote bot is called in the results.
+    """
+    if stateless and isinstance(bot, type):
+        raise ValueError("a class remembers its match, so it cannot be stateless: pass a function")
+    script = Path(sys.argv[0])
+    address, token = os.environ.get("ZSIR_ADDRESS"), os.environ.get("ZSIR_TOKEN")
+    if not address or not token:
+        sys.exit(
+            "This is a Zsírozás bot, and it needs a referee (ZSIR_ADDRESS and ZSIR_TOKEN).\n"
+            f"Let the arena start it:  zsir match {script} greedy"
+        )
+    hello = pb.Hello(
+        protocol_version=PROTOCOL_VERSION,
+        token=token,
+        name=name,
+        version=hashlib.sha256(script.read_bytes()).hexdigest()[:12] if script.is_file() else "",
+        stateless=stateless,
+    )
+    try:
+        _stay_connected(address, hello, Player(bot))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
+    # gRPC's fork handlers can crash the children of a bot that uses multiprocessing.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    import grpc  # slow to load, and needed by nothing else in the SDK
+
+    options = [("grpc.use_local_subchannel_pool", 1)]  # or a new channel inherits the back-off
+    if address.startswith(("127.", "localhost:", "[::1]:", "unix:")):
+        options.append(("grpc.enable_http_proxy", 0))
+    else:
+        options += [("grpc.keepalive_time_ms", 10_000), ("grpc.http2.max_pings_without_data", 0)]
+    passing = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+
+    pauses = iter(_PAUSES)
+    while True:
+        outbox: queue.SimpleQueue[pb.PlayRequest | None] = queue.SimpleQueue()
+        outbox.put(pb.PlayRequest(hello=hello))
+        with grpc.insecure_channel(address, options) as channel:
+            play = channel.stream_stream(
+                f"/{SERVICE}/Play", pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+            )
+            stream = play(iter(outbox.get, None))
+            try:
+                for message in stream:
+                    if message.HasField("welcome"):
+                        hello.session_id = message.welcome.session_id
+                        params.update(json.loads(message.welcome.params_json or "{}"))
+                        pauses = iter(_PAUSES)
+                    if reply := player.reply(message):
+                        outbox.put(reply)
+                return
+            except grpc.RpcError as error:
+                if error is not stream:  # type: ignore[comparison-overlap]  # gRPC raises the call
+                    raise  # from a hook's own use of gRPC
+                if error.code() not in passing:
+                    sys.exit(f"zsir: the referee at {address} ended the stream: {error.details()}")
+                if (pause := next(pauses, None)) is None:
+                    sys.exit(f"zsir: cannot reach the referee at {address}: {error.details()}")
+            finally:
+                outbox.put(None)
+        time.sleep(pause)

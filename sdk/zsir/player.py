@@ -1,0 +1,116 @@
+"""The bot's half of the conversation with the referee, free of I/O."""
+
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Protocol, TypeAlias
+
+from zsir.cards import Move
+from zsir.v1 import referee_pb2 as pb
+from zsir.view import DealResult, MatchResult, View
+from zsir.wire import CALL_TO_WIRE, ERROR_LIMIT, NOTE_LIMIT
+
+
+class Actor(Protocol):
+    """A bot with a memory. It may also have `deal_over(result)` and `match_over(result)`."""
+
+    def act(self, view: View, /) -> Move: ...
+
+
+Bot: TypeAlias = Callable[[View], Move] | type[Actor]
+
+
+class Player:
+    """Puts the referee's messages to a bot, and gives back the replies."""
+
+    def __init__(self, bot: Bot) -> None:
+        if not callable(getattr(bot, "act", None) if isinstance(bot, type) else bot):
+            raise TypeError(
+                f"a bot is a function or a class (not an instance) with an act method, not {bot!r}"
+            )
+        self._bot = bot
+        self._session_id = ""
+        self._answered = pb.PlayRequest()
+        self._begin_match()
+
+    def _begin_match(self) -> None:
+        # The instance is made before saying ready, so that a slow __init__ is off the clock.
+        self._match_id: str | None = None
+        self._instance: Actor | None = None
+        if isinstance(self._bot, type):
+            self._instance = self._bot()
+            self._act = self._instance.act
+        else:
+            self._act = self._bot
+
+    def reply(self, message: pb.PlayResponse) -> pb.PlayRequest | None:
+        match message.WhichOneof("kind"):
+            case "question":
+                # A question asked again after a reconnection must not make the bot act twice.
+                if message.question.number != self._answered.answer.number:
+                    self._answered = self._answer(message.question)
+                return self._answered
+            case "deal_end":
+                self._hook("deal_over", DealResult(message.deal_end))
+                return None
+            case "match_end":
+                result = MatchResult(message.match_end)
+                if result.reason:
+                    print(f"zsir: match {result.match_id}: {result.reason}", file=sys.stderr)
+                self._hook("match_over", result)
+                self._begin_match()
+                return pb.PlayRequest(ready=pb.Ready())
+            case "welcome":
+                if message.welcome.session_id != self._session_id:  # its questions count afresh
+                    self._session_id = message.welcome.session_id
+                    self._answered = pb.PlayRequest()
+                return pb.PlayRequest(ready=pb.Ready())
+        return None
+
+    def choose(self, view: View) -> Move:
+        """The bot's move. Its errors pass through."""
+        if self._instance is not None:
+            if self._match_id not in (None, view.match_id):
+                self._begin_match()  # the last match's end was lost with a connection
+            self._match_id = view.match_id
+        move: object = self._act(view)
+        if isinstance(move, Move):
+            return move
+        if isinstance(move, str):
+            return Move(move)
+        raise TypeError(f"act returned {move!r}, but must return one of view.legal: {view.legal}")
+
+    def _answer(self, question: pb.Question) -> pb.PlayRequest:
+        reply = pb.PlayRequest()
+        reply.answer.number = question.number
+        add = reply.answer.choices.add
+        for turn in question.turns:
+            try:
+                move = self.choose(View(turn))
+            except Exception as error:
+                add(error=_report(error))
+                continue
+            if move.call or move.note:
+                add(move=move, call=CALL_TO_WIRE[move.call], note=_sendable(move.note[:NOTE_LIMIT]))
+            else:
+                add(move=move)
+        return reply
+
+    def _hook(self, name: str, result: DealResult | MatchResult) -> None:
+        if hook := getattr(self._instance, name, None):
+            hook(result)
+
+
+def _report(error: Exception) -> str:
+    """Print the traceback from the bot's own code onward, and return as much as may be sent."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames))
+    print(text, end="", file=sys.stderr)
+    return _sendable(text[-ERROR_LIMIT:])
+
+
+def _sendable(text: str) -> str:
+    """Protobuf refuses the lone surrogates that a Python string may hold."""
+    return text.encode(errors="replace").decode()

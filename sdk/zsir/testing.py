@@ -1,0 +1,50 @@
+"""Positions written by hand, to test a bot with no referee."""
+
+from zsir.cards import DECK, Card, Move, cards
+from zsir.dealer import Dealer
+from zsir.rules import IllegalMove, Match
+from zsir.v1 import referee_pb2 as pb
+from zsir.view import View
+
+
+def position(
+    hand: str,
+    moves: str = "",
+    *,
+    players: int = 2,
+    target: int = 1,
+    game_points: tuple[int, int] = (0, 0),
+    seed: int = 0,
+) -> View:
+    """The view of the seat to move, which now holds `hand`, after `moves` from the deal's start.
+
+    Seat 0 made the first move. `seed` sets `view.rng`.
+
+    >>> position("Th 7a 8b Kl", moves="Ta").trick.points
+    10
+    """
+    held, played = cards(hand), [Move(word) for word in moves.split()]
+    named = held + [move for move in played if isinstance(move, Card)]
+    if twice := next((card for card in named if named.count(card) > 1), None):
+        raise ValueError(f"{twice} appears twice in this position")
+
+    dealer = Dealer(Match(players, target), "position", [seed] * players)
+    dealer.start_deal(DECK)
+    deal = dealer.deal
+    for number, move in enumerate(played, 1):
+        # Who takes a trick follows from the moves alone, so each mover can be handed his card.
+        if isinstance(move, Card) and not deal.over:
+            deal.hands[deal.to_move][0] = move
+        try:
+            dealer.play(move)
+        except IllegalMove:
+            raise ValueError(f"{move} cannot be move {number} of this position") from None
+
+    if deal.over:
+        raise ValueError("these moves finish the deal, so nobody is to move")
+    size = len(deal.hands[deal.to_move])
+    if len(held) != size:
+        raise ValueError(f"after these moves a hand has {size} cards, not {len(held)}")
+    deal.hands[deal.to_move] = held
+    dealer.table.game_points[:] = game_points
+    return View(dealer.add_turn(pb.Question(), move_time_ms=1000, reserve_ms=5000))

@@ -1,0 +1,1 @@
+"""Code generated from proto/zsir/v1 by `make proto`."""

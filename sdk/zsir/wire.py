@@ -1,0 +1,41 @@
+"""Between the game's values and the protocol's."""
+
+from enum import StrEnum
+
+from zsir.cards import DECK, PASS, Call, Card, Move
+from zsir.rules import Trick
+from zsir.v1 import referee_pb2 as pb
+
+PROTOCOL_VERSION = 1
+SERVICE = pb.DESCRIPTOR.services_by_name["RefereeService"].full_name
+NOTE_LIMIT = 200
+ERROR_LIMIT = 4000
+
+
+class Ending(StrEnum):
+    """How a match ended. Anything but `PLAYED` is a forfeit by the losing side."""
+
+    PLAYED = "played"
+    TIMEOUT = "timeout"
+    ILLEGAL = "illegal"
+    CRASH = "crash"
+    DISCONNECT = "disconnect"
+
+
+CALL_TO_WIRE: dict[Call | None, pb.Call.ValueType] = {None: pb.CALL_UNSPECIFIED} | {
+    call: pb.Call.Value(f"CALL_{call.name}") for call in Call
+}
+CALL_FROM_WIRE = {number: call for call, number in CALL_TO_WIRE.items()}
+ENDING_TO_WIRE = {ending: pb.Ending.Value(f"ENDING_{ending.name}") for ending in Ending}
+ENDING_FROM_WIRE = {number: ending for ending, number in ENDING_TO_WIRE.items()}
+
+CARD_FROM_WIRE: dict[str, Card] = {str(card): card for card in DECK}
+MOVE_FROM_WIRE: dict[str, Move] = {str(move): move for move in (*DECK, PASS)}
+
+
+def read_trick(trick: pb.Trick) -> Trick:
+    moves = []
+    for play in trick.plays:
+        move = MOVE_FROM_WIRE[play.move]
+        moves.append(move.with_call(CALL_FROM_WIRE.get(play.call)) if play.call else move)
+    return Trick(trick.leader, tuple(moves), trick.holder, trick.points)
