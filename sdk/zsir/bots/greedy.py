@@ -9,13 +9,18 @@ from zsir import PASS, Call, Card, Move, Rank, Trick
 
 
 def act(view: zsir.View) -> Move:
-    hand, trick = view.hand, view.trick
-    move = choose(hand, trick, view.seat, view.players, view.partner_call)
-    return move.with_call(advise(move, hand, trick)) if view.players == 4 else move
+    return choose(view.hand, view.trick, view.seat, view.players)
 
 
-def choose(hand: list[Card], trick: Trick, seat: int, players: int, advice: Call | None) -> Move:
+def choose(hand: list[Card], trick: Trick, seat: int, players: int) -> Move:
     """The move for `seat`. It takes plain values so that a search can use it for its play-outs."""
+    if players == 2:
+        return pick(hand, trick, seat, None)
+    move = pick(hand, trick, seat, trick.moves[-2].call if len(trick.moves) >= 2 else None)
+    return move.with_call(advise(move, hand, trick))
+
+
+def pick(hand: list[Card], trick: Trick, seat: int, advice: Call | None) -> Move:
     if not trick.moves:
         return lead(hand)
     led = trick.moves[0].rank

@@ -1,0 +1,1 @@
+"""The arena: what runs bots against each other."""

@@ -1,0 +1,3 @@
+from zsir_arena.cli import main
+
+main()

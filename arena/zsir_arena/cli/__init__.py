@@ -1,0 +1,62 @@
+"""The zsir command. Each subcommand loads what it needs only when it runs."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from zsir_arena.cli import match, show, verify
+from zsir_arena.cli.terminal import say
+from zsir_arena.errors import ArenaError, UsageError, first_error
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(match.match)
+app.command()(verify.verify)
+app.command()(show.show)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("zsir", version("zsir-arena"))
+        raise typer.Exit
+
+
+@app.callback()
+def _zsir(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Write and rank bots for Zsírozás. Start with: zsir match greedy random"""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(prog_name="zsir")
+        finally:
+            sys.stdout.flush()
+    except (Exception, BaseExceptionGroup) as raised:
+        error = first_error(raised)
+        if isinstance(error, BrokenPipeError):  # as in: zsir show FILE | head
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+        if isinstance(error, KeyboardInterrupt):
+            sys.exit(130)
+        if not isinstance(error, ArenaError):
+            raise
+        say(f"zsir: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)

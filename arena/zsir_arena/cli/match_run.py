@@ -1,0 +1,105 @@
+"""One run of `zsir match`: keeps its records, counts them, and tells of forfeits as they come."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from textwrap import indent
+
+from zsir_arena.cli.progress import Standing, showing_progress
+from zsir_arena.cli.run_files import RunFiles
+from zsir_arena.cli.running import Outcome, run_to_end
+from zsir_arena.cli.terminal import say
+from zsir_arena.errors import ArenaError
+from zsir_arena.hosting.program import Bot, Program
+from zsir_arena.hosting.system import join_command
+from zsir_arena.hosting.venue import open_venue
+from zsir_arena.referee.match import Result, Terms
+from zsir_arena.referee.seat import Seat
+from zsir_arena.series import play_series
+from zsir_arena.stats.tally import Tally
+from zsir_arena.text import count
+from zsir_arena.transport.address import Address
+
+_MOST_FORFEITS_IN_A_ROW = 10
+_FORFEITS_TOLD = 3
+# Batches help when a bot thinks for less than its messages take, and the run is a long one.
+_QUICK_MOVE_SECONDS = 0.002
+_LONG_RUN_SECONDS = 3.0
+
+
+class MatchRun:
+    def __init__(self, bots: Sequence[Bot], terms: Terms, matches: int, out: Path | None) -> None:
+        self.terms = terms
+        self.tally = Tally()
+        self.seconds = 0.0
+        self.files = RunFiles([bot.name or "remote" for bot in bots[:2]], out)
+        self._bots = bots
+        self._matches = matches
+        self._tables: list[list[Seat]] = []
+
+    def play(self, tables: int, address: Address) -> Outcome:
+        async def work() -> None:
+            async with (
+                showing_progress(self._standing),
+                open_venue(self.files.logs, say, address) as venue,
+            ):
+                self._tables = [venue.seat(self._bots) for _ in range(tables)]
+                await play_series(self._tables, range(self._matches), self.terms, self._take, say)
+
+        started = time.perf_counter()
+        try:
+            outcome = run_to_end(work)
+        finally:
+            self.files.close()
+        self.seconds = time.perf_counter() - started
+        if outcome.signal:
+            played = count(self.tally.score.matches, "finished match")
+            say(f"Interrupted after {played}. Those under way are void.")
+        elif outcome.complete:
+            self._mention_batches()
+        return outcome
+
+    def _take(self, result: Result) -> None:
+        record, tally = result.record, self.tally
+        self.files.writer.write(record)
+        tally.add(record, result.movers)
+        if fault := record["fault"]:
+            side = fault["seat"] % 2
+            if tally.forfeits[side] <= _FORFEITS_TOLD:
+                self._tell_forfeit(result, fault["seat"], fault["reason"])
+            in_a_row = tally.forfeits_in_a_row[side]
+            if in_a_row >= _MOST_FORFEITS_IN_A_ROW:
+                raise ArenaError(
+                    f"stopped, as {tally.names[side]} forfeited {in_a_row} matches in a row. "
+                    f"In the last one {fault['reason']}."
+                )
+
+    def _tell_forfeit(self, result: Result, seat: int, reason: str) -> None:
+        record, forfeits = result.record, self.tally.forfeits[seat % 2]
+        say(f"{record['seats'][seat]} (seat {seat}) forfeited match {record['id']}: {reason}.")
+        if forfeits == 1:
+            if result.detail:
+                say(indent(result.detail.rstrip(), "    "))
+            show = join_command("zsir", "show", self.files.records, "--match", record["id"])
+            output = f"its output in {result.log}, and " if result.log else ""
+            say(f"See {output}the match: {show}")
+        elif forfeits == _FORFEITS_TOLD:
+            say("Its later forfeits are only counted. The records give each one's reason.")
+
+    def _standing(self) -> Standing:
+        score, remark = self.tally.score, ""
+        if score.matches:
+            (first, second), (low, high) = self.tally.names, score.interval
+            remark = f"{first} {score.wins:,}:{score.losses:,} {second}, {low:.1%} to {high:.1%}"
+        return Standing(score.matches, self._matches, remark)
+
+    def _mention_batches(self) -> None:
+        slow = [seat.entrant.name for seat in self._tables[0] if not seat.entrant.takes_batches]
+        move_seconds = self.seconds * len(self._tables) / max(1, self.tally.moves)
+        launched = all(isinstance(bot, Program) for bot in self._bots)
+        worthwhile = move_seconds < _QUICK_MOVE_SECONDS and self.seconds > _LONG_RUN_SECONDS
+        if slow and launched and worthwhile:
+            say(
+                f"If {slow[0]} remembers nothing between turns, declare it stateless and this runs "
+                "many times faster. In Python: zsir.run(act, stateless=True)"
+            )

@@ -1,0 +1,54 @@
+"""Options that several commands share."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from zsir.rules import PLAYERS, TARGETS
+from zsir_arena.errors import UsageError
+from zsir_arena.referee.clock import Clock
+
+MOST_MATCHES = 10**9
+_UNIT_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+_LONGEST_CLOCK_SECONDS = 86_400
+
+Players = Annotated[
+    int | None, typer.Option(metavar="2|4", help="Seats at the table.  [default: 2]")
+]
+Target = Annotated[int, typer.Option(metavar="1|5|10", help="Game points that win a match.")]
+MoveTime = Annotated[str, typer.Option(metavar="TIME", help="The time for each move.")]
+Reserve = Annotated[
+    str, typer.Option(metavar="TIME", help="A seat's time for overruns in one match.")
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        min=1, max=1024, metavar="N", help="Bots thinking at once.  [default: one for each core]"
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def check_format(players: int, target: int) -> None:
+    if players not in PLAYERS:
+        raise UsageError(f"--players is 2 or 4, not {players}.")
+    if target not in TARGETS:
+        raise UsageError(f"--target is 1, 5 or 10 game points, not {target}.")
+
+
+def read_seconds(option: str, text: str) -> float:
+    # A bare number could mean seconds or milliseconds, and the two are far apart.
+    found = re.fullmatch(r"(\d{1,9}\.?\d*|\.\d+) ?([a-z]*)", text.strip().lower())
+    if found and (found[2] in _UNIT_SECONDS or (not found[2] and not float(found[1]))):
+        return float(found[1]) * _UNIT_SECONDS.get(found[2], 0)
+    raise UsageError(f"{option} is a time with a unit, such as 250ms, 1.5s or 2m, not {text!r}.")
+
+
+def read_clock(move_time: str, reserve: str) -> Clock:
+    move, spare = read_seconds("--move-time", move_time), read_seconds("--reserve", reserve)
+    if move < 0.001:
+        raise UsageError(f"--move-time is at least 1ms, not {move_time}.")
+    if max(move, spare) > _LONGEST_CLOCK_SECONDS:
+        raise UsageError("--move-time and --reserve are at most 24h.")
+    return Clock(round(move * 1000), round(spare * 1000))

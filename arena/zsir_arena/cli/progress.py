@@ -1,0 +1,59 @@
+"""A live bar on a terminal, and a plain line now and then anywhere else."""
+
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+import trio
+
+from zsir_arena.cli.terminal import say
+from zsir_arena.text import printable
+
+_REFRESH_SECONDS = 0.2
+_PLAIN_SECONDS = 30.0
+
+
+class Standing(NamedTuple):
+    done: int
+    total: int | None
+    remark: str
+
+
+@asynccontextmanager
+async def showing_progress(standing: Callable[[], Standing]) -> AsyncIterator[None]:
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(_bar if sys.stderr.isatty() else _lines, standing)
+        yield
+        nursery.cancel_scope.cancel()
+
+
+async def _lines(standing: Callable[[], Standing]) -> None:
+    while True:
+        await trio.sleep(_PLAIN_SECONDS)
+        done, total, remark = standing()
+        if done:
+            say(f"{done:,}{f' of {total:,}' if total else ''} matches: {remark}")
+
+
+async def _bar(standing: Callable[[], Standing]) -> None:
+    from rich import progress
+    from rich.console import Console
+
+    # Redrawn from here, since Rich's own thread would compete with the referee.
+    with progress.Progress(
+        progress.BarColumn(bar_width=24),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(compact=True),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True, soft_wrap=True, highlight=False),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", total=standing().total)
+        while True:
+            done, total, remark = standing()
+            bar.update(task, completed=done, total=total, description=printable(remark))
+            bar.refresh()
+            await trio.sleep(_REFRESH_SECONDS)

@@ -1,0 +1,63 @@
+"""Runs a command's async work until it is done, fails, or is interrupted."""
+
+import signal
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+import trio
+import typer
+
+from zsir_arena.errors import ArenaError, first_error
+from zsir_arena.hosting.system import STOP_SIGNALS
+from zsir_arena.referee.stopwatch import run_fairly
+
+
+class Outcome(NamedTuple):
+    """How the work ended, so that a command can report what was done before it exits."""
+
+    error: ArenaError | None = None
+    signal: int | None = None
+
+    @property
+    def complete(self) -> bool:
+        return not self.error and not self.signal
+
+    def exit(self) -> None:
+        if self.error:
+            raise self.error
+        if self.signal:
+            raise typer.Exit(128 + self.signal)
+
+
+def run_to_end(work: Callable[[], Awaitable[object]]) -> Outcome:
+    """A signal cancels the work. It never raises inside it, so no record is left half written."""
+    caught: list[int] = []
+    # Under nohup, a hang-up is meant to be ignored.
+    wanted = [
+        s for s in STOP_SIGNALS if s.name != "SIGHUP" or signal.getsignal(s) != signal.SIG_IGN
+    ]
+
+    async def main() -> None:
+        with trio.open_signal_receiver(*wanted) as signals:
+            async with trio.open_nursery() as nursery:
+
+                async def watch() -> None:
+                    with watching:
+                        async for number in signals:  # later ones too, or they would be raised
+                            caught.append(number)
+                            working.cancel()
+
+                working, watching = trio.CancelScope(), trio.CancelScope()
+                nursery.start_soon(watch)
+                with working:
+                    await work()
+                watching.cancel()
+
+    try:
+        run_fairly(main)
+    except Exception as raised:
+        error = first_error(raised)
+        if not isinstance(error, ArenaError):
+            raise
+        return Outcome(error=error)
+    return Outcome(signal=caught[0] if caught else None)

@@ -1,0 +1,24 @@
+"""zsir verify"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zsir_arena.cli.terminal import show
+from zsir_arena.text import count
+
+
+def verify(file: Annotated[Path, typer.Argument(metavar="FILE", help="Records.")]) -> None:
+    """Replay records by the rules, and name the first wrong line and move."""
+    from zsir_arena.records import replay
+    from zsir_arena.records.reader import BadRecord, read_records
+
+    matches = moves = 0
+    for line, record in read_records(file):
+        try:
+            moves += replay.verify(record)
+        except BadRecord as bad:
+            raise bad.at(file, line) from None
+        matches += 1
+    show(f"{file}: {count(matches, 'match')} and {count(moves, 'move')}, all by the rules.")

@@ -1,0 +1,28 @@
+"""Failures that the user is told about in words, with no traceback."""
+
+
+class ArenaError(Exception):
+    """The job could not be done. The text says what happened, to whom, and what to do."""
+
+
+class UsageError(ArenaError):
+    """The command itself is wrong."""
+
+
+class BotError(ArenaError):
+    """A bot cannot be made to play at all. That is no match's result."""
+
+    def __init__(self, name: str, trouble: str, output: str = "") -> None:
+        shown = "\n".join(f"    {line}" for line in output.splitlines())
+        super().__init__(f"{name} {trouble}." + (f" Its last output:\n{shown}" if shown else ""))
+        self.name = name
+        self.trouble = trouble
+        self.output = output
+
+
+def first_error(error: BaseException) -> BaseException:
+    """Of tasks that failed together, the error to show: a bug if there is one, else the first."""
+    if not isinstance(error, BaseExceptionGroup):
+        return error
+    errors = [first_error(inner) for inner in error.exceptions]
+    return next((inner for inner in errors if not isinstance(inner, ArenaError)), errors[0])

@@ -1,0 +1,1 @@
+"""Finds bots, runs them as processes, and puts them in seats."""

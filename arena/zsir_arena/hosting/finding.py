@@ -1,0 +1,120 @@
+"""From a BOT on the command line to a bot."""
+
+import difflib
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import zsir.bots
+from zsir_arena.errors import ArenaError, UsageError
+from zsir_arena.hosting.names import check_name
+from zsir_arena.hosting.params import read_params
+from zsir_arena.hosting.program import Bot, Program, Remote, content_hash
+from zsir_arena.hosting.python import interpreter_for, with_imports
+from zsir_arena.hosting.system import join_command, split_command
+
+# Each with the modules that decide its play, and so its version.
+BUILT_IN = {"random": ["random"], "greedy": ["greedy"], "sampler": ["sampler", "greedy"]}
+_KINDS = (
+    "A bot is random, greedy, sampler, a .py file, a folder with a bot.toml, a quoted command, "
+    "or remote."
+)
+
+
+def find_bot(spec: str) -> Bot:
+    """`spec` is `[NAME=]TARGET[,KEY=VALUE...]`, or a command with an optional name."""
+    try:
+        for name, target, settings in _readings(spec):
+            if bot := _from_target(target, settings):
+                return replace(bot, name=check_name(name)) if name else bot
+        if named := re.fullmatch(r"([\w.+-]+)=(.+)", spec, re.DOTALL):
+            return replace(_from_command(named[2]), name=check_name(named[1]))
+        return _from_command(spec)
+    except OSError as error:
+        raise ArenaError(f"cannot read {error.filename}: {error.strerror}.") from None
+
+
+def _readings(spec: str) -> Iterator[tuple[str, str, list[str]]]:
+    """Longest target first, since a path may itself hold "=" or ","."""
+    name, _, rest = spec.partition("=")
+    for given, text in (("", spec), (name, rest)):
+        parts = text.split(",")
+        for end in range(len(parts), 0, -1):
+            if target := ",".join(parts[:end]):
+                yield given, target, parts[end:]
+
+
+def _from_target(target: str, settings: list[str]) -> Bot | None:
+    path = Path(os.path.abspath(os.path.expanduser(target)))  # noqa: PTH100, PTH111
+    if os.path.isfile(path):  # noqa: PTH113  # which, unlike Path's, allows for a long command
+        return replace(from_file(path), params=read_params(settings))
+    if target.lower() in BUILT_IN:
+        if settings:
+            raise UsageError(f"the built-in {target} has no parameters, so not {settings[0]}.")
+        return built_in(target.lower())
+    if target.lower() == "remote":
+        return Remote(params=read_params(settings))
+    if os.path.isdir(path):  # noqa: PTH112
+        raise ArenaError(f"{target} is a folder. Name the bot's file in it.")
+    return None
+
+
+def built_in(name: str) -> Program:
+    folder = Path(zsir.bots.__file__).parent
+    sources = tuple(folder / f"{module}.py" for module in BUILT_IN[name])
+    # -P keeps this folder's random.py from hiding the standard library's.
+    command = (sys.executable, "-P", "-m", f"zsir.bots.{name}")
+    return Program(name, command, folder, sources, content_hash(sources, folder), built_in=True)
+
+
+def from_file(path: Path) -> Program:
+    if path.suffix.lower() == ".py":
+        command: tuple[str, ...] = (interpreter_for(path.parent), str(path))
+    elif os.access(path, os.X_OK):
+        command = (str(path),)
+    else:
+        raise ArenaError(
+            f"{path.name} is not executable. Allow it ({join_command('chmod', '+x', path)}), "
+            f'or quote the command that runs it, such as "node {path.name}".'
+        )
+    return _program(path.stem, command, path.parent, [path])
+
+
+def _from_command(text: str) -> Program:
+    try:
+        command = split_command(text)
+    except ValueError as error:
+        raise UsageError(f"cannot read the command {text!r}: {str(error).lower()}.") from None
+    if not command:
+        raise UsageError(f"a bot cannot be empty. {_KINDS}")
+    if not shutil.which(command[0]):
+        raise ArenaError(_not_found(text, command))
+    # Later arguments may be files that the bot writes, which must not count as its source.
+    own = [command[0]] if Path(command[0]).parent != Path() or "/" in command[0] else []
+    script = [word for word in command[1:] if os.path.isfile(word)][:1]  # noqa: PTH113
+    files = [Path(word).absolute() for word in own + script]
+    name = (files[-1] if files else Path(command[0])).stem
+    return _program(name, tuple(command), Path.cwd(), files)
+
+
+def _program(name: str, command: tuple[str, ...], folder: Path, files: list[Path]) -> Program:
+    sources = set(files)
+    for file in files:
+        if file.suffix.lower() == ".py":
+            sources |= with_imports(file)
+    ordered = (*files[-1:], *sorted(sources.difference(files[-1:])))
+    return Program(name, command, folder, ordered, content_hash(ordered, folder))
+
+
+def _not_found(text: str, command: list[str]) -> str:
+    if len(command) > 1 and os.path.isfile(command[0]):  # noqa: PTH113
+        return f"{command[0]} is not executable, so the bot {text!r} cannot start."
+    known = [*BUILT_IN, "remote", *(path.name for path in Path().glob("*.py"))]
+    close = difflib.get_close_matches(text.split(",")[0], known, n=1)
+    hint = f"Did you mean {close[0]}?" if close else _KINDS
+    lacking = f"no such file, and no program {command[0]!r}" if command[1:] else "no such file"
+    return f"cannot find the bot {text!r}: there is {lacking}. {hint}"

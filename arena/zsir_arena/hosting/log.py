@@ -1,0 +1,49 @@
+"""A bot's output, in a file that is capped and keeps the end."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.text import printable
+
+LOG_LIMIT = 1024 * 1024
+_CUT = b"[zsir: earlier output was dropped]\n"
+_LAST_BYTES = 4000
+_LAST_LINES = 20
+
+
+class Log:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._last = b""
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = path.open("a+b", buffering=0)
+        except OSError as error:
+            raise ArenaError(f"cannot write the log {path}: {error.strerror}.") from None
+
+    def write(self, output: bytes) -> None:
+        self._last = (self._last + output)[-_LAST_BYTES:]
+        self._append(output)
+
+    def restarted(self, why: str) -> None:
+        self._last = b""
+        self._append(f"[zsir: restarted, as {why}]\n".encode())
+
+    def last_output(self) -> str:
+        """The last lines since the bot was started, fit for a terminal."""
+        lines = self._last.decode(errors="replace").strip("\r\n").splitlines()
+        return printable("\n".join(lines[-_LAST_LINES:]))
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _append(self, output: bytes) -> None:
+        file = self._file
+        with suppress(OSError):  # a full disk is for the writer of records to report
+            file.write(output)
+            if file.tell() > LOG_LIMIT:
+                file.seek(-LOG_LIMIT // 2, 2)
+                kept = file.read()
+                file.truncate(0)
+                file.write(_CUT + kept)

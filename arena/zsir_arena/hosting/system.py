@@ -1,0 +1,74 @@
+"""All that differs between Linux, macOS and Windows."""
+
+import math
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+# A bot gets a process group of its own, so that the terminal's Ctrl-C reaches the arena alone.
+if sys.platform == "win32":
+    OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+else:
+    import resource
+
+    OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+    STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def cores() -> int:
+    """How many this process may really use: a container often has fewer than it can see."""
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    visible = len(os.sched_getaffinity(0))
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):  # no such file, or a quota of "max"
+        return visible
+    return max(1, min(visible, math.floor(quota / period)))
+
+
+def raise_file_limit() -> None:
+    """Every bot costs a few descriptors, and the usual soft limit is 256 or 1,024."""
+    if sys.platform != "win32":
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))
+
+
+def signal_group(leader: int, *, kill: bool) -> None:
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL if kill else signal.SIGTERM)
+
+
+def describe_exit(status: int) -> str:
+    """Reads on from a bot's name."""
+    if status >= 0:
+        return f"exited with status {status}"
+    with suppress(ValueError):
+        return f"was killed by {signal.Signals(-status).name}"
+    return f"was killed by signal {-status}"
+
+
+def split_command(command: str) -> list[str]:
+    """Raises `ValueError` for a quote that is not closed."""
+    return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+
+
+def join_command(*words: str | Path) -> str:
+    """A command for the user to paste."""
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return join([str(word) for word in words])
+
+
+def python_in(environment: Path) -> Path:
+    if sys.platform != "win32":
+        return environment / "bin" / "python"
+    in_venv = environment / "Scripts" / "python.exe"
+    return in_venv if in_venv.exists() else environment / "python.exe"

@@ -1,0 +1,93 @@
+"""Where a run takes place: a listening referee, and the seats of its bots."""
+
+import re
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import trio
+
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.hosting.launched import Host, LaunchedSeat
+from zsir_arena.hosting.log import Log
+from zsir_arena.hosting.names import Names, name_apart
+from zsir_arena.hosting.program import Bot, Program, Remote
+from zsir_arena.hosting.remote import RemoteSeat
+from zsir_arena.hosting.system import raise_file_limit
+from zsir_arena.referee.seat import Entrant, Seat
+from zsir_arena.transport.address import LOOPBACK, Address
+from zsir_arena.transport.lobby import Lobby
+from zsir_arena.transport.server import serve
+
+
+class Venue:
+    def __init__(self, host: Host, address: Address, log_folder: Path) -> None:
+        self.say = host.say
+        self._host = host
+        self._address = address
+        self._log_folder = log_folder
+        self._names = Names()
+        self._log_names = Names()
+        self._logs: list[Log] = []
+        self._seats: list[LaunchedSeat | RemoteSeat] = []
+
+    def seat(self, bots: Sequence[Bot]) -> list[Seat]:
+        """A table's seats, each with a process or a token of its own."""
+        seats = [
+            self._launched(bot) if isinstance(bot, Program) else self._remote(bot, number)
+            for number, bot in enumerate(name_apart(bots, self._names))
+        ]
+        self._seats += seats
+        return list(seats)
+
+    def _launched(self, program: Program) -> LaunchedSeat:
+        stem = re.sub(r"[^\w=,+-]", "_", program.name)[:60]
+        log = Log(self._log_folder / f"{self._log_names.claim(stem, len(self._logs))}.log")
+        self._logs.append(log)
+        return LaunchedSeat(program, self._host, log)
+
+    def _remote(self, remote: Remote, number: int) -> RemoteSeat:
+        session = self._host.lobby.open_session(remote.params)
+
+        def introduce(hello: pb.Hello) -> Entrant:
+            wanted = remote.name or hello.name.strip() or "remote"
+            name = self._names.claim(wanted, (number % 2, wanted, hello.version))
+            self.say(f"{name} is connected at seat {number}.")
+            return Entrant(name, hello.version, remote.params)
+
+        def invite() -> None:
+            self.say(
+                f"Waiting for a bot at seat {number}. Start it with this in its environment:\n"
+                f"    ZSIR_ADDRESS={self._address.from_anywhere} ZSIR_TOKEN={session.token}"
+            )
+
+        return RemoteSeat(session, introduce, invite)
+
+    async def close_seats(self) -> None:
+        async with trio.open_nursery() as nursery:
+            for seat in self._seats:
+                nursery.start_soon(seat.close)
+
+    def close_logs(self) -> None:
+        for log in self._logs:
+            log.close()
+
+
+@asynccontextmanager
+async def open_venue(
+    log_folder: Path, say: Callable[[str], None], address: Address = LOOPBACK
+) -> AsyncIterator[Venue]:
+    """Bots are given time to exit when the block ends by itself, and are stopped if it does not."""
+    raise_file_limit()
+    lobby, venue = Lobby(), None
+    try:
+        async with serve(address, lobby) as bound, trio.open_nursery() as nursery:
+            venue = Venue(Host(lobby, bound.from_here, nursery, say), bound, log_folder)
+            try:
+                yield venue
+                await venue.close_seats()
+            finally:
+                lobby.close()
+    finally:
+        if venue:
+            venue.close_logs()

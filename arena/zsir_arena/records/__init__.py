@@ -1,0 +1,1 @@
+"""The record of a match: its format, and writing, reading and replaying it."""

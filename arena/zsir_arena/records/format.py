@@ -1,0 +1,54 @@
+"""The keys of a record, which is one line of JSON. docs/records.md describes them."""
+
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's own
+
+from zsir import Ending
+
+FORMAT = 1
+
+
+class DealRecord(TypedDict):
+    leader: int
+    deck: str
+    moves: str
+    card_points: list[int]
+    game_points: list[int]
+
+
+class FaultRecord(TypedDict):
+    seat: int
+    reason: str
+
+
+class ClockRecord(TypedDict):
+    move_time_ms: int
+    reserve_ms: int
+
+
+class Record(TypedDict):
+    format: int
+    id: str
+    players: int
+    target: int
+    seats: list[str]
+    deals: list[DealRecord]
+    winner: int
+    ending: Ending
+
+    # The arena always writes these, but other programs need not.
+    fault: NotRequired[FaultRecord | None]
+    run: NotRequired[str]
+    time: NotRequired[str]
+    clock: NotRequired[ClockRecord]
+    versions: NotRequired[list[str]]
+    params: NotRequired[list[dict[str, Any]]]
+    random_seeds: NotRequired[list[int]]
+    think_us: NotRequired[list[int]]
+    notes: NotRequired[dict[str, str]]
+
+
+def side_name(seats: list[str], side: int) -> str:
+    """One bot's name, or two joined when different bots are partners."""
+    return "+".join(dict.fromkeys(seats[side::2]))

@@ -1,0 +1,95 @@
+"""Reads a file of records, checking the shape of each. `replay` checks the play."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.records.format import FORMAT, Record
+
+LONGEST_LINE = 4_000_000  # characters; the longest possible match needs under half of this
+
+_RECORD = TypeAdapter(Record)
+
+
+class BadRecord(Exception):
+    """What is wrong with a record, for a caller who knows where it came from."""
+
+    def at(self, path: Path, line: int) -> ArenaError:
+        return ArenaError(f"{path}, line {line}: {self}.")
+
+
+def read_records(path: Path) -> Iterator[tuple[int, Record]]:
+    """Each record with its line number. A file with none is an error."""
+    found = False
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
+                if len(line) < LONGEST_LINE and line.isspace():
+                    continue
+                try:
+                    record = parse_record(line)
+                except BadRecord as bad:
+                    raise bad.at(path, number) from None
+                found = True
+                yield number, record
+    except OSError as error:
+        raise ArenaError(f"cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise ArenaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if not found:
+        raise ArenaError(f"{path} holds no records.")
+
+
+def find_record(path: Path, match_id: str | None) -> tuple[int, Record]:
+    """The first record with this id, or the first of all."""
+    first = last = None
+    for number, record in read_records(path):
+        if match_id in (None, record["id"]):
+            return number, record
+        first, last = first or record["id"], record["id"]
+    raise ArenaError(f"{path} has no match {match_id}. Its first is {first}, and its last {last}.")
+
+
+def parse_record(line: str) -> Record:
+    if len(line) >= LONGEST_LINE:
+        raise BadRecord(f"the line is longer than the limit of {LONGEST_LINE:,} characters")
+    try:
+        record = _RECORD.validate_json(line, strict=True)
+    except ValidationError as error:
+        raise BadRecord(_explain(line, error)) from None
+    if record["format"] != FORMAT:
+        raise BadRecord(_other_format(record["format"]))
+    players = record["players"]
+    for key in ("seats", "versions", "params", "random_seeds"):
+        values = record.get(key)
+        if isinstance(values, list) and len(values) != players:
+            raise BadRecord(f'"{key}" has {len(values)} entries, but "players" is {players}')
+    if record["winner"] not in (0, 1):
+        raise BadRecord(f'"winner" is a side, 0 or 1, not {record["winner"]}')
+    return record
+
+
+def _explain(line: str, error: ValidationError) -> str:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        if line.strip() in ("{", "["):
+            return "this JSON is spread over lines, but a record is one line (jq -c makes it so)"
+        if "EOF" in first["msg"] or (line.startswith("{") and not line.rstrip().endswith("}")):
+            return "the record is cut off"
+        return f"this is not a record: {first['msg'].replace(' line 1', '')}"
+    if not first["loc"]:
+        return "this is not a record: a record is one JSON object"
+    version = from_json(line).get("format")
+    if isinstance(version, int) and version != FORMAT:
+        return _other_format(version)
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
+    if first["type"] == "missing":
+        return f'the key "{key[1:]}" is missing'
+    return f'"{key[1:]}" {first["msg"].replace("Input ", "", 1)}, not {first["input"]!r:.40}'
+
+
+def _other_format(version: int) -> str:
+    return f"the record has format {version}, but this zsir reads format {FORMAT}"

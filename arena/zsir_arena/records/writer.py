@@ -1,0 +1,54 @@
+"""Writes records so that the file always holds whole lines, and never replaces another run's."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.records.format import Record
+
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class RecordWriter:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._size = 0
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Unbuffered, so that a record is out of this process before its match is reported.
+            self._file = path.open("ab", buffering=0)
+        except OSError as error:
+            raise self._failure(error) from None
+        try:
+            self._refuse_other_records()
+        except ArenaError:
+            self.close()
+            raise
+
+    def write(self, record: Record) -> None:
+        line = (_encode(record) + "\n").encode()
+        if not self._size:
+            self._refuse_other_records()  # a second run may have begun on the same empty file
+        try:
+            written = 0
+            while written < len(line):
+                written += self._file.write(line[written:])
+        except OSError as error:
+            with suppress(OSError):
+                self._file.truncate(self._size)
+            raise self._failure(error) from None
+        self._size += len(line)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _refuse_other_records(self) -> None:
+        if self._path.is_file() and self._path.stat().st_size:
+            raise ArenaError(
+                f"{self._path} already exists, and is left as it is. "
+                "Choose another --out, or remove it first."
+            )
+
+    def _failure(self, error: OSError) -> ArenaError:
+        return ArenaError(f"cannot write records to {self._path}: {error.strerror}.")

@@ -1,0 +1,164 @@
+"""One match under the clock: takes a bot's choices, tells the seats, and makes the record."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from zsir import Deal, Ending, IllegalMove, Match
+from zsir.dealer import Dealer
+from zsir.dealing import Seed
+from zsir.v1 import referee_pb2 as pb
+from zsir.wire import ERROR_LIMIT, MOVE_FROM_WIRE, NOTE_LIMIT
+from zsir_arena.records.format import FORMAT, DealRecord, Record
+from zsir_arena.referee.clock import Clock
+from zsir_arena.referee.seat import Choice, Fault, Seat
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What all the matches of a run share."""
+
+    players: int = 2
+    target: int = 1
+    clock: Clock = field(default_factory=Clock)
+    seed: Seed = field(default_factory=Seed.random)
+    run: str = field(default_factory=lambda: secrets.token_hex(8))
+
+
+class Result(NamedTuple):
+    """A finished match, and after a forfeit what its author needs that a record must not hold."""
+
+    record: Record
+    movers: list[int]
+    """The seat that made each move."""
+    detail: str = ""
+    log: Path | None = None
+
+
+class RefereedMatch:
+    def __init__(self, number: int, terms: Terms, seats: Sequence[Seat]) -> None:
+        self.number = number
+        self.result: Result | None = None
+        self._terms = terms
+        self._seats = seats
+        self._clocks = [terms.clock] * terms.players
+        self._movers: list[int] = []
+        self._think_us: list[int] = []
+        self._notes: dict[str, str] = {}
+        self._decks: list[str] = []
+        self._dealer = Dealer(
+            Match(terms.players, terms.target, first_leader=number % terms.players),
+            str(number),
+            [terms.seed.for_seat(number, seat) for seat in range(terms.players)],
+        )
+        self._start_deal()
+
+    def _start_deal(self) -> None:
+        deck = self._terms.seed.deck(self.number, len(self._decks))
+        self._decks.append(" ".join(deck))
+        self._dealer.start_deal(deck)
+        self.to_move = self._dealer.deal.to_move
+
+    @property
+    def clock(self) -> Clock:
+        """That of the seat to move."""
+        return self._clocks[self.to_move]
+
+    def add_turn(self, question: pb.Question) -> None:
+        self._dealer.add_turn(question, *self._clocks[self.to_move])
+
+    def play(self, choice: Choice, think_us: int) -> None:
+        """Make the choice of the seat to move, or raise `Fault` and change nothing."""
+        text, call, note, error = choice
+        if error:
+            raise Fault(Ending.CRASH, "its code raised an error", error[-ERROR_LIMIT:])
+        move = MOVE_FROM_WIRE.get(text)
+        if move is None:
+            raise Fault(
+                Ending.ILLEGAL,
+                "its answer was not a card or pass",
+                f"It sent {text[:40]!r}. The legal moves were {self._dealer.deal.legal}.",
+            )
+        try:
+            self._dealer.play(move.with_call(call) if call else move)
+        except IllegalMove as illegal:
+            raise Fault(Ending.ILLEGAL, f"it {illegal}") from None
+
+        self._clocks[self.to_move] = self._clocks[self.to_move].after(think_us)
+        self._movers.append(self.to_move)
+        self._think_us.append(think_us)
+        if note:
+            self._notes[str(len(self._think_us))] = note[:NOTE_LIMIT]
+        deal = self._dealer.deal
+        self.to_move = deal.to_move
+        if deal.over:
+            self._end_deal()
+
+    def _end_deal(self) -> None:
+        dealer = self._dealer
+        winner = dealer.match.winner
+        for number, seat in enumerate(self._seats):
+            if not seat.entrant.takes_batches:
+                seat.announce(dealer.deal_end(number))
+                if winner is not None:
+                    seat.announce(dealer.match_end(number, winner))
+        if winner is None:
+            self._start_deal()
+        else:
+            self.result = Result(self._record(winner, Ending.PLAYED), self._movers)
+
+    def forfeit(self, fault: Fault) -> None:
+        """End the match against the seat to move."""
+        at_fault = self.to_move
+        winner = 1 - at_fault % 2
+        for number, seat in enumerate(self._seats):
+            if number == at_fault:
+                reason = f"this bot forfeited: {fault.reason}"
+            elif not seat.entrant.takes_batches:
+                reason = f"seat {at_fault} forfeited ({fault.ending})"  # the rest may name cards
+            else:
+                continue
+            seat.announce(self._dealer.match_end(number, winner, fault.ending, reason))
+        record = self._record(winner, fault.ending)
+        record["fault"] = {"seat": at_fault, "reason": fault.reason}
+        self.result = Result(record, self._movers, fault.detail, self._seats[at_fault].log)
+
+    def _record(self, winner: int, ending: Ending) -> Record:
+        terms = self._terms
+        entrants = [seat.entrant for seat in self._seats]
+        return {
+            "format": FORMAT,
+            "id": str(self.number),
+            "players": terms.players,
+            "target": terms.target,
+            "seats": [entrant.name for entrant in entrants],
+            "deals": list(map(_deal_record, self._dealer.match.deals, self._decks)),
+            "winner": winner,
+            "ending": ending,
+            "fault": None,
+            "run": terms.run,
+            "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "clock": {
+                "move_time_ms": terms.clock.move_time_ms,
+                "reserve_ms": terms.clock.reserve_ms,
+            },
+            "versions": [entrant.version for entrant in entrants],
+            "params": [entrant.params for entrant in entrants],
+            "random_seeds": list(self._dealer.random_seeds),
+            "think_us": self._think_us,
+            "notes": self._notes,
+        }
+
+
+def _deal_record(deal: Deal, deck: str) -> DealRecord:
+    tricks = [*deal.tricks, deal.trick]
+    return {
+        "leader": tricks[0].leader,
+        "deck": deck,
+        "moves": " ".join([move.notation for trick in tricks for move in trick.moves]),
+        "card_points": deal.card_points,
+        "game_points": list(deal.game_points),
+    }

@@ -1,0 +1,64 @@
+"""What the referee needs of whoever sits in a seat."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from zsir import Call, Ending
+from zsir.v1 import referee_pb2 as pb
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A bot as the records name it."""
+
+    name: str
+    version: str = ""
+    params: dict[str, Any] = field(default_factory=dict)
+    takes_batches: bool = False
+
+
+class Fault(Exception):
+    """Something a bot did that forfeits a match.
+
+    `reason` is the referee's own words, which go in the record. `detail` is the bot's, and is only
+    shown to whoever runs the match.
+    """
+
+    def __init__(self, ending: Ending, reason: str, detail: str = "") -> None:
+        super().__init__(reason)
+        self.ending = ending
+        self.reason = reason
+        self.detail = detail
+
+
+Choice = tuple[str, Call | None, str, str]
+"""A move, call, note and error, as the bot gave them. A bare tuple, as there is one every move."""
+
+
+class Reply(NamedTuple):
+    choices: list[Choice]
+    """One for each turn of the question."""
+    seconds: float
+
+
+class Seat(Protocol):
+    @property
+    def entrant(self) -> Entrant:
+        """Known once the seat has first been prepared."""
+
+    @property
+    def log(self) -> Path | None:
+        """Where the bot's output is kept, if it is."""
+
+    async def prepare(self) -> None:
+        """Wait, off the clock, until the bot is ready; start it afresh if it was dismissed."""
+
+    async def ask(self, question: pb.PlayResponse, seconds: float) -> Reply:
+        """Number and send a question. Raises `Fault` unless a well-formed answer comes in time."""
+
+    def announce(self, message: pb.PlayResponse) -> None:
+        """Send the end of a deal or of a match."""
+
+    def dismiss(self) -> None:
+        """The bot can no longer be trusted to be in order: replace it, if it is ours to replace."""

@@ -1,0 +1,103 @@
+"""A table: one bot in each seat, playing match after match.
+
+A table has one question outstanding, so only one of its bots thinks at a time. It plays one match
+at a time, unless all its bots take batches: then it keeps many open and asks a seat for its turns
+in all of them at once.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.referee.batching import BatchSize
+from zsir_arena.referee.match import RefereedMatch, Result, Terms
+from zsir_arena.referee.order import Order
+from zsir_arena.referee.seat import Fault, Seat
+from zsir_arena.text import count
+
+
+class Table:
+    def __init__(
+        self,
+        seats: Sequence[Seat],
+        sizes: Sequence[BatchSize],
+        terms: Terms,
+        order: Order[Result],
+        say: Callable[[str], None],
+    ) -> None:
+        self._seats = seats
+        self._sizes = sizes
+        self._terms = terms
+        self._order = order
+        self._say = say
+        self._open: dict[int, RefereedMatch] = {}  # oldest first
+
+    async def play(self) -> None:
+        """Play until the order has no matches left."""
+        stateless = all(seat.entrant.takes_batches for seat in self._seats)
+        while self._open or not self._order.all_taken:
+            if not self._open:
+                await self._order.wait_for_room()
+            # Only a bot with no memory can be restarted in the middle of a match.
+            if stateless or not self._open:
+                for seat in self._seats:
+                    await seat.prepare()
+                self._open_matches()
+            if self._open:
+                await self._ask_next_seat()
+
+    def _open_matches(self) -> None:
+        # Open matches spread over the seats, and each seat's share should fill its batch.
+        wanted = 1 + (min(size.limit for size in self._sizes) - 1) * len(self._seats)
+        for number in self._order.take(wanted - len(self._open)):
+            self._open[number] = RefereedMatch(number, self._terms, self._seats)
+
+    async def _ask_next_seat(self) -> None:
+        # The oldest match goes first, because all later results wait for it.
+        oldest = next(iter(self._open.values()))
+        to_move = oldest.to_move
+        seat, size = self._seats[to_move], self._sizes[to_move]
+        waiting = (match for match in self._open.values() if match.to_move == to_move)
+        batch = list(islice(waiting, size.limit))
+        message = pb.PlayResponse()
+        question = message.question
+        for match in batch:
+            match.add_turn(question)
+
+        # A batch answered within one move's time proves that each of its turns was on time.
+        alone = len(batch) == 1
+        seconds = oldest.clock.allowance_seconds if alone else oldest.clock.move_seconds
+        try:
+            reply = await seat.ask(message, seconds)
+        except Fault as fault:
+            if alone:
+                oldest.forfeit(fault)
+                self._close_if_over(oldest)
+            else:
+                self._stop_batching(seat, size, len(batch), fault)
+            seat.dismiss()
+            return
+
+        size.answered(len(batch), reply.seconds)
+        think_us = int(reply.seconds * 1e6 / len(batch))
+        for match, choice in zip(batch, reply.choices, strict=True):
+            try:
+                match.play(choice, think_us)
+            except Fault as fault:
+                match.forfeit(fault)
+                if not seat.entrant.takes_batches:  # a stateless bot has nothing to be spoiled
+                    seat.dismiss()
+            self._close_if_over(match)
+
+    def _close_if_over(self, match: RefereedMatch) -> None:
+        if match.result:
+            del self._open[match.number]
+            self._order.finish(match.number, match.result)
+
+    def _stop_batching(self, seat: Seat, size: BatchSize, turns: int, fault: Fault) -> None:
+        if size.allowed:
+            self._say(
+                f"{seat.entrant.name} failed a batch of {count(turns, 'turn')}: {fault.reason}. "
+                "That forfeits nothing. It is restarted, and asked one turn at a time from now on."
+            )
+        size.failed()

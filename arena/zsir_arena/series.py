@@ -1,0 +1,42 @@
+"""The unit of work: these bots, these match numbers, this seed and clock, giving records."""
+
+from collections.abc import Callable, Sequence
+
+import trio
+
+from zsir_arena.referee.batching import BatchSize
+from zsir_arena.referee.match import Result, Terms
+from zsir_arena.referee.order import Order
+from zsir_arena.referee.seat import Seat
+from zsir_arena.referee.table import Table
+
+
+class Enough(Exception):
+    """Raised by a `report` to end the series with that result."""
+
+
+async def play_series(
+    tables: Sequence[Sequence[Seat]],
+    numbers: range,
+    terms: Terms,
+    report: Callable[[Result], None],
+    say: Callable[[str], None],
+) -> None:
+    """Share the matches among tables that seat the same bots, and report them in order."""
+    # Nobody plays until everybody has loaded, so that loading takes no time from a running clock.
+    async with trio.open_nursery() as nursery:
+        for seat in (seat for seats in tables for seat in seats):
+            nursery.start_soon(seat.prepare)
+
+    by_name = {
+        seat.entrant.name: BatchSize(seat.entrant.takes_batches, terms.clock.move_seconds)
+        for seat in tables[0]
+    }
+    sizes = [by_name[seat.entrant.name] for seat in tables[0]]
+    order = Order(numbers, report)
+    try:
+        async with trio.open_nursery() as nursery:
+            for seats in tables:
+                nursery.start_soon(Table(seats, sizes, terms, order, say).play)
+    except* Enough:
+        pass

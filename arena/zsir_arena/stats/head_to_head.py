@@ -1,0 +1,57 @@
+"""How much stronger one side is than the other, and how sure that is. There are no draws."""
+
+from math import log10, sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+Z_95 = NormalDist().inv_cdf(0.975)
+
+ELO_LIMIT = 2400.0
+"""Stands for "or more" at the open end of an interval: odds of a million to one."""
+
+
+def elo(share: float) -> float:
+    """The rating difference at which this share of matches is won."""
+    if not 0 < share < 1:
+        return ELO_LIMIT if share else -ELO_LIMIT
+    return max(-ELO_LIMIT, min(ELO_LIMIT, 400 * log10(share / (1 - share))))
+
+
+class Score(NamedTuple):
+    wins: int
+    losses: int
+
+    @property
+    def matches(self) -> int:
+        return self.wins + self.losses
+
+    @property
+    def share(self) -> float:
+        return self.wins / self.matches if self.matches else 0.5
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for the true win share."""
+        wins, losses, matches = self.wins, self.losses, self.matches
+        if not matches:
+            return 0.0, 1.0
+        middle = (wins + Z_95**2 / 2) / (matches + Z_95**2)
+        half = Z_95 * sqrt(wins * losses / matches + Z_95**2 / 4) / (matches + Z_95**2)
+        return middle - half if wins else 0.0, middle + half if losses else 1.0
+
+    @property
+    def elo(self) -> float:
+        """A side with no wins is lent half of one, which keeps the figure finite."""
+        wins, losses = self.wins or 0.5, self.losses or 0.5
+        return elo(wins / (wins + losses))
+
+    @property
+    def elo_interval(self) -> tuple[float, float]:
+        low, high = self.interval
+        return elo(low), elo(high)
+
+    @property
+    def stronger(self) -> int | None:
+        """The side that the interval shows to be stronger, or None if it is too early to say."""
+        low, high = self.interval
+        return 0 if low > 0.5 else 1 if high < 0.5 else None

@@ -1,0 +1,49 @@
+"""The crossing between trio and gRPC, which can only run on asyncio.
+
+gRPC has one event loop for the whole process, on a thread of its own. Nothing but this module
+passes work between the two threads.
+"""
+
+import asyncio
+import functools
+import threading
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar, TypeVarTuple
+
+import trio
+
+_Result = TypeVar("_Result")
+_Args = TypeVarTuple("_Args")
+
+
+@functools.cache
+def _grpc_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="grpc", daemon=True).start()
+    return loop
+
+
+class Bridge:
+    """Made on trio's thread, and then used from both."""
+
+    def __init__(self) -> None:
+        self._loop = _grpc_loop()
+        self._trio = trio.lowlevel.current_trio_token()
+        self.now = trio.lowlevel.current_clock().current_time
+
+    def to_grpc(self, function: Callable[[*_Args], object], *args: *_Args) -> None:
+        self._loop.call_soon_threadsafe(function, *args)
+
+    def to_trio(self, function: Callable[[*_Args], object], *args: *_Args) -> None:
+        with suppress(trio.RunFinishedError):
+            self._trio.run_sync_soon(function, *args)
+
+    async def run_on_grpc(self, work: Coroutine[Any, Any, _Result]) -> _Result:
+        """Shielded, since a server half started or half stopped would have no owner."""
+        done = trio.Event()
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        future.add_done_callback(lambda _: self.to_trio(done.set))
+        with trio.CancelScope(shield=True):
+            await done.wait()
+        return future.result()

@@ -1,0 +1,51 @@
+"""One connection to a bot, whatever carries it."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Protocol
+
+from zsir.v1 import referee_pb2 as pb
+
+LARGEST_MESSAGE = 4 * 1024 * 1024
+
+
+class Status(Enum):
+    """Why a stream ends. The names are gRPC's, and referee.proto says what each means."""
+
+    OK = auto()
+    DEADLINE_EXCEEDED = auto()
+    UNAUTHENTICATED = auto()
+    ALREADY_EXISTS = auto()
+    ABORTED = auto()
+    FAILED_PRECONDITION = auto()
+    INVALID_ARGUMENT = auto()
+    RESOURCE_EXHAUSTED = auto()
+
+
+class Refusal(Exception):
+    """The bot broke the protocol, and its stream ends with this status.
+
+    `reason` reads on from "it", and holds none of the bot's own text.
+    """
+
+    def __init__(self, status: Status, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.reason = reason
+
+
+class Link(Protocol):
+    def send(self, message: pb.PlayResponse, sent: Callable[[float], None] | None = None) -> None:
+        """Queue a message. `sent` is called, on any thread, with the time at which it leaves."""
+
+    def close(self, status: Status, text: str = "") -> None:
+        """End the stream after the messages already queued. Only the first call counts."""
+
+
+class Listener(Protocol):
+    """Hears from links, always on trio's thread."""
+
+    def received(self, link: Link, message: pb.PlayRequest, at: float) -> None: ...
+
+    def closed(self, link: Link, refusal: Refusal | None) -> None:
+        """The link is gone, with `refusal` if the transport itself found fault with the bot."""

@@ -1,0 +1,69 @@
+"""The gRPC server, with health checks and reflection."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from zsir.wire import SERVICE
+from zsir_arena.errors import ArenaError
+from zsir_arena.transport.address import Address
+from zsir_arena.transport.bridge import Bridge
+from zsir_arena.transport.link import LARGEST_MESSAGE, Listener
+from zsir_arena.transport.stream import Context, GrpcLink
+
+_OPTIONS = [
+    ("grpc.so_reuseport", 0),  # or a second referee silently shares the port
+    ("grpc.max_receive_message_length", LARGEST_MESSAGE),
+    # A bot that waits for a match may ping to keep its connection alive.
+    ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+]
+# Only across a network can a connection die unnoticed.
+_KEEPALIVE = [("grpc.keepalive_time_ms", 20_000), ("grpc.http2.max_pings_without_data", 0)]
+_STOPPING_SECONDS = 0.5
+
+
+@asynccontextmanager
+async def serve(address: Address, listener: Listener) -> AsyncIterator[Address]:
+    """Listen for bots. Gives the address with its real port."""
+    bridge = Bridge()
+    try:
+        address.claim()
+        server, port = await bridge.run_on_grpc(_start(address, bridge, listener))
+    except (OSError, RuntimeError) as error:
+        errno = getattr(error, "errno", None)
+        raise ArenaError(
+            f"cannot listen on {address}: {os.strerror(errno) if errno else error}. "
+            "Choose another --listen address."
+        ) from None
+    try:
+        yield address.bound_to(port)
+    finally:
+        await bridge.run_on_grpc(server.stop(_STOPPING_SECONDS))
+
+
+async def _start(
+    address: Address, bridge: Bridge, listener: Listener
+) -> tuple[grpc.aio.Server, int]:
+    async def play(_requests: object, context: Context) -> None:
+        await GrpcLink(context, bridge, listener).serve()
+
+    server = grpc.aio.server(options=_OPTIONS if address.local else _OPTIONS + _KEEPALIVE)
+    # The handler takes raw bytes, so that a message that does not parse gets a clear status.
+    handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+        "Play": grpc.stream_stream_rpc_method_handler(play)
+    }
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
+    checks = health.aio.HealthServicer()
+    await checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection(
+        [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    port = server.add_insecure_port(str(address))
+    await server.start()
+    return server, port

@@ -1,0 +1,166 @@
+"""The referee's half of the conversation with one bot, which may outlive a connection."""
+
+import json
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import trio
+
+from zsir import Ending
+from zsir.v1 import referee_pb2 as pb
+from zsir.wire import CALL_FROM_WIRE
+from zsir_arena.referee.seat import Fault, Reply
+from zsir_arena.text import duration
+from zsir_arena.transport.link import Link, Refusal, Status
+
+READY_SECONDS = 30.0
+"""To load, and to tidy up after each match."""
+
+# An answer is judged by when it arrived. This is how long past the deadline the referee waits for
+# one that is still on its way from the transport's thread.
+_HANDOVER_SECONDS = 0.05
+_LAST_NUMBER = 2**31 - 1
+
+
+@dataclass
+class _OpenQuestion:
+    message: pb.PlayResponse
+    started: float
+    reply: Reply | None = None
+
+    def sent(self, at: float) -> None:
+        self.started = at
+
+
+class Session:
+    def __init__(self, params: Mapping[str, Any]) -> None:
+        self.token = secrets.token_hex(16)
+        self.id = ""
+        self.hello: pb.Hello | None = None
+        self.link: Link | None = None
+        self.fault: Fault | None = None
+        """Set when the bot breaks the protocol or its process ends; it fails the next question."""
+        self._params_json = json.dumps(params)
+        self._readies_owed = 0
+        self._number = 0
+        self._question: _OpenQuestion | None = None
+        self._missed: list[pb.PlayResponse] = []
+        self._waiting = trio.lowlevel.ParkingLot()
+
+    # What the referee does.
+
+    @property
+    def ready(self) -> bool:
+        return self.link is not None and not self._readies_owed
+
+    async def wait_until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            await self._waiting.park()
+
+    async def ask(self, message: pb.PlayResponse, seconds: float) -> Reply:
+        message.question.number = self._number = self._number % _LAST_NUMBER + 1
+        question = self._question = _OpenQuestion(message, trio.current_time())
+        if self.link:
+            self.link.send(message, question.sent)
+        try:
+            while not question.reply and not self.fault:
+                deadline = question.started + seconds  # it moves when the question really leaves
+                late = trio.current_time() >= deadline
+                with trio.move_on_at(trio.current_time() + _HANDOVER_SECONDS if late else deadline):
+                    await self._waiting.park()
+                if late and trio.current_time() >= question.started + seconds + _HANDOVER_SECONDS:
+                    break
+        finally:
+            self._question = None
+        if question.reply and question.reply.seconds <= seconds:
+            return question.reply
+        if self.fault:
+            raise self.fault
+        if not self.link and not question.reply:
+            raise Fault(Ending.DISCONNECT, "it was disconnected until its time ran out")
+        raise Fault(Ending.TIMEOUT, f"it did not answer within the {duration(seconds)} it had")
+
+    def announce(self, message: pb.PlayResponse) -> None:
+        if not self.link:
+            self._missed.append(message)
+            return
+        self._readies_owed += message.HasField("match_end")
+        self.link.send(message)
+
+    def fail(self, fault: Fault) -> None:
+        self.fault = self.fault or fault
+        self._waiting.unpark_all()
+
+    def hang_up(self, status: Status = Status.OK, text: str = "") -> None:
+        if self.link:
+            self.link.close(status, text)
+        self.link = None
+        self._waiting.unpark_all()
+
+    # What the bot does.
+
+    def attach(self, link: Link, hello: pb.Hello) -> None:
+        resumed = bool(self.id) and secrets.compare_digest(
+            hello.session_id.encode(), self.id.encode()
+        )
+        if self.link and not resumed:
+            raise Refusal(Status.ALREADY_EXISTS, "used the token of a bot that is still connected")
+        if self.hello and (hello.name, hello.version) != (self.hello.name, self.hello.version):
+            raise Refusal(
+                Status.FAILED_PRECONDITION,
+                "has another name or version than the bot that began this run; start a new run",
+            )
+        self.hang_up(Status.ABORTED, "A later Hello replaced this stream.")
+        if not resumed:
+            self.id = secrets.token_hex(16)
+            self._missed.clear()  # a new process has no use for the ends of matches it never saw
+        self.link, self.hello, self._readies_owed = link, self.hello or hello, 1
+        welcome = pb.Welcome(session_id=self.id, params_json=self._params_json)
+        link.send(pb.PlayResponse(welcome=welcome))
+        while self._missed:
+            self.announce(self._missed.pop(0))
+        if self._question and not self._question.reply:
+            link.send(self._question.message)
+
+    def receive(self, message: pb.PlayRequest, at: float) -> None:
+        match message.WhichOneof("kind"):
+            case "answer":
+                self._receive_answer(message.answer, at)
+            case "ready":
+                self._readies_owed = max(0, self._readies_owed - 1)
+            case "hello":
+                raise Refusal(Status.INVALID_ARGUMENT, "sent a second Hello")
+            case _:
+                raise Refusal(Status.INVALID_ARGUMENT, "sent an empty message")
+        self._waiting.unpark_all()
+
+    def _receive_answer(self, answer: pb.Answer, at: float) -> None:
+        question = self._question
+        if not question or question.reply:
+            return  # late, or repeated after a reconnection
+        if answer.number != self._number:
+            if 0 < answer.number < self._number:
+                return
+            raise Refusal(
+                Status.INVALID_ARGUMENT,
+                f"answered question {self._number} with the number {answer.number}",
+            )
+        turns = len(question.message.question.turns)
+        if len(answer.choices) != turns:
+            raise Refusal(
+                Status.INVALID_ARGUMENT,
+                f"gave {len(answer.choices)} choices for a question with {turns} turns",
+            )
+        try:
+            choices = [(c.move, CALL_FROM_WIRE[c.call], c.note, c.error) for c in answer.choices]
+        except KeyError as unknown:
+            raise Refusal(Status.INVALID_ARGUMENT, f"made the unknown call {unknown}") from None
+        question.reply = Reply(choices, max(0.0, at - question.started))
+
+    def detach(self, refusal: Refusal | None) -> None:
+        if refusal:
+            self.fail(Fault(Ending.ILLEGAL, f"it {refusal.reason}"))
+        self.link = None
+        self._waiting.unpark_all()

@@ -1,0 +1,33 @@
+"""A Zsírozás bot to start from. Try it: zsir match bot.py random"""
+
+import zsir
+from zsir import PASS, Card, Move, Rank
+
+
+def act(view: zsir.View) -> Move:
+    """Called for each of your turns. Return one of view.legal."""
+    trick = view.trick
+    cards = [move for move in view.legal if isinstance(move, Card)]
+
+    # A seven, or a card of the rank that was led, captures the trick. Aces and tens score.
+    if not view.holding:
+        captures = [card for card in cards if trick.is_captured_by(card)]
+        if captures and (trick.points or cost(min(captures, key=cost)) == 0):
+            return min(captures, key=cost).with_note(f"for {trick.points} points")
+
+    # You led, and an opponent holds the trick: you may let it go.
+    if PASS in view.legal:
+        return PASS
+
+    # Ideas: lead a rank that you hold twice, count view.unseen, or search with view.sample().
+    return min(cards, key=cost)
+
+
+def cost(card: Card) -> int:
+    """How much it hurts to give this card away."""
+    return 20 if card.rank is Rank.SEVEN else card.points
+
+
+if __name__ == "__main__":
+    # Stateless bots play many times faster. Take that out if act ever remembers anything.
+    zsir.run(act, stateless=True)
