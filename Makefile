@@ -8,7 +8,7 @@ demo: .venv/.base
 	$(BIN)/zsir match greedy random
 
 test: .venv/.test
-	$(BIN)/pytest
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -1,0 +1,111 @@
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from kit.bots import write_bot
+from kit.commands import ROOT, games, verified
+
+
+def test_the_main_job(zsir):
+    run = zsir("match", "greedy", "random")
+    assert "greedy is stronger than random" in run.out
+    (path,) = Path().glob("runs/*/matches.jsonl")
+    assert str(path) in run.out
+    records = verified(path)
+    assert len(records) == 1000
+    assert [record["deals"][0]["leader"] for record in records[:4]] == [0, 1, 0, 1]
+
+
+def test_the_json_agrees_with_the_records_and_its_seed_repeats_the_run(zsir):
+    arguments = "match", "greedy", "random", "sampler", "random", "--matches=2", "--json"
+    run = zsir(*arguments)
+    result, records = run.json, run.records
+    assert records[0]["seats"] == ["greedy", "random", "sampler", "random"]
+    assert result["names"] == ["greedy+sampler", "random"]
+    assert result["wins"] == [sum(r["winner"] == side for r in records) for side in (0, 1)]
+    assert result["moves"] == sum(len(r["deals"][0]["moves"].split()) for r in records)
+    assert {"win_interval", "elo", "elo_interval", "seconds", "forfeits"} <= set(result)
+    assert len(set(records[0]["random_seeds"] + records[1]["random_seeds"])) == 8
+    again = zsir(*arguments, "--seed", result["seed"], "--jobs=1")
+    assert games(again.records) == games(records)
+    assert again.json["records"] != result["records"]
+    assert again.records[0]["run"] != records[0]["run"]
+
+
+@pytest.mark.parametrize(
+    ("bot", "players", "least"), [("greedy", 2, 0.88), ("greedy", 4, 0.80), ("starter", 2, 0.8)]
+)
+def test_strength_against_random(zsir, bot, players, least):
+    bot = ROOT / "example_bots/python/bot.py" if bot == "starter" else bot
+    run = zsir(
+        "match", bot, "random", f"--players={players}", "--matches=2000", "--seed=1", "--json"
+    )
+    assert run.json["win_share"] >= least
+    assert run.json["forfeits"] == [0, 0]
+
+
+def test_losing_every_match_gives_valid_json(zsir):
+    write_bot("bot.py", "1 / 0", stateless=True)
+    result = zsir("match", "bot.py", "random", "--matches=5", "--jobs=1", "--json").json
+    assert result["wins"] == [0, 5]
+    assert result["elo_interval"][0] < result["elo"] < 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ("gredy random", 1, "Did you mean greedy?"),
+        ("greedy random random", 2, "2 or 4 bots, not 3"),
+        ("greedy random random random --players 2", 2, "four bots need --players 4"),
+        ("greedy random --players 3", 2, "--players is 2 or 4, not 3"),
+        ("greedy random --target 7", 2, "--target is 1, 5 or 10 game points, not 7"),
+        ("greedy random --move-time fast", 2, "--move-time is a time with a unit"),
+        ("greedy random --move-time 100", 2, "--move-time is a time with a unit"),
+        ("greedy random --move-time 0", 2, "at least 1ms"),
+        ("greedy random --reserve -1s", 2, "--reserve is a time"),
+        ("greedy random --listen nowhere", 2, "not an address"),
+        ("greedy,depth=3 random", 2, "has no parameters"),
+        ("remote random --seed 42", 2, "could work out"),
+        ("greedy random --out .", 1, "Is a directory"),
+    ],
+)
+def test_bad_usage_gets_one_message_and_leaves_nothing(zsir, here, arguments, status, words):
+    assert words in zsir("match", *arguments.split(), status=status).message
+    assert list(here.iterdir()) == []
+
+
+def test_no_matches_is_refused(zsir):
+    assert "--matches" in zsir("match", "greedy", "random", "--matches=0", status=2).err
+
+
+def test_an_earlier_runs_file_is_left_alone(zsir):
+    Path("m.jsonl").write_text("precious")
+    assert "already exists" in zsir("match", "greedy", "random", "--out=m.jsonl", status=1).message
+    assert Path("m.jsonl").read_text() == "precious"
+
+
+def test_a_full_disk_stops_the_run_and_leaves_whole_records(spawn):
+    command = f"ulimit -f 40; exec '{sys.executable}' -m zsir_arena match greedy random --json"
+    run = spawn("sh", "-c", command).finish(1)
+    assert "cannot write records" in run.err
+    assert len(run.records) == run.json["matches"] > 0
+
+
+def test_a_terminal_gets_a_progress_bar(here):
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "zsir_arena", "match", "greedy", "random", "--matches=20"]
+    env = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(command, stderr=theirs, stdout=subprocess.PIPE, env=env) as arena:
+        os.close(theirs)
+        drawn = b""
+        with suppress(OSError):  # how a terminal says that it is closed
+            while chunk := os.read(ours, 4096):
+                drawn += chunk
+        assert b"\x1b" not in arena.stdout.read()
+    os.close(ours)
+    assert b"0/20" in drawn

@@ -1,0 +1,60 @@
+import os
+import sys
+
+import pytest
+from hypothesis import settings
+
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+pytest.register_assert_rewrite("kit")
+
+from kit.commands import Finished, Running  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty current folder, and none of the developer's own settings."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "ZSIR_TOKEN", "ZSIR_ADDRESS", "ZSIR_PARAMS"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path
+
+
+@pytest.fixture
+def zsir(here, capfd, monkeypatch):
+    """Runs the command in this process, which saves loading it. Its bots are real processes."""
+    from zsir_arena.cli import main
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["zsir", *map(str, arguments)])
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as exited:
+            main()
+        finished = Finished(exited.value.code, *capfd.readouterr())
+        assert finished.status == status, finished.err
+        return finished
+
+    return run
+
+
+@pytest.fixture
+def spawn(here):
+    """Starts processes, and ends those still running when the test does."""
+    started = []
+
+    def start(*command, **options):
+        started.append(Running(command, **options))
+        return started[-1]
+
+    yield start
+    for process in reversed(started):
+        process.stop()
+
+
+@pytest.fixture
+def start_zsir(spawn):
+    return lambda *arguments, **options: spawn(
+        sys.executable, "-m", "zsir_arena", *arguments, **options
+    )

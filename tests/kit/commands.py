@@ -1,0 +1,143 @@
+"""Running commands, and reading what they leave."""
+
+import json
+import os
+import re
+import subprocess
+import threading
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from zsir_arena.records.reader import read_records
+from zsir_arena.records.replay import verify
+
+ROOT = Path(__file__).parents[2]
+PATIENCE = 60
+
+
+def eventually(condition, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def verified(path):
+    records = [record for _, record in read_records(Path(path))]
+    for record in records:
+        verify(record)
+    return records
+
+
+def games(records):
+    """The deals and moves, without the times and ids that differ between runs."""
+    return [(record["id"], record["deals"], record["winner"]) for record in records]
+
+
+class Finished(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out, parse_constant=lambda name: 1 / 0)
+
+    @property
+    def records(self):
+        return verified(self.json["records"])
+
+    @property
+    def endings(self):
+        return [record["ending"] for record in self.records]
+
+    @property
+    def message(self):
+        """The one line of a command that refused to start."""
+        assert self.out == ""
+        assert len(self.err.splitlines()) == 1, self.err
+        return self.err.strip()
+
+    def log(self, name):
+        return Path(self.json["logs"], f"{name}.log").read_text(errors="replace")
+
+
+class Running:
+    """A process in a group of its own, as a shell's job is."""
+
+    def __init__(self, command, env=None, **options):
+        self.process = subprocess.Popen(
+            list(map(str, command)),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | (env or {}),
+            start_new_session=True,
+            text=True,
+            errors="replace",
+            **{"stdin": subprocess.DEVNULL} | options,
+        )
+        self.pid = self.process.pid
+        self._lines = [], []
+        pipes = self.process.stdout, self.process.stderr
+        self._readers = [
+            threading.Thread(target=self._read, args=pair, daemon=True)
+            for pair in zip(pipes, self._lines, strict=True)
+        ]
+        for reader in self._readers:
+            reader.start()
+
+    @staticmethod
+    def _read(pipe, lines):
+        with pipe:
+            for line in pipe:
+                lines += [line]  # one at a time, so that a test sees each as it comes
+
+    @property
+    def out(self):
+        return "".join(self._lines[0])
+
+    @property
+    def err(self):
+        return "".join(self._lines[1])
+
+    def expect(self, pattern):
+        """Wait for this on stderr."""
+
+        def found():
+            over = not self._readers[1].is_alive()
+            match = re.search(pattern, self.err)
+            assert match or not over, self.err
+            return match
+
+        return eventually(found)
+
+    def invitation(self, seat=0):
+        """The environment for the remote bot of this seat."""
+        found = self.expect(rf"at seat {seat}\. .*\n +ZSIR_ADDRESS=(\S+) ZSIR_TOKEN=(\S+)")
+        return {"ZSIR_ADDRESS": found[1], "ZSIR_TOKEN": found[2]}
+
+    def finish(self, status=0, seconds=PATIENCE):
+        self.process.wait(seconds)
+        for reader in self._readers:
+            reader.join(PATIENCE)
+        assert self.process.returncode == status, self.err
+        return Finished(status, self.out, self.err)
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(10)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()

@@ -1,0 +1,67 @@
+import pytest
+
+from kit.bots import write_bot
+from kit.commands import games
+from zsir_arena.referee.batching import LARGEST_BATCH, BatchSize
+from zsir_arena.referee.order import Order
+
+
+@pytest.mark.parametrize(
+    ("trouble", "ending"),
+    [
+        ("raise ValueError('no')", "crash"),
+        ("os._exit(3)", "crash"),
+        ("time.sleep(60)", "timeout"),
+        ("return zsir.PASS", "illegal"),
+    ],
+)
+def test_one_match_of_a_batch_forfeits_alone(zsir, trouble, ending):
+    write_bot("bot.py", f"if match == 100 and first: {trouble}", stateless=True)
+    run = zsir("match", "bot.py", "random", "--matches=130", "--jobs=1", "--reserve=0.5s", "--json")
+    assert run.endings == ["played"] * 100 + [ending] + ["played"] * 29
+    assert ("failed a batch" in run.err) == ("exit" in trouble or "sleep" in trouble)
+
+
+@pytest.mark.parametrize("format", [["--players=2", "--target=5"], ["--players=4"]])
+def test_jobs_and_batches_change_no_deal_and_no_move(zsir, format):
+    act = "return view.rng.choice(view.legal)"
+    write_bot("batched.py", act, stateless=True)
+    write_bot("single.py", act)
+    runs = [
+        zsir("match", bot, "greedy", *format, "--matches=20", "--seed=5", jobs, "--json").records
+        for bot, jobs in [("batched.py", "--jobs=1"), ("single.py", "--jobs=2")]
+    ]
+    assert games(runs[0]) == games(runs[1])
+    assert [record["id"] for record in runs[0]] == list(map(str, range(20)))
+
+
+def test_a_bot_that_does_not_say_it_is_stateless_gets_one_match_at_a_time(zsir):
+    write_bot("bot.py", "print(match)")
+    run = zsir("match", "bot.py", "random", "--matches=12", "--jobs=1", "--json")
+    seen = list(map(int, run.log("bot").split()))
+    assert seen == sorted(seen)
+    assert set(seen) == set(range(12))
+
+
+def test_batches_grow_while_quick_and_shrink_when_slow():
+    size = BatchSize(allowed=True, move_seconds=1)
+    assert size.limit == 1
+    for _ in range(20):
+        size.answered(size.limit, 0.001)
+    assert size.limit == LARGEST_BATCH
+    size.answered(100, 0.5)
+    assert size.limit == 20
+    size.failed()
+    size.answered(1, 0.001)
+    assert size.limit == 1
+
+
+def test_results_are_reported_in_match_order():
+    reported = []
+    order = Order(range(3), reported.append)
+    assert order.take(5) == range(3)
+    order.finish(2, "c")
+    order.finish(1, "b")
+    assert reported == []
+    order.finish(0, "a")
+    assert reported == ["a", "b", "c"]
