@@ -7,9 +7,30 @@ was played, and a turn, which adds the mover's own hand and legal moves.
 from collections.abc import Sequence
 
 from zsir.cards import Card, Move
+from zsir.pieces import Pieces, fields, header
 from zsir.rules import Deal, Match
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_TO_WIRE, ENDING_TO_WIRE, Ending
+
+
+def _play(seat: int, move: Move) -> pb.Trick:
+    return pb.Trick(plays=[pb.Play(seat=seat, move=move, call=CALL_TO_WIRE[move.call])])
+
+
+_PLAY: Pieces[tuple[int, str]] = fields(lambda key: _play(key[0], Move(key[1])))
+_TRICK_STATE: Pieces[tuple[int, int, int]] = fields(
+    lambda key: pb.Trick(leader=key[0], holder=key[1], points=key[2])
+)
+_DEAL_STATE: Pieces[tuple[int, int, int]] = fields(
+    lambda key: pb.Table(stock_size=key[0], card_points=key[1:])
+)
+_MOVE_NUMBER: Pieces[int] = fields(lambda number: pb.Table(move_number=number))
+_HAND: Pieces[Move] = fields(lambda card: pb.Turn(hand=[card]))
+_LEGAL: Pieces[Move] = fields(lambda move: pb.Turn(legal=[move]))
+_CLOCK: Pieces[tuple[int, int]] = fields(lambda ms: pb.Turn(move_time_ms=ms[0], reserve_ms=ms[1]))
+_FINISHED_TRICK = header(pb.Table, "tricks")
+_TRICK = header(pb.Table, "trick")
+_TABLE = header(pb.Turn, "table")
 
 
 class Dealer:
@@ -18,62 +39,65 @@ class Dealer:
     def __init__(self, match: Match, match_id: str, random_seeds: Sequence[int]) -> None:
         self.match = match
         self.random_seeds = random_seeds
-        # Kept in step with the deal, since writing it afresh for each turn is much slower.
-        self.table = pb.Table(
-            match_id=match_id,
-            players=match.players,
-            target=match.target,
-            move_number=1,
-            game_points=(0, 0),
-        )
+        self.move_number = 1
+        self._match_id = match_id
+        self._seats = [
+            pb.Turn(seat=seat, random_seed=seed).SerializeToString()
+            for seat, seed in enumerate(random_seeds)
+        ]
 
     def start_deal(self, deck: Sequence[Card]) -> None:
         self.deal = self.match.start_deal(deck)
-        self.table.deal_number = len(self.match.deals) - 1
-        del self.table.tricks[:]
-        self._clear_trick()
+        match = self.match
+        self._taken = pb.Table(
+            match_id=self._match_id,
+            players=match.players,
+            target=match.target,
+            deal_number=len(match.deals) - 1,
+            game_points=match.game_points,
+        ).SerializeToString()
+        self._start_trick()
+
+    def _start_trick(self) -> None:
+        stock, points = self.deal.stock, self.deal.card_points
+        self._settled = self._taken + _DEAL_STATE[len(stock), points[0], points[1]]
+        self._plays = b""
 
     def play(self, move: Move) -> None:
         """Make the move of the seat to move, or raise `IllegalMove` and change nothing."""
-        deal, table = self.deal, self.table
+        deal = self.deal
         if move.call and deal.players == 2:
             move = move.with_call(None)
-        seat, taken = deal.to_move, len(deal.tricks)
-        deal.play(move)
-        table.move_number += 1
-        trick = table.trick
-        trick.plays.add(seat=seat, move=move, call=CALL_TO_WIRE[move.call])
-        trick.holder = deal.holder
-        if move.points:
-            trick.points += move.points
-        if len(deal.tricks) > taken:
-            table.tricks.append(trick)
-            self._clear_trick()
-            if deal.over:
-                table.game_points[:] = self.match.game_points
-
-    def _clear_trick(self) -> None:
-        deal, table = self.deal, self.table
-        trick = table.trick
-        trick.Clear()
-        trick.leader = trick.holder = deal.leader
-        table.stock_size = len(deal.stock)
-        table.card_points[:] = deal.card_points
-
-    def add_turn(self, question: pb.Question, move_time_ms: int, reserve_ms: int) -> pb.Turn:
-        """Put the turn of the seat to move into `question`."""
-        deal = self.deal
         seat = deal.to_move
-        turn = question.turns.add(
-            seat=seat,
-            hand=deal.hands[seat],
-            legal=deal.legal,
-            move_time_ms=move_time_ms,
-            reserve_ms=reserve_ms,
-            random_seed=self.random_seeds[seat],
-        )
-        turn.table.CopyFrom(self.table)
-        return turn
+        taken = deal.play(move)
+        self.move_number += 1
+        self._plays += _PLAY[seat, move.notation]
+        if taken:
+            trick = _TRICK_STATE[taken.leader, taken.holder, taken.points] + self._plays
+            self._taken += _FINISHED_TRICK[len(trick)] + trick
+            self._start_trick()
+
+    def _table(self) -> bytes:
+        deal = self.deal
+        trick = _TRICK_STATE[deal.leader, deal.holder, deal.trick_points] + self._plays
+        return b"".join((self._settled, _MOVE_NUMBER[self.move_number], _TRICK[len(trick)], trick))
+
+    def turn(self, clock: tuple[int, int]) -> bytes:
+        """The encoded `Turn` of the seat to move, given its move time and reserve in ms."""
+        deal, table = self.deal, self._table()
+        seat = deal.to_move
+        parts = [self._seats[seat], _CLOCK[clock], _TABLE[len(table)], table]
+        for card in deal.hands[seat]:
+            parts.append(_HAND[card])
+        for move in deal.legal:
+            parts.append(_LEGAL[move])
+        return b"".join(parts)
+
+    @property
+    def table(self) -> pb.Table:
+        table = pb.Table.FromString(self._table())
+        table.game_points[:] = self.match.game_points  # with those of a deal that just ended
+        return table
 
     def deal_end(self, seat: int) -> pb.PlayResponse:
         deal = self.deal

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Protocol, TypeAlias
 
 from zsir.cards import Move
+from zsir.pieces import Pieces, fields
 from zsir.v1 import referee_pb2 as pb
 from zsir.view import DealResult, MatchResult, View
 from zsir.wire import CALL_TO_WIRE, ERROR_LIMIT, NOTE_LIMIT
@@ -81,24 +82,32 @@ class Player:
         raise TypeError(f"act returned {move!r}, but must return one of view.legal: {view.legal}")
 
     def _answer(self, question: pb.Question) -> pb.PlayRequest:
-        reply = pb.PlayRequest()
-        reply.answer.number = question.number
-        add = reply.answer.choices.add
+        choices = []
         for turn in question.turns:
             try:
                 move = self.choose(View(turn))
             except Exception as error:
-                add(error=_report(error))
-                continue
-            if move.call or move.note:
-                add(move=move, call=CALL_TO_WIRE[move.call], note=_sendable(move.note[:NOTE_LIMIT]))
+                failure = pb.Choice(error=_report(error))
+                choices.append(pb.Answer(choices=[failure]).SerializeToString())
             else:
-                add(move=move)
+                choices.append(
+                    _choice(move).SerializeToString() if move.note else _CHOICE[move.notation]
+                )
+        reply = pb.PlayRequest(answer=pb.Answer(number=question.number))
+        reply.answer.MergeFromString(b"".join(choices))
         return reply
 
     def _hook(self, name: str, result: DealResult | MatchResult) -> None:
         if hook := getattr(self._instance, name, None):
             hook(result)
+
+
+def _choice(move: Move) -> pb.Answer:
+    note = _sendable(move.note[:NOTE_LIMIT])
+    return pb.Answer(choices=[pb.Choice(move=move, call=CALL_TO_WIRE[move.call], note=note)])
+
+
+_CHOICE: Pieces[str] = fields(lambda notation: _choice(Move(notation)))
 
 
 def _report(error: Exception) -> str:

@@ -127,8 +127,11 @@ class Deal:
             return [*(card for card in hand if card.rank is led or card.rank is _SEVEN), PASS]
         return [*hand]
 
-    def play(self, move: Move) -> None:
-        """Make the move of the seat to move, or raise `IllegalMove` and change nothing."""
+    def play(self, move: Move) -> Trick | None:
+        """Make the move of the seat to move, or raise `IllegalMove` and change nothing.
+
+        Gives the trick, if this move finished it.
+        """
         seat, moves, rank = self.to_move, self._moves, move.rank
         hand = self.hands[seat]
         captures = not moves or rank is _SEVEN or rank is moves[0].rank
@@ -136,8 +139,7 @@ class Deal:
             if rank is not None:
                 raise self._illegal(move)
             moves.append(move)
-            self._take()
-            return
+            return self._take()
         try:
             hand.remove(move)  # type: ignore[arg-type]  # a pass is simply not found
         except ValueError:
@@ -148,7 +150,8 @@ class Deal:
             self.holder = seat
         self.to_move = seat = (seat + 1) % self.players
         if seat == self.leader and (self.holder % 2 == seat % 2 or not hand):
-            self._take()
+            return self._take()
+        return None
 
     def _illegal(self, move: Move) -> IllegalMove:
         if self.over:
@@ -157,9 +160,9 @@ class Deal:
         legal = f"{', '.join(others)} or {last} were" if others else f"{last} was"
         return IllegalMove(f"played {move}, but only {legal} legal")
 
-    def _take(self) -> None:
-        holder = self.holder
-        self.tricks.append(self.trick)
+    def _take(self) -> Trick:
+        holder, trick = self.holder, self.trick
+        self.tricks.append(trick)
         self.card_points[holder % 2] += self.trick_points
         self._moves = []
         self.trick_points = 0
@@ -168,6 +171,7 @@ class Deal:
             self._draw(holder)
         elif not self.hands[holder]:
             self.over = True
+        return trick
 
     def _draw(self, first: int) -> None:
         players, hands, stock = self.players, self.hands, self.stock

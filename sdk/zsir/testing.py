@@ -46,5 +46,6 @@ def position(
     if len(held) != size:
         raise ValueError(f"after these moves a hand has {size} cards, not {len(held)}")
     deal.hands[deal.to_move] = held
-    dealer.table.game_points[:] = game_points
-    return View(dealer.add_turn(pb.Question(), move_time_ms=1000, reserve_ms=5000))
+    turn = pb.Turn.FromString(dealer.turn(clock=(1000, 5000)))
+    turn.table.game_points[:] = game_points
+    return View(turn)

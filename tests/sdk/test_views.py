@@ -23,7 +23,7 @@ def dealer_after(deck, players, moves):
 
 
 def turn_of(dealer):
-    return dealer.add_turn(pb.Question(), 1000, 5000)
+    return pb.Turn.FromString(dealer.turn((1000, 5000)))
 
 
 @given(decks, players, rngs)
@@ -36,7 +36,7 @@ def test_no_view_depends_on_hidden_cards(deck, players, rng):
         other = dealer_after(
             [card if card in seen else hidden.pop() for card in deck], players, moves
         )
-        assert turn_of(other).SerializeToString() == turn_of(dealer).SerializeToString()
+        assert other.turn((1000, 5000)) == dealer.turn((1000, 5000))
         moves.append(random_move(dealer.deal, rng))
         dealer.play(moves[-1])
 

@@ -1,8 +1,12 @@
 import psutil
 import pytest
+import trio
 
 from kit.network import READY, RawBot, answer, hello
 from zsir.v1 import referee_pb2 as pb
+from zsir_arena.transport.address import LOOPBACK
+from zsir_arena.transport.lobby import Lobby
+from zsir_arena.transport.server import serve
 
 
 def test_streams_that_never_reach_a_seat_get_a_status_and_disturb_nobody(start_zsir):
@@ -68,6 +72,22 @@ def test_an_answer_that_is_no_move(start_zsir, move):
     run = arena.finish()
     assert run.endings == ["illegal"]
     assert len(run.err) < 1000
+
+
+async def test_a_client_that_never_reads_is_not_queued_for_without_end():
+    lobby = Lobby()
+    session = lobby.open_session({})
+    async with serve(LOOPBACK, lobby) as address:
+        bot = RawBot(str(address))
+        bot.send(hello(session.token))
+        await session.wait_until(lambda: session.link)
+        for _ in range(1000):
+            session.announce(pb.PlayResponse(match_end=pb.MatchEnd(reason="x" * 100_000)))
+            await trio.sleep(0.001)
+            if session.fault:
+                break
+        assert session.fault.reason == "it does not read the referee's messages"
+        assert (await trio.to_thread.run_sync(bot.ending))[0] == "RESOURCE_EXHAUSTED"
 
 
 def test_a_client_that_never_reads_is_sent_no_more(start_zsir):

@@ -130,8 +130,8 @@ class LaunchedSeat:
         assert self._launch, "a seat is prepared before it is used"
         return self._launch.session
 
-    async def ask(self, question: pb.PlayResponse, seconds: float) -> Reply:
-        return await self._session.ask(question, seconds)
+    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+        return await self._session.ask(turns, seconds)
 
     def announce(self, message: pb.PlayResponse) -> None:
         self._session.announce(message)

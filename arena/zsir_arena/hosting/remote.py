@@ -52,8 +52,8 @@ class RemoteSeat:
             Status.DEADLINE_EXCEEDED, f"This bot did not say Ready in {duration(READY_SECONDS)}."
         )
 
-    async def ask(self, question: pb.PlayResponse, seconds: float) -> Reply:
-        return await self._session.ask(question, seconds)
+    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+        return await self._session.ask(turns, seconds)
 
     def announce(self, message: pb.PlayResponse) -> None:
         self._session.announce(message)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from zsir import Deal, Ending, IllegalMove, Match
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
-from zsir.v1 import referee_pb2 as pb
 from zsir.wire import ERROR_LIMIT, MOVE_FROM_WIRE, NOTE_LIMIT
 from zsir_arena.records.format import FORMAT, DealRecord, Record
 from zsir_arena.referee.clock import Clock
@@ -67,8 +66,8 @@ class RefereedMatch:
         """That of the seat to move."""
         return self._clocks[self.to_move]
 
-    def add_turn(self, question: pb.Question) -> None:
-        self._dealer.add_turn(question, *self._clocks[self.to_move])
+    def turn(self) -> bytes:
+        return self._dealer.turn(self._clocks[self.to_move])
 
     def play(self, choice: Choice, think_us: int) -> None:
         """Make the choice of the seat to move, or raise `Fault` and change nothing."""

@@ -54,8 +54,8 @@ class Seat(Protocol):
     async def prepare(self) -> None:
         """Wait, off the clock, until the bot is ready; start it afresh if it was dismissed."""
 
-    async def ask(self, question: pb.PlayResponse, seconds: float) -> Reply:
-        """Number and send a question. Raises `Fault` unless a well-formed answer comes in time."""
+    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+        """Send these encoded turns. Raises `Fault` unless a well-formed answer comes in time."""
 
     def announce(self, message: pb.PlayResponse) -> None:
         """Send the end of a deal or of a match."""

@@ -8,7 +8,6 @@ in all of them at once.
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from zsir.v1 import referee_pb2 as pb
 from zsir_arena.referee.batching import BatchSize
 from zsir_arena.referee.match import RefereedMatch, Result, Terms
 from zsir_arena.referee.order import Order
@@ -59,16 +58,12 @@ class Table:
         seat, size = self._seats[to_move], self._sizes[to_move]
         waiting = (match for match in self._open.values() if match.to_move == to_move)
         batch = list(islice(waiting, size.limit))
-        message = pb.PlayResponse()
-        question = message.question
-        for match in batch:
-            match.add_turn(question)
 
         # A batch answered within one move's time proves that each of its turns was on time.
         alone = len(batch) == 1
         seconds = oldest.clock.allowance_seconds if alone else oldest.clock.move_seconds
         try:
-            reply = await seat.ask(message, seconds)
+            reply = await seat.ask([match.turn() for match in batch], seconds)
         except Fault as fault:
             if alone:
                 oldest.forfeit(fault)

@@ -35,8 +35,8 @@ class Refusal(Exception):
 
 
 class Link(Protocol):
-    def send(self, message: pb.PlayResponse, sent: Callable[[float], None] | None = None) -> None:
-        """Queue a message. `sent` is called, on any thread, with the time at which it leaves."""
+    def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
+        """Queue an encoded `PlayResponse`. `sent` is told, on any thread, when it leaves."""
 
     def close(self, status: Status, text: str = "") -> None:
         """End the stream after the messages already queued. Only the first call counts."""

@@ -9,6 +9,7 @@ from typing import Any
 import trio
 
 from zsir import Ending
+from zsir.pieces import header
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_FROM_WIRE
 from zsir_arena.referee.seat import Fault, Reply
@@ -22,11 +23,20 @@ READY_SECONDS = 30.0
 # one that is still on its way from the transport's thread.
 _HANDOVER_SECONDS = 0.05
 _LAST_NUMBER = 2**31 - 1
+_TURN = header(pb.Question, "turns")
+_QUESTION = header(pb.PlayResponse, "question")
+
+
+def _encode_question(number: int, turns: list[bytes]) -> bytes:
+    question = pb.Question(number=number).SerializeToString()
+    question += b"".join([_TURN[len(turn)] + turn for turn in turns])
+    return _QUESTION[len(question)] + question
 
 
 @dataclass
 class _OpenQuestion:
-    message: pb.PlayResponse
+    message: bytes
+    turns: int
     started: float
     reply: Reply | None = None
 
@@ -59,9 +69,10 @@ class Session:
         while not condition():
             await self._waiting.park()
 
-    async def ask(self, message: pb.PlayResponse, seconds: float) -> Reply:
-        message.question.number = self._number = self._number % _LAST_NUMBER + 1
-        question = self._question = _OpenQuestion(message, trio.current_time())
+    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+        self._number = self._number % _LAST_NUMBER + 1
+        message = _encode_question(self._number, turns)
+        question = self._question = _OpenQuestion(message, len(turns), trio.current_time())
         if self.link:
             self.link.send(message, question.sent)
         try:
@@ -87,7 +98,7 @@ class Session:
             self._missed.append(message)
             return
         self._readies_owed += message.HasField("match_end")
-        self.link.send(message)
+        self.link.send(message.SerializeToString())
 
     def fail(self, fault: Fault) -> None:
         self.fault = self.fault or fault
@@ -118,7 +129,7 @@ class Session:
             self._missed.clear()  # a new process has no use for the ends of matches it never saw
         self.link, self.hello, self._readies_owed = link, self.hello or hello, 1
         welcome = pb.Welcome(session_id=self.id, params_json=self._params_json)
-        link.send(pb.PlayResponse(welcome=welcome))
+        link.send(pb.PlayResponse(welcome=welcome).SerializeToString())
         while self._missed:
             self.announce(self._missed.pop(0))
         if self._question and not self._question.reply:
@@ -147,7 +158,7 @@ class Session:
                 Status.INVALID_ARGUMENT,
                 f"answered question {self._number} with the number {answer.number}",
             )
-        turns = len(question.message.question.turns)
+        turns = question.turns
         if len(answer.choices) != turns:
             raise Refusal(
                 Status.INVALID_ARGUMENT,

@@ -39,8 +39,8 @@ class GrpcLink:
 
     # On trio's thread.
 
-    def send(self, message: pb.PlayResponse, sent: Callable[[float], None] | None = None) -> None:
-        self._bridge.to_grpc(self._queue, _Outgoing(message.SerializeToString(), sent))
+    def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
+        self._bridge.to_grpc(self._queue, _Outgoing(message, sent))
 
     def close(self, status: Status, text: str = "") -> None:
         self._bridge.to_grpc(self._end, status, text)

@@ -1,0 +1,44 @@
+"""Protobuf messages put together from pieces that are encoded once.
+
+An encoded message is only its encoded fields, end to end and in any order. Nearly every field of a
+turn has few possible values, so joining cached pieces is several times quicker than filling in a
+message. Protobuf itself encodes every value; only the header of a nested message is made here.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from google.protobuf.message import Message
+
+_Key = TypeVar("_Key", bound=Hashable)
+_MOST_KEPT = 4096
+_LENGTH_DELIMITED = 2
+
+
+class Pieces(dict[_Key, bytes]):
+    """`pieces[key]` is `encode(key)`, remembered."""
+
+    def __init__(self, encode: Callable[[_Key], bytes]) -> None:
+        self._encode = encode
+
+    def __missing__(self, key: _Key) -> bytes:
+        if len(self) >= _MOST_KEPT:
+            self.clear()
+        piece = self[key] = self._encode(key)
+        return piece
+
+
+def fields(make: Callable[[_Key], Message]) -> Pieces[_Key]:
+    """The fields that `make` sets, by its argument."""
+    return Pieces(lambda key: make(key).SerializeToString())
+
+
+def header(message: type[Message], field: str) -> Pieces[int]:
+    """What goes before a message nested in this field, by the nested one's length."""
+    tag = _varint(message.DESCRIPTOR.fields_by_name[field].number << 3 | _LENGTH_DELIMITED)
+    return Pieces(lambda length: tag + _varint(length))
+
+
+def _varint(number: int) -> bytes:
+    low, rest = number & 0x7F, number >> 7
+    return bytes([low | 0x80]) + _varint(rest) if rest else bytes([low])
