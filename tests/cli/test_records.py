@@ -28,6 +28,10 @@ def test_a_file_saved_on_windows(zsir):
     assert "2 matches" in zsir("verify", "m.jsonl").out
 
 
+def test_whole_numbers_written_with_a_point(zsir):
+    assert "1 match" in zsir("verify", save(foreign_record() | {"players": 2.0})).out
+
+
 def swap_moves(record):
     moves = record["deals"][0]["moves"].split()
     record["deals"][0]["moves"] = " ".join([*moves[:1], moves[0], *moves[2:]])

@@ -11,7 +11,7 @@ from zsir_arena.records.format import FORMAT, Record
 
 LONGEST_LINE = 4_000_000  # characters; the longest possible match needs under half of this
 
-_RECORD = TypeAdapter(Record)
+_RECORD = TypeAdapter(Record)  # lax, since some languages write every number as 1.0
 
 
 class BadRecord(Exception):
@@ -57,7 +57,7 @@ def parse_record(line: str) -> Record:
     if len(line) >= LONGEST_LINE:
         raise BadRecord(f"the line is longer than the limit of {LONGEST_LINE:,} characters")
     try:
-        record = _RECORD.validate_json(line, strict=True)
+        record = _RECORD.validate_json(line)
     except ValidationError as error:
         raise BadRecord(_explain(line, error)) from None
     if record["format"] != FORMAT:
