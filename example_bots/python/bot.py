@@ -1,4 +1,4 @@
-"""A Zsírozás bot to start from. Try it: zsir match bot.py random"""
+"""A Zsírozás bot to start from. Try it: zsir match . random"""
 
 import zsir
 from zsir import PASS, Card, Move, Rank
@@ -10,10 +10,11 @@ def act(view: zsir.View) -> Move:
     cards = [move for move in view.legal if isinstance(move, Card)]
 
     # A seven, or a card of the rank that was led, captures the trick. Aces and tens score.
-    if not view.holding:
-        captures = [card for card in cards if trick.is_captured_by(card)]
-        if captures and (trick.points or cost(min(captures, key=cost)) == 0):
-            return min(captures, key=cost).with_note(f"for {trick.points} points")
+    captures = [card for card in cards if trick.is_captured_by(card)]
+    if captures and not view.holding:
+        card = min(captures, key=cost)
+        if card.rank is not Rank.SEVEN or trick.points >= zsir.params.get("worth_a_seven", 10):
+            return card.with_note(f"for {trick.points} points")
 
     # You led, and an opponent holds the trick: you may let it go.
     if PASS in view.legal:

@@ -11,6 +11,7 @@ if __name__ == "__main__":
 
 from zsir.cards import DECK, PASS, Call, Card, Move, Rank, Suit
 from zsir.client import params, run
+from zsir.evaluation import Evaluation, evaluate
 from zsir.player import Bot
 from zsir.rules import Deal, IllegalMove, Match, Trick
 from zsir.testing import position
@@ -26,6 +27,7 @@ __all__ = [
     "Deal",
     "DealResult",
     "Ending",
+    "Evaluation",
     "IllegalMove",
     "Match",
     "MatchResult",
@@ -36,6 +38,7 @@ __all__ = [
     "Suit",
     "Trick",
     "View",
+    "evaluate",
     "params",
     "position",
     "run",

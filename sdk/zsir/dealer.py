@@ -4,9 +4,12 @@ All that a bot ever learns of the cards is written here: the public table, which
 was played, and a turn, which adds the mover's own hand and legal moves.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Self
 
 from zsir.cards import Card, Move
+from zsir.dealing import Seed
 from zsir.pieces import Pieces, fields, header
 from zsir.rules import Deal, Match
 from zsir.v1 import referee_pb2 as pb
@@ -36,27 +39,48 @@ _TABLE = header(pb.Turn, "table")
 class Dealer:
     deal: Deal
 
-    def __init__(self, match: Match, match_id: str, random_seeds: Sequence[int]) -> None:
+    def __init__(
+        self,
+        match: Match,
+        match_id: str,
+        decks: Iterable[Sequence[Card]],
+        random_seeds: Sequence[int],
+    ) -> None:
         self.match = match
+        self.decks: list[Sequence[Card]] = []
+        """Those dealt so far."""
         self.random_seeds = random_seeds
         self.move_number = 1
-        self._match_id = match_id
+        self.match_id = match_id
+        self._next_decks = iter(decks)
         self._seats = [
             pb.Turn(seat=seat, random_seed=seed).SerializeToString()
             for seat, seed in enumerate(random_seeds)
         ]
 
-    def start_deal(self, deck: Sequence[Card]) -> None:
-        self.deal = self.match.start_deal(deck)
+    @classmethod
+    def of_run(cls, seed: Seed, number: int, players: int, target: int) -> Self:
+        """The dealer of this match of the run that has this seed."""
+        return cls(
+            Match(players, target, first_leader=number % players),
+            str(number),
+            (seed.deck(number, deal) for deal in count()),
+            [seed.for_seat(number, seat) for seat in range(players)],
+        )
+
+    def start_deal(self) -> Deal:
         match = self.match
+        self.decks.append(next(self._next_decks))
+        self.deal = match.start_deal(self.decks[-1])
         self._taken = pb.Table(
-            match_id=self._match_id,
+            match_id=self.match_id,
             players=match.players,
             target=match.target,
             deal_number=len(match.deals) - 1,
             game_points=match.game_points,
         ).SerializeToString()
         self._start_trick()
+        return self.deal
 
     def _start_trick(self) -> None:
         stock, points = self.deal.stock, self.deal.card_points

@@ -30,6 +30,7 @@ class Player:
                 f"a bot is a function or a class (not an instance) with an act method, not {bot!r}"
             )
         self._bot = bot
+        self.remembers = isinstance(bot, type)
         self._session_id = ""
         self._answered = pb.PlayRequest()
         self._begin_match()

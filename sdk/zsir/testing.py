@@ -28,9 +28,8 @@ def position(
     if twice := next((card for card in named if named.count(card) > 1), None):
         raise ValueError(f"{twice} appears twice in this position")
 
-    dealer = Dealer(Match(players, target), "position", [seed] * players)
-    dealer.start_deal(DECK)
-    deal = dealer.deal
+    dealer = Dealer(Match(players, target), "position", [DECK], [seed] * players)
+    deal = dealer.start_deal()
     for number, move in enumerate(played, 1):
         # Who takes a trick follows from the moves alone, so each mover can be handed his card.
         if isinstance(move, Card) and not deal.over:

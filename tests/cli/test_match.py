@@ -69,6 +69,11 @@ def test_losing_every_match_gives_valid_json(zsir):
         ("greedy random --move-time 0", 2, "at least 1ms"),
         ("greedy random --reserve -1s", 2, "--reserve is a time"),
         ("greedy random --listen nowhere", 2, "not an address"),
+        ("greedy random --sprt 5 0", 2, "above ELO0"),
+        ("greedy random --sprt 0 1e9", 2, "from -1000 to 1000"),
+        ("greedy random --sprt nan 5", 2, "from -1000 to 1000"),
+        ("greedy random --sprt 0 5 --alpha 0", 2, "above 0 and below 0.5"),
+        ("greedy random --beta 0.1", 2, "need --sprt"),
         ("greedy,depth=3 random", 2, "has no parameters"),
         ("remote random --seed 42", 2, "could work out"),
         ("greedy random --out .", 1, "Is a directory"),
@@ -109,3 +114,35 @@ def test_a_terminal_gets_a_progress_bar(here):
         assert b"\x1b" not in arena.stdout.read()
     os.close(ours)
     assert b"0/20" in drawn
+
+
+@pytest.mark.parametrize(("bots", "verdict"), [("greedy random", "H1"), ("random greedy", "H0")])
+def test_sprt_stops_at_the_match_that_decides(zsir, bots, verdict):
+    run = zsir("match", *bots.split(), "--sprt", "-5", "5", "--seed=1", "--json")
+    sprt, wins = run.json["sprt"], run.json["wins"]
+    assert sprt["verdict"] == verdict
+    assert abs(wins[0] - wins[1]) == 103  # each is worth 0.0288, and the bound is 2.944
+    assert len(run.records) == sum(wins)
+
+
+def test_an_undecided_sprt_says_so(zsir):
+    out = zsir("match", "greedy", "random", "--sprt", "0", "5", "--matches=3").out
+    assert "has not decided" in out
+    assert "approximate interval" in out
+
+
+def test_the_summary_adds_up(zsir):
+    write_bot("slow.py", "if first and match == 1: time.sleep(1.5)", stateless=True)
+    run = zsir(
+        "match", "slow.py", "random", "--matches=3", "--target=5", "--move-time=500ms", "--json"
+    )
+    result, records = run.json, run.records
+    points = [deal["game_points"] for record in records for deal in record["deals"]]
+    assert result["deals_won"] == [
+        [sum(scored[side] == award for scored in points) for award in (1, 2, 3)] for side in (0, 1)
+    ]
+    assert result["led_first"] == [2, 1]
+    assert result["wins_leading_first"][1] == records[1]["winner"]
+    assert result["think_seconds"]["slow"]["p50"] < 0.5 < result["think_seconds"]["slow"]["max"]
+    assert result["reserve"]["slow"]["matches"] >= 1
+    assert result["reserve"]["slow"]["most_seconds"] > 0

@@ -8,9 +8,12 @@ import pytest
 
 from kit.bots import write, write_bot
 from kit.commands import alive, eventually, verified
-from zsir_arena.hosting import launched
+from zsir_arena.errors import BotError
+from zsir_arena.hosting.finding import find_bot
+from zsir_arena.hosting.launch import Manner
 from zsir_arena.hosting.log import LOG_LIMIT
 from zsir_arena.hosting.python import interpreter_for
+from zsir_arena.hosting.venue import open_venue
 
 
 def test_a_flood_of_output_stalls_nothing_and_the_log_keeps_the_end(zsir):
@@ -125,10 +128,11 @@ def test_a_bot_that_cannot_start_is_an_error_and_no_result(zsir, name, source, e
     assert not Path("m.jsonl").exists()
 
 
-def test_a_bot_that_never_says_hello(zsir, monkeypatch):
-    monkeypatch.setattr(launched, "READY_SECONDS", 0.5)
-    run = zsir("match", "sleep 60", "sleep 60", "--jobs=1", status=1)
-    assert "did not say Hello" in run.message
+async def test_a_bot_that_never_says_hello(here):
+    async with open_venue(here, print) as venue:
+        (seat,) = venue.seat([find_bot("sleep 60")], Manner(ready_seconds=0.2))
+        with pytest.raises(BotError, match="sleep did not start: it did not say Hello"):
+            await seat.prepare()
 
 
 def test_one_bot_in_every_seat(zsir):

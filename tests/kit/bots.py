@@ -34,3 +34,38 @@ def write(path, text, executable=False):
     if executable:
         path.chmod(0o755)
     return path
+
+
+_STDIO_BOT = """\
+import json, os, random, sys, time
+
+def send(**message):
+    print(json.dumps(message), flush=True)
+
+def choose(turn):
+    table, move = turn["table"], turn["legal"][0]
+{choose}
+    return {{"move": move}}
+
+{top}
+send(hello={{"protocolVersion": 1, "stateless": {stateless}}})
+for line in sys.stdin:
+    message = json.loads(line)
+{heard}
+    if "question" in message:
+        question = message["question"]
+        choices = list(map(choose, question["turns"]))
+        send(answer={{"number": question["number"], "choices": choices}})
+    elif "welcome" in message or "matchEnd" in message:
+        send(ready={{}})
+{end}
+"""
+
+
+def write_stdio_bot(folder, choose="pass", heard="pass", top="", end="", stateless=False):
+    """A bot with no SDK. `choose` may change `move`, and `heard` sees each `message` first."""
+    choose, heard = (indent(dedent(code), "    ") for code in (choose, heard))
+    source = _STDIO_BOT.format(choose=choose, heard=heard, top=top, end=end, stateless=stateless)
+    write(Path(folder, "bot.py"), source)
+    write(Path(folder, "bot.toml"), 'run = "python -S bot.py"\nprotocol = "stdio"')
+    return folder

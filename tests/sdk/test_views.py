@@ -15,8 +15,8 @@ from zsir.v1 import referee_pb2 as pb
 
 
 def dealer_after(deck, players, moves):
-    dealer = Dealer(Match(players), "0", [7] * players)
-    dealer.start_deal(deck)
+    dealer = Dealer(Match(players), "0", [deck], [7] * players)
+    dealer.start_deal()
     for move in moves:
         dealer.play(move)
     return dealer

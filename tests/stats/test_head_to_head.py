@@ -2,7 +2,7 @@ from math import isfinite
 
 import pytest
 
-from zsir_arena.stats.head_to_head import Score
+from zsir.score import Score
 
 
 def test_wilson_interval_and_elo_on_reference_numbers():

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from zsir_arena.cli import match, show, verify
+from zsir_arena.cli import check, debug, match, new, show, verify
 from zsir_arena.cli.terminal import say
 from zsir_arena.errors import ArenaError, UsageError, first_error
 
@@ -18,7 +18,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.command()(new.new)
 app.command()(match.match)
+app.command()(check.check)
+app.command()(debug.debug)
 app.command()(verify.verify)
 app.command()(show.show)
 

@@ -7,6 +7,7 @@ import typer
 
 from zsir_arena.cli import options
 from zsir_arena.errors import UsageError
+from zsir_arena.stats.sprt import Sprt
 
 
 def match(
@@ -14,15 +15,21 @@ def match(
         list[str],
         typer.Argument(
             metavar="BOT BOT [BOT BOT]",
-            help="random, greedy, sampler, a .py file, a quoted command, or remote. "
+            help="random, greedy, sampler, a folder, a .py file, a quoted command, or remote. "
             "NAME=BOT,KEY=VALUE gives it a name and parameters.",
         ),
     ],
     players: options.Players = None,
     target: options.Target = 1,
     matches: Annotated[
-        int, typer.Option(min=1, max=options.MOST_MATCHES, metavar="N", help="How many to play.")
-    ] = 1000,
+        int | None,
+        typer.Option(
+            min=1,
+            max=options.MOST_MATCHES,
+            metavar="N",
+            help="How many to play.  [default: 1000; with --sprt, no cap]",
+        ),
+    ] = None,
     move_time: options.MoveTime = "1s",
     reserve: options.Reserve = "5s",
     seed: Annotated[
@@ -33,9 +40,19 @@ def match(
         Path | None,
         typer.Option(metavar="FILE", help="A new file for the records.  [default: under runs/]"),
     ] = None,
-    listen: Annotated[
-        str | None,
-        typer.Option(metavar="HOST:PORT", help="Where bots dial in.  [default: loopback]"),
+    listen: options.Listen = None,
+    sprt: Annotated[
+        tuple[float, float] | None,
+        typer.Option(
+            metavar="ELO0 ELO1",
+            help="Stop when it is clear which of these the first side leads by.",
+        ),
+    ] = None,
+    alpha: Annotated[
+        float | None, typer.Option(metavar="P", help="Chance of a false H1.  [default: 0.05]")
+    ] = None,
+    beta: Annotated[
+        float | None, typer.Option(metavar="P", help="Chance of a false H0.  [default: 0.05]")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -50,6 +67,8 @@ def match(
     if players < len(bots):
         raise UsageError("four bots need --players 4.")
     clock = options.read_clock(move_time, reserve)
+    test = _read_sprt(sprt, alpha, beta)
+    matches = matches or (options.MOST_MATCHES if test else 1000)
 
     from zsir.dealing import Seed
     from zsir_arena.cli.match_run import MatchRun
@@ -59,24 +78,23 @@ def match(
     from zsir_arena.hosting.program import Remote
     from zsir_arena.hosting.system import cores
     from zsir_arena.referee.match import Terms
-    from zsir_arena.transport.address import LOOPBACK, parse_address
 
     if seed is not None and not seed.strip():
         raise UsageError("--seed is empty.")
     terms = Terms(players, target, clock, Seed.random() if seed is None else Seed(seed))
-    address = parse_address(listen) if listen else LOOPBACK
-    found = [find_bot(spec) for spec in bots]
+    address = options.read_listen(listen)
+    found = [find_bot(spec, say) for spec in bots]
     remote = any(isinstance(bot, Remote) for bot in found)
     if remote and terms.seed.guessable:
         raise UsageError(
             "a remote bot could work out so short a --seed from one hand. Give the 32 hex digits "
             "that an earlier run printed, or no seed."
         )
-    if not address.local:
-        say(f"Listening on {listen} without TLS: anyone on the way can read cards and tokens.")
 
     tables = 1 if remote else min(jobs or cores(), matches)
-    run = MatchRun(found * (players // len(found)), terms, matches, out)
+    run = MatchRun(
+        bots * (players // len(bots)), found * (players // len(bots)), terms, matches, out, test
+    )
     outcome = run.play(tables, address)
     if run.tally.score.matches:
         if as_json:
@@ -84,3 +102,15 @@ def match(
         else:
             show(as_text(run))
     outcome.exit()
+
+
+def _read_sprt(
+    bounds: tuple[float, float] | None, alpha: float | None, beta: float | None
+) -> Sprt | None:
+    rates = {name: rate for name, rate in (("alpha", alpha), ("beta", beta)) if rate is not None}
+    if rates and not bounds:
+        raise UsageError("--alpha and --beta need --sprt.")
+    try:
+        return Sprt(*bounds, **rates) if bounds else None
+    except ValueError as error:
+        raise UsageError(f"{error}.") from None

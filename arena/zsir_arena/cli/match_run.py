@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from textwrap import indent
 
+from zsir_arena.cli.options import MOST_MATCHES
 from zsir_arena.cli.progress import Standing, showing_progress
 from zsir_arena.cli.run_files import RunFiles
 from zsir_arena.cli.running import Outcome, run_to_end
@@ -12,10 +13,10 @@ from zsir_arena.cli.terminal import say
 from zsir_arena.errors import ArenaError
 from zsir_arena.hosting.program import Bot, Program
 from zsir_arena.hosting.system import join_command
-from zsir_arena.hosting.venue import open_venue
+from zsir_arena.hosting.venue import HostedSeat, open_venue
 from zsir_arena.referee.match import Result, Terms
-from zsir_arena.referee.seat import Seat
-from zsir_arena.series import play_series
+from zsir_arena.series import Enough, play_series
+from zsir_arena.stats.sprt import Sprt
 from zsir_arena.stats.tally import Tally
 from zsir_arena.text import count
 from zsir_arena.transport.address import Address
@@ -28,14 +29,24 @@ _LONG_RUN_SECONDS = 3.0
 
 
 class MatchRun:
-    def __init__(self, bots: Sequence[Bot], terms: Terms, matches: int, out: Path | None) -> None:
+    def __init__(
+        self,
+        specs: Sequence[str],
+        bots: Sequence[Bot],
+        terms: Terms,
+        matches: int,
+        out: Path | None,
+        sprt: Sprt | None,
+    ) -> None:
         self.terms = terms
+        self.sprt = sprt
         self.tally = Tally()
         self.seconds = 0.0
         self.files = RunFiles([bot.name or "remote" for bot in bots[:2]], out)
+        self._specs = specs
         self._bots = bots
         self._matches = matches
-        self._tables: list[list[Seat]] = []
+        self._tables: list[list[HostedSeat]] = []
 
     def play(self, tables: int, address: Address) -> Outcome:
         async def work() -> None:
@@ -73,6 +84,8 @@ class MatchRun:
                     f"stopped, as {tally.names[side]} forfeited {in_a_row} matches in a row. "
                     f"In the last one {fault['reason']}."
                 )
+        if self.sprt and self.sprt.verdict(tally.score):
+            raise Enough
 
     def _tell_forfeit(self, result: Result, seat: int, reason: str) -> None:
         record, forfeits = result.record, self.tally.forfeits[seat % 2]
@@ -80,9 +93,10 @@ class MatchRun:
         if forfeits == 1:
             if result.detail:
                 say(indent(result.detail.rstrip(), "    "))
-            show = join_command("zsir", "show", self.files.records, "--match", record["id"])
-            output = f"its output in {result.log}, and " if result.log else ""
-            say(f"See {output}the match: {show}")
+            spec, records = self._specs[seat], self.files.records
+            debug = join_command("zsir", "debug", spec, records, "--match", record["id"])
+            output = f"See its output in {result.log}, or replay" if result.log else "Replay"
+            say(f"{output} the match: {debug}")
         elif forfeits == _FORFEITS_TOLD:
             say("Its later forfeits are only counted. The records give each one's reason.")
 
@@ -91,7 +105,11 @@ class MatchRun:
         if score.matches:
             (first, second), (low, high) = self.tally.names, score.interval
             remark = f"{first} {score.wins:,}:{score.losses:,} {second}, {low:.1%} to {high:.1%}"
-        return Standing(score.matches, self._matches, remark)
+        if self.sprt:
+            low, high = self.sprt.bounds
+            remark = f"LLR {self.sprt.llr(score):+.2f} ({low:.2f} to {high:.2f})  {remark}"
+        total = self._matches if self._matches < MOST_MATCHES else None
+        return Standing(score.matches, total, remark)
 
     def _mention_batches(self) -> None:
         slow = [seat.entrant.name for seat in self._tables[0] if not seat.entrant.takes_batches]

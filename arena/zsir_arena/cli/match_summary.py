@@ -2,15 +2,20 @@
 
 from typing import Any
 
+from zsir.score import ELO_LIMIT, Score
 from zsir_arena.cli.match_run import MatchRun
 from zsir_arena.cli.terminal import columns
-from zsir_arena.stats.head_to_head import ELO_LIMIT, Score
+from zsir_arena.stats.sprt import Sprt
+from zsir_arena.stats.tally import Tally
 from zsir_arena.text import count, duration
+
+_PERCENTILES = (50, 90, 99)
+_AWARDS = (1, 2, 3)
 
 
 def as_dict(run: MatchRun) -> dict[str, Any]:
-    tally, score = run.tally, run.tally.score
-    return {
+    tally, score, sprt = run.tally, run.tally.score, run.sprt
+    result = {
         "names": tally.names,
         "matches": score.matches,
         "wins": tally.wins,
@@ -19,46 +24,108 @@ def as_dict(run: MatchRun) -> dict[str, Any]:
         "win_interval": score.interval,
         "elo": score.elo,
         "elo_interval": score.elo_interval,
+        "led_first": tally.led_first,
+        "wins_leading_first": tally.wins_leading_first,
+        "deals_won": [[deals[award] for award in _AWARDS] for deals in tally.deals_won],
+        "think_seconds": {
+            name: {f"p{p}": times.percentile(p) for p in _PERCENTILES} | {"max": times.longest}
+            for name, times in tally.think_times.items()
+        },
+        "reserve": {
+            name: {
+                "matches": tally.matches_on_reserve[name],
+                "most_seconds": tally.most_reserve_ms[name] / 1000,
+            }
+            for name in tally.seats
+        },
         "moves": tally.moves,
         "seconds": round(run.seconds, 3),
         "seed": run.terms.seed.text,
         "records": str(run.files.records),
         "logs": str(run.files.logs),
     }
+    if sprt:
+        verdict = sprt.verdict(score)
+        result["sprt"] = {"llr": sprt.llr(score), "bounds": sprt.bounds, "verdict": verdict}
+    return result
 
 
 def as_text(run: MatchRun) -> str:
-    tally, terms, score = run.tally, run.terms, run.tally.score
+    tally, terms = run.tally, run.terms
     heading = (
-        f"{count(score.matches, 'match')} of {terms.players} players to "
+        f"{count(tally.score.matches, 'match')} of {terms.players} players to "
         f"{count(terms.target, 'game point')}: {count(tally.moves, 'move')} in "
         f"{duration(run.seconds)}"
     )
-    sides = [
-        ["", *tally.names],
-        ["wins", *(f"{wins:,}" for wins in tally.wins)],
-        ["forfeits", *(f"{forfeits:,}" for forfeits in tally.forfeits)],
-    ]
     kept = [
         ["Records", str(run.files.records)],
         ["Logs", str(run.files.logs)],
         ["Seed", terms.seed.text],
     ]
-    parts = [heading, columns(sides, "<>"), _verdict(score, tally.names), columns(kept, "<")]
-    return "\n\n".join(parts)
+    verdict = _sprt_verdict(tally, run.sprt) if run.sprt else _verdict(tally)
+    return "\n\n".join([heading, _results(tally), _times(tally), columns(kept, "<"), verdict])
 
 
-def _verdict(score: Score, names: list[str]) -> str:
-    ahead = int(score.losses > score.wins)
-    view = Score(score.losses, score.wins) if ahead else score
-    (low, high), (elo_low, elo_high) = view.interval, view.elo_interval
-    figures = (
-        f"won {view.share:.1%} (95% interval {low:.1%} to {high:.1%}), "
-        f"or {_elo(view.elo)} Elo ({_elo(elo_low)} to {_elo(elo_high)})."
+def _results(tally: Tally) -> str:
+    def share(wins: int, matches: int) -> str:
+        return f"{wins / matches:.1%}" if matches else "-"
+
+    following = [wins - led for wins, led in zip(tally.wins, tally.wins_leading_first, strict=True)]
+    return columns(
+        [
+            ["", *tally.names],
+            ["wins", *(f"{wins:,}" for wins in tally.wins)],
+            ["  when leading first", *map(share, tally.wins_leading_first, tally.led_first)],
+            ["  when not", *map(share, following, tally.led_first[::-1])],
+            *(
+                [f"{award}-point deals", *(f"{deals[award]:,}" for deals in tally.deals_won)]
+                for award in _AWARDS
+            ),
+            ["forfeits", *(f"{forfeits:,}" for forfeits in tally.forfeits)],
+        ],
+        "<>",
     )
+
+
+def _times(tally: Tally) -> str:
+    rows = [["think time", *(f"{percent}%" for percent in _PERCENTILES), "longest", "reserve"]]
+    for name, times in tally.think_times.items():
+        reserve = "unused"
+        if matches := tally.matches_on_reserve[name]:
+            most = duration(tally.most_reserve_ms[name] / 1000)
+            reserve = f"up to {most}, in {count(matches, 'match')}"
+        seconds = [*map(times.percentile, _PERCENTILES), times.longest]
+        rows.append([name, *map(duration, seconds), reserve])
+    return columns(rows, "<>>>><")
+
+
+def _verdict(tally: Tally) -> str:
+    score, names = tally.score, tally.names
+    ahead = int(score.losses > score.wins)
+    figures = _figures(Score(score.losses, score.wins) if ahead else score, "95% interval")
     if score.stronger is None:
         return f"It is too early to say which is stronger.\n{names[ahead]} {figures}"
     return f"{names[ahead]} is stronger than {names[1 - ahead]}.\nIt {figures}"
+
+
+def _sprt_verdict(tally: Tally, sprt: Sprt) -> str:
+    score, (first, second), (low, high) = tally.score, tally.names, sprt.bounds
+    ratio = f"(LLR {sprt.llr(score):+.2f}, bounds {low:.2f} and {high:.2f})"
+    sentence = {
+        "H1": f"H1 is accepted: {first} is more than {sprt.elo0:+g} Elo against {second}",
+        "H0": f"H0 is accepted: {first} is less than {sprt.elo1:+g} Elo against {second}",
+        None: "The test has not decided",
+    }[sprt.verdict(score)]
+    # Stopping on the result itself makes the interval cover the truth only about 90% of the time.
+    return f"{sentence} {ratio}.\n{first} {_figures(score, 'approximate interval')}"
+
+
+def _figures(score: Score, interval: str) -> str:
+    (low, high), (elo_low, elo_high) = score.interval, score.elo_interval
+    return (
+        f"won {score.share:.1%} ({interval} {low:.1%} to {high:.1%}), "
+        f"or {_elo(score.elo)} Elo ({_elo(elo_low)} to {_elo(elo_high)})."
+    )
 
 
 def _elo(elo: float) -> str:

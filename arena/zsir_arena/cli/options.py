@@ -1,18 +1,31 @@
 """Options that several commands share."""
 
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from zsir.rules import PLAYERS, TARGETS
+from zsir_arena.cli.terminal import say
 from zsir_arena.errors import UsageError
 from zsir_arena.referee.clock import Clock
+from zsir_arena.transport.address import LOOPBACK, Address, parse_address
 
 MOST_MATCHES = 10**9
 _UNIT_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 _LONGEST_CLOCK_SECONDS = 86_400
 
+Bot = Annotated[
+    str, typer.Argument(metavar="BOT", help="A folder, a .py file, a quoted command, or remote.")
+]
+RecordsFile = Annotated[Path, typer.Argument(metavar="FILE", help="Records.")]
+MatchId = Annotated[
+    str | None, typer.Option(metavar="ID", help="Which match.  [default: the first]")
+]
+Listen = Annotated[
+    str | None, typer.Option(metavar="HOST:PORT", help="Where bots dial in.  [default: loopback]")
+]
 Players = Annotated[
     int | None, typer.Option(metavar="2|4", help="Seats at the table.  [default: 2]")
 ]
@@ -52,3 +65,10 @@ def read_clock(move_time: str, reserve: str) -> Clock:
     if max(move, spare) > _LONGEST_CLOCK_SECONDS:
         raise UsageError("--move-time and --reserve are at most 24h.")
     return Clock(round(move * 1000), round(spare * 1000))
+
+
+def read_listen(listen: str | None) -> Address:
+    address = parse_address(listen) if listen else LOOPBACK
+    if not address.local:
+        say(f"Listening on {listen} without TLS: anyone on the way can read cards and tokens.")
+    return address

@@ -1,19 +1,9 @@
 """zsir show"""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-from zsir_arena.cli import terminal
+from zsir_arena.cli import options, terminal
 
 
-def show(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Records.")],
-    match: Annotated[
-        str | None, typer.Option(metavar="ID", help="Which match.  [default: the first]")
-    ] = None,
-) -> None:
+def show(file: options.RecordsFile, match: options.MatchId = None) -> None:
     """Print a match, trick by trick."""
     from zsir_arena.cli.transcript import transcript
     from zsir_arena.records.reader import BadRecord, find_record

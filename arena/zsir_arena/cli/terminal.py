@@ -17,7 +17,7 @@ def say(notice: str) -> None:
 
 
 def show(text: str = "") -> None:
-    print(printable(text))
+    print(printable(text), flush=True)
 
 
 def show_json(result: Any) -> None:

@@ -1,15 +1,11 @@
 """zsir verify"""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
+from zsir_arena.cli import options
 from zsir_arena.cli.terminal import show
 from zsir_arena.text import count
 
 
-def verify(file: Annotated[Path, typer.Argument(metavar="FILE", help="Records.")]) -> None:
+def verify(file: options.RecordsFile) -> None:
     """Replay records by the rules, and name the first wrong line and move."""
     from zsir_arena.records import replay
     from zsir_arena.records.reader import BadRecord, read_records

@@ -5,14 +5,14 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import zsir.bots
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.hosting.names import check_name
-from zsir_arena.hosting.params import read_params
+from zsir_arena.hosting.params import read_declared_params, read_params
 from zsir_arena.hosting.program import Bot, Program, Remote, content_hash
 from zsir_arena.hosting.python import interpreter_for, with_imports
 from zsir_arena.hosting.system import join_command, split_command
@@ -25,20 +25,23 @@ _KINDS = (
 )
 
 
-def find_bot(spec: str) -> Bot:
-    """`spec` is `[NAME=]TARGET[,KEY=VALUE...]`, or a command with an optional name."""
+def find_bot(spec: str, say: Callable[[str], None] = print) -> Bot:
+    """`spec` is `[NAME=]TARGET[,KEY=VALUE...]`, or a command with an optional name.
+
+    A folder is built if it has to be.
+    """
     try:
-        for name, target, settings in _readings(spec):
-            if bot := _from_target(target, settings):
+        for name, target, settings in readings(spec):
+            if bot := _from_target(target, settings, say):
                 return replace(bot, name=check_name(name)) if name else bot
         if named := re.fullmatch(r"([\w.+-]+)=(.+)", spec, re.DOTALL):
             return replace(_from_command(named[2]), name=check_name(named[1]))
         return _from_command(spec)
     except OSError as error:
-        raise ArenaError(f"cannot read {error.filename}: {error.strerror}.") from None
+        raise ArenaError(f"cannot use {error.filename}: {error.strerror}.") from None
 
 
-def _readings(spec: str) -> Iterator[tuple[str, str, list[str]]]:
+def readings(spec: str) -> Iterator[tuple[str, str, list[str]]]:
     """Longest target first, since a path may itself hold "=" or ","."""
     name, _, rest = spec.partition("=")
     for given, text in (("", spec), (name, rest)):
@@ -48,19 +51,37 @@ def _readings(spec: str) -> Iterator[tuple[str, str, list[str]]]:
                 yield given, target, parts[end:]
 
 
-def _from_target(target: str, settings: list[str]) -> Bot | None:
-    path = Path(os.path.abspath(os.path.expanduser(target)))  # noqa: PTH100, PTH111
-    if os.path.isfile(path):  # noqa: PTH113  # which, unlike Path's, allows for a long command
-        return replace(from_file(path), params=read_params(settings))
-    if target.lower() in BUILT_IN:
+def _from_target(target: str, settings: list[str], say: Callable[[str], None]) -> Bot | None:
+    path, word = Path(os.path.abspath(os.path.expanduser(target))), target.lower()
+    if os.path.isfile(path) and path.name.lower() != "bot.toml":
+        bot: Bot = from_file(path)
+        given = read_params(settings)
+    elif os.path.exists(path) and (word not in (*BUILT_IN, "remote") or _holds_a_bot(path)):
+        # pydantic is slow to load, and only a folder needs it.
+        from zsir_arena.hosting.folder import from_folder
+        from zsir_arena.hosting.manifest import MANIFEST, file_named, read_manifest
+
+        folder = path if path.is_dir() else path.parent
+        manifest, declared = read_manifest(folder), file_named(folder, MANIFEST)
+        given = (
+            read_declared_params(settings, manifest.params, declared)
+            if declared
+            else read_params(settings)
+        )
+        bot = from_folder(folder, manifest, say)
+    elif word in BUILT_IN:
         if settings:
             raise UsageError(f"the built-in {target} has no parameters, so not {settings[0]}.")
-        return built_in(target.lower())
-    if target.lower() == "remote":
-        return Remote(params=read_params(settings))
-    if os.path.isdir(path):  # noqa: PTH112
-        raise ArenaError(f"{target} is a folder. Name the bot's file in it.")
-    return None
+        return built_in(word)
+    elif word == "remote":
+        bot, given = Remote(), read_params(settings)
+    else:
+        return None
+    return replace(bot, params=bot.params | given, given=given)
+
+
+def _holds_a_bot(folder: Path) -> bool:
+    return any(path.name.lower() in ("bot.toml", "bot.py") for path in folder.glob("*"))
 
 
 def built_in(name: str) -> Program:
@@ -95,7 +116,7 @@ def _from_command(text: str) -> Program:
         raise ArenaError(_not_found(text, command))
     # Later arguments may be files that the bot writes, which must not count as its source.
     own = [command[0]] if Path(command[0]).parent != Path() or "/" in command[0] else []
-    script = [word for word in command[1:] if os.path.isfile(word)][:1]  # noqa: PTH113
+    script = [word for word in command[1:] if os.path.isfile(word)][:1]
     files = [Path(word).absolute() for word in own + script]
     name = (files[-1] if files else Path(command[0])).stem
     return _program(name, tuple(command), Path.cwd(), files)
@@ -106,12 +127,12 @@ def _program(name: str, command: tuple[str, ...], folder: Path, files: list[Path
     for file in files:
         if file.suffix.lower() == ".py":
             sources |= with_imports(file)
-    ordered = (*files[-1:], *sorted(sources.difference(files[-1:])))
+    ordered = tuple(sorted(sources))
     return Program(name, command, folder, ordered, content_hash(ordered, folder))
 
 
 def _not_found(text: str, command: list[str]) -> str:
-    if len(command) > 1 and os.path.isfile(command[0]):  # noqa: PTH113
+    if len(command) > 1 and os.path.isfile(command[0]):
         return f"{command[0]} is not executable, so the bot {text!r} cannot start."
     known = [*BUILT_IN, "remote", *(path.name for path in Path().glob("*.py"))]
     close = difflib.get_close_matches(text.split(",")[0], known, n=1)

@@ -10,11 +10,16 @@ from zsir_arena.hosting.program import Bot, Program
 LONGEST_NAME = 100
 
 
+def name_fault(name: str) -> str | None:
+    if name.strip() and len(name) <= LONGEST_NAME and name.isprintable():
+        return None
+    return f"a name is 1 to {LONGEST_NAME} printable characters, not {name!r:.120}"
+
+
 def check_name(name: str) -> str:
-    name = name.strip()
-    if not name or len(name) > LONGEST_NAME or not name.isprintable():
-        raise UsageError(f"a name is 1 to {LONGEST_NAME} printable characters, not {name!r:.120}.")
-    return name
+    if fault := name_fault(name):
+        raise UsageError(f"{fault}.")
+    return name.strip()
 
 
 class Names:
@@ -57,5 +62,6 @@ def _telling_name(bot: Program, programs: Sequence[Program]) -> str:
 
 
 def _home(bot: Program) -> str:
-    folder = bot.sources[0].parent if bot.sources else bot.folder
+    script = next((file for file in bot.sources if file.stem == bot.name), None)
+    folder = script.parent if script else bot.folder
     return folder.parent.name if folder.name == bot.name else folder.name

@@ -2,26 +2,55 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from zsir_arena.errors import UsageError
 
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
+
 
 def read_params(settings: Sequence[str]) -> dict[str, Any]:
-    params: dict[str, Any] = {}
+    """For a bot that declares none: each is a number or a truth value if it reads as one."""
+    return {key: _guess(text) for key, text in _split(settings).items()}
+
+
+def read_declared_params(
+    settings: Sequence[str], defaults: Mapping[str, Any], manifest: Path
+) -> dict[str, Any]:
+    """Each must have a default in the manifest, and takes its type from that."""
+    params = {}
+    for key, text in _split(settings).items():
+        if key not in defaults:
+            known = f"It has {', '.join(defaults)}." if defaults else "Give it a default there."
+            raise UsageError(f'{manifest} has no parameter "{key}" under [params]. {known}')
+        kind, value = type(defaults[key]), _guess(text)
+        if kind is str:
+            value = text
+        elif kind is float and type(value) is int:
+            value = float(text)
+        elif kind not in _KINDS:
+            raise UsageError(f'{manifest}: "{key}" is a list or a table, so set it in that file.')
+        if type(value) is not kind or value in (math.inf, -math.inf):
+            raise UsageError(f'{manifest}: the parameter "{key}" is {_KINDS[kind]}, not {text!r}.')
+        params[key] = value
+    return params
+
+
+def _split(settings: Sequence[str]) -> dict[str, str]:
+    texts: dict[str, str] = {}
     for setting in settings:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not key or not equals:
             raise UsageError(f"a parameter is KEY=VALUE, such as depth=4, not {setting!r}.")
-        if key in params:
+        if key in texts:
             raise UsageError(f"the parameter {key} is given twice.")
-        params[key] = _guess(text)
-    return params
+        texts[key] = text
+    return texts
 
 
 def _guess(text: str) -> Any:
-    """A number or a truth value if it reads as one, and otherwise text."""
     if text.lower() in ("true", "false"):
         return json.loads(text.lower())
     for kind in (int, float):

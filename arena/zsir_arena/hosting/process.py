@@ -2,15 +2,17 @@
 
 import os
 import subprocess
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
 
 import psutil
 import trio
 
 from zsir_arena.errors import BotError
 from zsir_arena.hosting.program import Program
-from zsir_arena.hosting.system import OWN_GROUP, signal_group
+from zsir_arena.hosting.system import OWN_GROUP, describe_exit, signal_group
 
 _TERM_SECONDS = 0.5
 _DRAIN_SECONDS = 0.2
@@ -26,45 +28,83 @@ def _environment(own: Mapping[str, str]) -> dict[str, str]:
     return environment | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:replace", **own}
 
 
+@dataclass(frozen=True)
+class Wiring:
+    """How one launch is joined to the arena."""
+
+    environment: Mapping[str, str]
+    output: Callable[[bytes], None]
+    pipes: tuple[int, int] | None = None
+    """The stdin and stdout of a bot that speaks through them. Its output is then stderr alone."""
+
+    def streams(self) -> dict[str, Any]:
+        stdin, stdout = self.pipes or (subprocess.DEVNULL, subprocess.PIPE)
+        stderr = subprocess.PIPE if self.pipes else subprocess.STDOUT
+        return {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+
+
+Ended = Callable[[], Awaitable[str]]
+"""Waits for the bot to end, and says how it did, reading on from its name."""
+
+Runner = Callable[[Program, Wiring], AbstractAsyncContextManager[Ended]]
+"""Runs a bot for as long as the block lasts, and leaves no descendant behind."""
+
+
+def run_bare(program: Program, wiring: Wiring) -> AbstractAsyncContextManager[Ended]:
+    return _running(program, wiring, wiring.streams() | OWN_GROUP)
+
+
+def run_attached(program: Program, wiring: Wiring) -> AbstractAsyncContextManager[Ended]:
+    """On the user's terminal, where a debugger can talk to them."""
+    stdin, stdout = wiring.pipes or (None, None)
+    return _running(program, wiring, {"stdin": stdin, "stdout": stdout})
+
+
 @asynccontextmanager
-async def running(
-    program: Program, environment: Mapping[str, str], output: Callable[[bytes], None]
-) -> AsyncIterator[trio.Process]:
-    """Run it for as long as the block lasts, and leave no descendant behind."""
+async def _running(
+    program: Program, wiring: Wiring, options: dict[str, Any]
+) -> AsyncIterator[Ended]:
     try:
         with trio.CancelScope(shield=True):  # or a process could be started and not be known
             process = await trio.lowlevel.open_process(
-                program.command,
-                cwd=program.folder,
-                env=_environment(environment),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                **OWN_GROUP,
+                program.command, cwd=program.folder, env=_environment(wiring.environment), **options
             )
     except OSError as error:
         raise BotError(
             program.name, f"could not be started: {program.command[0]}: {error.strerror}"
         ) from None
-    assert process.stdout
-    draining = trio.CancelScope(shield=True)
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(_drain, process.stdout, output, draining)
+
+    async def ended() -> str:
+        return describe_exit(await process.wait())
+
+    async with draining(process.stderr or process.stdout, wiring.output):
         try:
-            yield process
+            yield ended
         finally:
             with trio.CancelScope(shield=True):
-                await _end(process, environment["ZSIR_TOKEN"])
-            draining.deadline = trio.current_time() + _DRAIN_SECONDS
+                await _end(process, wiring.environment["ZSIR_TOKEN"])
 
 
-async def _drain(
-    stream: trio.abc.ReceiveStream, output: Callable[[bytes], None], scope: trio.CancelScope
-) -> None:
-    with scope:
-        async with stream:
-            async for chunk in stream:
-                output(bytes(chunk))
+@asynccontextmanager
+async def draining(
+    stream: trio.abc.ReceiveStream | None, output: Callable[[bytes], None]
+) -> AsyncIterator[None]:
+    """Pass on a process's output during the block, and its last words after it."""
+    scope = trio.CancelScope(shield=True)
+
+    async def drain(stream: trio.abc.ReceiveStream) -> None:
+        with scope:
+            async with stream:
+                async for chunk in stream:
+                    output(bytes(chunk))
+
+    async with trio.open_nursery() as nursery:
+        if stream:
+            nursery.start_soon(drain, stream)
+        try:
+            yield
+        finally:
+            scope.deadline = trio.current_time() + _DRAIN_SECONDS
 
 
 async def _end(process: trio.Process, token: str) -> None:

@@ -19,7 +19,10 @@ class Program:
     version: str
     """The content hash of its sources."""
     params: dict[str, Any] = field(default_factory=dict)
+    given: dict[str, Any] = field(default_factory=dict)
+    """Those of its parameters that were set on the command line."""
     built_in: bool = False
+    stdio: bool = False
 
     def has_changed(self) -> bool:
         try:
@@ -35,6 +38,7 @@ class Remote:
     name: str = ""
     """If empty, the bot names itself."""
     params: dict[str, Any] = field(default_factory=dict)
+    given: dict[str, Any] = field(default_factory=dict)
 
 
 Bot = Program | Remote

@@ -9,7 +9,7 @@ from zsir.v1 import referee_pb2 as pb
 from zsir_arena.referee.seat import Entrant, Reply
 from zsir_arena.text import duration
 from zsir_arena.transport.link import Status
-from zsir_arena.transport.session import READY_SECONDS, Session
+from zsir_arena.transport.session import Session
 
 _PATIENCE_SECONDS = 2.0
 
@@ -23,11 +23,13 @@ class RemoteSeat:
         session: Session,
         introduce: Callable[[pb.Hello], Entrant],
         invite: Callable[[], None],
+        ready_seconds: float,
     ) -> None:
         """`invite` tells the user how to connect a bot, whenever one is wanted."""
         self._session = session
         self._introduce = introduce
         self._invite = invite
+        self._ready_seconds = ready_seconds
 
     async def prepare(self) -> None:
         session = self._session
@@ -38,19 +40,20 @@ class RemoteSeat:
             if not session.link:
                 self._invite()
                 await session.wait_until(lambda: session.link)
-            await self._await_ready()
+            await self.await_ready()
         session.fault = None  # whatever it did between matches forfeits none
         if session.hello and self.entrant is RemoteSeat.entrant:
             self.entrant = self._introduce(session.hello)
 
-    async def _await_ready(self) -> None:
+    async def await_ready(self) -> str | None:
+        """What is wrong, if the bot's present connection is not ready in time."""
         session, link = self._session, self._session.link
-        with trio.move_on_after(READY_SECONDS):
-            await session.wait_until(lambda: session.ready or session.link is not link)
-            return
-        session.hang_up(
-            Status.DEADLINE_EXCEEDED, f"This bot did not say Ready in {duration(READY_SECONDS)}."
-        )
+        with trio.move_on_after(self._ready_seconds):
+            await session.wait_until(lambda: session.ready or not link or session.link is not link)
+            return None if session.ready else "it left"
+        late = f"did not say Ready within {duration(self._ready_seconds)}"
+        session.hang_up(Status.DEADLINE_EXCEEDED, f"This bot {late}.")
+        return f"it {late}"
 
     async def ask(self, turns: list[bytes], seconds: float) -> Reply:
         return await self._session.ask(turns, seconds)

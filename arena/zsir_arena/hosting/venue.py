@@ -8,16 +8,19 @@ from pathlib import Path
 import trio
 
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.hosting.launched import Host, LaunchedSeat
+from zsir_arena.hosting.launch import Host, Manner
+from zsir_arena.hosting.launched import LaunchedSeat
 from zsir_arena.hosting.log import Log
 from zsir_arena.hosting.names import Names, name_apart
 from zsir_arena.hosting.program import Bot, Program, Remote
 from zsir_arena.hosting.remote import RemoteSeat
 from zsir_arena.hosting.system import raise_file_limit
-from zsir_arena.referee.seat import Entrant, Seat
+from zsir_arena.referee.seat import Entrant
 from zsir_arena.transport.address import LOOPBACK, Address
 from zsir_arena.transport.lobby import Lobby
 from zsir_arena.transport.server import serve
+
+HostedSeat = LaunchedSeat | RemoteSeat
 
 
 class Venue:
@@ -29,24 +32,26 @@ class Venue:
         self._names = Names()
         self._log_names = Names()
         self._logs: list[Log] = []
-        self._seats: list[LaunchedSeat | RemoteSeat] = []
+        self._seats: list[HostedSeat] = []
 
-    def seat(self, bots: Sequence[Bot]) -> list[Seat]:
+    def seat(self, bots: Sequence[Bot], manner: Manner = Manner()) -> list[HostedSeat]:  # noqa: B008
         """A table's seats, each with a process or a token of its own."""
         seats = [
-            self._launched(bot) if isinstance(bot, Program) else self._remote(bot, number)
+            self._launched(bot, manner)
+            if isinstance(bot, Program)
+            else self._remote(bot, number, manner)
             for number, bot in enumerate(name_apart(bots, self._names))
         ]
         self._seats += seats
-        return list(seats)
+        return seats
 
-    def _launched(self, program: Program) -> LaunchedSeat:
+    def _launched(self, program: Program, manner: Manner) -> LaunchedSeat:
         stem = re.sub(r"[^\w=,+-]", "_", program.name)[:60]
         log = Log(self._log_folder / f"{self._log_names.claim(stem, len(self._logs))}.log")
         self._logs.append(log)
-        return LaunchedSeat(program, self._host, log)
+        return LaunchedSeat(program, self._host, manner, log)
 
-    def _remote(self, remote: Remote, number: int) -> RemoteSeat:
+    def _remote(self, remote: Remote, number: int, manner: Manner) -> RemoteSeat:
         session = self._host.lobby.open_session(remote.params)
 
         def introduce(hello: pb.Hello) -> Entrant:
@@ -61,7 +66,7 @@ class Venue:
                 f"    ZSIR_ADDRESS={self._address.from_anywhere} ZSIR_TOKEN={session.token}"
             )
 
-        return RemoteSeat(session, introduce, invite)
+        return RemoteSeat(session, introduce, invite, manner.ready_seconds)
 
     async def close_seats(self) -> None:
         async with trio.open_nursery() as nursery:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from zsir import Deal, Ending, IllegalMove, Match
+from zsir import Card, Deal, Ending, IllegalMove
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.wire import ERROR_LIMIT, MOVE_FROM_WIRE, NOTE_LIMIT
@@ -26,6 +26,9 @@ class Terms:
     seed: Seed = field(default_factory=Seed.random)
     run: str = field(default_factory=lambda: secrets.token_hex(8))
 
+    def dealer(self, number: int) -> Dealer:
+        return Dealer.of_run(self.seed, number, self.players, self.target)
+
 
 class Result(NamedTuple):
     """A finished match, and after a forfeit what its author needs that a record must not hold."""
@@ -38,8 +41,8 @@ class Result(NamedTuple):
 
 
 class RefereedMatch:
-    def __init__(self, number: int, terms: Terms, seats: Sequence[Seat]) -> None:
-        self.number = number
+    def __init__(self, dealer: Dealer, terms: Terms, seats: Sequence[Seat]) -> None:
+        self.id = dealer.match_id
         self.result: Result | None = None
         self._terms = terms
         self._seats = seats
@@ -47,19 +50,8 @@ class RefereedMatch:
         self._movers: list[int] = []
         self._think_us: list[int] = []
         self._notes: dict[str, str] = {}
-        self._decks: list[str] = []
-        self._dealer = Dealer(
-            Match(terms.players, terms.target, first_leader=number % terms.players),
-            str(number),
-            [terms.seed.for_seat(number, seat) for seat in range(terms.players)],
-        )
-        self._start_deal()
-
-    def _start_deal(self) -> None:
-        deck = self._terms.seed.deck(self.number, len(self._decks))
-        self._decks.append(" ".join(deck))
-        self._dealer.start_deal(deck)
-        self.to_move = self._dealer.deal.to_move
+        self._dealer = dealer
+        self.to_move = dealer.start_deal().to_move
 
     @property
     def clock(self) -> Clock:
@@ -72,15 +64,9 @@ class RefereedMatch:
     def play(self, choice: Choice, think_us: int) -> None:
         """Make the choice of the seat to move, or raise `Fault` and change nothing."""
         text, call, note, error = choice
-        if error:
-            raise Fault(Ending.CRASH, "its code raised an error", error[-ERROR_LIMIT:])
         move = MOVE_FROM_WIRE.get(text)
-        if move is None:
-            raise Fault(
-                Ending.ILLEGAL,
-                "its answer was not a card or pass",
-                f"It sent {text[:40]!r}. The legal moves were {self._dealer.deal.legal}.",
-            )
+        if error or move is None:
+            raise self._no_move(text, error)
         try:
             self._dealer.play(move.with_call(call) if call else move)
         except IllegalMove as illegal:
@@ -96,6 +82,12 @@ class RefereedMatch:
         if deal.over:
             self._end_deal()
 
+    def _no_move(self, text: str, error: str) -> Fault:
+        if error:
+            return Fault(Ending.CRASH, "its code raised an error", error[-ERROR_LIMIT:])
+        detail = f"It sent {text[:40]!r}. The legal moves were {self._dealer.deal.legal}."
+        return Fault(Ending.ILLEGAL, "its answer was not a card or pass", detail)
+
     def _end_deal(self) -> None:
         dealer = self._dealer
         winner = dealer.match.winner
@@ -105,7 +97,7 @@ class RefereedMatch:
                 if winner is not None:
                     seat.announce(dealer.match_end(number, winner))
         if winner is None:
-            self._start_deal()
+            self.to_move = dealer.start_deal().to_move
         else:
             self.result = Result(self._record(winner, Ending.PLAYED), self._movers)
 
@@ -130,11 +122,11 @@ class RefereedMatch:
         entrants = [seat.entrant for seat in self._seats]
         return {
             "format": FORMAT,
-            "id": str(self.number),
+            "id": self.id,
             "players": terms.players,
             "target": terms.target,
             "seats": [entrant.name for entrant in entrants],
-            "deals": list(map(_deal_record, self._dealer.match.deals, self._decks)),
+            "deals": list(map(_deal_record, self._dealer.match.deals, self._dealer.decks)),
             "winner": winner,
             "ending": ending,
             "fault": None,
@@ -152,11 +144,11 @@ class RefereedMatch:
         }
 
 
-def _deal_record(deal: Deal, deck: str) -> DealRecord:
+def _deal_record(deal: Deal, deck: Sequence[Card]) -> DealRecord:
     tricks = [*deal.tricks, deal.trick]
     return {
         "leader": tricks[0].leader,
-        "deck": deck,
+        "deck": " ".join(deck),
         "moves": " ".join([move.notation for trick in tricks for move in trick.moves]),
         "card_points": deal.card_points,
         "game_points": list(deal.game_points),

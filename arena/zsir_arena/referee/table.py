@@ -49,7 +49,7 @@ class Table:
         # Open matches spread over the seats, and each seat's share should fill its batch.
         wanted = 1 + (min(size.limit for size in self._sizes) - 1) * len(self._seats)
         for number in self._order.take(wanted - len(self._open)):
-            self._open[number] = RefereedMatch(number, self._terms, self._seats)
+            self._open[number] = RefereedMatch(self._terms.dealer(number), self._terms, self._seats)
 
     async def _ask_next_seat(self) -> None:
         # The oldest match goes first, because all later results wait for it.
@@ -86,8 +86,9 @@ class Table:
 
     def _close_if_over(self, match: RefereedMatch) -> None:
         if match.result:
-            del self._open[match.number]
-            self._order.finish(match.number, match.result)
+            number = int(match.id)
+            del self._open[number]
+            self._order.finish(number, match.result)
 
     def _stop_batching(self, seat: Seat, size: BatchSize, turns: int, fault: Fault) -> None:
         if size.allowed:

@@ -1,30 +1,79 @@
 """What a run of matches between two sides adds up to, in memory that does not grow."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from zsir import Ending
+from zsir.score import Score
 from zsir_arena.records.format import Record, side_name
-from zsir_arena.stats.head_to_head import Score
+from zsir_arena.stats.think_times import ThinkTimes
+
+_MOST_UNSORTED = 5000
 
 
 class Tally:
+    """A list with two entries goes by side, and a mapping by bot."""
+
     def __init__(self) -> None:
         self.seats: list[str] = []
         self.moves = 0
         self.wins = [0, 0]
         self.forfeits = [0, 0]
         self.forfeits_in_a_row = [0, 0]
+        self.led_first = [0, 0]
+        self.wins_leading_first = [0, 0]
+        self.deals_won = [Counter[int](), Counter[int]()]
+        """By their game points."""
+        self.matches_on_reserve = Counter[str]()
+        self.most_reserve_ms = Counter[str]()
+        self._think_times: defaultdict[str, ThinkTimes] = defaultdict(ThinkTimes)
+        self._unsorted = Counter[tuple[int, int]]()  # moves by seat and time, quick to add to
 
     def add(self, record: Record, movers: Sequence[int]) -> None:
-        winner = record["winner"]
+        winner, leader = record["winner"], record["deals"][0]["leader"] % 2
         self.seats = record["seats"]
         self.moves += len(movers)
         self.wins[winner] += 1
+        self.led_first[leader] += 1
+        self.wins_leading_first[winner] += winner == leader
+        for deal in record["deals"]:
+            first, second = deal["game_points"]
+            if first or second:
+                self.deals_won[second > first][first + second] += 1
         if record["ending"] == Ending.PLAYED:
             self.forfeits_in_a_row = [0, 0]
         else:
             self.forfeits[1 - winner] += 1
             self.forfeits_in_a_row[1 - winner] += 1
+
+        self._unsorted.update(zip(movers, record["think_us"], strict=True))
+        if len(self._unsorted) > _MOST_UNSORTED:
+            self._sort_times()
+        slowest_ms = max(record["think_us"], default=0) // 1000
+        if slowest_ms > record["clock"]["move_time_ms"] or record["ending"] == Ending.TIMEOUT:
+            self._add_reserves(record, movers)
+
+    def _add_reserves(self, record: Record, movers: Sequence[int]) -> None:
+        clock, fault, used_ms = record["clock"], record["fault"], Counter[int]()
+        for seat, think_us in zip(movers, record["think_us"], strict=True):
+            used_ms[seat] += max(0, think_us // 1000 - clock["move_time_ms"])
+        if fault and record["ending"] == Ending.TIMEOUT:
+            used_ms[fault["seat"]] = clock["reserve_ms"]
+        by_bot = Counter[str]()
+        for seat, used in used_ms.items():
+            by_bot |= Counter({self.seats[seat]: used})
+        self.matches_on_reserve.update(by_bot.keys())
+        self.most_reserve_ms |= by_bot
+
+    def _sort_times(self) -> None:
+        for (seat, think_us), moves in self._unsorted.items():
+            self._think_times[self.seats[seat]].add({think_us: moves})
+        self._unsorted.clear()
+
+    @property
+    def think_times(self) -> dict[str, ThinkTimes]:
+        self._sort_times()
+        return {name: self._think_times[name] for name in self.seats}
 
     @property
     def names(self) -> list[str]:

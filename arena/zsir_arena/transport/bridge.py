@@ -24,20 +24,29 @@ def _grpc_loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
+class ToTrio:
+    """Made on trio's thread, and then used from any."""
+
+    def __init__(self) -> None:
+        self._token = trio.lowlevel.current_trio_token()
+        self.now = trio.lowlevel.current_clock().current_time
+
+    def call(self, function: Callable[[*_Args], object], *args: *_Args) -> None:
+        with suppress(trio.RunFinishedError):
+            self._token.run_sync_soon(function, *args)
+
+
 class Bridge:
     """Made on trio's thread, and then used from both."""
 
     def __init__(self) -> None:
         self._loop = _grpc_loop()
-        self._trio = trio.lowlevel.current_trio_token()
-        self.now = trio.lowlevel.current_clock().current_time
+        way_back = ToTrio()
+        self.to_trio = way_back.call
+        self.now = way_back.now
 
     def to_grpc(self, function: Callable[[*_Args], object], *args: *_Args) -> None:
         self._loop.call_soon_threadsafe(function, *args)
-
-    def to_trio(self, function: Callable[[*_Args], object], *args: *_Args) -> None:
-        with suppress(trio.RunFinishedError):
-            self._trio.run_sync_soon(function, *args)
 
     async def run_on_grpc(self, work: Coroutine[Any, Any, _Result]) -> _Result:
         """Shielded, since a server half started or half stopped would have no owner."""

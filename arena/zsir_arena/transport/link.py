@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from zsir.v1 import referee_pb2 as pb
 
 LARGEST_MESSAGE = 4 * 1024 * 1024
+_MOST_UNASKED = 16
+_MOST_UNREAD = 64
 
 
 class Status(Enum):
@@ -32,6 +34,29 @@ class Refusal(Exception):
         super().__init__(reason)
         self.status = status
         self.reason = reason
+
+
+class Outgoing(NamedTuple):
+    data: bytes
+    sent: Callable[[float], None] | None
+
+
+class Quota:
+    """Bounds what a bot can make the referee hold. A bot only ever replies, so a few more messages
+    than ours are a flood."""
+
+    def __init__(self) -> None:
+        self._credit = _MOST_UNASKED
+
+    def sending(self, unread: int) -> None:
+        if unread >= _MOST_UNREAD:
+            raise Refusal(Status.RESOURCE_EXHAUSTED, "does not read the referee's messages")
+        self._credit = min(self._credit + 1, _MOST_UNASKED)
+
+    def received(self) -> None:
+        self._credit -= 1
+        if self._credit < 0:
+            raise Refusal(Status.RESOURCE_EXHAUSTED, "keeps sending messages unasked")
 
 
 class Link(Protocol):

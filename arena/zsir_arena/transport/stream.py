@@ -1,31 +1,23 @@
 """One bot's gRPC stream as a `Link`.
 
 The time of each message is taken here, on gRPC's thread, since the way to trio can take tens of
-milliseconds under load. What a bot can make the referee hold is bounded here too.
+milliseconds under load.
 """
 
 import asyncio
 from collections.abc import Callable
-from typing import NamedTuple
 
 import grpc
 from google.protobuf.message import DecodeError
 
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.transport.bridge import Bridge
-from zsir_arena.transport.link import Listener, Refusal, Status
+from zsir_arena.transport.link import Listener, Outgoing, Quota, Refusal, Status
 
 HELLO_SECONDS = 10.0
-_MOST_UNASKED = 16  # a bot only ever replies, so a few more messages than ours is a flood
-_MOST_UNREAD = 64
 _CLOSING_SECONDS = 5.0
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
-
-
-class _Outgoing(NamedTuple):
-    data: bytes
-    sent: Callable[[float], None] | None
 
 
 class GrpcLink:
@@ -33,14 +25,14 @@ class GrpcLink:
         self._context = context
         self._bridge = bridge
         self._listener = listener
-        self._outbox: asyncio.Queue[_Outgoing | None] = asyncio.Queue()
-        self._credit = _MOST_UNASKED
+        self._outbox: asyncio.Queue[Outgoing | None] = asyncio.Queue()
+        self._quota = Quota()
         self._ending: asyncio.Future[tuple[Status, str]] = asyncio.Future()
 
     # On trio's thread.
 
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
-        self._bridge.to_grpc(self._queue, _Outgoing(message, sent))
+        self._bridge.to_grpc(self._queue, Outgoing(message, sent))
 
     def close(self, status: Status, text: str = "") -> None:
         self._bridge.to_grpc(self._end, status, text)
@@ -59,11 +51,12 @@ class GrpcLink:
             reader.cancel()
             writer.cancel()
 
-    def _queue(self, outgoing: _Outgoing) -> None:
-        if self._outbox.qsize() >= _MOST_UNREAD:
-            self._refuse(Status.RESOURCE_EXHAUSTED, "does not read the referee's messages")
+    def _queue(self, outgoing: Outgoing) -> None:
+        try:
+            self._quota.sending(unread=self._outbox.qsize())
+        except Refusal as refusal:
+            self._refuse(refusal.status, refusal.reason)
         if not self._ending.done():
-            self._credit = min(self._credit + 1, _MOST_UNASKED)
             self._outbox.put_nowait(outgoing)
 
     def _end(self, status: Status, text: str, refusal: Refusal | None = None) -> None:
@@ -89,13 +82,12 @@ class GrpcLink:
             data = await asyncio.wait_for(self._context.read(), HELLO_SECONDS)
             while isinstance(data, bytes) and not self._ending.done():
                 at = self._bridge.now()
-                self._credit -= 1
-                if self._credit < 0:
-                    self._refuse(Status.RESOURCE_EXHAUSTED, "keeps sending messages unasked")
-                    return
+                self._quota.received()
                 message = pb.PlayRequest.FromString(data)
                 self._bridge.to_trio(self._listener.received, self, message, at)
                 data = await self._context.read()
+        except Refusal as refusal:
+            self._refuse(refusal.status, refusal.reason)
         except TimeoutError:
             self._refuse(Status.DEADLINE_EXCEEDED, f"sent no Hello within {HELLO_SECONDS:g} s")
         except DecodeError:

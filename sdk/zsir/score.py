@@ -1,10 +1,9 @@
 """How much stronger one side is than the other, and how sure that is. There are no draws."""
 
 from math import log10, sqrt
-from statistics import NormalDist
 from typing import NamedTuple
 
-Z_95 = NormalDist().inv_cdf(0.975)
+Z_95 = 1.959963984540054
 
 ELO_LIMIT = 2400.0
 """Stands for "or more" at the open end of an interval: odds of a million to one."""

@@ -1,0 +1,83 @@
+"""One life of a bot's process, with a token that no other life has."""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import trio
+from google.protobuf.message import Message
+
+from zsir import Ending
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.hosting.log import Log
+from zsir_arena.hosting.process import Runner, Wiring, run_bare
+from zsir_arena.hosting.program import Program
+from zsir_arena.referee.seat import Fault
+from zsir_arena.transport.lobby import Lobby
+from zsir_arena.transport.session import READY_SECONDS
+from zsir_arena.transport.stdio import StdioLink
+
+_LAST_WORDS_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the seats of a run share."""
+
+    lobby: Lobby
+    address: str
+    nursery: trio.Nursery
+    say: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a bot is run."""
+
+    run: Runner = run_bare
+    ready_seconds: float = READY_SECONDS
+    spoken: type[Message] = pb.PlayResponse
+
+
+class Launch:
+    def __init__(self, program: Program, host: Host, manner: Manner, log: Log) -> None:
+        self.session = host.lobby.open_session(program.params)
+        self.exit: str | None = None
+        """How it ended, if it did so by itself."""
+        self._lobby = host.lobby
+        self._life = trio.CancelScope()
+        self._gone = trio.Event()
+        host.nursery.start_soon(self._live, program, host.address, manner, log)
+
+    async def _live(self, program: Program, address: str, manner: Manner, log: Log) -> None:
+        session = self.session
+        environment = {
+            "ZSIR_ADDRESS": address,
+            "ZSIR_TOKEN": session.token,
+            "ZSIR_PARAMS": json.dumps(program.params),
+        }
+        with ExitStack() as finish, ExitStack() as handed_over:
+            finish.callback(self._gone.set)
+            finish.callback(self._lobby.close_session, session)
+            pipes = None
+            if program.stdio:
+                link = StdioLink(self._lobby, session, log.write, manner.spoken)
+                pipes = link.bot_ends
+                for pipe in pipes:
+                    handed_over.callback(os.close, pipe)
+            async with manner.run(program, Wiring(environment, log.write, pipes)) as ended:
+                handed_over.close()
+                with self._life:
+                    self.exit = await ended()
+            if self.exit:
+                # An answer that it sent just before it exited still counts.
+                with trio.move_on_after(_LAST_WORDS_SECONDS):
+                    await session.wait_until(lambda: not session.link)
+                session.fail(Fault(Ending.CRASH, f"it {self.exit}", log.last_output()))
+
+    async def stop(self, grace_seconds: float) -> None:
+        self._lobby.close_session(self.session)
+        self._life.deadline = min(self._life.deadline, trio.current_time() + grace_seconds)
+        await self._gone.wait()

@@ -1,0 +1,78 @@
+"""bot.toml: how to build and run the bot in a folder."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, field_validator
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.hosting.names import name_fault
+from zsir_arena.hosting.system import split_command
+from zsir_arena.settings import Settings, read_settings
+
+MANIFEST = "bot.toml"
+_SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>"}
+
+
+class Manifest(Settings):
+    name: str | None = Field(default=None, description="text")
+    build: str | list[str] | None = Field(
+        default=None, description="a command, or a list of arguments"
+    )
+    run: list[str] = Field(description="a command, or a list of arguments")
+    protocol: Literal["grpc", "stdio"] = Field(default="grpc", description='"grpc" or "stdio"')
+    params: dict[str, JsonValue] = Field(
+        default={}, description="a table of numbers, text and lists"
+    )
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        if fault := name_fault(name):
+            raise ValueError(fault)
+        return name.strip()
+
+    @field_validator("run", mode="before")
+    @classmethod
+    def _split(cls, run: object) -> object:
+        words = split_command(run) if isinstance(run, str) else run
+        if words == []:
+            raise ValueError("it is empty")
+        if isinstance(run, str) and isinstance(words, list) and _SHELL_WORDS & set(words):
+            raise ValueError('it is run with no shell; for one, write ["sh", "-c", "…"]')
+        return words
+
+    @field_validator("protocol", mode="before")
+    @classmethod
+    def _any_case(cls, protocol: object) -> object:
+        return protocol.strip().lower() if isinstance(protocol, str) else protocol
+
+    @field_validator("params")
+    @classmethod
+    def _check_params(cls, params: dict[str, Any]) -> dict[str, Any]:
+        # A key written at the end of the file lands in the last table, whatever was meant.
+        if isinstance(params.get("build"), str) or params.get("protocol") in ("grpc", "stdio"):
+            raise ValueError('"build" and "protocol" belong above the line [params]')
+        try:
+            json.dumps(params, allow_nan=False)
+        except ValueError:
+            raise ValueError("JSON cannot carry inf or nan") from None
+        return params
+
+
+def file_named(folder: Path, name: str) -> Path | None:
+    """In any letter case, as it would be found on Windows or macOS."""
+    found = [path for path in folder.iterdir() if path.name.lower() == name and path.is_file()]
+    return max(found, default=None)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """A folder with a bot.py needs none."""
+    if path := file_named(folder, MANIFEST):
+        return read_settings(path, Manifest)
+    if misnamed := file_named(folder, f"{MANIFEST}.txt"):
+        raise ArenaError(f"{misnamed} must be renamed to {MANIFEST}.")
+    if script := file_named(folder, "bot.py"):
+        return Manifest(run=["python", script.name])
+    raise ArenaError(f"{folder} is a folder with no {MANIFEST} and no bot.py.")

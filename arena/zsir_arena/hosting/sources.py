@@ -1,0 +1,42 @@
+"""Which files of a folder are the bot, and which were left there by editors, tools and runs."""
+
+import os
+from collections.abc import Collection
+from fnmatch import fnmatch
+from pathlib import Path
+
+_LITTER = (
+    *(".git", ".hg", ".svn", ".idea", ".vscode", ".zsir", ".gradle", ".hypothesis", ".*_cache"),
+    *("__pycache__", ".ipynb_checkpoints", "*.log", ".*.sw?", "*~", ".env"),
+    *("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini"),
+)
+# Too large to look through before every run, and made from files that are looked at.
+TOOL_FOLDERS = ("node_modules", "target")
+_RECORDS_BEGIN = b'{"format":'
+
+
+def is_litter(name: str) -> bool:
+    return any(fnmatch(name, pattern) for pattern in _LITTER)
+
+
+def files_in(folder: Path, leaving_out: Collection[str] = TOOL_FOLDERS) -> list[Path]:
+    """In order. Links to folders are listed, not followed."""
+    found = []
+    for parent, folders, files in os.walk(folder):
+        here = Path(parent)
+        unwanted = {"runs", *leaving_out} if here == folder else set()
+        folders[:] = [
+            name
+            for name in folders
+            if not (name in unwanted or is_litter(name) or (here / name / "pyvenv.cfg").exists())
+        ]
+        found += [here / name for name in folders if (here / name).is_symlink()]
+        found += [here / name for name in files if not is_litter(name)]
+    return sorted(path for path in found if not _holds_records(path, folder))
+
+
+def _holds_records(path: Path, folder: Path) -> bool:
+    if path.suffix != ".jsonl" or path.parent != folder or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_RECORDS_BEGIN)) == _RECORDS_BEGIN

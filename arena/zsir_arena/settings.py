@@ -1,0 +1,69 @@
+"""Reads a TOML file that a person wrote. Every complaint names the file and the key."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from zsir_arena.errors import ArenaError
+
+_LARGEST_FILE = 1024 * 1024
+
+
+class Settings(BaseModel):
+    """Each field's description says what it must be, and reads on from "is"."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+_Settings = TypeVar("_Settings", bound=Settings)
+
+
+def read_settings(path: Path, kind: type[_Settings]) -> _Settings:
+    table: dict[str, Any] = {}
+    for written, value in _read_toml(path).items():
+        key = written.lower().replace("-", "_")
+        if key in table:
+            raise ArenaError(f'{path}: the key "{key}" is given twice.')
+        table[key] = value
+    try:
+        return kind.model_validate(table)
+    except ValidationError as error:
+        raise ArenaError(f"{path}: {_explain(error, kind, table)}.") from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise ArenaError(f"{path} is larger than the limit of 1 MiB.")
+        text = path.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
+    except OSError as error:
+        raise ArenaError(f"cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise ArenaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise ArenaError(f"{path} is nested too deeply.") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = 'Text goes in straight quotes: key = "value".'
+        if "\\" in text:
+            hint += " In a path, write / for \\."
+        raise ArenaError(f"{path} is not valid TOML: {error}. {hint}") from None
+
+
+def _explain(error: ValidationError, kind: type[Settings], table: dict[str, Any]) -> str:
+    # A misspelt key is also a missing one, and the spelling is the cause.
+    first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    key, fields = str(first["loc"][0]), kind.model_fields
+    match first["type"]:
+        case "extra_forbidden":
+            close = difflib.get_close_matches(key, fields, n=1)
+            hint = f'did you mean "{close[0]}"' if close else f"the keys are {', '.join(fields)}"
+            return f'the key "{key:.60}" is unknown ({hint})'
+        case "missing":
+            return f'the key "{key}" is missing; it goes above any [table]'
+        case "value_error":
+            return f'"{key}" is wrong: {first["ctx"]["error"]}'
+    return f'"{key}" is {fields[key].description}, not {table[key]!r:.80}'

@@ -1,0 +1,48 @@
+"""Wald's sequential test of whether the first side is `elo0` or `elo1` stronger."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import log
+from typing import Literal
+
+from zsir.score import Score
+
+WIDEST_ELO = 1000
+NARROWEST_GAP = 0.1
+
+
+@dataclass(frozen=True)
+class Sprt:
+    elo0: float
+    elo1: float
+    alpha: float = 0.05
+    """The chance of accepting H1 when the truth is `elo0`."""
+    beta: float = 0.05
+    """The chance of accepting H0 when the truth is `elo1`."""
+
+    def __post_init__(self) -> None:
+        if not (abs(self.elo0) <= WIDEST_ELO and abs(self.elo1) <= WIDEST_ELO):
+            raise ValueError(f"--sprt takes Elo figures from -{WIDEST_ELO} to {WIDEST_ELO}")
+        if self.elo1 - self.elo0 < NARROWEST_GAP:
+            raise ValueError(f"--sprt needs ELO1 at least {NARROWEST_GAP} above ELO0, as in: 0 10")
+        if not (1e-9 <= self.alpha < 0.5 and 1e-9 <= self.beta < 0.5):
+            raise ValueError("--alpha and --beta are chances above 0 and below 0.5, such as 0.05")
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        return log(self.beta / (1 - self.alpha)), log((1 - self.beta) / self.alpha)
+
+    @cached_property
+    def _steps(self) -> tuple[float, float]:
+        """What a win and a loss add to the ratio."""
+        share0, share1 = (1 / (1 + 10 ** (-elo / 400)) for elo in (self.elo0, self.elo1))
+        return log(share1 / share0), log((1 - share1) / (1 - share0))
+
+    def llr(self, score: Score) -> float:
+        """The log-likelihood ratio of H1 to H0."""
+        win, loss = self._steps
+        return score.wins * win + score.losses * loss
+
+    def verdict(self, score: Score) -> Literal["H0", "H1"] | None:
+        llr, (low, high) = self.llr(score), self.bounds
+        return "H0" if llr <= low else "H1" if llr >= high else None

@@ -1,0 +1,30 @@
+"""Percentiles of think times, to two digits, in memory that does not grow."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass
+class ThinkTimes:
+    moves: Counter[int] = field(default_factory=Counter)
+    """By microseconds, rounded."""
+    longest_us: int = 0
+
+    def add(self, moves: Mapping[int, int]) -> None:
+        for think_us, number in moves.items():
+            self.moves[round(think_us, 2 - len(str(think_us)))] += number
+            self.longest_us = max(self.longest_us, think_us)
+
+    def percentile(self, percent: float) -> float:
+        """In seconds."""
+        left = self.moves.total() * percent / 100
+        for think_us in sorted(self.moves):
+            left -= self.moves[think_us]
+            if left <= 0:
+                return min(think_us, self.longest_us) / 1e6
+        return 0.0
+
+    @property
+    def longest(self) -> float:
+        return self.longest_us / 1e6

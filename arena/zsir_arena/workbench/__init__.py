@@ -1,0 +1,1 @@
+"""What a bot author uses between matches: starters, the conformance check and the debugger."""

@@ -1,0 +1,160 @@
+"""Leads a bot through the protocol, and says what it got wrong and how to mend it."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import NamedTuple
+
+from zsir import Ending
+from zsir.dealer import Dealer
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.errors import BotError
+from zsir_arena.hosting.launched import EXIT_SECONDS, LaunchedSeat
+from zsir_arena.hosting.system import describe_exit
+from zsir_arena.hosting.venue import HostedSeat
+from zsir_arena.referee.clock import Clock
+from zsir_arena.referee.seat import Fault, Reply
+from zsir_arena.stats.think_times import ThinkTimes
+from zsir_arena.text import duration
+from zsir_arena.transport.stdio import as_json
+from zsir_arena.workbench import future, situations
+from zsir_arena.workbench.situations import Situation
+from zsir_arena.workbench.solo import SoloMatch
+
+_BATCH = 12
+_HELLO_FIX = (
+    "First send a Hello with protocol_version 1: over gRPC to ZSIR_ADDRESS with ZSIR_TOKEN, or as "
+    'a line on stdout if bot.toml says protocol = "stdio". Answer the Welcome with Ready.'
+)
+_TIME_FIX = "Answer every Question within its move time. Over stdio, flush after each line."
+_BATCH_FIX = (
+    "Give one choice for each turn, in order, from that turn alone: seed any randomness from its "
+    "random seed and move number. Or do not say stateless."
+)
+_EXIT_FIX = "Exit with status 0 when the stream ends with OK, or at the end of stdin."
+
+
+class Finding(NamedTuple):
+    situation: str
+    trouble: str = ""
+    """Empty if it passed."""
+    fix: str = ""
+    sent: str = ""
+    detail: str = ""
+
+
+class Checker:
+    def __init__(self, bot: HostedSeat, clock: Clock, report: Callable[[Finding], None]) -> None:
+        self.think_times = ThinkTimes()
+        self._bot = bot
+        self._clock = clock
+        self._report = report
+        self._matches = 0
+        self._sent = ""
+
+    async def check(self) -> None:
+        if not await self._try("hello", _HELLO_FIX, self._bot.prepare):
+            return
+        for situation in situations.PLAIN:
+            await self._try(situation.name, situation.fix, partial(self._play, situation))
+        await self._try(*situations.SECOND_MATCH[:2], self._play_twice)
+        await self._try(*situations.UNKNOWN_FIELDS[:2], self._speak_a_later_version)
+        if self._bot.entrant.takes_batches:
+            await self._try("the same answers in a batch", _BATCH_FIX, self._batch)
+        if isinstance(self._bot, LaunchedSeat):
+            await self._try("a clean exit", _EXIT_FIX, self._exit)
+
+    async def _try(self, name: str, fix: str, test: Callable[[], Awaitable[None]]) -> bool:
+        self._sent = ""
+        try:
+            await self._bot.prepare()
+            await test()
+        except BotError as error:
+            self._report(Finding(name, f"it {error.trouble}", fix, detail=error.output))
+        except Fault as fault:
+            fix = f"{_TIME_FIX} {fix}" if fault.ending is Ending.TIMEOUT else fix
+            self._report(Finding(name, fault.reason, fix, self._sent, fault.detail))
+        else:
+            self._report(Finding(name))
+            return True
+        self._bot.dismiss()
+        return False
+
+    async def _ask(self, turns: list[bytes], seconds: float) -> Reply:
+        shown = as_json(pb.Turn.FromString(turns[0]))
+        self._sent = f"{len(turns)} turns in one question" if turns[1:] else f"the turn {shown}"
+        reply = await self._bot.ask(turns, seconds)
+        if len(turns) == 1:
+            self.think_times.add({int(reply.seconds * 1e6): 1})
+        return reply
+
+    def _match(self, situation: Situation) -> SoloMatch:
+        self._matches += 1
+        return SoloMatch(situation.dealer(self._matches), self._clock, self._bot, situation.seat)
+
+    async def _play(
+        self, situation: Situation, dress: Callable[[bytes], bytes] = bytes, keep: bool = False
+    ) -> None:
+        """Unless `keep`, the next situation gets a fresh process, so that it fails by itself."""
+        match, reached = self._match(situation), False
+        while not match.result:
+            view = match.view
+            if view.seat != situation.seat:
+                if reached:
+                    match.forfeit(Fault(Ending.DISCONNECT, "it has seen enough"))
+                else:
+                    match.make(situation.house(view))
+                continue
+            try:
+                reply = await self._ask([dress(match.turn())], match.clock.allowance_seconds)
+                match.play(reply.choices[0], int(reply.seconds * 1e6))
+            except Fault as fault:
+                match.forfeit(fault)
+                raise
+            reached = reached or bool(situation.reached(view))
+        if not keep and not self._bot.entrant.takes_batches:
+            self._bot.dismiss()
+
+    async def _play_twice(self) -> None:
+        await self._play(situations.FIRST_MATCH, keep=True)
+        if self._bot.entrant.takes_batches:  # it hears of no end but that of a match it forfeits
+            self._match(situations.FIRST_MATCH).forfeit(Fault(Ending.TIMEOUT, "this is a drill"))
+        self._sent = "a MatchEnd"
+        if trouble := await self._bot.await_ready():
+            output = self._bot.last_output() if isinstance(self._bot, LaunchedSeat) else ""
+            raise Fault(Ending.CRASH, trouble, output)
+        await self._play(situations.SECOND_MATCH)
+
+    async def _speak_a_later_version(self) -> None:
+        self._bot.announce(future.unknown_message())
+        try:
+            await self._play(situations.UNKNOWN_FIELDS, future.with_unknown_fields)
+        finally:
+            self._sent = 'a message of the unknown kind "from_a_later_version", and then a turn '
+            self._sent += "with a field of that name"
+
+    async def _batch(self) -> None:
+        turns = []
+        for number in range(_BATCH):
+            match = SoloMatch(
+                Dealer.of_run(situations.SEED, 100 + number, 2, 1), self._clock, self._bot, 0
+            )
+            for _ in range(2 * number):
+                match.make(situations.yielding(match.view))
+            turns.append(match.turn())
+        seconds = self._clock.allowance_seconds
+        singly = [(await self._ask([turn], seconds)).choices[0] for turn in turns]
+        batched = (await self._ask(turns[::-1], seconds * _BATCH)).choices[::-1]
+        for turn, alone, together in zip(turns, singly, batched, strict=True):
+            if alone[:2] != together[:2]:
+                self._sent = f"the turn {as_json(pb.Turn.FromString(turn))}"
+                said = [f"{move}/{call}" if call else move for move, call, *_ in (alone, together)]
+                raise Fault(
+                    Ending.ILLEGAL, "it answered {!r} alone, but {!r} in a batch".format(*said)
+                )
+
+    async def _exit(self) -> None:
+        assert isinstance(self._bot, LaunchedSeat)
+        self._sent = "the end of the stream"
+        ended = await self._bot.close() or f"was still running {duration(EXIT_SECONDS)} later"
+        if ended != describe_exit(0):
+            raise Fault(Ending.CRASH, f"it {ended}", self._bot.last_output())

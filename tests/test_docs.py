@@ -1,0 +1,42 @@
+"""The docs' commands and code are run, and their links followed."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from kit.bots import write
+from kit.commands import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r'^```(sh|python)(?: file=(\S+)| expect="(.*?)")?\n(.*?)^```', re.M | re.S)
+
+
+@pytest.mark.parametrize("page", ["docs/writing-a-bot.md", "README.md"])
+def test_following_a_page(here, page):
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    blocks = BLOCK.findall((ROOT / page).read_text())
+    assert blocks
+    for language, file, expected, code in blocks:
+        if file:
+            write(file, code)
+            continue
+        code = re.sub("(?m)^pip install .*", "", code)  # test_install.py does that
+        command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
+        done = subprocess.run(command, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, code + done.stdout + done.stderr
+        assert expected in done.stdout
+        assert "forfeited" not in done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
