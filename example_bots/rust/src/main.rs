@@ -1,0 +1,88 @@
+//! A Zsírozás bot to start from. Try it: `zsir match . random`
+//!
+//! This file talks to the referee. The strategy is in strategy.rs.
+
+mod strategy;
+mod proto {
+    tonic::include_proto!("zsir.v1");
+}
+
+use std::{env, error::Error, process::ExitCode};
+
+use percent_encoding::percent_decode_str;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::transport::Endpoint;
+
+use proto::referee_service_client::RefereeServiceClient;
+use proto::{Answer, Hello, PlayRequest, PlayResponse, Ready};
+use proto::{play_request::Kind as Request, play_response::Kind as Response};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    if let Err(error) = play().await {
+        eprintln!("{error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+/// Says hello, then replies to the referee until the run is over.
+async fn play() -> Result<(), Box<dyn Error>> {
+    let mut referee = RefereeServiceClient::new(endpoint()?.connect_lazy());
+    let (sender, requests) = mpsc::unbounded_channel();
+    // Sending fails only when the stream has ended. Reading from it then says why.
+    let send = |kind| _ = sender.send(PlayRequest { kind: Some(kind) });
+
+    // The call returns only once the referee has replied, so the Hello is queued first.
+    send(Request::Hello(Hello {
+        protocol_version: 1,
+        token: env::var("ZSIR_TOKEN").unwrap_or_default(),
+        // Stateless bots play many times faster. Take this out if act ever remembers anything.
+        stateless: true,
+        ..Hello::default()
+    }));
+    let mut stream = referee.play(UnboundedReceiverStream::new(requests)).await?;
+    while let Some(message) = stream.get_mut().message().await? {
+        if let Some(request) = reply(message) {
+            send(request);
+        }
+    }
+    Ok(())
+}
+
+/// The reply to a message, if it needs one.
+fn reply(message: PlayResponse) -> Option<Request> {
+    // The kind is None if it is newer than this bot.
+    match message.kind? {
+        // To take parameters, list them under [params] in bot.toml. They arrive in the Welcome's
+        // params_json, which the serde_json crate can read.
+        Response::Welcome(_) => Some(Request::Ready(Ready {})),
+        Response::Question(question) => Some(Request::Answer(Answer {
+            number: question.number,
+            choices: question.turns.iter().map(strategy::act).collect(),
+        })),
+        Response::DealEnd(_) => None,
+        Response::MatchEnd(end) => {
+            if !end.reason.is_empty() {
+                eprintln!("{}", end.reason);
+            }
+            Some(Request::Ready(Ready {}))
+        }
+    }
+}
+
+/// Where the referee listens. tonic needs a scheme before a host, and a socket's path decoded.
+fn endpoint() -> Result<Endpoint, Box<dyn Error>> {
+    let address = env::var("ZSIR_ADDRESS").unwrap_or_default();
+    if address.is_empty() {
+        let help = "ZSIR_ADDRESS is not set. Let the arena start this bot: zsir match . random";
+        return Err(help.into());
+    }
+    let uri = if address.starts_with("unix:") {
+        percent_decode_str(&address).decode_utf8()?.into_owned()
+    } else {
+        format!("http://{address}")
+    };
+    Ok(uri.parse()?)
+}
