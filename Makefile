@@ -2,13 +2,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format proto proto-check bench
+.PHONY: demo test test-slow lint format proto proto-check bench
 
 demo: .venv/.base
 	$(BIN)/zsir match greedy random
 
 test: .venv/.test
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal -m "not slow"
+
+# Fresh installs, and cold builds of every language in the sandbox.
+test-slow: .venv/.test
+	$(BIN)/pytest -n 2 --dist worksteal -m slow
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -30,13 +34,25 @@ bench: .venv/.base
 PROTOC = .venv-proto/bin/python -m grpc_tools.protoc -Iproto proto/zsir/v1/*.proto \
 	--plugin=.venv-proto/bin/protoc-gen-mypy
 
-proto: .venv-proto/.ready
-	$(PROTOC) --python_out=sdk --mypy_out=quiet:sdk
+GO_OPTIONS = "out":".","opt":["module=bot","Mzsir/v1/referee.proto=bot/zsirv1"]
+GO_STUBS = $(BIN)/buf generate proto --path $(REFEREE) --template '{"version":"v2","plugins":[ \
+	{"local":["go","run","google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12"],$(GO_OPTIONS)}, \
+	{"local":["go","run","google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2"],$(GO_OPTIONS)}]}'
+REFEREE = proto/zsir/v1/referee.proto
+COPIES = $(shell git ls-files 'example_bots/*/referee.proto')
 
-proto-check: .venv-proto/.ready
+proto: .venv-proto/.ready .venv/.lint
+	$(PROTOC) --python_out=sdk --mypy_out=quiet:sdk
+	$(GO_STUBS) -o example_bots/go
+	for copy in $(COPIES); do cp $(REFEREE) $$copy; done
+
+proto-check: .venv-proto/.ready .venv/.lint
 	rm -rf .venv-proto/fresh && mkdir .venv-proto/fresh
 	$(PROTOC) --python_out=.venv-proto/fresh --mypy_out=quiet:.venv-proto/fresh
 	diff -r -x __init__.py -x __pycache__ .venv-proto/fresh/zsir/v1 sdk/zsir/v1
+	$(GO_STUBS) -o .venv-proto/fresh
+	diff -r .venv-proto/fresh/zsirv1 example_bots/go/zsirv1
+	for copy in $(COPIES); do cmp $(REFEREE) $$copy || exit 1; done
 
 .venv-proto/.ready: Makefile
 	$(PYTHON) -m venv .venv-proto

@@ -11,7 +11,7 @@ import pytest
 
 from kit.commands import ROOT
 
-pytestmark = pytest.mark.install
+pytestmark = pytest.mark.slow
 
 
 def run(*command, **options):

@@ -19,6 +19,9 @@ class BotError(ArenaError):
         self.trouble = trouble
         self.output = output
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return BotError, (self.name, self.trouble, self.output)
+
 
 def first_error(error: BaseException) -> BaseException:
     """Of tasks that failed together, the error to show: a bug if there is one, else the first."""

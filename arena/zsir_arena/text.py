@@ -1,7 +1,5 @@
 """Small pieces of wording that messages share."""
 
-from pathlib import Path
-
 
 def printable(text: str) -> str:
     """A stranger's text with control characters spelled out, so that it cannot drive a terminal."""
@@ -9,6 +7,9 @@ def printable(text: str) -> str:
 
 
 def duration(seconds: float) -> str:
+    if seconds >= 120:
+        hours, minutes = divmod(round(seconds / 60), 60)
+        return f"{hours} h {minutes} min" if hours else f"{minutes} min"
     if seconds >= 1 or seconds == 0:
         return f"{round(seconds, 2):g} s"
     return f"{seconds * 1000:.3g} ms"
@@ -19,7 +20,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{plural}"
 
 
-def short_path(path: Path) -> str:
-    """Relative to the current folder, if it is inside."""
-    here = Path.cwd()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+def abridged(text: str, limit: int) -> str:
+    """Both ends, since some languages put an error's cause first and others last."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n...\n{text[-limit // 2 :]}"
+
+
+def size(octets: int) -> str:
+    return f"{octets / 1e6:,.4g} MB"

@@ -60,7 +60,8 @@ def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
 
     options = [("grpc.use_local_subchannel_pool", 1)]  # or a new channel inherits the back-off
     if address.startswith(("127.", "localhost:", "[::1]:", "unix:")):
-        options.append(("grpc.enable_http_proxy", 0))
+        # In a sandbox the bot is paused between its turns, which must not look like a lost ping.
+        options += [("grpc.enable_http_proxy", 0), ("grpc.http2.ping_timeout_ms", 2**31 - 1)]
     else:
         options += [("grpc.keepalive_time_ms", 10_000), ("grpc.http2.max_pings_without_data", 0)]
     passing = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)

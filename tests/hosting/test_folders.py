@@ -98,3 +98,11 @@ def test_a_folder_that_is_no_bot_does_not_hide_a_built_in():
     assert find_bot("random").built_in
     with pytest.raises(ArenaError, match="is a folder with no"):
         find_bot("empty")
+
+
+def test_a_program_first_built_by_hand_is_not_taken_for_a_source():
+    write("my-bot/bot.toml", 'build = "head -c 9 /dev/zero | cat - bot.py > bot"\nrun = "./bot"')
+    Path("my-bot/bot").write_bytes(b"\0")
+    said = []
+    assert find_bot("my-bot", said.append).version == find_bot("my-bot", said.append).version
+    assert len(said) == 1

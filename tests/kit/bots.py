@@ -1,5 +1,6 @@
 """Tiny bots that misbehave on cue."""
 
+import zipfile
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -69,3 +70,18 @@ def write_stdio_bot(folder, choose="pass", heard="pass", top="", end="", statele
     write(Path(folder, "bot.py"), source)
     write(Path(folder, "bot.toml"), 'run = "python -S bot.py"\nprotocol = "stdio"')
     return folder
+
+
+def write_zip(path, files):
+    """`files` maps each name in it to its text, or to `Link`."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o120777 << 16 if isinstance(content, Link) else 0
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return path
+
+
+class Link(str):
+    """Where a link in a zip leads."""

@@ -6,12 +6,14 @@ import re
 import subprocess
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-from zsir_arena.records.reader import read_records
+from zsir_arena.ladder.store import Store
+from zsir_arena.records.reader import parse_record, read_records
 from zsir_arena.records.replay import verify
 
 ROOT = Path(__file__).parents[2]
@@ -141,3 +143,17 @@ class Running:
         except subprocess.TimeoutExpired:
             self.process.kill()
             self.process.wait()
+
+
+def stored(folder):
+    """A store's records, each verified."""
+    with Store(Path(folder)) as store:
+        records = list(map(parse_record, store.ledger.records()))
+    for record in records:
+        verify(record)
+    assert len({(record["run"], record["id"]) for record in records}) == len(records)
+    return records
+
+
+def meetings(records):
+    return Counter(" ".join(sorted(record["seats"][:2])) for record in records)

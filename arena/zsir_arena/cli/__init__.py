@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from zsir_arena.cli import check, debug, match, new, show, verify
+from zsir_arena.cli import (
+    bot,
+    check,
+    debug,
+    export,
+    match,
+    new,
+    pack,
+    rate,
+    show,
+    tournament,
+    verify,
+)
 from zsir_arena.cli.terminal import say
 from zsir_arena.errors import ArenaError, UsageError, first_error
 
@@ -24,6 +36,11 @@ app.command()(check.check)
 app.command()(debug.debug)
 app.command()(verify.verify)
 app.command()(show.show)
+app.command()(rate.rate)
+app.command()(pack.pack)
+app.command()(tournament.tournament)
+app.command()(export.export)
+app.add_typer(bot.app, name="bot")
 
 
 def _print_version(asked: bool) -> None:

@@ -62,6 +62,5 @@ def check(
 def _describe(finding: "Finding") -> str:
     if not finding.trouble:
         return f"passed  {finding.situation}"
-    lines = [finding.detail.rstrip(), finding.sent and f"It was sent {finding.sent}"]
-    body = "\n".join([*filter(None, lines), f"Fix: {finding.fix}"])
+    body = finding.explanation
     return f"FAILED  {finding.situation}: {finding.trouble}.\n{indent(body, ' ' * 8)}"

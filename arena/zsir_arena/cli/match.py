@@ -54,6 +54,10 @@ def match(
     beta: Annotated[
         float | None, typer.Option(metavar="P", help="Chance of a false H0.  [default: 0.05]")
     ] = None,
+    sandbox: Annotated[
+        bool, typer.Option("--sandbox", help="Build and run the bots as a tournament would.")
+    ] = False,
+    memory: options.Memory = "1GiB",
     as_json: options.Json = False,
 ) -> None:
     """Play two sides against each other, and say which is stronger.
@@ -75,6 +79,7 @@ def match(
     from zsir_arena.cli.match_summary import as_dict, as_text
     from zsir_arena.cli.terminal import say, show, show_json
     from zsir_arena.hosting.finding import find_bot
+    from zsir_arena.hosting.launch import Manner
     from zsir_arena.hosting.program import Remote
     from zsir_arena.hosting.system import cores
     from zsir_arena.referee.match import Terms
@@ -83,7 +88,13 @@ def match(
         raise UsageError("--seed is empty.")
     terms = Terms(players, target, clock, Seed.random() if seed is None else Seed(seed))
     address = options.read_listen(listen)
-    found = [find_bot(spec, say) for spec in bots]
+    tables = min(jobs or cores(), matches)
+    if sandbox:
+        from zsir_arena.cli.confinement import confine
+
+        found, manners = confine(bots, options.read_size("--memory", memory), tables)
+    else:
+        found, manners = [find_bot(spec, say) for spec in bots], [Manner()] * tables
     remote = any(isinstance(bot, Remote) for bot in found)
     if remote and terms.seed.guessable:
         raise UsageError(
@@ -91,11 +102,10 @@ def match(
             "that an earlier run printed, or no seed."
         )
 
-    tables = 1 if remote else min(jobs or cores(), matches)
     run = MatchRun(
         bots * (players // len(bots)), found * (players // len(bots)), terms, matches, out, test
     )
-    outcome = run.play(tables, address)
+    outcome = run.play(manners[:1] if remote else manners, address, sandbox)
     if run.tally.score.matches:
         if as_json:
             show_json(as_dict(run))

@@ -11,17 +11,17 @@ from zsir_arena.cli.run_files import RunFiles
 from zsir_arena.cli.running import Outcome, run_to_end
 from zsir_arena.cli.terminal import say
 from zsir_arena.errors import ArenaError
+from zsir_arena.hosting.launch import Manner
 from zsir_arena.hosting.program import Bot, Program
 from zsir_arena.hosting.system import join_command
 from zsir_arena.hosting.venue import HostedSeat, open_venue
 from zsir_arena.referee.match import Result, Terms
 from zsir_arena.series import Enough, play_series
 from zsir_arena.stats.sprt import Sprt
-from zsir_arena.stats.tally import Tally
+from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
 from zsir_arena.text import count
 from zsir_arena.transport.address import Address
 
-_MOST_FORFEITS_IN_A_ROW = 10
 _FORFEITS_TOLD = 3
 # Batches help when a bot thinks for less than its messages take, and the run is a long one.
 _QUICK_MOVE_SECONDS = 0.002
@@ -48,13 +48,13 @@ class MatchRun:
         self._matches = matches
         self._tables: list[list[HostedSeat]] = []
 
-    def play(self, tables: int, address: Address) -> Outcome:
+    def play(self, manners: Sequence[Manner], address: Address, sandboxed: bool) -> Outcome:
         async def work() -> None:
             async with (
                 showing_progress(self._standing),
-                open_venue(self.files.logs, say, address) as venue,
+                open_venue(self.files.logs, say, address, sandboxed) as venue,
             ):
-                self._tables = [venue.seat(self._bots) for _ in range(tables)]
+                self._tables = [venue.seat(self._bots, manner) for manner in manners]
                 await play_series(self._tables, range(self._matches), self.terms, self._take, say)
 
         started = time.perf_counter()
@@ -79,7 +79,7 @@ class MatchRun:
             if tally.forfeits[side] <= _FORFEITS_TOLD:
                 self._tell_forfeit(result, fault["seat"], fault["reason"])
             in_a_row = tally.forfeits_in_a_row[side]
-            if in_a_row >= _MOST_FORFEITS_IN_A_ROW:
+            if in_a_row >= MOST_FORFEITS_IN_A_ROW:
                 raise ArenaError(
                     f"stopped, as {tally.names[side]} forfeited {in_a_row} matches in a row. "
                     f"In the last one {fault['reason']}."

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +8,11 @@ import typer
 from zsir.rules import PLAYERS, TARGETS
 from zsir_arena.cli.terminal import say
 from zsir_arena.errors import UsageError
+from zsir_arena.quantities import SIZE_FORM, TIME_FORM, parse_seconds, parse_size
 from zsir_arena.referee.clock import Clock
 from zsir_arena.transport.address import LOOPBACK, Address, parse_address
 
 MOST_MATCHES = 10**9
-_UNIT_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 _LONGEST_CLOCK_SECONDS = 86_400
 
 Bot = Annotated[
@@ -40,6 +39,12 @@ Jobs = Annotated[
         min=1, max=1024, metavar="N", help="Bots thinking at once.  [default: one for each core]"
     ),
 ]
+Folder = Annotated[Path, typer.Option("--dir", metavar="DIR", help="A tournament or a ladder.")]
+OnlyPlayers = Annotated[int | None, typer.Option(metavar="2|4", help="Only such matches.")]
+OnlyTarget = Annotated[int | None, typer.Option(metavar="1|5|10", help="Only such matches.")]
+Trusted = Annotated[bool, typer.Option("--trusted", help="Run your own bots with no sandbox.")]
+Memory = Annotated[str, typer.Option(metavar="SIZE", help="For each sandboxed bot's processes.")]
+MaxSize = Annotated[str, typer.Option(metavar="SIZE", help="Of a bot, packed or unpacked.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
@@ -51,11 +56,9 @@ def check_format(players: int, target: int) -> None:
 
 
 def read_seconds(option: str, text: str) -> float:
-    # A bare number could mean seconds or milliseconds, and the two are far apart.
-    found = re.fullmatch(r"(\d{1,9}\.?\d*|\.\d+) ?([a-z]*)", text.strip().lower())
-    if found and (found[2] in _UNIT_SECONDS or (not found[2] and not float(found[1]))):
-        return float(found[1]) * _UNIT_SECONDS.get(found[2], 0)
-    raise UsageError(f"{option} is a time with a unit, such as 250ms, 1.5s or 2m, not {text!r}.")
+    if (seconds := parse_seconds(text)) is None:
+        raise UsageError(f"{option} is {TIME_FORM}, not {text!r}.")
+    return seconds
 
 
 def read_clock(move_time: str, reserve: str) -> Clock:
@@ -72,3 +75,9 @@ def read_listen(listen: str | None) -> Address:
     if not address.local:
         say(f"Listening on {listen} without TLS: anyone on the way can read cards and tokens.")
     return address
+
+
+def read_size(option: str, text: str) -> int:
+    if (octets := parse_size(text)) is None:
+        raise UsageError(f"{option} is {SIZE_FORM}, not {text!r}.")
+    return octets

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import NamedTuple
 
 import trio
 
 from zsir_arena.cli.terminal import say
-from zsir_arena.text import printable
+from zsir_arena.text import duration, printable
 
 _REFRESH_SECONDS = 0.2
 _PLAIN_SECONDS = 30.0
@@ -21,19 +22,25 @@ class Standing(NamedTuple):
 
 
 @asynccontextmanager
-async def showing_progress(standing: Callable[[], Standing]) -> AsyncIterator[None]:
+async def showing_progress(
+    standing: Callable[[], Standing], unit: str = "matches"
+) -> AsyncIterator[None]:
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(_bar if sys.stderr.isatty() else _lines, standing)
+        nursery.start_soon(_bar if sys.stderr.isatty() else partial(_lines, unit), standing)
         yield
         nursery.cancel_scope.cancel()
 
 
-async def _lines(standing: Callable[[], Standing]) -> None:
+async def _lines(unit: str, standing: Callable[[], Standing]) -> None:
+    started = trio.current_time()
     while True:
         await trio.sleep(_PLAIN_SECONDS)
         done, total, remark = standing()
-        if done:
-            say(f"{done:,}{f' of {total:,}' if total else ''} matches: {remark}")
+        if done and total:
+            left = (trio.current_time() - started) * (total - done) / done
+            say(f"{done:,} of {total:,} {unit}, about {duration(round(left))} left. {remark}")
+        elif done:
+            say(f"{done:,} {unit}. {remark}")
 
 
 async def _bar(standing: Callable[[], Standing]) -> None:

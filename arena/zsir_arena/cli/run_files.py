@@ -43,6 +43,8 @@ def _new_folder(wanted: Path) -> Path:
         folder = wanted if number == 1 else wanted.with_name(f"{wanted.name}-{number}")
         try:
             folder.mkdir(parents=True)
+            if wanted.parent == Path("runs") and list(wanted.parent.iterdir()) == [folder]:
+                Path("runs", ".gitignore").write_text("*\n")
             break
         except OSError as error:
             if not folder.exists():

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -16,6 +17,7 @@ from zsir_arena.hosting.sources import TOOL_FOLDERS, files_in
 from zsir_arena.hosting.system import join_command
 from zsir_arena.text import printable
 
+_STAMP = ".zsir/build.json"
 _LINES_SHOWN = 200
 _TOOLCHAINS = {
     "cargo": "Rust",
@@ -41,17 +43,27 @@ def missing_tool(command: str) -> str | None:
     return None
 
 
+def _read_stamp(folder: Path) -> dict[str, Any]:
+    try:
+        saved = json.loads((folder / _STAMP).read_bytes()) if (folder / _STAMP).is_file() else {}
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return saved if isinstance(saved, dict) and isinstance(saved.get("outputs"), dict) else {}
+
+
+def built_files(folder: Path) -> set[Path]:
+    """Those that the last build here made."""
+    return {folder / name for name in _read_stamp(folder).get("outputs", {})}
+
+
 class _Stamp:
     """What the last build was made from, and what it made."""
 
     def __init__(self, folder: Path, run: Sequence[str]) -> None:
         self._folder = folder
         self._run = run
-        self._path = folder / ".zsir" / "build.json"
-        try:
-            saved = json.loads(self._path.read_bytes())
-        except (OSError, ValueError):
-            saved = {}
+        self._path = folder / _STAMP
+        saved = _read_stamp(folder)
         self._state: list[str] = saved.get("state", [])
         self._outputs: dict[str, int] = saved.get("outputs", {})
 
@@ -60,8 +72,17 @@ class _Stamp:
         return [
             file
             for file in files_in(self._folder)
-            if file.is_file() and self._outputs.get(self._key(file)) != file.stat().st_mtime_ns
+            if file.is_file()
+            and self._outputs.get(self._key(file)) != file.stat().st_mtime_ns
+            and not self._is_program(file)
         ]
+
+    def _is_program(self, file: Path) -> bool:
+        """The compiled bot is an output even if its author built it by hand."""
+        if file != self._folder / self._run[0]:
+            return False
+        with file.open("rb") as content:
+            return b"\0" in content.read(1024)
 
     def is_current(self) -> bool:
         whole = all((self._folder / name).exists() for name in self._outputs)
@@ -96,20 +117,21 @@ def build_if_changed(
         stamp = _Stamp(folder, run)
         sources = stamp.sources()
         if not stamp.is_current():
-            if missing := missing_tool(command):
-                raise BotError(name, missing)
             say(f"Building {name}: {command}")
             # Taken first, so that an edit made during the build causes another.
             before, built_from = content_hash(sources, folder), None
             try:
-                _build(name, folder, command)
+                run_step(name, folder, command)
                 built_from = before
             finally:
                 stamp.save(sources, built_from)
         return [file for file in sources if file.exists()]
 
 
-def _build(name: str, folder: Path, command: str) -> None:
+def run_step(name: str, folder: Path, command: str) -> None:
+    """Its output is shown only if it fails."""
+    if missing := missing_tool(command):
+        raise BotError(name, missing)
     done = subprocess.run(
         command,
         shell=True,

@@ -56,7 +56,7 @@ def _from_target(target: str, settings: list[str], say: Callable[[str], None]) -
     if os.path.isfile(path) and path.name.lower() != "bot.toml":
         bot: Bot = from_file(path)
         given = read_params(settings)
-    elif os.path.exists(path) and (word not in (*BUILT_IN, "remote") or _holds_a_bot(path)):
+    elif os.path.exists(path) and (word not in (*BUILT_IN, "remote") or holds_a_bot(path)):
         # pydantic is slow to load, and only a folder needs it.
         from zsir_arena.hosting.folder import from_folder
         from zsir_arena.hosting.manifest import MANIFEST, file_named, read_manifest
@@ -80,7 +80,7 @@ def _from_target(target: str, settings: list[str], say: Callable[[str], None]) -
     return replace(bot, params=bot.params | given, given=given)
 
 
-def _holds_a_bot(folder: Path) -> bool:
+def holds_a_bot(folder: Path) -> bool:
     return any(path.name.lower() in ("bot.toml", "bot.py") for path in folder.glob("*"))
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractAsyncContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 
 import trio
@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.hosting.log import Log
-from zsir_arena.hosting.process import Runner, Wiring, run_bare
+from zsir_arena.hosting.process import Runner, Running, Wiring, run_bare
 from zsir_arena.hosting.program import Program
 from zsir_arena.referee.seat import Fault
 from zsir_arena.transport.lobby import Lobby
@@ -39,6 +39,8 @@ class Manner:
     run: Runner = run_bare
     ready_seconds: float = READY_SECONDS
     spoken: type[Message] = pb.PlayResponse
+    loading: AbstractAsyncContextManager[object] = nullcontext()  # noqa: RUF009  # it has no state
+    """Held while a bot starts."""
 
 
 class Launch:
@@ -47,6 +49,7 @@ class Launch:
         self.exit: str | None = None
         """How it ended, if it did so by itself."""
         self._lobby = host.lobby
+        self._running: Running | None = None
         self._life = trio.CancelScope()
         self._gone = trio.Event()
         host.nursery.start_soon(self._live, program, host.address, manner, log)
@@ -67,17 +70,27 @@ class Launch:
                 pipes = link.bot_ends
                 for pipe in pipes:
                     handed_over.callback(os.close, pipe)
-            async with manner.run(program, Wiring(environment, log.write, pipes)) as ended:
+            async with manner.run(program, Wiring(environment, log.write, pipes)) as running:
                 handed_over.close()
+                self._running = running
                 with self._life:
-                    self.exit = await ended()
+                    self.exit = await running.ended()
             if self.exit:
                 # An answer that it sent just before it exited still counts.
                 with trio.move_on_after(_LAST_WORDS_SECONDS):
                     await session.wait_until(lambda: not session.link)
                 session.fail(Fault(Ending.CRASH, f"it {self.exit}", log.last_output()))
 
+    def pause(self) -> None:
+        if self._running:
+            self._running.pause()
+
+    def resume(self) -> None:
+        if self._running:
+            self._running.resume()
+
     async def stop(self, grace_seconds: float) -> None:
+        self.resume()
         self._lobby.close_session(self.session)
         self._life.deadline = min(self._life.deadline, trio.current_time() + grace_seconds)
         await self._gone.wait()

@@ -11,7 +11,6 @@ from zsir_arena.hosting.log import Log
 from zsir_arena.hosting.program import Program
 from zsir_arena.referee.seat import Entrant, Reply
 from zsir_arena.text import duration
-from zsir_arena.transport.session import Session
 
 EXIT_SECONDS = 2.0  # for a bot to save its work at the end of a run
 _DISMISSAL_SECONDS = 0.2
@@ -42,7 +41,8 @@ class LaunchedSeat:
                     f"That forfeits nothing. See its output in {self.log}"
                 )
             self._log.restarted(trouble)
-        await self._start()
+        async with self._manner.loading:
+            await self._start()
 
     async def _start(self) -> None:
         program, first = self._program, self._launch is None
@@ -61,10 +61,12 @@ class LaunchedSeat:
 
     async def await_ready(self) -> str | None:
         """What is wrong, if the bot is not ready in time."""
-        session = self._session
+        launch, session = self._launched, self._launched.session
         if not session.ready:
+            launch.resume()
             with trio.move_on_after(self._manner.ready_seconds):
                 await session.wait_until(lambda: session.ready or session.fault)
+            launch.pause()
         if session.fault:
             return session.fault.reason
         if session.ready:
@@ -74,15 +76,20 @@ class LaunchedSeat:
         return f"it did not {missing} within {duration(self._manner.ready_seconds)}{hint}"
 
     @property
-    def _session(self) -> Session:
+    def _launched(self) -> Launch:
         assert self._launch, "a seat is prepared before it is used"
-        return self._launch.session
+        return self._launch
 
     async def ask(self, turns: list[bytes], seconds: float) -> Reply:
-        return await self._session.ask(turns, seconds)
+        launch = self._launched
+        launch.resume()
+        try:
+            return await launch.session.ask(turns, seconds)
+        finally:
+            launch.pause()
 
     def announce(self, message: pb.PlayResponse) -> None:
-        self._session.announce(message)
+        self._launched.session.announce(message)
 
     def dismiss(self) -> None:
         self._dismissed = True

@@ -36,7 +36,7 @@ class Manifest(Settings):
     @field_validator("run", mode="before")
     @classmethod
     def _split(cls, run: object) -> object:
-        words = split_command(run) if isinstance(run, str) else run
+        words = split_command(run.replace("\xa0", " ")) if isinstance(run, str) else run
         if words == []:
             raise ValueError("it is empty")
         if isinstance(run, str) and isinstance(words, list) and _SHELL_WORDS & set(words):

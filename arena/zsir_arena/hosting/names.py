@@ -53,7 +53,7 @@ def _telling_name(bot: Program, programs: Sequence[Program]) -> str:
     """Its name, with whatever tells it from others of that name."""
     name = bot.name
     namesakes = [other for other in programs if other.name == bot.name]
-    if not bot.built_in and any(_home(other) != _home(bot) for other in namesakes):
+    if not bot.built_in and _home(bot) and any(_home(other) != _home(bot) for other in namesakes):
         name = f"{_home(bot)}/{name}"
     for key, value in bot.params.items():
         if any(other.params.get(key) != value for other in namesakes):
@@ -63,5 +63,7 @@ def _telling_name(bot: Program, programs: Sequence[Program]) -> str:
 
 def _home(bot: Program) -> str:
     script = next((file for file in bot.sources if file.stem == bot.name), None)
+    if not bot.sources:
+        return ""
     folder = script.parent if script else bot.folder
     return folder.parent.name if folder.name == bot.name else folder.name

@@ -1,11 +1,12 @@
 """A bot's process, and everything that it starts."""
 
 import os
+import secrets
 import subprocess
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import psutil
 import trio
@@ -43,18 +44,39 @@ class Wiring:
         return {"stdin": stdin, "stdout": stdout, "stderr": stderr}
 
 
-Ended = Callable[[], Awaitable[str]]
-"""Waits for the bot to end, and says how it did, reading on from its name."""
+class Running(Protocol):
+    async def ended(self) -> str:
+        """Wait for the bot to end, and say how it did, reading on from its name."""
 
-Runner = Callable[[Program, Wiring], AbstractAsyncContextManager[Ended]]
+    def pause(self) -> None:
+        """It is not this bot's turn."""
+
+    def resume(self) -> None: ...
+
+
+class _Bare:
+    def __init__(self, process: trio.Process) -> None:
+        self._process = process
+
+    async def ended(self) -> str:
+        return describe_exit(await self._process.wait())
+
+    def pause(self) -> None:
+        """It is trusted to rest by itself."""
+
+    def resume(self) -> None:
+        """It was never stopped."""
+
+
+Runner = Callable[[Program, Wiring], AbstractAsyncContextManager[Running]]
 """Runs a bot for as long as the block lasts, and leaves no descendant behind."""
 
 
-def run_bare(program: Program, wiring: Wiring) -> AbstractAsyncContextManager[Ended]:
+def run_bare(program: Program, wiring: Wiring) -> AbstractAsyncContextManager[Running]:
     return _running(program, wiring, wiring.streams() | OWN_GROUP)
 
 
-def run_attached(program: Program, wiring: Wiring) -> AbstractAsyncContextManager[Ended]:
+def run_attached(program: Program, wiring: Wiring) -> AbstractAsyncContextManager[Running]:
     """On the user's terminal, where a debugger can talk to them."""
     stdin, stdout = wiring.pipes or (None, None)
     return _running(program, wiring, {"stdin": stdin, "stdout": stdout})
@@ -63,26 +85,26 @@ def run_attached(program: Program, wiring: Wiring) -> AbstractAsyncContextManage
 @asynccontextmanager
 async def _running(
     program: Program, wiring: Wiring, options: dict[str, Any]
-) -> AsyncIterator[Ended]:
+) -> AsyncIterator[Running]:
+    own = {"ZSIR_TOKEN": secrets.token_hex(16), **wiring.environment}  # it marks descendants too
+    if program.packages:
+        own["PYTHONPATH"] = str(program.packages)
     try:
         with trio.CancelScope(shield=True):  # or a process could be started and not be known
             process = await trio.lowlevel.open_process(
-                program.command, cwd=program.folder, env=_environment(wiring.environment), **options
+                program.command, cwd=program.folder, env=_environment(own), **options
             )
     except OSError as error:
         raise BotError(
             program.name, f"could not be started: {program.command[0]}: {error.strerror}"
         ) from None
 
-    async def ended() -> str:
-        return describe_exit(await process.wait())
-
     async with draining(process.stderr or process.stdout, wiring.output):
         try:
-            yield ended
+            yield _Bare(process)
         finally:
             with trio.CancelScope(shield=True):
-                await _end(process, wiring.environment["ZSIR_TOKEN"])
+                await _end(process, own["ZSIR_TOKEN"])
 
 
 @asynccontextmanager

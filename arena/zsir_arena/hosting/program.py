@@ -23,10 +23,13 @@ class Program:
     """Those of its parameters that were set on the command line."""
     built_in: bool = False
     stdio: bool = False
+    packages: Path | None = None
+    """Python packages that the arena installed for it."""
 
     def has_changed(self) -> bool:
+        """A snapshot, which lists no sources, never has."""
         try:
-            return content_hash(self.sources, self.folder) != self.version
+            return bool(self.sources) and content_hash(self.sources, self.folder) != self.version
         except OSError:
             return True
 
@@ -52,7 +55,10 @@ def content_hash(files: Iterable[Path], folder: Path) -> str:
         for file in files
     }
     for name, file in sorted(named.items()):
+        whole.update(name.encode(errors="replace") + b"\0")
+        if file.is_dir():  # a link to one
+            whole.update(hashlib.sha256(bytes(file.readlink())).digest())
+            continue
         with file.open("rb") as content:
-            whole.update(name.encode(errors="replace") + b"\0")
             whole.update(hashlib.file_digest(content, "sha256").digest())
     return whole.hexdigest()[:16]

@@ -12,6 +12,7 @@ _LITTER = (
 )
 # Too large to look through before every run, and made from files that are looked at.
 TOOL_FOLDERS = ("node_modules", "target")
+_VENDORED = ("vendor", "node_modules")  # kept whole: checksums cover even their litter
 _RECORDS_BEGIN = b'{"format":'
 
 
@@ -24,6 +25,10 @@ def files_in(folder: Path, leaving_out: Collection[str] = TOOL_FOLDERS) -> list[
     found = []
     for parent, folders, files in os.walk(folder):
         here = Path(parent)
+        if here != folder and here.relative_to(folder).parts[0] in _VENDORED:
+            found += [here / name for name in files]
+            found += [here / name for name in folders if (here / name).is_symlink()]
+            continue
         unwanted = {"runs", *leaving_out} if here == folder else set()
         folders[:] = [
             name

@@ -72,3 +72,31 @@ def python_in(environment: Path) -> Path:
         return environment / "bin" / "python"
     in_venv = environment / "Scripts" / "python.exe"
     return in_venv if in_venv.exists() else environment / "python.exe"
+
+
+def shell(command: str) -> tuple[str, ...]:
+    return ("cmd", "/c", command) if sys.platform == "win32" else ("sh", "-c", command)
+
+
+def share_cores(shares: int) -> list[tuple[int, ...]]:
+    """Equal sets of cores that do not overlap, as many as there can be of those asked for."""
+    if sys.platform != "linux":
+        return [()] * min(shares, cores())
+    own, shares = sorted(os.sched_getaffinity(0)), min(shares, cores())
+    each = len(own) // shares
+    return [tuple(own[share * each : (share + 1) * each]) for share in range(shares)]
+
+
+def keep_to_cores(own: tuple[int, ...]) -> None:
+    if sys.platform == "linux" and own:
+        os.sched_setaffinity(0, own)
+
+
+def flush_to_disk(folder: Path) -> None:
+    """Or after a power cut, a finished build could turn out to hold empty files."""
+    if sys.platform != "win32":
+        for parent, _, files in os.walk(folder):
+            for path in (Path(parent, name) for name in files):
+                if not path.is_symlink():
+                    with path.open("rb") as file:
+                        os.fsync(file.fileno())

@@ -1,8 +1,9 @@
 """Where a run takes place: a listening referee, and the seats of its bots."""
 
 import re
+import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from pathlib import Path
 
 import trio
@@ -16,7 +17,7 @@ from zsir_arena.hosting.program import Bot, Program, Remote
 from zsir_arena.hosting.remote import RemoteSeat
 from zsir_arena.hosting.system import raise_file_limit
 from zsir_arena.referee.seat import Entrant
-from zsir_arena.transport.address import LOOPBACK, Address
+from zsir_arena.transport.address import LOOPBACK, Address, UnixAddress
 from zsir_arena.transport.lobby import Lobby
 from zsir_arena.transport.server import serve
 
@@ -80,19 +81,27 @@ class Venue:
 
 @asynccontextmanager
 async def open_venue(
-    log_folder: Path, say: Callable[[str], None], address: Address = LOOPBACK
+    log_folder: Path,
+    say: Callable[[str], None],
+    address: Address | None = LOOPBACK,
+    sandboxed: bool = False,
 ) -> AsyncIterator[Venue]:
-    """Bots are given time to exit when the block ends by itself, and are stopped if it does not."""
+    """Bots are given time to exit when the block ends by itself, and are stopped if it does not.
+
+    `address` is where bots dial in, except `sandboxed` ones, which get a socket file.
+    """
     raise_file_limit()
-    lobby, venue = Lobby(), None
-    try:
-        async with serve(address, lobby) as bound, trio.open_nursery() as nursery:
-            venue = Venue(Host(lobby, bound.from_here, nursery, say), bound, log_folder)
-            try:
-                yield venue
-                await venue.close_seats()
-            finally:
-                lobby.close()
-    finally:
-        if venue:
-            venue.close_logs()
+    lobby = Lobby()
+    async with AsyncExitStack() as stack:
+        public = own = await stack.enter_async_context(serve(address, lobby)) if address else None
+        if sandboxed or not own:
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")), "referee")
+            own = await stack.enter_async_context(serve(UnixAddress(path), lobby))
+            path.chmod(0o666)  # for the sandbox's user; its folder keeps everyone else out
+        logs = stack.enter_context(ExitStack())
+        nursery = await stack.enter_async_context(trio.open_nursery())
+        venue = Venue(Host(lobby, own.from_here, nursery, say), public or own, log_folder)
+        logs.callback(venue.close_logs)
+        stack.callback(lobby.close)
+        yield venue
+        await venue.close_seats()

@@ -7,7 +7,7 @@ from pathlib import Path
 from zsir_arena.errors import ArenaError
 from zsir_arena.records.format import Record
 
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class RecordWriter:
@@ -27,7 +27,7 @@ class RecordWriter:
             raise
 
     def write(self, record: Record) -> None:
-        line = (_encode(record) + "\n").encode()
+        line = (encode(record) + "\n").encode()
         if not self._size:
             self._refuse_other_records()  # a second run may have begun on the same empty file
         try:

@@ -14,6 +14,7 @@ from zsir.wire import ERROR_LIMIT, MOVE_FROM_WIRE, NOTE_LIMIT
 from zsir_arena.records.format import FORMAT, DealRecord, Record
 from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.seat import Choice, Fault, Seat
+from zsir_arena.text import abridged
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class RefereedMatch:
 
     def _no_move(self, text: str, error: str) -> Fault:
         if error:
-            return Fault(Ending.CRASH, "its code raised an error", error[-ERROR_LIMIT:])
+            return Fault(Ending.CRASH, "its code raised an error", abridged(error, ERROR_LIMIT))
         detail = f"It sent {text[:40]!r}. The legal moves were {self._dealer.deal.legal}."
         return Fault(Ending.ILLEGAL, "its answer was not a card or pass", detail)
 

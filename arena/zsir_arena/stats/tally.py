@@ -8,6 +8,8 @@ from zsir.score import Score
 from zsir_arena.records.format import Record, side_name
 from zsir_arena.stats.think_times import ThinkTimes
 
+MOST_FORFEITS_IN_A_ROW = 10
+"""After this many, a bot is taken to be broken."""
 _MOST_UNSORTED = 5000
 
 

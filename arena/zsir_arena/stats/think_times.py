@@ -5,6 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 
+def rounded(think_us: int) -> int:
+    return round(think_us, 2 - len(str(think_us)))
+
+
 @dataclass
 class ThinkTimes:
     moves: Counter[int] = field(default_factory=Counter)
@@ -13,7 +17,7 @@ class ThinkTimes:
 
     def add(self, moves: Mapping[int, int]) -> None:
         for think_us, number in moves.items():
-            self.moves[round(think_us, 2 - len(str(think_us)))] += number
+            self.moves[rounded(think_us)] += number
             self.longest_us = max(self.longest_us, think_us)
 
     def percentile(self, percent: float) -> float:

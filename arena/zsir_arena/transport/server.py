@@ -22,6 +22,8 @@ _OPTIONS = [
     ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
     ("grpc.keepalive_permit_without_calls", 1),
 ]
+# A sandboxed bot is paused between its turns, and cannot answer a ping.
+_PATIENT = [("grpc.http2.ping_timeout_ms", 2**31 - 1), ("grpc.max_concurrent_streams", 16)]
 # Only across a network can a connection die unnoticed.
 _KEEPALIVE = [("grpc.keepalive_time_ms", 20_000), ("grpc.http2.max_pings_without_data", 0)]
 _STOPPING_SECONDS = 0.5
@@ -52,7 +54,7 @@ async def _start(
     async def play(_requests: object, context: Context) -> None:
         await GrpcLink(context, bridge, listener).serve()
 
-    server = grpc.aio.server(options=_OPTIONS if address.local else _OPTIONS + _KEEPALIVE)
+    server = grpc.aio.server(options=_OPTIONS + (_PATIENT if address.local else _KEEPALIVE))
     # The handler takes raw bytes, so that a message that does not parse gets a clear status.
     handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
         "Play": grpc.stream_stream_rpc_method_handler(play)

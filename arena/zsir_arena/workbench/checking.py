@@ -41,9 +41,23 @@ class Finding(NamedTuple):
     sent: str = ""
     detail: str = ""
 
+    @property
+    def explanation(self) -> str:
+        lines = [self.detail.rstrip(), self.sent and f"It was sent {self.sent}", f"Fix: {self.fix}"]
+        return "\n".join(filter(None, lines))
+
 
 class Checker:
-    def __init__(self, bot: HostedSeat, clock: Clock, report: Callable[[Finding], None]) -> None:
+    def __init__(
+        self,
+        bot: HostedSeat,
+        clock: Clock,
+        report: Callable[[Finding], None],
+        thorough: bool = True,
+    ) -> None:
+        """Unless `thorough`, it stops at the first failure, and tests only what loses matches."""
+        self._thorough = thorough
+        self._failed = False
         self.think_times = ThinkTimes()
         self._bot = bot
         self._clock = clock
@@ -57,6 +71,8 @@ class Checker:
         for situation in situations.PLAIN:
             await self._try(situation.name, situation.fix, partial(self._play, situation))
         await self._try(*situations.SECOND_MATCH[:2], self._play_twice)
+        if not self._thorough:
+            return
         await self._try(*situations.UNKNOWN_FIELDS[:2], self._speak_a_later_version)
         if self._bot.entrant.takes_batches:
             await self._try("the same answers in a batch", _BATCH_FIX, self._batch)
@@ -64,6 +80,8 @@ class Checker:
             await self._try("a clean exit", _EXIT_FIX, self._exit)
 
     async def _try(self, name: str, fix: str, test: Callable[[], Awaitable[None]]) -> bool:
+        if self._failed and not self._thorough:
+            return False
         self._sent = ""
         try:
             await self._bot.prepare()
@@ -76,6 +94,7 @@ class Checker:
         else:
             self._report(Finding(name))
             return True
+        self._failed = True
         self._bot.dismiss()
         return False
 
@@ -111,7 +130,7 @@ class Checker:
                 match.forfeit(fault)
                 raise
             reached = reached or bool(situation.reached(view))
-        if not keep and not self._bot.entrant.takes_batches:
+        if self._thorough and not keep and not self._bot.entrant.takes_batches:
             self._bot.dismiss()
 
     async def _play_twice(self) -> None:

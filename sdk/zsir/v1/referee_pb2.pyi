@@ -6,13 +6,15 @@ every turn lists the legal moves, so the bot needs no rules code and no memory.
 
 CONNECTING
 
-A bot that the arena launches finds ZSIR_ADDRESS ("127.0.0.1:PORT" or "unix:/PATH") and
-ZSIR_TOKEN in its environment. It dials that address, without TLS or a proxy, and calls
-RefereeService.Play once. The whole run is that one stream.
+A bot that the arena launches finds ZSIR_ADDRESS ("127.0.0.1:PORT", or "unix:/PATH" with
+the path percent-encoded) and ZSIR_TOKEN in its environment. It dials that address, without TLS
+or a proxy, and calls RefereeService.Play once. The whole run is that one stream.
+
+A bot that dials a ladder from elsewhere uses TLS, its account's token, and a name in its Hello.
 
 WHAT MAY BE SENT WHEN
 
-The bot opens with Hello. From then on it only replies:
+The bot opens with Hello, without waiting for response headers. From then on it only replies:
 
     the referee sends    the bot replies
     Welcome              Ready
@@ -29,10 +31,12 @@ HOW THE STREAM ENDS
     DEADLINE_EXCEEDED    No Hello came within 10 s, or no Ready within 30 s. You may dial again.
     UNAUTHENTICATED      The token is wrong.
     ALREADY_EXISTS       Another stream holds this token's seat.
+    PERMISSION_DENIED    On a ladder: the name is not this account's to use.
     ABORTED              A later Hello with this session id replaced the stream.
     FAILED_PRECONDITION  The protocol version, or the bot's own, is not the one expected.
     INVALID_ARGUMENT     A message was malformed or out of order.
-    RESOURCE_EXHAUSTED   A message was over 4 MiB, or the bot kept sending unasked or never read.
+    RESOURCE_EXHAUSTED   A message was over 4 MiB, the bot kept sending unasked or never read,
+                         or its account is over a quota.
 
 The status's text names the cause. Show it to the bot's author.
 
@@ -413,7 +417,7 @@ class Choice(google.protobuf.message.Message):
     """For the bot's author: kept in the record and shown to no bot. Cut to 200 characters."""
     error: builtins.str
     """Set instead of a move when the bot's own code failed, say to a stack trace. It forfeits the
-    match as a crash. Its last 4,000 characters are shown to the author, and not recorded.
+    match as a crash. Up to 4,000 characters of it are shown to the author, and not recorded.
     """
     def __init__(
         self,

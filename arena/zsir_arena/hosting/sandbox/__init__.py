@@ -1,0 +1,1 @@
+"""Runs code that is not trusted, inside bubblewrap. docs/security.md says what that promises."""

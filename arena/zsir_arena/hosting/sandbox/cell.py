@@ -1,0 +1,142 @@
+"""One program inside the walls: started, watched, paused and ended."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
+from typing import IO, Any
+
+import trio
+
+from zsir_arena.hosting.process import draining
+from zsir_arena.hosting.sandbox.seccomp import seccomp_filter
+from zsir_arena.hosting.sandbox.usage import Usage, usage
+from zsir_arena.hosting.sandbox.walls import MIB, Limits
+from zsir_arena.hosting.system import describe_exit
+
+_WATCH_SECONDS = 0.05
+_MOST_FILES = 200_000
+# A paused process uses no time, except to finish a system call.
+_PAUSED_USER_SECONDS = 0.05
+_PAUSED_SYSTEM_SECONDS = 1.0
+
+
+class Cell:
+    """All its processes stay in one group, since the system calls that leave one are refused."""
+
+    def __init__(self, process: subprocess.Popen[bytes], limits: Limits) -> None:
+        self._process = process
+        self._limits = limits
+        self._offence: str | None = None
+        self._paused = False
+        self._used_when_paused: Usage | None = None
+
+    def pause(self) -> None:
+        self._paused = True
+        self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        self._paused, self._used_when_paused = False, None
+        self._signal(signal.SIGCONT)
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+
+    def _signal(self, number: int) -> None:
+        if self._process.returncode is None:  # after that, its id may be another's
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, number)
+
+    async def ended(self) -> str:
+        if self._process.returncode is None:
+            handle = os.pidfd_open(self._process.pid)
+            try:
+                await trio.lowlevel.wait_readable(handle)
+            finally:
+                os.close(handle)
+            self.kill()
+        status = self._process.wait()
+        # bubblewrap reports a signal as a shell does.
+        return self._offence or describe_exit(128 - status if 128 < status < 160 else status)
+
+    async def watch(self, info: trio.abc.ReceiveStream) -> None:
+        told = b"".join([chunk async for chunk in info])
+        while told and not self._offence:
+            await trio.sleep(_WATCH_SECONDS)
+            self._offence = self._judge(usage(json.loads(told)["child-pid"], self._limits.memory))
+        if self._offence:
+            self.kill()
+
+    def _judge(self, used: Usage) -> str | None:
+        if used.memory > self._limits.memory:
+            return f"was stopped for using over {self._limits.memory // MIB:,} MiB of memory"
+        if used.files > _MOST_FILES:
+            return f"was stopped for making over {_MOST_FILES:,} files"
+        if self._paused and used.memory:
+            before = self._used_when_paused = self._used_when_paused or used
+            if (
+                used.user_seconds - before.user_seconds > _PAUSED_USER_SECONDS
+                or used.system_seconds - before.system_seconds > _PAUSED_SYSTEM_SECONDS
+            ):
+                return "was stopped for running while it was paused"
+        return None
+
+
+@asynccontextmanager
+async def open_cell(
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    cores: Collection[int],
+    limits: Limits,
+    streams: Mapping[str, Any],
+    output: Callable[[bytes], None],
+) -> AsyncIterator[Cell]:
+    """`arguments` are bubblewrap's, and then the program's."""
+    process, info = _spawn(arguments, environment, cores, streams)
+    cell = Cell(process, limits)
+    said = _stream(process.stderr or process.stdout)
+    async with info, draining(said, output), trio.open_nursery() as nursery:
+        nursery.start_soon(cell.watch, info)
+        try:
+            yield cell
+        finally:
+            nursery.cancel_scope.cancel()
+            cell.kill()
+            with trio.CancelScope(shield=True):
+                await cell.ended()
+
+
+def _spawn(
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    cores: Collection[int],
+    streams: Mapping[str, Any],
+) -> tuple[subprocess.Popen[bytes], trio.abc.ReceiveStream]:
+    """On trio's own thread: the sandbox dies with the thread that started it, and helpers exit."""
+    with ExitStack() as theirs:
+        (rules, write_rules), (read_info, info) = os.pipe(), os.pipe()
+        theirs.callback(os.close, rules)
+        theirs.callback(os.close, info)
+        with os.fdopen(write_rules, "wb") as file:
+            file.write(seccomp_filter())
+        ours = trio.lowlevel.FdStream(read_info)
+        pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
+        bwrap = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules), "--info-fd", str(info)]
+        process = subprocess.Popen(
+            [*pinned, *bwrap, *arguments],
+            env=environment,
+            pass_fds=(rules, info),
+            start_new_session=True,
+            **streams,
+        )
+    return process, ours
+
+
+def _stream(pipe: IO[bytes] | None) -> trio.abc.ReceiveStream | None:
+    if not pipe:
+        return None
+    with pipe:
+        return trio.lowlevel.FdStream(os.dup(pipe.fileno()))

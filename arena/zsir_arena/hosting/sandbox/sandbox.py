@@ -1,0 +1,128 @@
+"""Runs and builds bots inside the walls."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote
+
+import trio
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.hosting.launch import Manner
+from zsir_arena.hosting.process import Wiring
+from zsir_arena.hosting.program import Program
+from zsir_arena.hosting.sandbox.cell import Cell, open_cell
+from zsir_arena.hosting.sandbox.toolchains import visible
+from zsir_arena.hosting.sandbox.walls import (
+    BOT_FOLDER,
+    MIB,
+    Limits,
+    environment,
+    read_only,
+    walls,
+    writable,
+)
+from zsir_arena.hosting.system import describe_exit
+
+_SOCKET = "/run/referee"
+_PACKAGES = "/packages"
+_BUILD_LIMITS = Limits(memory=4096 * MIB, scratch=2048 * MIB, threads=512, open_files=1024)
+# A build works in memory of a fixed size, so it cannot fill the disk, and hands back an archive.
+_BUILD = f'cp -R /source/. {BOT_FOLDER} && sh -c "$0" >&2 && tar -c --hard-dereference .'
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    python: str = sys.executable
+    limits: Limits = Limits()  # noqa: RUF009  # it is frozen
+    cores: tuple[int, ...] = ()
+    """If empty, all that this process has."""
+
+    def manner(self) -> Manner:
+        """For one table. Its bots share its cores, and only one of them runs at a time."""
+        return Manner(self._run, loading=trio.Lock())
+
+    @asynccontextmanager
+    async def _run(self, program: Program, wiring: Wiring) -> AsyncIterator[Cell]:
+        socket = Path(unquote(wiring.environment["ZSIR_ADDRESS"].removeprefix("unix:")))
+        mounts = [*read_only(program.folder, BOT_FOLDER), *read_only(socket, _SOCKET)]
+        own = {**wiring.environment, "ZSIR_ADDRESS": f"unix:{_SOCKET}"}
+        first, *rest = program.command
+        if Path(first).is_relative_to(program.folder):
+            first = str(BOT_FOLDER / Path(first).relative_to(program.folder))
+        wired = replace(wiring, environment=own)
+        command, streams = [first, *rest], wiring.streams()
+        async with self._open(command, mounts, program.packages, wired, streams) as cell:
+            yield cell
+
+    async def build(
+        self,
+        command: str,
+        source: Path,
+        packages: Path | None,
+        archive: IO[bytes],
+        output: Callable[[bytes], None],
+    ) -> str:
+        """Write the built folder to `archive`, as a tar. Says how the build ended."""
+        limits = replace(_BUILD_LIMITS, memory=max(_BUILD_LIMITS.memory, self.limits.memory))
+        mounts = [*read_only(source, "/source"), *writable(BOT_FOLDER, limits.scratch)]
+        streams = {"stdin": subprocess.DEVNULL, "stdout": archive, "stderr": subprocess.PIPE}
+        capped = ["prlimit", f"--fsize={limits.scratch}", "sh", "-c", _BUILD, command]
+        builder = replace(self, limits=limits)
+        async with builder._open(capped, mounts, packages, Wiring({}, output), streams) as cell:
+            return await cell.ended()
+
+    @asynccontextmanager
+    async def _open(
+        self,
+        command: Sequence[str],
+        mounts: list[str],
+        packages: Path | None,
+        wiring: Wiring,
+        streams: dict[str, object],
+    ) -> AsyncIterator[Cell]:
+        shown, cores = visible(self.python), self.cores or tuple(os.sched_getaffinity(0))
+        variables = environment(shown, self.limits, len(cores)) | dict(wiring.environment)
+        if packages:
+            mounts = [*mounts, *read_only(packages, _PACKAGES)]
+            variables["PYTHONPATH"] = _PACKAGES
+        arguments = [*walls(shown, self.limits, mounts), *command]
+        async with open_cell(
+            arguments, variables, cores, self.limits, streams, wiring.output
+        ) as cell:
+            yield cell
+
+    async def prove(self, *private: Path) -> None:
+        """Raise unless a Python bot can run here, out of sight of these folders."""
+        for folder in private:
+            for shown in visible(self.python).paths:
+                if folder.resolve().is_relative_to(shown.resolve()):
+                    raise ArenaError(f"bots can see {shown}, so keep {folder} somewhere else.")
+        if trouble := await self._trouble():
+            raise ArenaError(
+                f"the sandbox does not work here: {trouble}.\n"
+                "It needs Linux or WSL2, bubblewrap 0.8 or later (apt install bubblewrap), and "
+                "the right to make namespaces. Bots that are all your own can do without it: "
+                "tournament and serve take --trusted."
+            )
+
+    async def _trouble(self) -> str | None:
+        if sys.platform != "linux":
+            return "this is not Linux"
+        if missing := next((t for t in ("bwrap", "taskset") if not shutil.which(t)), None):
+            return f"{missing} is not on the PATH"
+        said = bytearray()
+        wiring, command = Wiring({}, said.extend), [self.python, "-c", "import zsir"]
+        async with self._open(
+            command, ["--dir", BOT_FOLDER], None, wiring, wiring.streams()
+        ) as cell:
+            ended = await cell.ended()
+        if ended == describe_exit(0):
+            return None
+        return said.decode(errors="replace").strip().rpartition("\n")[2] or f"it {ended}"

@@ -1,0 +1,1 @@
+"""Rankings that last: the store, its entrants, and who plays whom."""

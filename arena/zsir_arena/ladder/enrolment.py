@@ -1,0 +1,101 @@
+"""Decides which arrivals are new versions of known bots, and names the rest apart."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+
+from zsir_arena.errors import UsageError
+from zsir_arena.hosting.finding import BUILT_IN, built_in
+from zsir_arena.hosting.names import LONGEST_NAME
+from zsir_arena.ladder.intake import Arrival
+from zsir_arena.ladder.registry import Entered
+from zsir_arena.ladder.store import Store
+
+
+def enrol(store: Store, arrivals: Sequence[Arrival]) -> list[Entered]:
+    """Each arrival's version, which is now its bot's current one."""
+    distinct, registry = list(dict.fromkeys(arrivals)), store.registry
+    given = Counter(_key(a.names[0]) for a in distinct if a.named and not a.roster_id)
+    if twice := [name for name, times in given.items() if times > 1]:
+        raise UsageError(f"two bots are given the name {twice[0]}.")
+
+    with store.database.writing():
+        known = {version.bot: version for version in registry.versions() if version.current}
+        taken = {_key(version.name) for version in known.values()}
+        matched = {}
+        for arrival in sorted(distinct, key=lambda arrival: not arrival.named):
+            if same := next((old for old in known.values() if _is_same(arrival, old)), None):
+                matched[arrival] = known.pop(same.bot)
+        new = [arrival for arrival in distinct if arrival not in matched]
+        wanted = Counter(key for arrival in new for key in set(map(_key, arrival.names)))
+
+        versions = {}
+        for arrival in sorted(distinct, key=lambda arrival: not arrival.named):
+            if old := matched.get(arrival):
+                bot = old.bot
+                registry.describe_bot(bot, arrival.roster_id or old.roster_id, arrival.origin)
+                if arrival.roster_id and _is_free(arrival.names[0], arrival, taken):
+                    registry.rename(bot, _name(arrival, taken, wanted))
+            else:
+                name = _name(arrival, taken, wanted)
+                bot = registry.add_bot(name, arrival.roster_id, arrival.origin)
+            versions[arrival] = registry.add_version(
+                bot, arrival.kind, arrival.hash, arrival.params, arrival.failure
+            )
+            registry.make_current(versions[arrival])
+        return [registry.version(versions[arrival]) for arrival in distinct]
+
+
+def _is_same(arrival: Arrival, old: Entered) -> bool:
+    """A name that a bot gave itself proves nothing: forty students may all have a my-bot."""
+    if (arrival.kind == "built-in") != (old.kind == "built-in"):
+        return False
+    if arrival.kind == "built-in":
+        return (arrival.origin, _key(arrival.names[0])) == (old.origin, _key(old.name))
+    if arrival.roster_id:
+        if old.roster_id:
+            return arrival.roster_id == old.roster_id
+        return arrival.origin == old.origin
+    if arrival.named:
+        return _key(arrival.names[0]) == _key(old.name)
+    moved = old.hash and old.hash == arrival.hash and not os.path.exists(old.origin)
+    return arrival.origin == old.origin or bool(moved and old.name in map(_clean, arrival.names))
+
+
+def _name(arrival: Arrival, taken: set[str], wanted: Counter[str]) -> str:
+    own = [name for name in arrival.names if arrival.named or wanted[_key(name)] == 1]
+    numbered = (f"{_clean(arrival.names[0])[: LONGEST_NAME - 6]}-{n}" for n in count(2))
+    for choices in (own, arrival.names[:1], numbered):
+        if name := next((_clean(n) for n in choices if _is_free(n, arrival, taken)), None):
+            break
+    assert name
+    taken.add(_key(name))
+    return name
+
+
+def _is_free(name: str, arrival: Arrival, taken: set[str]) -> bool:
+    key = _key(name)
+    reserved = key in BUILT_IN and (arrival.kind, arrival.origin) != ("built-in", key)
+    return key not in taken and not reserved
+
+
+def _clean(name: str) -> str:
+    shown = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", name))
+    return shown.strip()[-LONGEST_NAME:] or "bot"
+
+
+def _key(name: str) -> str:
+    return _clean(name).casefold()
+
+
+def refresh_built_ins(store: Store) -> None:
+    """After an upgrade that changed one, it plays as a new version."""
+    for entered in store.registry.versions():
+        if entered.kind == "built-in" and entered.current:
+            hash = built_in(entered.origin).version
+            if hash != entered.hash:
+                with store.database.writing():
+                    version = store.registry.add_version(entered.bot, "built-in", hash)
+                    store.registry.make_current(version)

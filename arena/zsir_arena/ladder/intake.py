@@ -1,0 +1,91 @@
+"""Takes in what was handed in: a bot's spec or a roster's row becomes a kept snapshot."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from zsir_arena.errors import ArenaError, UsageError
+from zsir_arena.hosting.archives import Unfit
+from zsir_arena.hosting.finding import BUILT_IN, find_bot, holds_a_bot, readings
+from zsir_arena.hosting.manifest import MANIFEST
+from zsir_arena.hosting.names import check_name
+from zsir_arena.hosting.params import read_declared_params, read_params
+from zsir_arena.hosting.program import Program
+from zsir_arena.hosting.snapshots import Snapshot, snapshot_of_command, take_snapshot
+from zsir_arena.ladder.registry import Kind
+from zsir_arena.ladder.roster import Listed
+from zsir_arena.stats.standings import canonical
+
+Keep = Callable[[str, bytes], None]
+
+
+@dataclass(frozen=True)
+class Arrival:
+    names: tuple[str, ...]
+    """What it could be called, best first."""
+    origin: str
+    named: bool = False
+    """Whether the organiser chose the first name."""
+    roster_id: str = ""
+    kind: Kind = "hosted"
+    hash: str = ""
+    params: str = "{}"
+    failure: str = ""
+
+
+def from_spec(spec: str, limit: int, keep: Keep) -> Arrival:
+    """Runs and builds nothing. A wrong spec is an error, but an unfit bot is an arrival."""
+    for name, target, settings in readings(spec):
+        path = Path(os.path.abspath(os.path.expanduser(target)))
+        if target.lower() in (*BUILT_IN, "remote") and not holds_a_bot(path):
+            break
+        if os.path.exists(path):
+            arrival = _from_path(path, settings, limit, keep)
+            return replace(arrival, names=(check_name(name),), named=True) if name else arrival
+    bot = find_bot(spec)
+    if not isinstance(bot, Program):
+        raise UsageError("a remote bot cannot enter here. For those, run a ladder: zsir serve")
+    if bot.built_in:
+        origin = bot.sources[0].stem
+        return Arrival((bot.name,), origin, named=True, kind="built-in", hash=bot.version)
+    try:
+        snapshot = snapshot_of_command(bot, limit)
+    except Unfit as unfit:
+        raise ArenaError(f"{spec}: {unfit}.") from None
+    keep(snapshot.version, snapshot.archive)
+    return Arrival((bot.name,), spec, spec.startswith(f"{bot.name}="), hash=snapshot.version)
+
+
+def from_roster(row: Listed, limit: int, keep: Keep) -> Arrival:
+    if row.path and os.path.exists(row.path):
+        arrival = _from_path(Path(os.path.abspath(row.path)), [], limit, keep)
+    else:
+        arrival = Arrival(
+            (), "", failure=f"there is no {row.path}" if row.path else "not handed in"
+        )
+    return replace(arrival, names=(row.name,), named=True, roster_id=row.id)
+
+
+def _from_path(path: Path, settings: Sequence[str], limit: int, keep: Keep) -> Arrival:
+    path = path.parent if path.name.lower() == MANIFEST else path
+    stem, home = path.name if path.is_dir() else path.stem, path.parent
+    given = "".join(f",{setting}" for setting in settings)
+    names = [stem, stem + given, f"{home.name}/{stem}", f"{home.parent.name}/{home.name}/{stem}"]
+    origin = f"{path}{given}"
+    try:
+        snapshot = take_snapshot(path, limit)
+    except Unfit as unfit:
+        return Arrival(tuple(names), origin, failure=str(unfit))
+    params = params_of(snapshot, settings, path / MANIFEST)
+    keep(snapshot.version, snapshot.archive)
+    if own := snapshot.manifest.name:
+        names = [own, own + given, *names]
+    return Arrival(tuple(names), origin, hash=snapshot.version, params=params)
+
+
+def params_of(snapshot: Snapshot, settings: Sequence[str], manifest: Path) -> str:
+    defaults = snapshot.manifest.params
+    if snapshot.declares_params:
+        return canonical(defaults | read_declared_params(settings, defaults, manifest))
+    return canonical(read_params(settings))

@@ -1,0 +1,82 @@
+"""The store's tables. To change them, add a step: a store runs those that it has not yet."""
+
+MIGRATIONS = [
+    """
+    CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+    CREATE TABLE accounts (
+        name TEXT PRIMARY KEY COLLATE NOCASE,
+        token_hash TEXT UNIQUE,  -- null once revoked
+        created REAL NOT NULL
+    );
+
+    CREATE TABLE bots (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,
+        roster_id TEXT NOT NULL,
+        origin TEXT NOT NULL,  -- where it was handed in from, or which built-in it is
+        owner TEXT REFERENCES accounts,
+        state TEXT NOT NULL DEFAULT 'active',  -- or retired, or excluded
+        current INTEGER REFERENCES versions
+    );
+
+    CREATE TABLE versions (
+        id INTEGER PRIMARY KEY,
+        bot INTEGER NOT NULL REFERENCES bots,
+        kind TEXT NOT NULL,  -- built-in, hosted or remote
+        hash TEXT NOT NULL,
+        params TEXT NOT NULL,
+        entered REAL NOT NULL,
+        failure TEXT NOT NULL DEFAULT '',
+        UNIQUE (bot, kind, hash, params)
+    );
+
+    -- When each version became its bot's current one; null when the bot was retired.
+    CREATE TABLE tenures (
+        bot INTEGER NOT NULL REFERENCES bots,
+        version INTEGER REFERENCES versions,
+        since REAL NOT NULL
+    );
+    CREATE TABLE submissions (owner TEXT NOT NULL REFERENCES accounts, time REAL NOT NULL);
+    CREATE TABLE snapshots (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
+    CREATE TABLE logs (version INTEGER PRIMARY KEY REFERENCES versions, output BLOB NOT NULL);
+
+    CREATE TABLE matches (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
+
+    -- The rest is derived from matches, in the same transaction, for quick reading.
+    CREATE TABLE sides (
+        version INTEGER NOT NULL,
+        match INTEGER NOT NULL,
+        side INTEGER NOT NULL,
+        opponent INTEGER NOT NULL,
+        result INTEGER NOT NULL,  -- 0 won, 1 lost, 2 forfeited
+        PRIMARY KEY (version, match)
+    ) WITHOUT ROWID;
+    CREATE INDEX sides_by_opponent ON sides (version, opponent, match, result);
+    CREATE INDEX sides_forfeited ON sides (version, match) WHERE result = 2;
+
+    CREATE TABLE wins (
+        winner INTEGER NOT NULL,
+        loser INTEGER NOT NULL,
+        matches INTEGER NOT NULL,
+        forfeits INTEGER NOT NULL,
+        PRIMARY KEY (winner, loser)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE think_times (
+        version INTEGER NOT NULL,
+        microseconds INTEGER NOT NULL,
+        moves INTEGER NOT NULL,
+        PRIMARY KEY (version, microseconds)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE rating_history (
+        version INTEGER NOT NULL,
+        time REAL NOT NULL,
+        matches INTEGER NOT NULL,
+        rating REAL NOT NULL,
+        margin REAL NOT NULL,
+        PRIMARY KEY (version, time)
+    ) WITHOUT ROWID;
+    """,
+]

@@ -1,0 +1,79 @@
+"""Takes results as they come, puts them on the disk in batches, and follows each bot's health."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+import trio
+
+from zsir_arena.errors import BotError
+from zsir_arena.ladder.health import Health
+from zsir_arena.ladder.ledger import Finished
+from zsir_arena.ladder.store import Store
+from zsir_arena.referee.match import Result
+
+_BATCH_SECONDS = 0.25
+
+
+class Scorekeeper:
+    def __init__(self, store: Store, first_rest_seconds: float) -> None:
+        self.stored = 0
+        """Matches on the disk. Only these may be reported."""
+        self.health: defaultdict[int, Health] = defaultdict(partial(Health, first_rest_seconds))
+        self._store = store
+        self._matches: list[Finished] = []
+        self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
+
+    def take(self, sides: tuple[int, int], result: Result) -> None:
+        record = result.record
+        self._matches.append(Finished(sides, record, result.movers))
+        if fault := record["fault"]:
+            version, opponent = sides[fault["seat"] % 2], record["seats"][1 - fault["seat"] % 2]
+            self.health[version].forfeited(fault["reason"], trio.current_time())
+            self.note(version, f"forfeited to {opponent}: {fault['reason']}", result.detail)
+        else:
+            for version in sides:
+                self.health[version].played_out()
+
+    def blame(self, version: int, error: BotError) -> None:
+        self.health[version].failed(error.trouble, trio.current_time())
+        self.note(version, error.trouble, error.output)
+
+    def note(self, version: int, event: str, detail: str = "") -> None:
+        lines = filter(None, [f"[zsir: {event}]", detail.rstrip()])
+        self.log(version, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
+
+    def log(self, version: int, output: bytes) -> None:
+        if output:
+            self._output[version] += output
+
+    async def flush(self) -> None:
+        matches, output = self._matches, self._output
+        self._matches, self._output = [], defaultdict(bytearray)
+
+        def write() -> None:
+            with self._store.database.writing():
+                self._store.ledger.add(matches)
+                for version, text in output.items():
+                    self._store.registry.add_to_log(version, bytes(text))
+
+        if matches or output:
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(write)
+            self.stored += len(matches)
+
+    @asynccontextmanager
+    async def keeping(self) -> AsyncIterator[None]:
+        async def keep() -> None:
+            while True:
+                await trio.sleep(_BATCH_SECONDS)
+                await self.flush()
+
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(keep)
+                yield
+                nursery.cancel_scope.cancel()
+        finally:
+            await self.flush()

@@ -1,0 +1,24 @@
+"""Times and sizes as people type them. Each needs its unit, since a guess could be far off."""
+
+import re
+from collections.abc import Mapping
+
+TIME_FORM = "a time with a unit, such as 250ms, 1.5s or 2m"
+SIZE_FORM = "a size from 1MB to 1000GB with its unit, such as 250MB or 2GiB"
+
+_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+_BYTES = {"mb": 1e6, "gb": 1e9, "m": 2**20, "mib": 2**20, "g": 2**30, "gib": 2**30}
+
+
+def parse_seconds(text: str) -> float | None:
+    return 0.0 if text.strip() == "0" else _parse(text, _SECONDS)
+
+
+def parse_size(text: str) -> int | None:
+    octets = _parse(text, _BYTES)
+    return round(octets) if octets and 1e6 <= octets <= 1e12 else None
+
+
+def _parse(text: str, units: Mapping[str, float]) -> float | None:
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d*)?|\.\d+)\s?([a-z]+)", text.strip().lower())
+    return float(found[1]) * units[found[2]] if found and found[2] in units else None

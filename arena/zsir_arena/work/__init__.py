@@ -1,0 +1,1 @@
+"""Jobs that build, check and play snapshots, and the worker processes that do them."""

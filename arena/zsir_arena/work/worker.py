@@ -1,0 +1,68 @@
+"""A worker process: does one job after another from stdin, and ends when that does.
+
+It is a process of its own so that nothing else, such as a fit of ratings, delays its referee.
+"""
+
+import os
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+import trio
+
+from zsir_arena.errors import ArenaError, first_error
+from zsir_arena.hosting.system import keep_to_cores
+from zsir_arena.hosting.workshop import Workshop
+from zsir_arena.referee.stopwatch import run_fairly
+from zsir_arena.transport.bridge import ToTrio
+from zsir_arena.work.frames import frame, read_frame
+from zsir_arena.work.jobs import Job
+
+
+def main() -> None:
+    # Keep the pipes to ourselves, so that nothing else can write into the conversation.
+    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+    def send(kind: str, value: object) -> None:
+        replies.write(frame((kind, value)))
+        replies.flush()
+
+    async def work() -> None:
+        inbox, jobs = trio.open_memory_channel[Job[Any]](1)
+        with trio.CancelScope() as employed:
+            to_trio = ToTrio()
+
+            def listen() -> None:
+                with suppress(EOFError):
+                    while True:
+                        to_trio.call(inbox.send_nowait, read_frame(orders))
+                to_trio.call(employed.cancel)
+
+            threading.Thread(target=listen, daemon=True).start()
+            async for job in jobs:
+                try:
+                    send("outcome", await job.run(workshop, lambda result: send("result", result)))
+                except Exception as raised:
+                    send("error", _explained(raised))
+
+    with suppress(EOFError, BrokenPipeError):
+        workshop: Workshop = read_frame(orders)
+        keep_to_cores(workshop.sandbox.cores if workshop.sandbox else ())
+        run_fairly(work)
+    sys.stderr.flush()
+    os._exit(0)  # the listening thread may still hold stdin
+
+
+def _explained(raised: Exception) -> ArenaError:
+    error = first_error(raised)
+    if isinstance(error, OSError):
+        return ArenaError(f"cannot use {error.filename or 'a working file'}: {error.strerror}.")
+    if not isinstance(error, ArenaError):
+        raise raised
+    return error
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Kills a tournament 100 times at random moments, and checks that no match is lost or doubled."""
+
+import json
+import random
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from measure import ZSIR
+from zsir_arena.ladder.database import STORE
+from zsir_arena.ladder.store import Store
+
+KILLS = 100
+TOURNAMENT = [*ZSIR, "tournament", "greedy", "random", "other=random", "--dir=.", "--json"]
+
+
+def exported(folder: Path) -> list[str]:
+    if not (folder / STORE).exists():
+        return []
+    with Store(folder) as store:
+        return list(store.ledger.records())
+
+
+def main() -> None:
+    rng, interrupted_play = random.Random(1), 0
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, kept = Path(scratch), list[str]()
+        for _ in range(KILLS):
+            command = [*TOURNAMENT, "--matches=100000"]
+            with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as arena:
+                time.sleep(rng.uniform(0.1, 5))
+                reported = exported(folder)
+                arena.kill()
+            interrupted_play += len(reported) > len(kept)
+            before, kept = kept, exported(folder)
+            assert kept[: len(before)] == before
+            assert kept[: len(reported)] == reported
+
+        def meetings(lines: list[str]) -> list[int]:
+            return list(Counter(tuple(json.loads(line)["seats"]) for line in lines).values())
+
+        goal = max(meetings(kept)) + 10
+        standings = subprocess.check_output([*TOURNAMENT, f"--matches={goal}"], cwd=folder)
+        lines = exported(folder)
+        assert meetings(lines) == [goal] * 3
+        assert len({json.loads(line)["deals"][0]["deck"] for line in lines}) == len(lines)
+        (folder / "all").write_text("\n".join(lines))
+        subprocess.run([*ZSIR, "verify", "all"], cwd=folder, check=True)
+        rated = subprocess.check_output([*ZSIR, "rate", "all", "--json"], cwd=folder)
+        assert json.loads(rated)["ratings"] == json.loads(standings)["ratings"]
+    print(f"{KILLS} kills, {interrupted_play} of them in mid-play: no match lost or doubled")
+
+
+if __name__ == "__main__":
+    main()

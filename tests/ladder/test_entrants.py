@@ -1,0 +1,127 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from kit.bots import Link, write, write_zip
+from zsir_arena.errors import ArenaError
+from zsir_arena.hosting.archives import Unfit
+from zsir_arena.hosting.snapshots import take_snapshot
+from zsir_arena.ladder.enrolment import enrol
+from zsir_arena.ladder.intake import from_spec
+from zsir_arena.ladder.roster import read_roster
+from zsir_arena.ladder.store import Store
+
+LIMIT = 1_000_000
+
+
+@pytest.fixture
+def enter(here):
+    with Store(here / "t", create=True) as store:
+        keep = store.registry.keep_snapshot
+        yield lambda *specs: enrol(store, [from_spec(str(spec), LIMIT, keep) for spec in specs])
+
+
+def test_however_it_is_wrapped_it_is_the_same_version(here):
+    write("lone.py", "code")
+    write("neighbour.py", "not part of it")
+    write("folder/deep/er/bot.py", "code")
+    write("folder/deep/er/__pycache__/bot.pyc", "litter")
+    write_zip("windows.ZIP", {"My Bot\\bot.py": "code", "My Bot\\Thumbs.db": ""})
+    write_zip("mac.zip", {"á/": "", "á/bot.py": "code", "__MACOSX/bot.py": "", "á/.DS_Store": ""})
+    write_zip("platform/Alice_123_file/upload.zip", {"player.py": "code"})
+    paths = "lone.py", "folder", "windows.ZIP", "mac.zip", "platform"
+    assert len({take_snapshot(Path(path), LIMIT).version for path in paths}) == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"../escaped": "x"}, "leads out"),
+        ({"a\\..\\..\\escaped": "x"}, "leads out"),
+        ({"{here}/escaped": "x"}, "leads out"),
+        ({"link": Link("/etc/hostname")}, "the link link leads out"),
+        ({"link": Link("../../kept")}, "leads out"),
+        ({"a": Link("."), "b": Link("a/..")}, "leads out"),
+        ({"link": Link("{here}"), "link/escaped": "x"}, "cannot be made"),
+        ({"big": "0" * 2 * LIMIT}, "unpacked, it is over the limit of 1 MB"),
+        ({"bot.toml": "run = 3"}, 'bot.toml: "run" is a command'),
+    ],
+)
+def test_an_unfit_archive_leaves_nothing_behind(here, monkeypatch, files, words):
+    (here / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(here / "scratch"))
+    files = {n.format(here=here): type(c)(c.format(here=here)) for n, c in files.items()}
+    with pytest.raises(Unfit, match=words):
+        take_snapshot(Path(write_zip("in.zip", {"bot.py": ""} | files)), LIMIT)
+    assert sorted(path.name for path in here.rglob("*")) == ["in.zip", "scratch"]
+
+
+def test_other_unfit_entrants(here):
+    Path("huge.zip").write_bytes(bytes(2 * LIMIT))
+    write("cut.zip", "PK")
+    write("bot.rar", "Rar!")
+    write("two/a/bot.py", "")
+    write("two/b/bot.py", "")
+    write("linked/bot.py", "")
+    Path("linked/secret").symlink_to(here / "cut.zip")
+    for path, words in [
+        ("huge.zip", "has 2 MB, over the limit"),
+        ("cut.zip", "cannot be read"),
+        ("bot.rar", "not a folder, a zip"),
+        ("two", "several bots: a, b"),
+        ("linked", "leads out"),
+    ]:
+        with pytest.raises(Unfit, match=words):
+            take_snapshot(Path(path), LIMIT)
+
+
+def test_forty_called_my_bot_stay_apart_and_keep_their_names(enter):
+    folders = [f"s{number}/my-bot" for number in range(40)]
+    for folder in folders:
+        write(f"{folder}/bot.py", "")
+    assert enter(folders[0])[0].name == "my-bot"
+    first = enter(*folders[1:])
+    assert [entered.name for entered in first] == folders[1:]
+    write("s7/my-bot/bot.py", "better")
+    again = enter(*folders)[1:]
+    assert [entered.bot for entered in again] == [entered.bot for entered in first]
+    assert [new.name for new, old in zip(again, first, strict=True) if new != old] == ["s7/my-bot"]
+
+
+def test_a_moved_bot_is_the_same_one_and_nobody_else_is_greedy(enter):
+    write("a/alice/bot.toml", 'name = "Greedy"\nrun = "x"')
+    (before,) = enter("a/alice")
+    shutil.move("a", "b")
+    assert [(e.name, e.id) for e in enter("b/alice")] == [("alice", before.id)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,name,path\n007,Éva K,a b.zip\n",
+        "\ufeffsep=;\r\nPath;Group; ID ;NAME\r\n;;;\r\na b.zip;x;007;Éva  K\r\n\r\n",
+        'Autumn, 2026\n\nid\tname\tpath\n007\t"Éva K"\ta b.zip',
+    ],
+)
+def test_a_roster_as_a_spreadsheet_saves_it(here, text):
+    Path("r.csv").write_bytes(text.encode())
+    assert read_roster(here / "r.csv") == [("007", "Éva K", here / "a b.zip")]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"id,name\n1,a", "no header row"),
+        (b"id,name,path\n1,a,x\n1,b,y", "line 3: the id 1 is there twice"),
+        (b"id,name,path\n,a,x", "line 2: the id is empty"),
+        (b"id,name,path\n1,Kiss, Anna,x", "line 2: there are more cells"),
+        ("id,name,path\n1,Éva,x".encode("cp1250"), "CSV UTF-8"),
+        (b"id,name,path\n", "lists nobody"),
+    ],
+)
+def test_a_roster_that_is_unclear(here, content, words):
+    Path("r.csv").write_bytes(content)
+    with pytest.raises(ArenaError, match=words):
+        read_roster(Path("r.csv"))

@@ -1,0 +1,93 @@
+import json
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+
+from kit.deals import foreign_record
+from zsir_arena.stats.ratings import fit
+
+
+def simulate(truth, schedule, rng):
+    """`schedule[i, j]`, above the diagonal, is how often they play."""
+    schedule = np.triu(schedule, 1)
+    won = rng.binomial(schedule, 1 / (1 + 10 ** ((truth - truth[:, None]) / 400)))
+    return (won + (schedule - won).T).astype(float)
+
+
+def test_two_bots_on_reference_numbers():
+    fitted = fit(np.array([[0, 7500.0], [2500, 0]]), anchor=1)
+    assert fitted.rating == pytest.approx([1690.85, 1500], abs=0.01)
+    assert fitted.margin == pytest.approx([7.86, 0], abs=0.01)
+    assert fit(np.array([[0, 7500.0], [2500, 0]])).rating.mean() == pytest.approx(1500)
+
+
+@pytest.mark.parametrize("wins", [1, 1000, 10**9])
+def test_an_unbeaten_bot_stays_finite(wins):
+    fitted = fit(np.array([[0, wins, 0], [0, 0, wins], [0, 0, 0]], float))
+    assert np.isfinite([fitted.rating, fitted.margin]).all()
+    assert fitted.rating[0] > fitted.rating[1] > fitted.rating[2]
+
+
+def test_strengths_are_recovered_from_a_lopsided_schedule():
+    # Each mostly plays its neighbours, so win shares say little of who is stronger.
+    truth = 1500 + 80.0 * np.arange(8)
+    schedule = np.eye(8, k=1, dtype=int) * [0, 400, 5000, 400, 400, 9000, 400, 400] + 1
+    fitted = fit(simulate(truth, schedule, np.random.default_rng(1)), anchor=0)
+    assert list(fitted.rating.argsort()) == list(range(8))
+
+
+@pytest.mark.parametrize(("matches", "anchor"), [(4, None), (20, 0), (200, 0)])
+def test_intervals_cover_the_truth(matches, anchor):
+    rng, covered, ranked = np.random.default_rng(2), [], []
+    for _ in range(200):
+        truth = rng.normal(0, 200, 12)
+        truth += 1500 - (truth.mean() if anchor is None else truth[anchor])
+        fitted = fit(simulate(truth, np.full((12, 12), matches), rng), anchor)
+        covered += list(abs(fitted.rating - truth) <= fitted.margin)[1:]
+        ranks = (-truth).argsort().argsort() + 1
+        ranked += list((fitted.ranks[:, 0] <= ranks) & (ranks <= fitted.ranks[:, 1]))
+    assert 0.93 <= np.mean(covered) <= 0.98
+    assert np.mean(ranked) >= 0.93
+
+
+def save(name, records):
+    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
+    return name
+
+
+def test_the_order_of_results_does_not_matter_and_a_match_counts_once(zsir):
+    rng, names = Random(1), ["greedy", "a", "b", "c"]
+    records = [foreign_record(n, rng.sample(names, 2)) | {"run": "r"} for n in range(60)]
+    ratings = zsir("rate", save("all", records), "--json").json["ratings"]
+    rng.shuffle(records)
+    again = zsir("rate", save("x", records[:40]), save("y", records[20:]), "--json")
+    assert again.json["ratings"] == ratings
+    assert "20 matches" in again.err
+    assert [r["rating"] for r in ratings] == sorted((r["rating"] for r in ratings), reverse=True)
+    assert [r["interval"] for r in ratings if r["name"] == "greedy"] == [[1500, 1500]]
+
+
+def test_groups_that_never_met_are_flagged(zsir):
+    save("m", [foreign_record(1, "ab"), foreign_record(2, "cd"), foreign_record(3, "de")])
+    assert "never met" in zsir("rate", "m").out
+    groups = {r["name"]: r["group"] for r in zsir("rate", "m", "--json").json["ratings"]}
+    assert groups == {"c": 0, "d": 0, "e": 0, "a": 1, "b": 1}
+
+
+def test_versions_and_formats_are_never_pooled(zsir):
+    records = [
+        foreign_record(1) | {"versions": ["111", "9"]},
+        foreign_record(2) | {"versions": ["222", "9"], "ending": "crash", "winner": 1},
+        foreign_record(3) | {"versions": ["222", "9"], "params": [{"depth": 4}, {}]},
+        foreign_record(4, "abab"),
+        foreign_record(5, "abcb"),
+    ]
+    assert "--players 4 --target 1  (2 matches)" in zsir("rate", save("m", records), status=1).err
+    ratings = zsir("rate", "m", "--players=2", "--json").json["ratings"]
+    forfeits = {rating["name"]: rating["forfeits"] for rating in ratings}
+    assert forfeits == {"a@111": 0, "a@222": 1, "a@222,depth=4": 0, "b": 0}
+    fours = zsir("rate", "m", "--players=4", "--json")
+    assert [rating["matches"] for rating in fours.json["ratings"]] == [1, 1]
+    assert "mixed side" in fours.err

@@ -1,0 +1,91 @@
+"""Every starter, made by `zsir new` outside the checkout."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from kit.bots import write
+from kit.commands import games, stored
+
+TOOLS = {
+    "python": [],
+    "typescript": ["node", "npm"],
+    "go": ["go"],
+    "rust": ["cargo"],
+    "java": ["java", "mvn"],
+    "c": ["cc", "make"],
+}
+
+
+def need(language):
+    if missing := [tool for tool in TOOLS[language] if not shutil.which(tool)]:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{language} needs {missing[0]}")
+
+
+@pytest.fixture
+def starter(zsir, tmp_path_factory, worker_id, cache):
+    """Written once for all tests, so that it is built once."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared if worker_id == "master" else shared.parent
+
+    def make(language):
+        need(language)
+        folder = shared / "Zsír starters" / language
+        with FileLock(shared / f"{language}.lock"):
+            if not folder.exists():
+                assert f"zsir match '{folder}' random" in zsir("new", language, folder).out
+                if language == "rust":  # its dependencies take minutes to compile
+                    (folder / "target").symlink_to(cache.mkdir("cargo"))
+        return folder
+
+    return make
+
+
+@pytest.mark.parametrize("language", TOOLS)
+def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, language):
+    folder, socket = starter(language), "--listen=unix:s í.sock"
+    assert "passed them all" in zsir("check", folder, socket).out
+    options = "random", "--matches=200", "--seed=1", "--jobs=1", "--json"
+    run, python = zsir("match", folder, *options), zsir("match", starter("python"), *options)
+    assert run.json["forfeits"] == [0, 0]
+    assert run.json["win_interval"][0] > 0.75
+    assert games(run.records) == games(python.records)
+
+
+def test_four_languages_at_one_table(zsir, starter):
+    folders = map(starter, ["c", "go", "typescript", "java"])
+    run = zsir("match", *folders, "--matches=20", "--jobs=1", "--json")
+    assert run.json["names"] == ["c+typescript", "go+java"]
+    assert run.endings == ["played"] * 20
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("language", ["rust", "python", "c", "go", "java", "typescript"])
+def test_packed_it_builds_and_plays_in_the_sandbox(zsir, language):
+    need(language)
+    zsir("new", language, "my-bot")
+    before = sorted(Path("my-bot").rglob("*"))
+    zsir("pack", "my-bot")
+    assert sorted(Path("my-bot").rglob("*")) == before
+    run = zsir(
+        "tournament", "my-bot.zip", "random", "--dir=t", "--matches=20", "--jobs=1", "--json"
+    )
+    assert run.json["failed"] == []
+    assert [record["ending"] for record in stored("t")] == ["played"] * 20
+
+
+def test_new_never_overwrites(zsir):
+    write("mine/bot.py", "precious")
+    assert "already exists" in zsir("new", "python", "mine", status=1).message
+    assert [path.read_text() for path in Path("mine").iterdir()] == ["precious"]
+
+
+def test_new_names_what_is_missing(zsir, monkeypatch):
+    assert "only python, typescript" in zsir("new", "cobol", "mine", status=2).message
+    monkeypatch.setenv("PATH", "")
+    assert "needs cargo" in zsir("new", "Rust", "mine").err
+    assert "needs cargo" in zsir("match", "mine", "random", status=1).err
