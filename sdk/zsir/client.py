@@ -6,9 +6,11 @@ import os
 import queue
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from zsir.channel import open_channel
 from zsir.player import Bot, Player
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import PROTOCOL_VERSION, SERVICE
@@ -54,23 +56,18 @@ def run(bot: Bot, *, stateless: bool = False, name: str = "") -> None:
 
 
 def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
-    # gRPC's fork handlers can crash the children of a bot that uses multiprocessing.
-    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-    import grpc  # slow to load, and needed by nothing else in the SDK
+    ca = Path(os.environ["ZSIR_CA"]) if os.environ.get("ZSIR_CA") else None
+    dial = partial(open_channel, address, ca, insecure=os.environ.get("ZSIR_INSECURE") == "1")
+    channel = dial()
+    import grpc  # only now, since `open_channel` sets it up
 
-    options = [("grpc.use_local_subchannel_pool", 1)]  # or a new channel inherits the back-off
-    if address.startswith(("127.", "localhost:", "[::1]:", "unix:")):
-        # In a sandbox the bot is paused between its turns, which must not look like a lost ping.
-        options += [("grpc.enable_http_proxy", 0), ("grpc.http2.ping_timeout_ms", 2**31 - 1)]
-    else:
-        options += [("grpc.keepalive_time_ms", 10_000), ("grpc.http2.max_pings_without_data", 0)]
     passing = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
 
     pauses = iter(_PAUSES)
     while True:
         outbox: queue.SimpleQueue[pb.PlayRequest | None] = queue.SimpleQueue()
         outbox.put(pb.PlayRequest(hello=hello))
-        with grpc.insecure_channel(address, options) as channel:
+        with channel:
             play = channel.stream_stream(
                 f"/{SERVICE}/Play", pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
             )
@@ -94,3 +91,4 @@ def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
             finally:
                 outbox.put(None)
         time.sleep(pause)
+        channel = dial()

@@ -3,14 +3,17 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import threading
 import time
+import urllib.request
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+import pytest
 
 from zsir_arena.ladder.store import Store
 from zsir_arena.records.reader import parse_record, read_records
@@ -18,6 +21,11 @@ from zsir_arena.records.replay import verify
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 60
+
+
+def need(*tools):
+    if missing := [tool for tool in tools if not shutil.which(tool)]:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{missing[0]} is not installed")
 
 
 def eventually(condition, seconds=PATIENCE):
@@ -33,6 +41,20 @@ def alive(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def fetch(url, data=None, context=None, **headers):
+    """The status and the text, through no proxy."""
+    handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context)
+    request = urllib.request.Request(
+        url, data, {k.replace("_", "-"): v for k, v in headers.items()}
+    )
+    try:
+        response = urllib.request.build_opener(*handlers).open(request, timeout=PATIENCE)
+    except urllib.error.HTTPError as error:
+        response = error
+    with response:
+        return response.status, response.read().decode()
 
 
 def verified(path):

@@ -1,14 +1,12 @@
 """Every starter, made by `zsir new` outside the checkout."""
 
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
 from kit.bots import write
-from kit.commands import games, stored
+from kit.commands import games, need, stored
 
 TOOLS = {
     "python": [],
@@ -20,11 +18,6 @@ TOOLS = {
 }
 
 
-def need(language):
-    if missing := [tool for tool in TOOLS[language] if not shutil.which(tool)]:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{language} needs {missing[0]}")
-
-
 @pytest.fixture
 def starter(zsir, tmp_path_factory, worker_id, cache):
     """Written once for all tests, so that it is built once."""
@@ -32,7 +25,7 @@ def starter(zsir, tmp_path_factory, worker_id, cache):
     shared = shared if worker_id == "master" else shared.parent
 
     def make(language):
-        need(language)
+        need(*TOOLS[language])
         folder = shared / "Zsír starters" / language
         with FileLock(shared / f"{language}.lock"):
             if not folder.exists():
@@ -66,7 +59,7 @@ def test_four_languages_at_one_table(zsir, starter):
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("language", ["rust", "python", "c", "go", "java", "typescript"])
 def test_packed_it_builds_and_plays_in_the_sandbox(zsir, language):
-    need(language)
+    need(*TOOLS[language])
     zsir("new", language, "my-bot")
     before = sorted(Path("my-bot").rglob("*"))
     zsir("pack", "my-bot")

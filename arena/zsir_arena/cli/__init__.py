@@ -10,15 +10,21 @@ import typer
 from zsir_arena.cli import (
     bot,
     check,
+    connect,
     debug,
     export,
     match,
     new,
     pack,
+    play,
     rate,
+    serve,
     show,
+    submit,
     tournament,
+    user,
     verify,
+    view,
 )
 from zsir_arena.cli.terminal import say
 from zsir_arena.errors import ArenaError, UsageError, first_error
@@ -40,7 +46,13 @@ app.command()(rate.rate)
 app.command()(pack.pack)
 app.command()(tournament.tournament)
 app.command()(export.export)
+app.command()(serve.serve)
+app.command()(submit.submit)
+app.command()(connect.connect)
+app.command()(view.view)
+app.command()(play.play)
 app.add_typer(bot.app, name="bot")
+app.add_typer(user.app, name="user")
 
 
 def _print_version(asked: bool) -> None:

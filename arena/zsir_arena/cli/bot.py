@@ -2,26 +2,29 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from zsir_arena.cli import options
+from zsir_arena.cli import access, options
 from zsir_arena.cli.terminal import columns, say, show, show_json
+from zsir_arena.errors import UsageError
 
 if TYPE_CHECKING:
+    from zsir_arena.home.server import Server
     from zsir_arena.ladder.office import Office
 
 app = typer.Typer(no_args_is_help=True, help="Look after the bots of a tournament or a ladder.")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A bot's name, or its roster id.")]
+Folder = Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="For its organiser.")]
 Hash = Annotated[str, typer.Option("--version", metavar="HASH", help="Its first digits will do.")]
 
 
 @contextmanager
-def _office(folder: Path) -> Iterator["Office"]:
+def _local_office(folder: Path) -> Iterator["Office"]:
     from zsir_arena.ladder.office import Office
     from zsir_arena.ladder.store import Store
 
@@ -29,10 +32,24 @@ def _office(folder: Path) -> Iterator["Office"]:
         yield Office(store)
 
 
+def _office(
+    folder: Path | None, address: str | None, ca: Path | None, insecure: bool
+) -> AbstractContextManager["Office | Server"]:
+    if not folder and not address:
+        raise UsageError("give a --dir as its organiser, or a --server as a bot's owner.")
+    return _local_office(folder) if folder else nullcontext(access.reach(address, ca, insecure))
+
+
 @app.command("list")
-def list_versions(folder: options.Folder, as_json: options.Json = False) -> None:
+def list_versions(
+    folder: Folder = None,
+    address: access.Address = None,
+    ca: access.Ca = None,
+    insecure: access.Insecure = False,
+    as_json: options.Json = False,
+) -> None:
     """List every version, with its status and rating."""
-    with _office(folder) as office:
+    with _office(folder, address, ca, insecure) as office:
         versions = office.list_versions()
     if as_json:
         show_json({"versions": versions})
@@ -46,39 +63,66 @@ def list_versions(folder: options.Folder, as_json: options.Json = False) -> None
 
 
 @app.command()
-def logs(name: Name, folder: options.Folder, version: Hash = "") -> None:
+def logs(
+    name: Name,
+    folder: Folder = None,
+    address: access.Address = None,
+    ca: access.Ca = None,
+    insecure: access.Insecure = False,
+    version: Hash = "",
+) -> None:
     """Print the end of a bot's output, and why it forfeited or failed."""
-    with _office(folder) as office:
+    with _office(folder, address, ca, insecure) as office:
         output = office.log(name, version).decode(errors="replace").rstrip()
     show(output) if output else say(f"{name} has written nothing.")
 
 
 @app.command()
-def records(name: Name, folder: options.Folder, version: Hash = "") -> None:
+def records(
+    name: Name,
+    folder: Folder = None,
+    address: access.Address = None,
+    ca: access.Ca = None,
+    insecure: access.Insecure = False,
+    version: Hash = "",
+) -> None:
     """Write a bot's records to stdout, with its notes."""
-    with _office(folder) as office:
+    with _office(folder, address, ca, insecure) as office:
         sys.stdout.writelines(f"{record}\n" for record in office.records(name, version))
 
 
 @app.command()
-def rollback(name: Name, folder: options.Folder, version: Hash = "") -> None:
+def rollback(
+    name: Name,
+    folder: Folder = None,
+    address: access.Address = None,
+    ca: access.Ca = None,
+    insecure: access.Insecure = False,
+    version: Hash = "",
+) -> None:
     """Go back to the version before, or to the one named."""
-    with _office(folder) as office:
+    with _office(folder, address, ca, insecure) as office:
         show(f"{name} now plays as version {office.roll_back(name, version)}.")
 
 
 @app.command()
-def retire(name: Name, folder: options.Folder) -> None:
+def retire(
+    name: Name,
+    folder: Folder = None,
+    address: access.Address = None,
+    ca: access.Ca = None,
+    insecure: access.Insecure = False,
+) -> None:
     """Stop a bot from playing. Its results still count."""
-    with _office(folder) as office:
-        office.set_state(name, "retired")
+    with _office(folder, address, ca, insecure) as office:
+        office.retire(name)
     show(f"{name} is retired.")
 
 
 @app.command()
 def exclude(name: Name, folder: options.Folder) -> None:
     """Stop a bot from playing, and take its results out of the ratings."""
-    with _office(folder) as office:
+    with _local_office(folder) as office:
         office.set_state(name, "excluded")
     show(f"{name} is excluded. Its records are kept, and zsir bot restore undoes this.")
 
@@ -86,6 +130,6 @@ def exclude(name: Name, folder: options.Folder) -> None:
 @app.command()
 def restore(name: Name, folder: options.Folder) -> None:
     """Undo retire or exclude."""
-    with _office(folder) as office:
+    with _local_office(folder) as office:
         office.set_state(name, "active")
     show(f"{name} plays again.")

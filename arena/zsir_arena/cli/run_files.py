@@ -13,18 +13,18 @@ from zsir_arena.records.writer import RecordWriter
 
 class RunFiles:
     def __init__(self, names: Sequence[str], out: Path | None) -> None:
-        title = "-vs-".join(re.sub(r"[^\w-]", "_", name)[:40] for name in names)
-        in_runs = Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{title}")
         self._new_file = out is None or not out.exists()
         if out is None:
-            self.logs = _new_folder(in_runs)
+            self.logs = new_log_folder(names)
             self.records = self.logs / "matches.jsonl"
             self.writer = RecordWriter(self.records)
         else:
             self.records = out
             self.writer = RecordWriter(out)
             beside = out.is_file() and not out.is_symlink()  # and not /dev/null or a pipe
-            self.logs = _new_folder(out.with_name(f"{out.stem}-logs") if beside else in_runs)
+            self.logs = (
+                _new_folder(out.with_name(f"{out.stem}-logs")) if beside else new_log_folder(names)
+            )
 
     def close(self) -> None:
         """A run that had nothing to keep leaves nothing behind."""
@@ -36,6 +36,11 @@ class RunFiles:
                     if not log.stat().st_size:
                         log.unlink()
                 self.logs.rmdir()
+
+
+def new_log_folder(names: Sequence[str]) -> Path:
+    title = "-vs-".join(re.sub(r"[^\w-]", "_", name)[:40] for name in names)
+    return _new_folder(Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{title}"))
 
 
 def _new_folder(wanted: Path) -> Path:

@@ -29,8 +29,13 @@ class Outcome(NamedTuple):
             raise typer.Exit(128 + self.signal)
 
 
-def run_to_end(work: Callable[[], Awaitable[object]]) -> Outcome:
-    """A signal cancels the work. It never raises inside it, so no record is left half written."""
+def run_to_end(
+    work: Callable[[], Awaitable[object]], first_signal: Callable[[], None] | None = None
+) -> Outcome:
+    """A signal cancels the work. It never raises inside it, so no record is left half written.
+
+    If there is a `first_signal`, that is called instead, and only a second signal cancels.
+    """
     caught: list[int] = []
     # Under nohup, a hang-up is meant to be ignored.
     wanted = [
@@ -45,7 +50,7 @@ def run_to_end(work: Callable[[], Awaitable[object]]) -> Outcome:
                     with watching:
                         async for number in signals:  # later ones too, or they would be raised
                             caught.append(number)
-                            working.cancel()
+                            first_signal() if first_signal and not caught[1:] else working.cancel()
 
                 working, watching = trio.CancelScope(), trio.CancelScope()
                 nursery.start_soon(watch)

@@ -38,6 +38,8 @@ class Manner:
 
     run: Runner = run_bare
     ready_seconds: float = READY_SECONDS
+    batches: bool = True
+    """For a bot that says it is stateless."""
     spoken: type[Message] = pb.PlayResponse
     loading: AbstractAsyncContextManager[object] = nullcontext()  # noqa: RUF009  # it has no state
     """Held while a bot starts."""
@@ -58,6 +60,7 @@ class Launch:
         session = self.session
         environment = {
             "ZSIR_ADDRESS": address,
+            "ZSIR_INSECURE": "1",  # it is on this machine, whatever the address or ZSIR_CA says
             "ZSIR_TOKEN": session.token,
             "ZSIR_PARAMS": json.dumps(program.params),
         }

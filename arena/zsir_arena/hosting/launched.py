@@ -56,7 +56,8 @@ class LaunchedSeat:
         if trouble := await self.await_ready():
             await launch.stop(_DISMISSAL_SECONDS)
             raise BotError(program.name, f"did not start: {trouble}", self._log.last_output())
-        if first and launch.session.hello and launch.session.hello.stateless:
+        hello = launch.session.hello
+        if first and self._manner.batches and hello and hello.stateless:
             self.entrant = Entrant(program.name, program.version, program.params, True)
 
     async def await_ready(self) -> str | None:

@@ -1,5 +1,6 @@
 """Two entrants never share a name."""
 
+import unicodedata
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import count
@@ -20,6 +21,16 @@ def check_name(name: str) -> str:
     if fault := name_fault(name):
         raise UsageError(f"{fault}.")
     return name.strip()
+
+
+def tidy_name(name: str) -> str:
+    shown = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", name))
+    return shown.strip()[-LONGEST_NAME:] or "bot"
+
+
+def name_key(name: str) -> str:
+    """The same for names that people, or some file systems, would not tell apart."""
+    return tidy_name(name).casefold()
 
 
 class Names:

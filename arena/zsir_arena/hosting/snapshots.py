@@ -3,15 +3,16 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.hosting.archives import MOST_FILES, Unfit, check_links, pack_zip, unpack_zip
 from zsir_arena.hosting.building import built_files
 from zsir_arena.hosting.manifest import MANIFEST, Manifest, file_named, read_manifest
+from zsir_arena.hosting.params import read_declared_params, read_params
 from zsir_arena.hosting.program import Program, content_hash
 from zsir_arena.hosting.sources import files_in
 from zsir_arena.text import size
@@ -22,6 +23,13 @@ class Snapshot(NamedTuple):
     archive: bytes
     manifest: Manifest
     declares_params: bool
+
+    def params(self, settings: Sequence[str], manifest_path: Path) -> dict[str, Any]:
+        """The defaults, with those given on the command line."""
+        if not self.declares_params:
+            return read_params(settings)
+        defaults = self.manifest.params
+        return defaults | read_declared_params(settings, defaults, manifest_path)
 
 
 def take_snapshot(path: Path, limit: int) -> Snapshot:

@@ -1,5 +1,6 @@
 """All that differs between Linux, macOS and Windows."""
 
+import ctypes
 import math
 import os
 import shlex
@@ -20,6 +21,9 @@ else:
     OWN_GROUP: dict[str, Any] = {"start_new_session": True}
     STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+"""Or a fit of ratings would spread over the cores that bots are thinking on."""
+
 
 def cores() -> int:
     """How many this process may really use: a container often has fewer than it can see."""
@@ -38,7 +42,10 @@ def raise_file_limit() -> None:
     if sys.platform != "win32":
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(OSError, ValueError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE,
+                (max(soft, min(hard, 65_536 if sys.platform == "linux" else 10_240)), hard),
+            )
 
 
 def signal_group(leader: int, *, kill: bool) -> None:
@@ -100,3 +107,16 @@ def flush_to_disk(folder: Path) -> None:
                 if not path.is_symlink():
                     with path.open("rb") as file:
                         os.fsync(file.fileno())
+
+
+def hide_own_environment() -> None:
+    """On Linux, a user's processes can otherwise read one another's from /proc."""
+    if sys.platform == "linux":
+        set_dumpable = 4
+        ctypes.CDLL(None).prctl(set_dumpable, 0, 0, 0, 0)
+
+
+def step_back() -> None:
+    """Let bots and referees go first, when cores are short."""
+    if sys.platform != "win32":
+        os.nice(5)

@@ -22,6 +22,7 @@ from zsir_arena.transport.lobby import Lobby
 from zsir_arena.transport.server import serve
 
 HostedSeat = LaunchedSeat | RemoteSeat
+_BARE = Manner()
 
 
 class Venue:
@@ -35,13 +36,15 @@ class Venue:
         self._logs: list[Log] = []
         self._seats: list[HostedSeat] = []
 
-    def seat(self, bots: Sequence[Bot], manner: Manner = Manner()) -> list[HostedSeat]:  # noqa: B008
+    def seat(
+        self, bots: Sequence[Bot], manner: Manner = _BARE, first_seat: int = 0
+    ) -> list[HostedSeat]:
         """A table's seats, each with a process or a token of its own."""
         seats = [
             self._launched(bot, manner)
             if isinstance(bot, Program)
             else self._remote(bot, number, manner)
-            for number, bot in enumerate(name_apart(bots, self._names))
+            for number, bot in enumerate(name_apart(bots, self._names), first_seat)
         ]
         self._seats += seats
         return seats
@@ -65,6 +68,7 @@ class Venue:
             self.say(
                 f"Waiting for a bot at seat {number}. Start it with this in its environment:\n"
                 f"    ZSIR_ADDRESS={self._address.from_anywhere} ZSIR_TOKEN={session.token}"
+                + ("" if self._address.local else " ZSIR_INSECURE=1")
             )
 
         return RemoteSeat(session, introduce, invite, manner.ready_seconds)

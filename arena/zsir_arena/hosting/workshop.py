@@ -68,6 +68,22 @@ class Workshop:
         except OSError as error:
             raise ArenaError(f"cannot write in {self.folder}: {error.strerror}.") from None
 
+    def _built(self, version: str) -> Path:
+        # What was built with the network in reach is not used where there must be none.
+        return self.folder / ("built" if self.sandbox else "built-bare") / version
+
+    def has_built(self, entry: Entry) -> bool:
+        return bool(entry.built_in) or self._built(entry.version).exists()
+
+    async def forget(self, version: str) -> None:
+        """Free the space of a version that no longer plays."""
+        self.snapshot_path(version).unlink(missing_ok=True)
+        if (built := self._built(version)).exists():
+            # Moved first, so that it is never found half removed.
+            bin = tempfile.TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True)
+            built.rename(Path(bin.name, version))
+            await trio.to_thread.run_sync(bin.cleanup)
+
     def manner(self) -> Manner:
         return self.sandbox.manner() if self.sandbox else Manner()
 
@@ -75,8 +91,7 @@ class Workshop:
         """Raises `BotError` if it cannot be built."""
         if entry.built_in:
             return replace(built_in(entry.built_in), name=entry.name)
-        # What was built with the network in reach is not used where there must be none.
-        folder = self.folder / ("built" if self.sandbox else "built-bare") / entry.version
+        folder = self._built(entry.version)
         try:
             with trio.move_on_after(BUILD_SECONDS) as patience:
                 if not folder.exists():

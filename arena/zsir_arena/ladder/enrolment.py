@@ -1,14 +1,13 @@
 """Decides which arrivals are new versions of known bots, and names the rest apart."""
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 
 from zsir_arena.errors import UsageError
 from zsir_arena.hosting.finding import BUILT_IN, built_in
-from zsir_arena.hosting.names import LONGEST_NAME
+from zsir_arena.hosting.names import LONGEST_NAME, name_key, tidy_name
 from zsir_arena.ladder.intake import Arrival
 from zsir_arena.ladder.registry import Entered
 from zsir_arena.ladder.store import Store
@@ -17,19 +16,19 @@ from zsir_arena.ladder.store import Store
 def enrol(store: Store, arrivals: Sequence[Arrival]) -> list[Entered]:
     """Each arrival's version, which is now its bot's current one."""
     distinct, registry = list(dict.fromkeys(arrivals)), store.registry
-    given = Counter(_key(a.names[0]) for a in distinct if a.named and not a.roster_id)
+    given = Counter(name_key(a.names[0]) for a in distinct if a.named and not a.roster_id)
     if twice := [name for name, times in given.items() if times > 1]:
         raise UsageError(f"two bots are given the name {twice[0]}.")
 
     with store.database.writing():
         known = {version.bot: version for version in registry.versions() if version.current}
-        taken = {_key(version.name) for version in known.values()}
+        taken = {name_key(version.name) for version in registry.versions()}
         matched = {}
         for arrival in sorted(distinct, key=lambda arrival: not arrival.named):
             if same := next((old for old in known.values() if _is_same(arrival, old)), None):
                 matched[arrival] = known.pop(same.bot)
         new = [arrival for arrival in distinct if arrival not in matched]
-        wanted = Counter(key for arrival in new for key in set(map(_key, arrival.names)))
+        wanted = Counter(key for arrival in new for key in set(map(name_key, arrival.names)))
 
         versions = {}
         for arrival in sorted(distinct, key=lambda arrival: not arrival.named):
@@ -52,42 +51,35 @@ def _is_same(arrival: Arrival, old: Entered) -> bool:
     """A name that a bot gave itself proves nothing: forty students may all have a my-bot."""
     if (arrival.kind == "built-in") != (old.kind == "built-in"):
         return False
+    if old.owner:
+        return False
     if arrival.kind == "built-in":
-        return (arrival.origin, _key(arrival.names[0])) == (old.origin, _key(old.name))
+        return (arrival.origin, name_key(arrival.names[0])) == (old.origin, name_key(old.name))
     if arrival.roster_id:
         if old.roster_id:
             return arrival.roster_id == old.roster_id
         return arrival.origin == old.origin
     if arrival.named:
-        return _key(arrival.names[0]) == _key(old.name)
+        return name_key(arrival.names[0]) == name_key(old.name)
     moved = old.hash and old.hash == arrival.hash and not os.path.exists(old.origin)
-    return arrival.origin == old.origin or bool(moved and old.name in map(_clean, arrival.names))
+    return arrival.origin == old.origin or bool(moved and old.name in map(tidy_name, arrival.names))
 
 
 def _name(arrival: Arrival, taken: set[str], wanted: Counter[str]) -> str:
-    own = [name for name in arrival.names if arrival.named or wanted[_key(name)] == 1]
-    numbered = (f"{_clean(arrival.names[0])[: LONGEST_NAME - 6]}-{n}" for n in count(2))
+    own = [name for name in arrival.names if arrival.named or wanted[name_key(name)] == 1]
+    numbered = (f"{tidy_name(arrival.names[0])[: LONGEST_NAME - 6]}-{n}" for n in count(2))
     for choices in (own, arrival.names[:1], numbered):
-        if name := next((_clean(n) for n in choices if _is_free(n, arrival, taken)), None):
+        if name := next((tidy_name(n) for n in choices if _is_free(n, arrival, taken)), None):
             break
     assert name
-    taken.add(_key(name))
+    taken.add(name_key(name))
     return name
 
 
 def _is_free(name: str, arrival: Arrival, taken: set[str]) -> bool:
-    key = _key(name)
+    key = name_key(name)
     reserved = key in BUILT_IN and (arrival.kind, arrival.origin) != ("built-in", key)
     return key not in taken and not reserved
-
-
-def _clean(name: str) -> str:
-    shown = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", name))
-    return shown.strip()[-LONGEST_NAME:] or "bot"
-
-
-def _key(name: str) -> str:
-    return _clean(name).casefold()
 
 
 def refresh_built_ins(store: Store) -> None:

@@ -10,9 +10,8 @@ from zsir_arena.hosting.archives import Unfit
 from zsir_arena.hosting.finding import BUILT_IN, find_bot, holds_a_bot, readings
 from zsir_arena.hosting.manifest import MANIFEST
 from zsir_arena.hosting.names import check_name
-from zsir_arena.hosting.params import read_declared_params, read_params
 from zsir_arena.hosting.program import Program
-from zsir_arena.hosting.snapshots import Snapshot, snapshot_of_command, take_snapshot
+from zsir_arena.hosting.snapshots import snapshot_of_command, take_snapshot
 from zsir_arena.ladder.registry import Kind
 from zsir_arena.ladder.roster import Listed
 from zsir_arena.stats.standings import canonical
@@ -47,14 +46,17 @@ def from_spec(spec: str, limit: int, keep: Keep) -> Arrival:
     if not isinstance(bot, Program):
         raise UsageError("a remote bot cannot enter here. For those, run a ladder: zsir serve")
     if bot.built_in:
-        origin = bot.sources[0].stem
-        return Arrival((bot.name,), origin, named=True, kind="built-in", hash=bot.version)
+        return from_built_in(bot)
     try:
         snapshot = snapshot_of_command(bot, limit)
     except Unfit as unfit:
         raise ArenaError(f"{spec}: {unfit}.") from None
     keep(snapshot.version, snapshot.archive)
     return Arrival((bot.name,), spec, spec.startswith(f"{bot.name}="), hash=snapshot.version)
+
+
+def from_built_in(bot: Program) -> Arrival:
+    return Arrival((bot.name,), bot.sources[0].stem, named=True, kind="built-in", hash=bot.version)
 
 
 def from_roster(row: Listed, limit: int, keep: Keep) -> Arrival:
@@ -77,15 +79,8 @@ def _from_path(path: Path, settings: Sequence[str], limit: int, keep: Keep) -> A
         snapshot = take_snapshot(path, limit)
     except Unfit as unfit:
         return Arrival(tuple(names), origin, failure=str(unfit))
-    params = params_of(snapshot, settings, path / MANIFEST)
+    params = canonical(snapshot.params(settings, path / MANIFEST))
     keep(snapshot.version, snapshot.archive)
     if own := snapshot.manifest.name:
         names = [own, own + given, *names]
     return Arrival(tuple(names), origin, hash=snapshot.version, params=params)
-
-
-def params_of(snapshot: Snapshot, settings: Sequence[str], manifest: Path) -> str:
-    defaults = snapshot.manifest.params
-    if snapshot.declares_params:
-        return canonical(defaults | read_declared_params(settings, defaults, manifest))
-    return canonical(read_params(settings))

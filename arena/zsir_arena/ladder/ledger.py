@@ -25,6 +25,16 @@ class Finished(NamedTuple):
     """The versions."""
     record: Record
     movers: Sequence[int]
+    rated: bool = True
+
+
+class Listed(NamedTuple):
+    """A match, as one of its sides sees it."""
+
+    id: int
+    opponent: int
+    result: int
+    record: str
 
 
 class Ledger:
@@ -35,20 +45,21 @@ class Ledger:
         """They are on the disk when this returns."""
         matches, sides, wins, times = [], [], [], Counter[tuple[int, int]]()
         with self._db.writing():
-            for number, (versions, record, movers) in enumerate(finished, self.count() + 1):
+            for number, (versions, record, movers, rated) in enumerate(finished, self.count() + 1):
                 winner, loser = record["winner"], 1 - record["winner"]
-                matches.append((number, encode(record)))
+                matches.append((number, *versions, encode(record)))
                 for side, result in (winner, WON), (loser, LOST + forfeited(record)):
                     sides.append((versions[side], number, side, versions[1 - side], result))
-                wins.append((versions[winner], versions[loser], forfeited(record)))
+                if rated:
+                    wins.append((versions[winner], versions[loser], forfeited(record)))
                 for seat, think_us in zip(movers, record.get("think_us", []), strict=False):
                     times[versions[seat % 2], think_us] += 1
             buckets = Counter[tuple[int, int]]()
             for (version, think_us), moves in times.items():
                 buckets[version, rounded(think_us)] += moves
 
-            self._db.run_many("INSERT INTO matches VALUES (?, ?)", matches)
-            self._db.run_many("INSERT INTO sides VALUES (?, ?, ?, ?, ?)", sides)
+            self._db.run_many("INSERT INTO matches VALUES (?, ?, ?, ?)", matches)
+            self._db.run_many("INSERT OR IGNORE INTO sides VALUES (?, ?, ?, ?, ?)", sides)
             self._db.run_many(
                 """INSERT INTO wins VALUES (?, ?, 1, ?) ON CONFLICT (winner, loser)
                 DO UPDATE SET matches = matches + 1, forfeits = forfeits + excluded.forfeits""",
@@ -99,6 +110,31 @@ class Ledger:
             last = rows[-1][0]
             for _, side, record in rows:
                 yield encode(as_seen_by(json.loads(record), side)) if private else record
+
+    def match(self, number: int) -> tuple[str, list[int]] | None:
+        """Its record and its sides' versions."""
+        rows = self._db.rows("SELECT record, first, second FROM matches WHERE id = ?", number)
+        return (rows[0][0], list(rows[0][1:])) if rows else None
+
+    def matches_of(
+        self, version: int, before: int, most: int, opponent: int | None, at_least: int
+    ) -> list[Listed]:
+        """Newest first, with a result of `at_least` or worse."""
+        against = "AND opponent = ?" if opponent else ""
+        # Written out, so that SQLite sees that the index of forfeits will do.
+        result = {WON: "", LOST: f"AND result >= {LOST}", FORFEITED: f"AND result = {FORFEITED}"}
+        query = f"""
+            SELECT match, opponent, result, record FROM sides JOIN matches ON id = match
+            WHERE version = ? AND match < ? {against} {result[at_least]}
+            ORDER BY match DESC LIMIT {most}
+        """
+        rows = self._db.rows(query, version, before, *([opponent] if opponent else []))
+        return [Listed(*row) for row in rows]
+
+    def rating_history(self, version: int) -> list[tuple[float, int, float, float]]:
+        """Each point's time, matches, rating and margin."""
+        query = "SELECT time, matches, rating, margin FROM rating_history WHERE version = ?"
+        return self._db.rows(f"{query} ORDER BY matches", version)
 
     def think_times(self, version: int) -> ThinkTimes:
         query = "SELECT microseconds, moves FROM think_times WHERE version = ?"

@@ -63,6 +63,9 @@ class Office:
                 self._registry.set_state(earlier[-1].bot, "active")
         return earlier[-1].hash
 
+    def retire(self, name: str) -> None:
+        self.set_state(name, "retired")
+
     def set_state(self, name: str, state: State) -> None:
         entered = self._versions(name)[0]
         if self._owner and entered.state == "excluded":

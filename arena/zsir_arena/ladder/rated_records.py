@@ -37,13 +37,16 @@ class Sieve:
 
     def __init__(self, players: int | None, target: int | None) -> None:
         self.formats = Counter[tuple[int, int]]()
+        self.place = Path(), 0
+        """Where the last record came from."""
         self._wanted = players, target
         self._repeated = self._unrated = 0
 
     def read(self, files: Sequence[Path]) -> Iterator[Record]:
         seen: set[str] = set()
         for file in {file.resolve(): file for file in files}.values():
-            for _, record in read_records(file):
+            for line, record in read_records(file):
+                self.place = file, line
                 format = record["players"], record["target"]
                 if any(w not in (None, has) for w, has in zip(self._wanted, format, strict=True)):
                     continue

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 from zsir_arena.errors import ArenaError
+from zsir_arena.hosting.names import name_key
 from zsir_arena.hosting.workshop import Entry
 from zsir_arena.ladder.database import Database
 from zsir_arena.stats.standings import Version
@@ -58,8 +59,8 @@ class Registry:
     def version(self, number: int) -> Entered:
         return self._select("v.id = ?", number)[0]
 
-    def versions_of(self, name: str) -> list[Entered]:
-        return self._select("b.name = ?", name)
+    def versions_of(self, bot: int) -> list[Entered]:
+        return self._select("b.id = ?", bot)
 
     def _select(self, condition: str, *values: object) -> list[Entered]:
         query = f"""
@@ -73,7 +74,7 @@ class Registry:
         """The versions of the bot with this name or roster id. Given an owner, only theirs."""
         known = [version for version in self.versions() if owner in (None, version.owner)]
         for matches in (
-            lambda version: version.name.casefold() == name.casefold(),
+            lambda version: name_key(version.name) == name_key(name),
             lambda version: name and version.roster_id == name,
         ):
             if found := list(filter(matches, known)):
@@ -83,10 +84,18 @@ class Registry:
         raise ArenaError(f"{whose} no bot {name!r}." + "".join(f" Is it {c}?" for c in close))
 
     def add_bot(
-        self, name: str, roster_id: str = "", origin: str = "", owner: str | None = None
+        self,
+        name: str,
+        roster_id: str = "",
+        origin: str = "",
+        owner: str | None = None,
+        key: str = "",
     ) -> int:
-        query = "INSERT INTO bots (name, roster_id, origin, owner) VALUES (?, ?, ?, ?) RETURNING id"
-        return int(self._db.value(query, name, roster_id, origin, owner))
+        query = """
+            INSERT INTO bots (name, key, roster_id, origin, owner) VALUES (?, ?, ?, ?, ?)
+            RETURNING id
+        """
+        return int(self._db.value(query, name, key or name_key(name), roster_id, origin, owner))
 
     def describe_bot(self, bot: int, roster_id: str, origin: str) -> None:
         query = "UPDATE bots SET roster_id = ?, origin = ? WHERE id = ?"
@@ -94,7 +103,7 @@ class Registry:
 
     def rename(self, bot: int, name: str) -> None:
         """In its records too, so that they give the same standings."""
-        self._db.run("UPDATE bots SET name = ? WHERE id = ?", name, bot)
+        self._db.run("UPDATE bots SET name = ?, key = ? WHERE id = ?", name, name_key(name), bot)
         for side in (0, 1):
             self._db.run(
                 f"""
@@ -110,7 +119,13 @@ class Registry:
             )
 
     def add_version(
-        self, bot: int, kind: Kind, hash: str, params: str = "{}", failure: str = ""
+        self,
+        bot: int,
+        kind: Kind,
+        hash: str,
+        params: str = "{}",
+        failure: str = "",
+        entered: float | None = None,
     ) -> int:
         """Or find it again, in which case `failure` replaces what was known."""
         query = """
@@ -119,7 +134,7 @@ class Registry:
             ON CONFLICT (bot, kind, hash, params) DO UPDATE SET failure = excluded.failure
             RETURNING id
         """
-        return int(self._db.value(query, bot, kind, hash, params, time.time(), failure))
+        return int(self._db.value(query, bot, kind, hash, params, entered or time.time(), failure))
 
     def make_current(self, version: int, since: float | None = None) -> None:
         with self._db.writing():
@@ -128,11 +143,11 @@ class Registry:
             if not entered.current and entered.state == "active":
                 self._begin_tenure(entered.bot, version, since)
 
-    def set_state(self, bot: int, state: State) -> None:
+    def set_state(self, bot: int, state: State, since: float | None = None) -> None:
         with self._db.writing():
             query = "UPDATE bots SET state = ? WHERE id = ? AND state != ? RETURNING current"
             for (current,) in self._db.rows(query, state, bot, state):
-                self._begin_tenure(bot, current if state == "active" else None)
+                self._begin_tenure(bot, current if state == "active" else None, since)
 
     def _begin_tenure(self, bot: int, version: int | None, since: float | None = None) -> None:
         self._db.run("INSERT INTO tenures VALUES (?, ?, ?)", bot, version, since or time.time())

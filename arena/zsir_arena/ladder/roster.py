@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import unicodedata
 from pathlib import Path
 from typing import NamedTuple
@@ -36,7 +37,8 @@ def read_roster(file: Path) -> list[Listed]:
 
     listed: dict[str, Listed] = {}
     for line, (id, name, path) in rows:
-        name = " ".join(name.split()) or id
+        # Never the id, which is private. Joiners shape some scripts, but are not printable.
+        name = " ".join(re.sub("[\u200c\u200d]", "", name).split()) or "unnamed"
         fault = "the id is empty" if not id else name_fault(name) or name_fault(id)
         if fault or id in listed:
             raise ArenaError(f"{file}, line {line}: {fault or f'the id {id} is there twice'}.")

@@ -12,13 +12,16 @@ MIGRATIONS = [
 
     CREATE TABLE bots (
         id INTEGER PRIMARY KEY,
-        name TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL,
+        key TEXT NOT NULL UNIQUE,  -- the name, whatever its case and spelling of accents
         roster_id TEXT NOT NULL,
         origin TEXT NOT NULL,  -- where it was handed in from, or which built-in it is
         owner TEXT REFERENCES accounts,
         state TEXT NOT NULL DEFAULT 'active',  -- or retired, or excluded
         current INTEGER REFERENCES versions
     );
+
+    CREATE INDEX bots_by_owner ON bots (owner);
 
     CREATE TABLE versions (
         id INTEGER PRIMARY KEY,
@@ -38,10 +41,16 @@ MIGRATIONS = [
         since REAL NOT NULL
     );
     CREATE TABLE submissions (owner TEXT NOT NULL REFERENCES accounts, time REAL NOT NULL);
+    CREATE INDEX submissions_by_owner ON submissions (owner, time);
     CREATE TABLE snapshots (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
     CREATE TABLE logs (version INTEGER PRIMARY KEY REFERENCES versions, output BLOB NOT NULL);
 
-    CREATE TABLE matches (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE matches (
+        id INTEGER PRIMARY KEY,
+        first INTEGER NOT NULL,  -- the version on each side
+        second INTEGER NOT NULL,
+        record TEXT NOT NULL
+    );
 
     -- The rest is derived from matches, in the same transaction, for quick reading.
     CREATE TABLE sides (
@@ -76,7 +85,7 @@ MIGRATIONS = [
         matches INTEGER NOT NULL,
         rating REAL NOT NULL,
         margin REAL NOT NULL,
-        PRIMARY KEY (version, time)
+        PRIMARY KEY (version, matches)
     ) WITHOUT ROWID;
     """,
 ]

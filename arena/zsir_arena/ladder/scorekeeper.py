@@ -22,8 +22,18 @@ class Scorekeeper:
         """Matches on the disk. Only these may be reported."""
         self.health: defaultdict[int, Health] = defaultdict(partial(Health, first_rest_seconds))
         self._store = store
+        self._next_number: int = store.database.setting("next_number") or 0
         self._matches: list[Finished] = []
         self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
+
+    def numbers(self, count: int, played: int) -> range:
+        """Match numbers that no record in the store has, so that `--match` finds one in an export.
+
+        The first lead goes on round the table from where `played` matches left it.
+        """
+        first = self._next_number + (played - self._next_number) % 4
+        self._next_number = first + count
+        return range(first, first + count)
 
     def take(self, sides: tuple[int, int], result: Result) -> None:
         record = result.record
@@ -55,6 +65,7 @@ class Scorekeeper:
         def write() -> None:
             with self._store.database.writing():
                 self._store.ledger.add(matches)
+                self._store.database.set("next_number", self._next_number)
                 for version, text in output.items():
                     self._store.registry.add_to_log(version, bytes(text))
 

@@ -48,9 +48,9 @@ class Store:
             )
         self.database.set("format", wanted)
 
-    def note_ratings(self) -> None:
+    def note_ratings(self, at: float | None = None) -> None:
         versions = self.registry.versions()
-        self.ledger.note_ratings(self.ledger.results(versions).standings(), versions)
+        self.ledger.note_ratings(self.ledger.results(versions).standings(), versions, at)
 
     def __enter__(self) -> Self:
         return self

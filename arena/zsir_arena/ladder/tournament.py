@@ -86,11 +86,11 @@ class Tournament:
                 while busy >= crew.size:
                     with trio.move_on_after(1):  # a cluster can grow
                         await changed.park()
-                numbers = range(self._given_out[_key(pair)], goal)
+                played = self._given_out[_key(pair)]
                 ready = not self._is_out(pair) and self._rested_at(pair) <= trio.current_time()
-                if numbers and ready:
+                if played < goal and ready:
                     self._given_out[_key(pair)], busy = goal, busy + 1
-                    nursery.start_soon(play, pair, numbers)
+                    nursery.start_soon(play, pair, self._keeper.numbers(goal - played, played))
                     if step % len(self._names) == 0:
                         await trio.to_thread.run_sync(self._store.note_ratings)
 

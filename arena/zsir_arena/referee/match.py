@@ -59,6 +59,10 @@ class RefereedMatch:
         """That of the seat to move."""
         return self._clocks[self.to_move]
 
+    @property
+    def deal(self) -> Deal:
+        return self._dealer.deal
+
     def turn(self) -> bytes:
         return self._dealer.turn(self._clocks[self.to_move])
 

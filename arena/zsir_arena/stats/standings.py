@@ -59,17 +59,18 @@ class Standing(NamedTuple):
 
 class Results:
     def __init__(self) -> None:
-        self.wins = Counter[tuple[Version, Version]]()
+        self.wins: dict[tuple[Version, Version], int] = {}
         """By winner and loser."""
         self.forfeits = Counter[Version]()
 
     def add(self, winner: Version, loser: Version, wins: int = 1, forfeits: int = 0) -> None:
-        self.wins[winner, loser] += wins
+        pair = winner, loser
+        self.wins[pair] = self.wins.get(pair, 0) + wins
         if forfeits:
             self.forfeits[loser] += forfeits
 
     def between(self, one: Version, other: Version) -> Score:
-        return Score(self.wins[one, other], self.wins[other, one])
+        return Score(self.wins.get((one, other), 0), self.wins.get((other, one), 0))
 
     def matrix(self) -> tuple[list[Version], Floats]:
         versions = sorted({version for pair in self.wins for version in pair})

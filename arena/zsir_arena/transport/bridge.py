@@ -50,9 +50,19 @@ class Bridge:
 
     async def run_on_grpc(self, work: Coroutine[Any, Any, _Result]) -> _Result:
         """Shielded, since a server half started or half stopped would have no owner."""
+        with trio.CancelScope(shield=True):
+            result = await self.try_on_grpc(work)
+        return result  # noqa: RET504  # mypy cannot know that this scope swallows nothing
+
+    async def try_on_grpc(self, work: Coroutine[Any, Any, _Result]) -> _Result:
+        """Cancelled there if it is cancelled here."""
         done = trio.Event()
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         future.add_done_callback(lambda _: self.to_trio(done.set))
-        with trio.CancelScope(shield=True):
+        try:
             await done.wait()
+        finally:
+            future.cancel()
+        if future.cancelled():
+            raise ConnectionAbortedError
         return future.result()

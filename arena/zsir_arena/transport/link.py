@@ -17,6 +17,8 @@ class Status(Enum):
     OK = auto()
     DEADLINE_EXCEEDED = auto()
     UNAUTHENTICATED = auto()
+    UNAVAILABLE = auto()
+    PERMISSION_DENIED = auto()
     ALREADY_EXISTS = auto()
     ABORTED = auto()
     FAILED_PRECONDITION = auto()

@@ -1,6 +1,6 @@
 """Meets each new connection, and leads it to the session that its token opens."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from zsir.v1 import referee_pb2 as pb
@@ -12,7 +12,9 @@ _LONGEST_LABEL = 100
 
 
 class Lobby:
-    def __init__(self) -> None:
+    def __init__(self, admit: Callable[[pb.Hello], Session] | None = None) -> None:
+        """`admit` finds the session for a Hello, in place of the tokens given out here."""
+        self._find_session = admit or self._by_own_token
         self._by_token: dict[str, Session] = {}
         self._by_link: dict[Link, Session | None] = {}  # None once refused
 
@@ -56,9 +58,6 @@ class Lobby:
         if not message.HasField("hello"):
             raise Refusal(Status.INVALID_ARGUMENT, "did not begin with a Hello")
         hello = message.hello
-        session = self._by_token.get(hello.token)
-        if session is None:
-            raise Refusal(Status.UNAUTHENTICATED, "gave a wrong token; it must send ZSIR_TOKEN")
         if hello.protocol_version != PROTOCOL_VERSION:
             raise Refusal(
                 Status.FAILED_PRECONDITION,
@@ -70,5 +69,11 @@ class Lobby:
                     Status.INVALID_ARGUMENT,
                     f"gave a name or version that is unprintable or over {_LONGEST_LABEL} letters",
                 )
+        session = self._find_session(hello)
         session.attach(link, hello)
         return session
+
+    def _by_own_token(self, hello: pb.Hello) -> Session:
+        if session := self._by_token.get(hello.token):
+            return session
+        raise Refusal(Status.UNAUTHENTICATED, "gave a wrong token; it must send ZSIR_TOKEN")

@@ -1,7 +1,7 @@
 """The gRPC server, with health checks and reflection."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
 import grpc
@@ -14,6 +14,7 @@ from zsir_arena.transport.address import Address
 from zsir_arena.transport.bridge import Bridge
 from zsir_arena.transport.link import LARGEST_MESSAGE, Listener
 from zsir_arena.transport.stream import Context, GrpcLink
+from zsir_arena.transport.tls import Tls
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # or a second referee silently shares the port
@@ -25,17 +26,44 @@ _OPTIONS = [
 # A sandboxed bot is paused between its turns, and cannot answer a ping.
 _PATIENT = [("grpc.http2.ping_timeout_ms", 2**31 - 1), ("grpc.max_concurrent_streams", 16)]
 # Only across a network can a connection die unnoticed.
-_KEEPALIVE = [("grpc.keepalive_time_ms", 20_000), ("grpc.http2.max_pings_without_data", 0)]
+_KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    # A crowd that comes back after a restart waits its turn, rather than be turned away.
+    ("grpc.server.max_pending_requests", 10_000),
+    ("grpc.server.max_pending_requests_hard_limit", 20_000),
+]
 _STOPPING_SECONDS = 0.5
 
 
+Methods = Mapping[str, "grpc.RpcMethodHandler[bytes, bytes]"]
+
+
 @asynccontextmanager
-async def serve(address: Address, listener: Listener) -> AsyncIterator[Address]:
-    """Listen for bots. Gives the address with its real port."""
+async def serve(
+    address: Address,
+    listener: Listener,
+    tls: Tls | None = None,
+    services: Mapping[str, Methods] = {},
+    public: bool = False,
+) -> AsyncIterator[Address]:
+    """Listen for bots. Gives the address with its real port.
+
+    A `public` server may be reached across a network, through a proxy if it is on loopback.
+    """
     bridge = Bridge()
+
+    async def play(_requests: object, context: Context) -> None:
+        await GrpcLink(context, bridge, listener).serve()
+
+    # The handler takes raw bytes, so that a message that does not parse gets a clear status.
+    referee: Methods = {"Play": grpc.stream_stream_rpc_method_handler(play)}
+    options = _OPTIONS + (_KEEPALIVE if public or not address.local else _PATIENT)
     try:
         address.claim()
-        server, port = await bridge.run_on_grpc(_start(address, bridge, listener))
+        starting = _start(address, options, tls, {SERVICE: referee, **services})
+        server, port = await bridge.run_on_grpc(starting)
     except (OSError, RuntimeError) as error:
         errno = getattr(error, "errno", None)
         raise ArenaError(
@@ -49,23 +77,23 @@ async def serve(address: Address, listener: Listener) -> AsyncIterator[Address]:
 
 
 async def _start(
-    address: Address, bridge: Bridge, listener: Listener
+    address: Address,
+    options: list[tuple[str, int]],
+    tls: Tls | None,
+    services: Mapping[str, Methods],
 ) -> tuple[grpc.aio.Server, int]:
-    async def play(_requests: object, context: Context) -> None:
-        await GrpcLink(context, bridge, listener).serve()
-
-    server = grpc.aio.server(options=_OPTIONS + (_PATIENT if address.local else _KEEPALIVE))
-    # The handler takes raw bytes, so that a message that does not parse gets a clear status.
-    handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-        "Play": grpc.stream_stream_rpc_method_handler(play)
-    }
-    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
-    checks = health.aio.HealthServicer()
-    await checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    server, checks = grpc.aio.server(options=options), health.aio.HealthServicer()
+    for name, methods in services.items():
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, dict(methods))])
+        await checks.set(name, health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection(
-        [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+        [*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
-    port = server.add_insecure_port(str(address))
+    if tls:
+        pair = tls.key.read_bytes(), tls.certificate.read_bytes()
+        port = server.add_secure_port(str(address), grpc.ssl_server_credentials([pair]))
+    else:
+        port = server.add_insecure_port(str(address))
     await server.start()
     return server, port

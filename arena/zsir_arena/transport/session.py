@@ -52,6 +52,7 @@ class Session:
         self.link: Link | None = None
         self.fault: Fault | None = None
         """Set when the bot breaks the protocol or its process ends; it fails the next question."""
+        self.leaving = False
         self._params_json = json.dumps(params)
         self._readies_owed = 0
         self._number = 0
@@ -68,6 +69,10 @@ class Session:
     async def wait_until(self, condition: Callable[[], object]) -> None:
         while not condition():
             await self._waiting.park()
+
+    def changed(self) -> None:
+        """Have those who wait look again."""
+        self._waiting.unpark_all()
 
     async def ask(self, turns: list[bytes], seconds: float) -> Reply:
         self._number = self._number % _LAST_NUMBER + 1
@@ -102,13 +107,13 @@ class Session:
 
     def fail(self, fault: Fault) -> None:
         self.fault = self.fault or fault
-        self._waiting.unpark_all()
+        self.changed()
 
     def hang_up(self, status: Status = Status.OK, text: str = "") -> None:
         if self.link:
             self.link.close(status, text)
         self.link = None
-        self._waiting.unpark_all()
+        self.changed()
 
     # What the bot does.
 
@@ -125,7 +130,7 @@ class Session:
             )
         self.hang_up(Status.ABORTED, "A later Hello replaced this stream.")
         if not resumed:
-            self.id = secrets.token_hex(16)
+            self.id, self.leaving = secrets.token_hex(16), False
             self._missed.clear()  # a new process has no use for the ends of matches it never saw
         self.link, self.hello, self._readies_owed = link, self.hello or hello, 1
         welcome = pb.Welcome(session_id=self.id, params_json=self._params_json)
@@ -134,6 +139,7 @@ class Session:
             self.announce(self._missed.pop(0))
         if self._question and not self._question.reply:
             link.send(self._question.message)
+        self.changed()
 
     def receive(self, message: pb.PlayRequest, at: float) -> None:
         match message.WhichOneof("kind"):
@@ -141,11 +147,13 @@ class Session:
                 self._receive_answer(message.answer, at)
             case "ready":
                 self._readies_owed = max(0, self._readies_owed - 1)
+            case "leave":
+                self.leaving = True
             case "hello":
                 raise Refusal(Status.INVALID_ARGUMENT, "sent a second Hello")
             case _:
                 raise Refusal(Status.INVALID_ARGUMENT, "sent an empty message")
-        self._waiting.unpark_all()
+        self.changed()
 
     def _receive_answer(self, answer: pb.Answer, at: float) -> None:
         question = self._question
@@ -174,4 +182,4 @@ class Session:
         if refusal:
             self.fail(Fault(Ending.ILLEGAL, f"it {refusal.reason}"))
         self.link = None
-        self._waiting.unpark_all()
+        self.changed()

@@ -1,5 +1,6 @@
 """Worker processes on this machine, each with cores of its own."""
 
+import os
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable
@@ -10,7 +11,7 @@ from typing import Protocol, TypeVar, cast
 import trio
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.hosting.system import OWN_GROUP, describe_exit, share_cores
+from zsir_arena.hosting.system import ONE_THREAD, OWN_GROUP, describe_exit, share_cores
 from zsir_arena.hosting.workshop import Workshop
 from zsir_arena.work.frames import Frames, frame
 from zsir_arena.work.jobs import Job, Report
@@ -41,8 +42,8 @@ def _unheard(result: object) -> None:
 class Worker:
     """Started when it is first needed, and again if it is lost."""
 
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, workshop: Workshop, in_background: bool = False) -> None:
+        self._first_order = frame((workshop, in_background))
         self._process: trio.Process | None = None
 
     async def run(self, job: Job[_Outcome], report: Report = _unheard) -> _Outcome:
@@ -69,11 +70,12 @@ class Worker:
                 [sys.executable, "-P", "-m", "zsir_arena.work.worker"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                env=os.environ | ONE_THREAD,
                 **OWN_GROUP,
             )
         assert process.stdout
         self._replies = Frames(process.stdout)
-        return frame(self._workshop)
+        return self._first_order
 
     async def stop(self) -> str:
         process, self._process = self._process, None
@@ -91,9 +93,9 @@ class Worker:
 
 
 class LocalCrew:
-    def __init__(self, workshops: list[Workshop], archives: Archives) -> None:
+    def __init__(self, workshops: list[Workshop], archives: Archives, in_background: bool) -> None:
         self.size = len(workshops)
-        self.workers = [Worker(workshop) for workshop in workshops]
+        self.workers = [Worker(workshop, in_background) for workshop in workshops]
         self._workshop = workshops[0]
         self._archives = archives
         self._idle = self.workers[::-1]
@@ -119,8 +121,10 @@ def on_cores(workshop: Workshop, jobs: int) -> list[Workshop]:
 
 
 @asynccontextmanager
-async def open_crew(workshops: list[Workshop], archives: Archives) -> AsyncIterator[Crew]:
-    crew = LocalCrew(workshops, archives)
+async def open_crew(
+    workshops: list[Workshop], archives: Archives, in_background: bool = False
+) -> AsyncIterator[Crew]:
+    crew = LocalCrew(workshops, archives, in_background)
     try:
         yield crew
     finally:

@@ -1,8 +1,10 @@
 """What a worker can be asked to do. A job is a plain value, so that it can travel."""
 
+import math
 import tempfile
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
@@ -14,6 +16,7 @@ from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.match import Result, Terms
 from zsir_arena.series import Enough, play_series
 from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
+from zsir_arena.transport.address import LOOPBACK
 from zsir_arena.workbench.checking import Checker, Finding
 from zsir_arena.workbench.future import LaterResponse
 
@@ -30,15 +33,9 @@ class Job(Protocol[_Outcome_co]):
     async def run(self, workshop: Workshop, report: Report) -> _Outcome_co: ...
 
 
-@asynccontextmanager
-async def _venue(workshop: Workshop, logs: str) -> AsyncIterator[Venue]:
-    # Notices of restarts also go to the bots' logs, which is where their authors look.
-    if workshop.sandbox:
-        opened = open_venue(Path(logs), lambda _: None, address=None)
-    else:
-        opened = open_venue(Path(logs), lambda _: None)
-    async with opened as venue:
-        yield venue
+def quiet_venue(workshop: Workshop, logs: str) -> AbstractAsyncContextManager[Venue]:
+    """Notices of restarts also go to the bots' logs, which is where their authors look."""
+    return open_venue(Path(logs), lambda _: None, None if workshop.sandbox else LOOPBACK)
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Prepare:
         findings: list[Finding] = []
         if self.check_on:
             with tempfile.TemporaryDirectory() as logs:
-                async with _venue(workshop, logs) as venue:
+                async with quiet_venue(workshop, logs) as venue:
                     (seat,) = venue.seat(
                         [program], replace(workshop.manner(), spoken=LaterResponse)
                     )
@@ -87,24 +84,29 @@ class Play:
     players: int
     target: int
     clock: Clock
+    batches: bool = True
+    seconds: float = math.inf
+    """It stops at the first result after this long."""
 
     async def run(self, workshop: Workshop, report: Report) -> Played:
         # The seed is drawn here, so that a job that is tried again is not dealt again.
         terms, tally = Terms(self.players, self.target, self.clock), Tally()
         logs: list[Path | None] = []
+        started = time.monotonic()
 
         def take(result: Result) -> None:
             report(result)
             tally.add(result.record, result.movers)
-            if max(tally.forfeits_in_a_row) >= MOST_FORFEITS_IN_A_ROW:
+            broken = max(tally.forfeits_in_a_row) >= MOST_FORFEITS_IN_A_ROW
+            if broken or time.monotonic() - started > self.seconds:
                 raise Enough
 
         with tempfile.TemporaryDirectory() as folder:
-            failure = None
+            failure, manner = None, replace(workshop.manner(), batches=self.batches)
             try:
                 programs = [await workshop.program(entry) for entry in self.entries]
-                async with _venue(workshop, folder) as venue:
-                    seats = venue.seat(programs * (self.players // 2), workshop.manner())
+                async with quiet_venue(workshop, folder) as venue:
+                    seats = venue.seat(programs * (self.players // 2), manner)
                     logs = [seat.log for seat in seats]
                     await play_series([seats], self.numbers, terms, take, venue.say)
             except Exception as raised:

@@ -12,7 +12,7 @@ from typing import Any
 import trio
 
 from zsir_arena.errors import ArenaError, first_error
-from zsir_arena.hosting.system import keep_to_cores
+from zsir_arena.hosting.system import keep_to_cores, step_back
 from zsir_arena.hosting.workshop import Workshop
 from zsir_arena.referee.stopwatch import run_fairly
 from zsir_arena.transport.bridge import ToTrio
@@ -48,7 +48,10 @@ def main() -> None:
                     send("error", _explained(raised))
 
     with suppress(EOFError, BrokenPipeError):
-        workshop: Workshop = read_frame(orders)
+        workshop: Workshop
+        workshop, in_background = read_frame(orders)
+        if in_background:
+            step_back()
         keep_to_cores(workshop.sandbox.cores if workshop.sandbox else ())
         run_fairly(work)
     sys.stderr.flush()

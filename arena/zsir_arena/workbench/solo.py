@@ -11,7 +11,7 @@ from zsir_arena.referee.match import RefereedMatch, Terms
 from zsir_arena.referee.seat import Choice, Entrant, Fault, Reply, Seat
 
 
-class _EmptySeat:
+class EmptySeat:
     entrant = Entrant("the house")
     log: Path | None = None
 
@@ -31,7 +31,7 @@ class _EmptySeat:
 class SoloMatch(RefereedMatch):
     def __init__(self, dealer: Dealer, clock: Clock, bot: Seat, seat: int) -> None:
         players = dealer.match.players
-        seats = [bot if number == seat else _EmptySeat() for number in range(players)]
+        seats = [bot if number == seat else EmptySeat() for number in range(players)]
         super().__init__(dealer, Terms(players, dealer.match.target, clock), seats)
 
     @property

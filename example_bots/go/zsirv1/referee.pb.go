@@ -218,6 +218,7 @@ type PlayRequest struct {
 	//	*PlayRequest_Hello
 	//	*PlayRequest_Ready
 	//	*PlayRequest_Answer
+	//	*PlayRequest_Leave
 	Kind          isPlayRequest_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -287,6 +288,15 @@ func (x *PlayRequest) GetAnswer() *Answer {
 	return nil
 }
 
+func (x *PlayRequest) GetLeave() *Leave {
+	if x != nil {
+		if x, ok := x.Kind.(*PlayRequest_Leave); ok {
+			return x.Leave
+		}
+	}
+	return nil
+}
+
 type isPlayRequest_Kind interface {
 	isPlayRequest_Kind()
 }
@@ -303,11 +313,17 @@ type PlayRequest_Answer struct {
 	Answer *Answer `protobuf:"bytes,3,opt,name=answer,proto3,oneof"`
 }
 
+type PlayRequest_Leave struct {
+	Leave *Leave `protobuf:"bytes,4,opt,name=leave,proto3,oneof"`
+}
+
 func (*PlayRequest_Hello) isPlayRequest_Kind() {}
 
 func (*PlayRequest_Ready) isPlayRequest_Kind() {}
 
 func (*PlayRequest_Answer) isPlayRequest_Kind() {}
+
+func (*PlayRequest_Leave) isPlayRequest_Kind() {}
 
 // A message from the referee. Exactly one field is set.
 type PlayResponse struct {
@@ -444,9 +460,9 @@ type Hello struct {
 	// A promise that each choice depends on its Turn alone, not on earlier ones.
 	//
 	// A launched bot that promises this may get turns of many matches in one Question, which is
-	// many times faster. It is then sent no DealEnd, and a MatchEnd only when it forfeits. Such a
-	// batch has one move's time in all. A late or fatal batch forfeits nothing: the bot is restarted
-	// and asked one turn at a time from then on.
+	// many times faster, and may then be sent no DealEnd, and a MatchEnd only when it forfeits. Such
+	// a batch has one move's time in all. A late or fatal batch forfeits nothing: the bot is
+	// restarted and asked one turn at a time from then on. A ladder never batches.
 	Stateless     bool `protobuf:"varint,6,opt,name=stateless,proto3" json:"stateless,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -617,6 +633,45 @@ func (*Ready) Descriptor() ([]byte, []int) {
 	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{4}
 }
 
+// "No more matches for me." Optional, and may be sent at any time after the Welcome. A ladder lets
+// the match under way finish, and then ends the stream with OK. Just hanging up after Ready risks
+// forfeiting a match that has already been dealt. Other referees ignore it.
+type Leave struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Leave) Reset() {
+	*x = Leave{}
+	mi := &file_zsir_v1_referee_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Leave) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Leave) ProtoMessage() {}
+
+func (x *Leave) ProtoReflect() protoreflect.Message {
+	mi := &file_zsir_v1_referee_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Leave.ProtoReflect.Descriptor instead.
+func (*Leave) Descriptor() ([]byte, []int) {
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{5}
+}
+
 // Asks for a move. The clock starts when it is sent.
 type Question struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -630,7 +685,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_zsir_v1_referee_proto_msgTypes[5]
+	mi := &file_zsir_v1_referee_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -642,7 +697,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_zsir_v1_referee_proto_msgTypes[5]
+	mi := &file_zsir_v1_referee_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -655,7 +710,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{5}
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Question) GetNumber() uint32 {
@@ -685,7 +740,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_zsir_v1_referee_proto_msgTypes[6]
+	mi := &file_zsir_v1_referee_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -697,7 +752,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_zsir_v1_referee_proto_msgTypes[6]
+	mi := &file_zsir_v1_referee_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -710,7 +765,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{6}
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Answer) GetNumber() uint32 {
@@ -753,7 +808,7 @@ type Turn struct {
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_zsir_v1_referee_proto_msgTypes[7]
+	mi := &file_zsir_v1_referee_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +820,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_zsir_v1_referee_proto_msgTypes[7]
+	mi := &file_zsir_v1_referee_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +833,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{7}
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Turn) GetSeat() uint32 {
@@ -848,7 +903,7 @@ type Choice struct {
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_zsir_v1_referee_proto_msgTypes[8]
+	mi := &file_zsir_v1_referee_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +915,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_zsir_v1_referee_proto_msgTypes[8]
+	mi := &file_zsir_v1_referee_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +928,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{8}
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Choice) GetMove() string {
@@ -933,7 +988,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_zsir_v1_referee_proto_msgTypes[9]
+	mi := &file_zsir_v1_referee_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -945,7 +1000,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_zsir_v1_referee_proto_msgTypes[9]
+	mi := &file_zsir_v1_referee_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -958,7 +1013,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{9}
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Table) GetMatchId() string {
@@ -1048,7 +1103,7 @@ type Trick struct {
 
 func (x *Trick) Reset() {
 	*x = Trick{}
-	mi := &file_zsir_v1_referee_proto_msgTypes[10]
+	mi := &file_zsir_v1_referee_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1060,7 +1115,7 @@ func (x *Trick) String() string {
 func (*Trick) ProtoMessage() {}
 
 func (x *Trick) ProtoReflect() protoreflect.Message {
-	mi := &file_zsir_v1_referee_proto_msgTypes[10]
+	mi := &file_zsir_v1_referee_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1073,7 +1128,7 @@ func (x *Trick) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trick.ProtoReflect.Descriptor instead.
 func (*Trick) Descriptor() ([]byte, []int) {
-	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{10}
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Trick) GetLeader() uint32 {
@@ -1119,7 +1174,7 @@ type Play struct {
 
 func (x *Play) Reset() {
 	*x = Play{}
-	mi := &file_zsir_v1_referee_proto_msgTypes[11]
+	mi := &file_zsir_v1_referee_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1131,7 +1186,7 @@ func (x *Play) String() string {
 func (*Play) ProtoMessage() {}
 
 func (x *Play) ProtoReflect() protoreflect.Message {
-	mi := &file_zsir_v1_referee_proto_msgTypes[11]
+	mi := &file_zsir_v1_referee_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1144,7 +1199,7 @@ func (x *Play) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Play.ProtoReflect.Descriptor instead.
 func (*Play) Descriptor() ([]byte, []int) {
-	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{11}
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Play) GetSeat() uint32 {
@@ -1185,7 +1240,7 @@ type DealEnd struct {
 
 func (x *DealEnd) Reset() {
 	*x = DealEnd{}
-	mi := &file_zsir_v1_referee_proto_msgTypes[12]
+	mi := &file_zsir_v1_referee_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1197,7 +1252,7 @@ func (x *DealEnd) String() string {
 func (*DealEnd) ProtoMessage() {}
 
 func (x *DealEnd) ProtoReflect() protoreflect.Message {
-	mi := &file_zsir_v1_referee_proto_msgTypes[12]
+	mi := &file_zsir_v1_referee_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1210,7 +1265,7 @@ func (x *DealEnd) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DealEnd.ProtoReflect.Descriptor instead.
 func (*DealEnd) Descriptor() ([]byte, []int) {
-	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{12}
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DealEnd) GetSeat() uint32 {
@@ -1262,7 +1317,7 @@ type MatchEnd struct {
 
 func (x *MatchEnd) Reset() {
 	*x = MatchEnd{}
-	mi := &file_zsir_v1_referee_proto_msgTypes[13]
+	mi := &file_zsir_v1_referee_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1274,7 +1329,7 @@ func (x *MatchEnd) String() string {
 func (*MatchEnd) ProtoMessage() {}
 
 func (x *MatchEnd) ProtoReflect() protoreflect.Message {
-	mi := &file_zsir_v1_referee_proto_msgTypes[13]
+	mi := &file_zsir_v1_referee_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1287,7 +1342,7 @@ func (x *MatchEnd) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchEnd.ProtoReflect.Descriptor instead.
 func (*MatchEnd) Descriptor() ([]byte, []int) {
-	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{13}
+	return file_zsir_v1_referee_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *MatchEnd) GetSeat() uint32 {
@@ -1329,11 +1384,12 @@ var File_zsir_v1_referee_proto protoreflect.FileDescriptor
 
 const file_zsir_v1_referee_proto_rawDesc = "" +
 	"\n" +
-	"\x15zsir/v1/referee.proto\x12\azsir.v1\"\x90\x01\n" +
+	"\x15zsir/v1/referee.proto\x12\azsir.v1\"\xb8\x01\n" +
 	"\vPlayRequest\x12&\n" +
 	"\x05hello\x18\x01 \x01(\v2\x0e.zsir.v1.HelloH\x00R\x05hello\x12&\n" +
 	"\x05ready\x18\x02 \x01(\v2\x0e.zsir.v1.ReadyH\x00R\x05ready\x12)\n" +
-	"\x06answer\x18\x03 \x01(\v2\x0f.zsir.v1.AnswerH\x00R\x06answerB\x06\n" +
+	"\x06answer\x18\x03 \x01(\v2\x0f.zsir.v1.AnswerH\x00R\x06answer\x12&\n" +
+	"\x05leave\x18\x04 \x01(\v2\x0e.zsir.v1.LeaveH\x00R\x05leaveB\x06\n" +
 	"\x04kind\"\xd6\x01\n" +
 	"\fPlayResponse\x12,\n" +
 	"\awelcome\x18\x01 \x01(\v2\x10.zsir.v1.WelcomeH\x00R\awelcome\x12/\n" +
@@ -1354,7 +1410,8 @@ const file_zsir_v1_referee_proto_rawDesc = "" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x1f\n" +
 	"\vparams_json\x18\x02 \x01(\tR\n" +
 	"paramsJson\"\a\n" +
-	"\x05Ready\"G\n" +
+	"\x05Ready\"\a\n" +
+	"\x05Leave\"G\n" +
 	"\bQuestion\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12#\n" +
 	"\x05turns\x18\x02 \x03(\v2\r.zsir.v1.TurnR\x05turns\"K\n" +
@@ -1443,7 +1500,7 @@ func file_zsir_v1_referee_proto_rawDescGZIP() []byte {
 }
 
 var file_zsir_v1_referee_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_zsir_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_zsir_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_zsir_v1_referee_proto_goTypes = []any{
 	(Call)(0),            // 0: zsir.v1.Call
 	(Ending)(0),          // 1: zsir.v1.Ending
@@ -1452,42 +1509,44 @@ var file_zsir_v1_referee_proto_goTypes = []any{
 	(*Hello)(nil),        // 4: zsir.v1.Hello
 	(*Welcome)(nil),      // 5: zsir.v1.Welcome
 	(*Ready)(nil),        // 6: zsir.v1.Ready
-	(*Question)(nil),     // 7: zsir.v1.Question
-	(*Answer)(nil),       // 8: zsir.v1.Answer
-	(*Turn)(nil),         // 9: zsir.v1.Turn
-	(*Choice)(nil),       // 10: zsir.v1.Choice
-	(*Table)(nil),        // 11: zsir.v1.Table
-	(*Trick)(nil),        // 12: zsir.v1.Trick
-	(*Play)(nil),         // 13: zsir.v1.Play
-	(*DealEnd)(nil),      // 14: zsir.v1.DealEnd
-	(*MatchEnd)(nil),     // 15: zsir.v1.MatchEnd
+	(*Leave)(nil),        // 7: zsir.v1.Leave
+	(*Question)(nil),     // 8: zsir.v1.Question
+	(*Answer)(nil),       // 9: zsir.v1.Answer
+	(*Turn)(nil),         // 10: zsir.v1.Turn
+	(*Choice)(nil),       // 11: zsir.v1.Choice
+	(*Table)(nil),        // 12: zsir.v1.Table
+	(*Trick)(nil),        // 13: zsir.v1.Trick
+	(*Play)(nil),         // 14: zsir.v1.Play
+	(*DealEnd)(nil),      // 15: zsir.v1.DealEnd
+	(*MatchEnd)(nil),     // 16: zsir.v1.MatchEnd
 }
 var file_zsir_v1_referee_proto_depIdxs = []int32{
 	4,  // 0: zsir.v1.PlayRequest.hello:type_name -> zsir.v1.Hello
 	6,  // 1: zsir.v1.PlayRequest.ready:type_name -> zsir.v1.Ready
-	8,  // 2: zsir.v1.PlayRequest.answer:type_name -> zsir.v1.Answer
-	5,  // 3: zsir.v1.PlayResponse.welcome:type_name -> zsir.v1.Welcome
-	7,  // 4: zsir.v1.PlayResponse.question:type_name -> zsir.v1.Question
-	14, // 5: zsir.v1.PlayResponse.deal_end:type_name -> zsir.v1.DealEnd
-	15, // 6: zsir.v1.PlayResponse.match_end:type_name -> zsir.v1.MatchEnd
-	9,  // 7: zsir.v1.Question.turns:type_name -> zsir.v1.Turn
-	10, // 8: zsir.v1.Answer.choices:type_name -> zsir.v1.Choice
-	11, // 9: zsir.v1.Turn.table:type_name -> zsir.v1.Table
-	0,  // 10: zsir.v1.Choice.call:type_name -> zsir.v1.Call
-	12, // 11: zsir.v1.Table.tricks:type_name -> zsir.v1.Trick
-	12, // 12: zsir.v1.Table.trick:type_name -> zsir.v1.Trick
-	13, // 13: zsir.v1.Trick.plays:type_name -> zsir.v1.Play
-	0,  // 14: zsir.v1.Play.call:type_name -> zsir.v1.Call
-	11, // 15: zsir.v1.DealEnd.table:type_name -> zsir.v1.Table
-	11, // 16: zsir.v1.MatchEnd.table:type_name -> zsir.v1.Table
-	1,  // 17: zsir.v1.MatchEnd.ending:type_name -> zsir.v1.Ending
-	2,  // 18: zsir.v1.RefereeService.Play:input_type -> zsir.v1.PlayRequest
-	3,  // 19: zsir.v1.RefereeService.Play:output_type -> zsir.v1.PlayResponse
-	19, // [19:20] is the sub-list for method output_type
-	18, // [18:19] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	9,  // 2: zsir.v1.PlayRequest.answer:type_name -> zsir.v1.Answer
+	7,  // 3: zsir.v1.PlayRequest.leave:type_name -> zsir.v1.Leave
+	5,  // 4: zsir.v1.PlayResponse.welcome:type_name -> zsir.v1.Welcome
+	8,  // 5: zsir.v1.PlayResponse.question:type_name -> zsir.v1.Question
+	15, // 6: zsir.v1.PlayResponse.deal_end:type_name -> zsir.v1.DealEnd
+	16, // 7: zsir.v1.PlayResponse.match_end:type_name -> zsir.v1.MatchEnd
+	10, // 8: zsir.v1.Question.turns:type_name -> zsir.v1.Turn
+	11, // 9: zsir.v1.Answer.choices:type_name -> zsir.v1.Choice
+	12, // 10: zsir.v1.Turn.table:type_name -> zsir.v1.Table
+	0,  // 11: zsir.v1.Choice.call:type_name -> zsir.v1.Call
+	13, // 12: zsir.v1.Table.tricks:type_name -> zsir.v1.Trick
+	13, // 13: zsir.v1.Table.trick:type_name -> zsir.v1.Trick
+	14, // 14: zsir.v1.Trick.plays:type_name -> zsir.v1.Play
+	0,  // 15: zsir.v1.Play.call:type_name -> zsir.v1.Call
+	12, // 16: zsir.v1.DealEnd.table:type_name -> zsir.v1.Table
+	12, // 17: zsir.v1.MatchEnd.table:type_name -> zsir.v1.Table
+	1,  // 18: zsir.v1.MatchEnd.ending:type_name -> zsir.v1.Ending
+	2,  // 19: zsir.v1.RefereeService.Play:input_type -> zsir.v1.PlayRequest
+	3,  // 20: zsir.v1.RefereeService.Play:output_type -> zsir.v1.PlayResponse
+	20, // [20:21] is the sub-list for method output_type
+	19, // [19:20] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_zsir_v1_referee_proto_init() }
@@ -1499,6 +1558,7 @@ func file_zsir_v1_referee_proto_init() {
 		(*PlayRequest_Hello)(nil),
 		(*PlayRequest_Ready)(nil),
 		(*PlayRequest_Answer)(nil),
+		(*PlayRequest_Leave)(nil),
 	}
 	file_zsir_v1_referee_proto_msgTypes[1].OneofWrappers = []any{
 		(*PlayResponse_Welcome)(nil),
@@ -1512,7 +1572,7 @@ func file_zsir_v1_referee_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_zsir_v1_referee_proto_rawDesc), len(file_zsir_v1_referee_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

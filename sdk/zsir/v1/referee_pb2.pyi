@@ -158,22 +158,26 @@ class PlayRequest(google.protobuf.message.Message):
     HELLO_FIELD_NUMBER: builtins.int
     READY_FIELD_NUMBER: builtins.int
     ANSWER_FIELD_NUMBER: builtins.int
+    LEAVE_FIELD_NUMBER: builtins.int
     @property
     def hello(self) -> global___Hello: ...
     @property
     def ready(self) -> global___Ready: ...
     @property
     def answer(self) -> global___Answer: ...
+    @property
+    def leave(self) -> global___Leave: ...
     def __init__(
         self,
         *,
         hello: global___Hello | None = ...,
         ready: global___Ready | None = ...,
         answer: global___Answer | None = ...,
+        leave: global___Leave | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["answer", b"answer", "hello", b"hello", "kind", b"kind", "ready", b"ready"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["answer", b"answer", "hello", b"hello", "kind", b"kind", "ready", b"ready"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["hello", "ready", "answer"] | None: ...
+    def HasField(self, field_name: typing.Literal["answer", b"answer", "hello", b"hello", "kind", b"kind", "leave", b"leave", "ready", b"ready"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["answer", b"answer", "hello", b"hello", "kind", b"kind", "leave", b"leave", "ready", b"ready"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["hello", "ready", "answer", "leave"] | None: ...
 
 global___PlayRequest = PlayRequest
 
@@ -242,9 +246,9 @@ class Hello(google.protobuf.message.Message):
     """A promise that each choice depends on its Turn alone, not on earlier ones.
 
     A launched bot that promises this may get turns of many matches in one Question, which is
-    many times faster. It is then sent no DealEnd, and a MatchEnd only when it forfeits. Such a
-    batch has one move's time in all. A late or fatal batch forfeits nothing: the bot is restarted
-    and asked one turn at a time from then on.
+    many times faster, and may then be sent no DealEnd, and a MatchEnd only when it forfeits. Such
+    a batch has one move's time in all. A late or fatal batch forfeits nothing: the bot is
+    restarted and asked one turn at a time from then on. A ladder never batches.
     """
     def __init__(
         self,
@@ -295,6 +299,21 @@ class Ready(google.protobuf.message.Message):
     ) -> None: ...
 
 global___Ready = Ready
+
+@typing.final
+class Leave(google.protobuf.message.Message):
+    """"No more matches for me." Optional, and may be sent at any time after the Welcome. A ladder lets
+    the match under way finish, and then ends the stream with OK. Just hanging up after Ready risks
+    forfeiting a match that has already been dealt. Other referees ignore it.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___Leave = Leave
 
 @typing.final
 class Question(google.protobuf.message.Message):

@@ -1,0 +1,41 @@
+"""zsir submit"""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zsir_arena.cli import access, options
+from zsir_arena.cli.terminal import say, show
+from zsir_arena.errors import ArenaError, BotError
+from zsir_arena.text import size
+
+
+def submit(
+    folder: Annotated[
+        str, typer.Argument(metavar="FOLDER", help="The bot, as [NAME=]FOLDER[,KEY=VALUE].")
+    ],
+    address: access.Address = None,
+    ca: access.Ca = None,
+    insecure: access.Insecure = False,
+    max_size: options.MaxSize = "250MB",
+) -> None:
+    """Upload a version to a ladder. It replaces the last once it has been built and checked."""
+    from zsir_arena.hosting.finding import readings
+    from zsir_arena.workbench.packing import pack
+
+    server, limit = access.reach(address, ca, insecure), options.read_size("--max-size", max_size)
+    reading = next((found for found in readings(folder) if os.path.exists(found[1])), None)
+    if not reading:
+        raise ArenaError(f"cannot find the bot {folder!r}: there is no such folder or file.")
+    name, target, settings = reading
+    path = Path(target).resolve()
+    server.list_versions()  # a wrong address or token should not wait for a build
+    snapshot = pack(path, limit, say, name, settings)
+    name = snapshot.manifest.name or (path.name if path.is_dir() else path.stem)
+    say(f"Uploading {name} ({size(len(snapshot.archive))}), for the ladder to build and check.")
+    outcome = server.submit(name, snapshot.archive)
+    if outcome.failure:
+        raise BotError(outcome.name, f"was not accepted: it {outcome.failure}", outcome.detail)
+    show(f"{outcome.name} is accepted, and now plays as version {outcome.version}.")

@@ -1,0 +1,90 @@
+"""Who plays next on a ladder: the least known, against whoever would teach the most."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from math import log
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from zsir.score import Z_95
+from zsir_arena.stats.ratings import CENTRE, Floats, Ints, fit
+
+_ELO = 400 / log(10)
+_UNKNOWN = 400.0**2  # the variance of a gap that no match has measured
+
+
+class Knowledge(NamedTuple):
+    """What the matches so far say, by a version's place in `places`."""
+
+    places: dict[int, int]
+    rating: Floats
+    covariance: Floats
+    group: Ints
+    matches: Floats
+    precision: Floats
+    """One over the variance that its rating would have if all others were known."""
+
+    @classmethod
+    def of(cls, versions: Sequence[int], wins: Floats) -> "Knowledge":
+        """The last place is for any version that has not played."""
+        wins = np.pad(wins, (0, 1))
+        fitted, played = fit(wins), wins + wins.T
+        fitted.rating[-1] = CENTRE
+        precision = (played * _closeness(fitted.rating - fitted.rating[:, None])).sum(axis=1)
+        places = {version: place for place, version in enumerate(versions)}
+        covariance = fitted.covariance
+        return cls(places, fitted.rating, covariance, fitted.group, played.sum(axis=1), precision)
+
+
+def _closeness(gap: Floats) -> Floats:
+    """What one match at this gap adds to the precision of each rating."""
+    share: Floats = 1 / (1 + np.exp(gap / _ELO))
+    return share * (1 - share) / _ELO**2
+
+
+class Matchmaker:
+    def __init__(self, settled_within: float, most_matches: int, rng: Random) -> None:
+        self.knowledge = Knowledge.of([], np.zeros((0, 0)))
+        self._settled_precision = (Z_95 / settled_within) ** 2
+        self._most_matches = most_matches
+        self._rng = rng
+        self._paired = Counter[int]()
+
+    def learn(self, knowledge: Knowledge) -> None:
+        self.knowledge, self._paired = knowledge, Counter()
+
+    def pair(
+        self, free: Collection[int], may_meet: Callable[[int, int], bool]
+    ) -> tuple[int, int] | None:
+        """None when every rating that could be improved has settled."""
+        known, versions = self.knowledge, list(free)
+        places = np.array([known.places.get(version, -1) for version in versions], int)
+        precision = known.precision[places]
+        unsettled = (precision < self._settled_precision) & (
+            known.matches[places] < self._most_matches
+        )
+        # Those with no rating go first. Nobody has all the tables while the next fit is awaited.
+        paired = np.array([self._paired[version] for version in versions])
+        luck = np.random.default_rng(self._rng.getrandbits(64)).uniform(1, 4, len(versions))
+        for at in np.lexsort((precision * luck, paired)):
+            if unsettled[at]:
+                one = versions[at]
+                others = [n for n, other in enumerate(versions) if n != at and may_meet(one, other)]
+                if others:
+                    worth = self._worth(places[at], places[others])
+                    other = versions[self._rng.choices(others, worth.tolist())[0]]
+                    self._paired.update((one, other))
+                    return one, other
+        return None
+
+    def _worth(self, one: int, others: Ints) -> Floats:
+        """Of a match against each: high when it could go either way, and the gap is uncertain."""
+        known = self.knowledge
+        spread = known.covariance
+        doubt = spread[one, one] + spread.diagonal()[others] - 2 * spread[one, others]
+        doubt = np.where(known.group[others] == known.group[one], doubt, _UNKNOWN).clip(1, _UNKNOWN)
+        closeness = _closeness(known.rating[others] - known.rating[one])
+        worth: Floats = (closeness / closeness.max()) ** 6 * doubt
+        return worth

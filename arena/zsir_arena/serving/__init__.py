@@ -1,0 +1,1 @@
+"""A ladder while it runs: its guests, its desk for submissions, and its tables."""

@@ -1,0 +1,101 @@
+"""The addresses of the pages and of the API. docs/web.md lists them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from zsir_arena.records.writer import encode
+from zsir_arena.web.guard import Guard
+from zsir_arena.web.pages import Pages
+from zsir_arena.web.site import NotFound, Site
+
+_RECORDS = "application/x-ndjson"
+_LINES_AT_ONCE = 100
+
+
+def make_app(site: Site, table: Sequence[BaseRoute] = (), local: bool = False) -> Starlette:
+    """`table` has the routes of `zsir play`. A `local` site is for this machine's user alone."""
+    pages = Pages(site, playing=bool(table))
+
+    def route(path: str, respond: Callable[[Any], Response], make: Callable[..., Any]) -> Route:
+        def endpoint(request: Request) -> Response:
+            arguments = {key: _number(text) for key, text in request.path_params.items()}
+            if make in (pages.bot, site.matches):
+                arguments = _filters(request) | arguments
+            return respond(make(**arguments))
+
+        return Route(path, endpoint)
+
+    def join(request: Request) -> Response:
+        return HTMLResponse(pages.join(request.url.hostname or "localhost"))
+
+    def record(number: int) -> str:
+        return encode(site.record(number)[0]) + "\n"
+
+    def records(number: int | None = None) -> Iterator[str]:
+        ledger = site.store.ledger
+        if number is not None:
+            site.bot(number)
+        lines = ledger.records() if number is None else ledger.records_of(number, private=False)
+        shown = (encode(site.shown(line)) + "\n" for line in lines)
+        return iter(lambda: "".join(islice(shown, _LINES_AT_ONCE)), "")
+
+    def missing(request: Request, error: Exception) -> Response:
+        what = f"There is no {error if isinstance(error, NotFound) else 'such page'}."
+        if request.url.path.startswith("/api/"):
+            return JSONResponse({"error": what}, 404)
+        depth = request.scope["path"].count("/") - 1
+        return HTMLResponse(pages.render("missing", depth, what=what), 404)
+
+    def metrics() -> bytes:
+        if not site.joining:
+            raise HTTPException(404)
+        return site.live.metrics
+
+    download = partial(StreamingResponse, media_type=_RECORDS)
+    routes = [
+        *table,
+        route("/", HTMLResponse, pages.standings),
+        route("/matrix/", HTMLResponse, pages.matrix),
+        route("/matrix/{row}-{column}/", HTMLResponse, pages.matrix),
+        route("/bots/{number}/", HTMLResponse, pages.bot),
+        route("/bots/{number}/{before}/", HTMLResponse, pages.bot),
+        route("/matches/{number}/", HTMLResponse, pages.replay),
+        route("/rules/", HTMLResponse, pages.rules),
+        Route("/join/", join),
+        route("/api/standings", JSONResponse, site.standings),
+        route("/api/head-to-head", JSONResponse, site.head_to_head),
+        route("/api/bots/{number}", JSONResponse, site.bot),
+        route("/api/bots/{number}/matches", JSONResponse, site.matches),
+        route("/api/bots/{number}/records", download, records),
+        route("/api/matches/{number}", partial(Response, media_type="application/json"), record),
+        route("/api/records", download, records),
+        route("/metrics", partial(Response, media_type="text/plain; version=0.0.4"), metrics),
+        Mount("/static", StaticFiles(packages=[(__package__, "static")])),
+    ]
+    return Starlette(
+        routes=routes,
+        middleware=[Middleware(Guard, local=local)],
+        exception_handlers={404: missing, NotFound: missing},
+    )
+
+
+def _number(text: str) -> Any:
+    if not text.isascii() or not text.isdecimal() or len(text) > 15:
+        raise NotFound("such page")
+    return int(text)
+
+
+def _filters(request: Request) -> dict[str, Any]:
+    query = request.query_params
+    numbers = {key: _number(query[key]) for key in ("before", "opponent") if query.get(key)}
+    return numbers | {"only": query.get("only", "")}

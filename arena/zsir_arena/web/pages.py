@@ -1,0 +1,83 @@
+"""A site's pages as HTML. Links are relative, so they work from any folder of any host."""
+
+import jinja2
+
+from zsir_arena.hosting.system import join_command
+from zsir_arena.text import count, duration
+from zsir_arena.web import charts
+from zsir_arena.web.scenes import scenes_of
+from zsir_arena.web.site import NotFound, Site
+
+BLOCK = 25  # bots on a side of one page of the matrix
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+_TEMPLATES.globals.update(count=count, duration=duration)
+_TEMPLATES.filters["commas"] = "{:,}".format
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+
+class Pages:
+    def __init__(self, site: Site, static: bool = False, playing: bool = False) -> None:
+        self._site = site
+        self._modes = {"static": static, "playing": playing}
+
+    def render(self, template: str, depth: int, **values: object) -> str:
+        """`depth` is how many folders down the page is."""
+        page = _TEMPLATES.get_template(f"{template}.html")
+        root = "../" * depth or "./"
+        return page.render(self._modes, site=self._site, root=root, page=template, **values)
+
+    def standings(self) -> str:
+        standings = self._site.standings()
+        scale = charts.Scale.around([bot["interval"] for bot in standings["ratings"]])
+        return self.render("standings", 0, scale=scale, **standings)
+
+    def blocks(self) -> range:
+        return range(max(1, -(-len(self._site.board.standings) // BLOCK)))
+
+    def matrix(self, row: int | None = None, column: int | None = None) -> str:
+        at = row or 0, column or 0
+        if max(at) not in self.blocks():
+            raise NotFound("such part of the matrix")
+        table = self._site.head_to_head(*(slice(n * BLOCK, (n + 1) * BLOCK) for n in at))
+        depth = 1 if row is None else 2
+        return self.render("matrix", depth, at=at, blocks=self.blocks(), size=BLOCK, **table)
+
+    def bot(
+        self, number: int, before: int | None = None, opponent: int | None = None, only: str = ""
+    ) -> str:
+        bot, ledger = self._site.bot(number), self._site.store.ledger
+        return self.render(
+            "bot",
+            3 if before else 2,
+            bot=bot,
+            rating=charts.rating_chart(ledger.rating_history(number)),
+            think=charts.think_chart(ledger.think_times(number)),
+            chosen={"before": before, "opponent": opponent, "only": only},
+            **self._site.matches(number, before, opponent, only),
+        )
+
+    def replay(self, number: int) -> str:
+        record, sides = self._site.record(number)
+        file = self._site.own_file or f"match-{number}.jsonl"
+        match = {
+            "seats": record["seats"],
+            "target": record["target"],
+            "scenes": scenes_of(record),
+            "debug": join_command("zsir", "debug", "YOUR-BOT", file, "--match", record["id"]),
+        }
+        return self.render("replay", 2, number=number, record=record, sides=sides, match=match)
+
+    def rules(self) -> str:
+        return self.render("rules", 1)
+
+    def join(self, host: str) -> str:
+        if not self._site.joining:
+            raise NotFound("ladder to join here")
+        return self.render("join", 1, address=self._site.joining.address(host))

@@ -1,0 +1,81 @@
+"""A ladder's pages, in a process of their own so that no visitor can delay the referee."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import trio
+
+from zsir_arena.hosting.system import ONE_THREAD, OWN_GROUP, step_back
+from zsir_arena.transport.tls import Tls
+from zsir_arena.web.live import Joining, Live
+from zsir_arena.work.frames import frame, read_frame
+
+_UPDATE_SECONDS = 0.5
+
+
+async def run_site_apart(
+    ladder: tuple[Path, str, Joining],
+    server: socket.socket,
+    tls: Tls | None,
+    live: Callable[[], Live],
+) -> None:
+    """`ladder` is its folder, title and how to join. The process is replaced if it dies."""
+    while True:
+        with trio.CancelScope(shield=True):
+            process = await trio.lowlevel.open_process(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                pass_fds=[server.fileno()],
+                env=os.environ | ONE_THREAD,
+                **OWN_GROUP,
+            )
+        assert process.stdin
+        try:
+            await process.stdin.send_all(frame((ladder, server.fileno(), tls)))
+            while True:
+                await process.stdin.send_all(frame(live()))
+                await trio.sleep(_UPDATE_SECONDS)
+        except trio.BrokenResourceError:
+            pass
+        finally:
+            process.kill()  # it only reads
+            with trio.CancelScope(shield=True):
+                await process.stdin.aclose()
+                await process.wait()
+        await trio.sleep(1)
+
+
+def main() -> None:
+    from zsir_arena.ladder.store import Store
+    from zsir_arena.web.app import make_app
+    from zsir_arena.web.server import serve_pages
+    from zsir_arena.web.site import Site
+
+    step_back()
+    (folder, title, joining), descriptor, tls = read_frame(sys.stdin.buffer)
+    site = Site(Store(folder), title, joining=joining)
+
+    def listen() -> None:
+        with suppress(EOFError):
+            while True:
+                site.live = read_frame(sys.stdin.buffer)
+        os._exit(0)
+
+    async def work() -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(site.keep_fresh)
+            await serve_pages(make_app(site), socket.socket(fileno=descriptor), tls)
+
+    site.live = read_frame(sys.stdin.buffer)
+    threading.Thread(target=listen, daemon=True).start()
+    trio.run(work)
+
+
+if __name__ == "__main__":
+    main()

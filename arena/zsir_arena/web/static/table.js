@@ -1,0 +1,68 @@
+// Draws one scene. The server works the scenes out, so there are no rules here.
+
+import { drawCard } from "./cards.js";
+
+const PLACES = { 2: ["bottom", "top"], 4: ["bottom", "left", "top", "right"] };
+
+export const byId = (id) => document.getElementById(id);
+
+/** Children that are strings become text, never markup. */
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function drawPile(scene, seat, place, fresh) {
+  const plays = scene.trick.filter(([who]) => who === seat);
+  const cards = plays.filter(([, move]) => move !== "pass").map(([, move]) => drawCard(move));
+  if (fresh && scene.seat === seat && plays.at(-1)?.[1] !== "pass") cards.at(-1)?.classList.add("new");
+  if (scene.holder === seat) cards.at(-1)?.classList.add("holding");
+  const [, move, call] = plays.at(-1) ?? [];
+  const words = [move === "pass" && "pass", call && `“${call.replace("-", " ")}”`].filter(Boolean);
+  const bubble = words.length ? [element("span", "call", words.join(" "))] : [];
+  return element("div", `pile ${place}`, ...cards, ...bubble);
+}
+
+/**
+ * `viewer` sits at the bottom. `shows(seat)` says whether a hand is open, and `holdCard` makes each
+ * of the viewer's own cards.
+ */
+export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCard = drawCard, fresh = false }) {
+  const players = match.seats.length;
+  const placeOf = (seat) => PLACES[players][(seat - viewer + players) % players];
+  const seats = match.seats.map((name, seat) => {
+    const draw = seat === viewer ? holdCard : drawCard;
+    const hand = scene.hands[seat].map((card) => draw(shows(seat) ? card : null));
+    const moving = scene.toMove === seat && !scene.taken && !scene.outcome;
+    const plate = element("div", moving ? "name moving" : "name", name);
+    plate.title = `Seat ${seat}: ${name}`;
+    return element("div", `seat ${placeOf(seat)}`, plate, element("div", "hand", ...hand));
+  });
+  const piles = match.seats.map((_, seat) => drawPile(scene, seat, placeOf(seat), fresh));
+  const worth = scene.holder === null ? "" : `${scene.points} ${scene.taken ? "to" : "held by"} ${match.seats[scene.holder]}`;
+  byId("table").replaceChildren(
+    element("div", scene.stock ? "stock" : "stock gone", drawCard(null), `${scene.stock} left`),
+    ...seats,
+    element("div", "middle", ...piles, element("div", "worth", worth)),
+  );
+  drawScore(match, scene);
+}
+
+function drawScore(match, scene) {
+  const heads = ["Points", `Game, to ${match.target}`].map((text) => element("th", "number", text));
+  const rows = [0, 1].map((side) => {
+    const names = new Set(match.seats.filter((_, seat) => seat % 2 === side));
+    const points = [scene.cardPoints[side], scene.gamePoints[side]].map((n) => element("td", "number", `${n}`));
+    return element("tr", "", element("th", "", [...names].join(" + ")), ...points);
+  });
+  const head = element("thead", "", element("tr", "", element("th", "", "Side"), ...heads));
+  byId("score").replaceChildren(element("table", "", head, element("tbody", "", ...rows)));
+}
+
+/** Shows the text, or hides the element if there is none. */
+export function tell(id, text) {
+  byId(id).textContent = text ?? "";
+  byId(id).hidden = !text;
+}

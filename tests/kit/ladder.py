@@ -1,0 +1,70 @@
+"""A real `zsir serve`."""
+
+import json
+import ssl
+from pathlib import Path
+
+import grpc
+import trustme
+
+from kit.commands import eventually, fetch
+from kit.network import READY, RawBot, hello
+from zsir_arena.ladder.accounts import Accounts
+from zsir_arena.ladder.store import Store
+
+
+class Served:
+    def __init__(self, start_zsir, *options, tls=False, **settings):
+        Path("l").mkdir(exist_ok=True)
+        self.context = self.credentials = None
+        self.access = []
+        if tls:
+            authority = trustme.CA()
+            authority.cert_pem.write_to_path("ca.pem")
+            authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+                "l/tls.pem"
+            )
+            settings |= {"tls_certificate": "tls.pem", "tls_key": "tls.pem"}
+            self.context = ssl.create_default_context(cafile="ca.pem")
+            self.credentials = grpc.ssl_channel_credentials(authority.cert_pem.bytes())
+            self.access = ["--ca=ca.pem"]
+        if settings:
+            lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
+            Path("l/ladder.toml").write_text("\n".join(lines))
+        self._start = lambda *addresses: start_zsir("serve", "l", *addresses, *options)
+        self.address, self.web = "127.0.0.1:0", "127.0.0.1:0"
+        self.start()
+        self.access.append(f"--server={self.address}")
+
+    def start(self):
+        """Again, on the same ports."""
+        self.process = self._start(f"--listen={self.address}", f"--web={self.web}")
+        started = json.loads(self.process.expect('.*"started".*')[0])
+        self.address, self.url = started["listen"], started["web"]
+        self.web = self.url.split("/")[2]
+
+    def account(self, name):
+        with Store(Path("l")) as store:
+            return Accounts(store.database).add(name)
+
+    def get(self, path):
+        status, text = fetch(self.url + path, context=self.context)
+        assert status == 200, text
+        return text
+
+    def ratings(self):
+        return {bot["name"]: bot for bot in json.loads(self.get("api/standings"))["ratings"]}
+
+    def await_matches(self, name, more_than=0):
+        eventually(lambda: self.ratings().get(name, {}).get("matches", 0) > more_than)
+
+    def dial(self, token, *options, **fields):
+        bot = RawBot(self.address, *options, credentials=self.credentials)
+        bot.send(hello(token, **fields))
+        return bot
+
+    def guest(self, token, *options, **fields):
+        bot = self.dial(token, *options, **fields)
+        bot.welcome = bot.receive("welcome")
+        bot.send(READY)
+        return bot

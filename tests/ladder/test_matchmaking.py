@@ -1,0 +1,37 @@
+import runpy
+from random import Random
+
+import numpy as np
+
+from kit.commands import ROOT
+from zsir_arena.ladder.health import Health
+from zsir_arena.ladder.matchmaking import Knowledge, Matchmaker
+
+
+def anyone(one, other):
+    return True
+
+
+def test_it_ranks_in_fewer_matches_than_random_pairing():
+    needed = runpy.run_path(str(ROOT / "benchmarks/pairing.py"))["matches_needed"]
+    ours, at_random = (needed(0.025, 8, 24, 300, chance) for chance in (False, True))
+    assert ours < 0.85 * at_random
+
+
+def test_a_newcomer_goes_first_and_settled_bots_rest():
+    matchmaker = Matchmaker(20, 10_000, Random(1))
+    matchmaker.learn(Knowledge.of([1, 2, 3], np.full((3, 3), 900.0) - 900 * np.eye(3)))
+    assert matchmaker.pair([1, 2, 3], anyone) is None
+    assert matchmaker.pair([1, 2, 3, 4], anyone)[0] == 4
+    assert matchmaker.pair([1, 2, 4], lambda *pair: 1 not in pair) == (4, 2)
+    assert matchmaker.pair([], anyone) is None
+
+
+def test_rests_grow_until_it_plays_a_match_out():
+    health, ends = Health(first_rest_seconds=10), []
+    for now in (0, 5, 10, 30):
+        health.failed("broken", now)
+        ends.append(health.resting_until)
+    health.played_out()
+    health.failed("broken", 100)
+    assert [*ends, health.resting_until] == [10, 10, 30, 70, 110]

@@ -1,0 +1,127 @@
+import json
+import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from kit.bots import write, write_stdio_bot
+from kit.commands import fetch
+from kit.ladder import Served
+
+
+def test_a_replay_steps_to_an_end_that_agrees_with_the_record(records, open_site, page):
+    url, record = open_site("view", "m.jsonl"), records[0]
+    page.goto(url + "matches/1/")
+    dealt = page.locator(".bottom .hand [data-card]").evaluate_all(
+        "c => c.map(e => e.dataset.card)"
+    )
+    assert dealt == record["deals"][0]["deck"].split()[0:8:2]
+    page.get_by_label("One move on").click()
+    moves = sum(len(deal["moves"].split()) for deal in record["deals"])
+    for _ in range(moves + len(record["deals"]) - 2):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator("#outcome")).to_have_text(
+        f"{record['seats'][record['winner']]} won the match."
+    )
+    totals = [sum(deal["game_points"][side] for deal in record["deals"]) for side in (0, 1)]
+    scores = zip(record["deals"][-1]["card_points"], totals, strict=True)
+    assert page.locator("#score td").all_inner_texts() == [str(n) for row in scores for n in row]
+    assert page.url.endswith(f"#move-{moves}")
+
+    page.goto(url + "matches/1/#move-3")
+    expect(page.locator("#debug")).to_have_text("zsir debug YOUR-BOT m.jsonl --match 0 --move 3")
+    page.locator("#seat").select_option("1")
+    expect(page.locator(".top .hand [data-card]")).to_have_count(0)
+    page.locator("#scrub").fill("7")
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator("#link")).to_have_text("Move 9")
+
+
+def test_hostile_text_stays_text_and_the_filters_work(records, open_site, page):
+    url, hostile = open_site("view", "m.jsonl"), records[-1]["seats"][1]
+    page.goto(url)
+    page.get_by_role("link", name=hostile).click()
+    expect(page.locator("h1")).to_contain_text(hostile)
+    page.get_by_role("link", name="▶ 31").click()
+    expect(page.locator(".top .name")).to_have_text(hostile)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#note")).to_have_text(f"hush {hostile}")
+    page.keyboard.press("End")
+    expect(page.locator("#said")).to_have_text(f"{hostile} forfeited: {hostile}.")
+    page.get_by_role("link", name="Head to head").click()
+    expect(page.locator(".matrix thead")).to_contain_text(hostile)
+
+    page.get_by_role("link", name="greedy").click()
+    replays = page.get_by_role("link", name="▶")
+    expect(replays).to_have_count(25)
+    page.get_by_role("link", name="Older").click()
+    expect(replays).to_have_count(6)
+    page.get_by_label("Against").select_option("2")
+    page.get_by_label("Show").select_option("losses")
+    page.get_by_role("button", name="Filter").click()
+    expect(replays).to_have_count(sum(r["seats"][1] == "a" and r["winner"] for r in records))
+
+
+def test_the_api_and_unknown_ids(records, open_site, zsir):
+    url = open_site("view", "m.jsonl")
+    served = json.loads(fetch(url + "api/standings")[1])["ratings"]
+    rated = zsir("rate", "m.jsonl", "--json").json["ratings"]
+    assert [{key: bot[key] for key in rated[0]} for bot in served] == rated
+    assert json.loads(fetch(url + "api/matches/2")[1]) == records[1]
+    assert len(fetch(url + "api/bots/1/records")[1].splitlines()) == 31
+    assert json.loads(fetch(url + "api/bots/4/matches?only=forfeits")[1])["matches"][0]["id"] == 31
+    for path in ("matches/99/", "bots/x/", f"bots/{10**30}/", "matrix/9-9/", "join/", "a/b/c"):
+        status, text = fetch(url + path)
+        assert (status, "Not in this deck" in text) == (404, True)
+    assert fetch(url + "api/bots/99") == (404, '{"error":"There is no bot 99."}')
+    assert fetch(url + "api/records", Host="rebound.example")[0] == 403
+
+
+def test_a_tournaments_pages_hold_nothing_private(zsir, open_site):
+    write_stdio_bot(
+        "mine", "return {'move': move, 'note': 'hush'}", top="print('hush', file=sys.stderr)"
+    )
+    write("mine/bot.toml", 'run = "bot.py"\nprotocol = "stdio"\n[params]\nhush = 1')
+    write("r.csv", "id,name,path\nhush-1,Anna,mine\nhush-2,Bela,hush.zip")
+    zsir("tournament", "random", "--roster=r.csv", "--dir=t", "--matches=2", "--trusted")
+    assert "hush" in zsir("export", "t").out
+    url = open_site("view", "t")
+    paths = ["", "matrix/", "matches/1/", "api/standings", "api/matches/1", "api/records"]
+    paths += [
+        path.format(n)
+        for n in (2, 3)
+        for path in ("bots/{}/", "api/bots/{}", "api/bots/{}/records")
+    ]
+    for path in paths:
+        status, text = fetch(url + path)
+        assert (status, "hush" in text) == (200, False), path
+
+
+def test_a_static_site_works_from_any_folder_of_any_host(records, zsir, page, here):
+    zsir("view", "m.jsonl", "--static=www/cup")
+    files = [file for file in Path("www").rglob("*") if file.is_file()]
+    assert [file for file in files if b"hush" in file.read_bytes()] == []
+    for file in Path("www").rglob("*.html"):
+        for link in re.findall(r'(?:href|src)="([^"#?]+)', file.read_text()):
+            assert (file.parent / link).exists(), (file, link)
+    handler = partial(SimpleHTTPRequestHandler, directory=here / "www")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{host.server_port}/cup/")
+        for link in ("greedy", "Older", "▶ 1"):
+            page.get_by_role("link", name=link).click()
+        expect(page.locator(".hand [data-card]")).to_have_count(8)
+        host.shutdown()
+    assert "is not empty" in zsir("view", "m.jsonl", "--static=www", status=1).err
+
+
+def test_an_empty_ladder_looks_intended_and_then_fills_in_live(start_zsir, page):
+    ladder = Served(start_zsir, "--trusted", built_ins=["random"])
+    page.goto(ladder.url)
+    expect(page.get_by_role("link", name="Enter the first bot")).to_be_visible()
+    env = {"ZSIR_TOKEN": ladder.account("anna")}
+    start_zsir("connect", write_stdio_bot("late"), *ladder.access, env=env)
+    expect(page.locator("tbody th", has_text="late")).to_contain_text("online", timeout=60_000)
