@@ -21,8 +21,11 @@ def test_a_replay_steps_to_an_end_that_agrees_with_the_record(records, open_site
     assert dealt == record["deals"][0]["deck"].split()[0:8:2]
     page.get_by_label("One move on").click()
     moves = sum(len(deal["moves"].split()) for deal in record["deals"])
-    for _ in range(moves + len(record["deals"]) - 2):
+    for _ in range(3):
         page.keyboard.press("ArrowRight")
+    expect(page.locator("#link")).to_have_text("Move 4")
+    steps = moves + len(record["deals"]) - 5
+    page.locator("#forward").evaluate(f"b => {{ for (let n = 0; n < {steps}; n++) b.click() }}")
     expect(page.locator("#outcome")).to_have_text(
         f"{record['seats'][record['winner']]} won the match."
     )
@@ -122,6 +125,7 @@ def test_an_empty_ladder_looks_intended_and_then_fills_in_live(start_zsir, page)
     ladder = Served(start_zsir, "--trusted", built_ins=["random"])
     page.goto(ladder.url)
     expect(page.get_by_role("link", name="Enter the first bot")).to_be_visible()
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
     env = {"ZSIR_TOKEN": ladder.account("anna")}
     start_zsir("connect", write_stdio_bot("late"), *ladder.access, env=env)
     expect(page.locator("tbody th", has_text="late")).to_contain_text("online", timeout=60_000)

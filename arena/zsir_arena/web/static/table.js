@@ -41,7 +41,8 @@ export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCa
     return element("div", `seat ${placeOf(seat)}`, plate, element("div", "hand", ...hand));
   });
   const piles = match.seats.map((_, seat) => drawPile(scene, seat, placeOf(seat), fresh));
-  const worth = scene.holder === null ? "" : `${scene.points} ${scene.taken ? "to" : "held by"} ${match.seats[scene.holder]}`;
+  const holder = match.seats[scene.holder];
+  const worth = holder ? `${scene.taken ? "Taken" : "Held"} by ${holder}${scene.points ? ` · ${scene.points}` : ""}` : "";
   byId("table").replaceChildren(
     element("div", scene.stock ? "stock" : "stock gone", drawCard(null), `${scene.stock} left`),
     ...seats,
