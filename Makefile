@@ -25,9 +25,16 @@ format: .venv/.lint
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-bench: .venv/.base
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/strength.py
+# BENCH="--fastchess PROGRAM RANDOM_MOVER --compiled FOLDER" adds those.
+bench: .venv/.base .venv-peers/.ready
+	$(BIN)/python benchmarks/speed.py --peers-python .venv-peers/bin/python $(BENCH)
+
+# Without its own dependencies, which are many times larger than what it needs for ConnectX.
+.venv-peers/.ready:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install -q --no-deps kaggle-environments
+	.venv-peers/bin/pip install -q jsonschema requests flask numpy pydantic termcolor pyjson5 open-spiel
+	touch $@
 
 # Generated code refuses to load on a runtime older than its generator, so the generator is an old
 # one, in an environment of its own.

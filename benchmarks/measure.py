@@ -1,11 +1,16 @@
-"""Runs `zsir match` as a user would, and measures the whole command."""
+"""Runs zsir as a user would, and measures the whole command."""
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 ZSIR = [sys.executable, "-m", "zsir_arena"]
@@ -34,3 +39,30 @@ def run_match(*arguments: object) -> Run:
             raise subprocess.CalledProcessError(arena.returncode, command)
         output.seek(0)
         return Run(json.load(output), seconds, usage.ru_maxrss / 1024)
+
+
+@contextmanager
+def serving(folder: Path, settings: str) -> Iterator[tuple[str, str, int]]:
+    """A ladder's address for bots, its URL and its process id."""
+    (folder / "ladder.toml").write_text(settings)
+    command = [*ZSIR, "serve", str(folder), "--listen=127.0.0.1:0", "--web=127.0.0.1:0"]
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as ladder,
+    ):
+        try:
+            assert ladder.stdout
+            web, address = re.findall(r"127\.0\.0\.1:\d+", ladder.stdout.readline())
+            yield address, f"http://{web}/", ladder.pid
+        finally:
+            ladder.terminate()
+
+
+def fetch(url: str) -> str:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
+        return str(response.read().decode())
+
+
+def metric(url: str, name: str) -> float:
+    """Over all its labels."""
+    return sum(map(float, re.findall(rf"(?m)^{name}(?:{{.*}})? (.*)", fetch(f"{url}metrics"))))

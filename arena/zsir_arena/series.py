@@ -6,7 +6,7 @@ import trio
 
 from zsir_arena.referee.batching import BatchSize
 from zsir_arena.referee.match import Result, Terms
-from zsir_arena.referee.order import Order
+from zsir_arena.referee.order import Order, Source
 from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.table import Table
 
@@ -23,6 +23,18 @@ async def play_series(
     say: Callable[[str], None],
 ) -> None:
     """Share the matches among tables that seat the same bots, and report them in order."""
+    try:
+        await play_tables(tables, Order(numbers, report), terms, say)
+    except* Enough:
+        pass
+
+
+async def play_tables(
+    tables: Sequence[Sequence[Seat]],
+    order: Source[Result],
+    terms: Terms,
+    say: Callable[[str], None],
+) -> None:
     # Nobody plays until everybody has loaded, so that loading takes no time from a running clock.
     async with trio.open_nursery() as nursery:
         for seat in (seat for seats in tables for seat in seats):
@@ -33,10 +45,6 @@ async def play_series(
         for seat in tables[0]
     }
     sizes = [by_name[seat.entrant.name] for seat in tables[0]]
-    order = Order(numbers, report)
-    try:
-        async with trio.open_nursery() as nursery:
-            for seats in tables:
-                nursery.start_soon(Table(seats, sizes, terms, order, say).play)
-    except* Enough:
-        pass
+    async with trio.open_nursery() as nursery:
+        for seats in tables:
+            nursery.start_soon(Table(seats, sizes, terms, order, say).play)

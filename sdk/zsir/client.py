@@ -18,8 +18,10 @@ from zsir.wire import PROTOCOL_VERSION, SERVICE
 params: dict[str, Any] = json.loads(os.environ.get("ZSIR_PARAMS") or "{}")
 """The bot's parameters, from its bot.toml and the command line."""
 
-# About 30 s of waiting in all, and quick at first because the clock is running.
-_PAUSES = (0.0, 0.05, 0.1, 0.2, *[0.25] * 20, *[1.0] * 25)
+# Quick at first, because the clock is running. A launched bot, whose arena will not come back,
+# gives up after 30 s. Any other waits ten minutes, since a ladder may be restarting.
+_SECONDS = 25 if "ZSIR_PARAMS" in os.environ else 600
+_PAUSES = (0.0, 0.05, 0.1, 0.2, *[0.25] * 20, *[1.0] * _SECONDS)
 
 
 def run(bot: Bot, *, stateless: bool = False, name: str = "") -> None:
@@ -90,5 +92,7 @@ def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
                     sys.exit(f"zsir: cannot reach the referee at {address}: {error.details()}")
             finally:
                 outbox.put(None)
+        if pause == 0.2:  # the last of the quick tries
+            print(f"zsir: still trying to reach the referee at {address}", file=sys.stderr)
         time.sleep(pause)
         channel = dial()

@@ -8,6 +8,7 @@ from random import Random
 from typing import Generic, NamedTuple, TypeVar
 
 from zsir.cards import DECK, Call, Card, Move
+from zsir.chance import TurnRandom
 from zsir.rules import Deal, Trick
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CARD_FROM_WIRE, ENDING_FROM_WIRE, MOVE_FROM_WIRE, Ending, read_trick
@@ -166,7 +167,9 @@ class View(_Seated[pb.Turn]):
         """Randomness that is the same whenever this turn is repeated."""
         if self._rng is None:
             turn, table = self._message, self._message.table
-            self._rng = Random(turn.random_seed << 32 | table.deal_number << 16 | table.move_number)
+            self._rng = TurnRandom(
+                turn.random_seed << 32 | table.deal_number << 16 | table.move_number
+            )
         return self._rng
 
     def sample(self, rng: Random | None = None) -> Deal:

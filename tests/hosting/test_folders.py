@@ -40,6 +40,8 @@ def test_a_manifest_saved_on_windows():
         ('name = "x"', "", 'the key "run" is missing'),
         ("run = 3", "", '"run" is a command, or a list of arguments, not 3'),
         ('run = ""', "", '"run" is wrong: it is empty'),
+        ('run = ["x", "\\u0000"]', "", "no NUL"),
+        (f'run = "x"\n[params]\nw = {[0.5] * 10_000}', "", "keep a model in a file"),
         ('run = "a && b"', "", "no shell"),
         ('run = "x"\nprotocol = "http"', "", '"protocol" is "grpc" or "stdio", not \'http\''),
         ('run = "x"\nname = ""', "", '"name" is wrong'),
@@ -52,6 +54,7 @@ def test_a_manifest_saved_on_windows():
         (PARAMS, ",depth=1.5", "a whole number"),
         (PARAMS, ",loud=1", "true or false"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_wrong_manifest_names_the_file_and_the_key(manifest, spec, words):
     write("my-bot/bot.toml", manifest)
@@ -72,7 +75,8 @@ def test_a_folder_is_built_when_its_sources_change_and_only_then():
     versions = []
     assert [built(), built()] == [True, False]
     write("my-bot/runs/old/matches.jsonl", "")
-    write("my-bot/m.jsonl", '{"format":1}')
+    write("my-bot/m.jsonl", '{"format":1,"id":"0"}')
+    write("my-bot/result.json", '{"names": ["a", "b"], "matches": 1}')
     assert not built()
     for output in ("out", "target"):
         shutil.rmtree(f"my-bot/{output}")

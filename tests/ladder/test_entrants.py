@@ -1,5 +1,7 @@
+import io
 import shutil
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -9,8 +11,9 @@ from zsir_arena.errors import ArenaError
 from zsir_arena.hosting.archives import Unfit
 from zsir_arena.hosting.snapshots import take_snapshot
 from zsir_arena.ladder.enrolment import enrol
-from zsir_arena.ladder.intake import from_spec
-from zsir_arena.ladder.roster import read_roster
+from zsir_arena.ladder.intake import from_roster, from_spec
+from zsir_arena.ladder.office import Office
+from zsir_arena.ladder.roster import Listed, read_roster
 from zsir_arena.ladder.store import Store
 
 LIMIT = 1_000_000
@@ -30,7 +33,7 @@ def test_however_it_is_wrapped_it_is_the_same_version(here):
     write("folder/deep/er/__pycache__/bot.pyc", "litter")
     write_zip("windows.ZIP", {"My Bot\\bot.py": "code", "My Bot\\Thumbs.db": ""})
     write_zip("mac.zip", {"á/": "", "á/bot.py": "code", "__MACOSX/bot.py": "", "á/.DS_Store": ""})
-    write_zip("platform/Alice_123_file/upload.zip", {"player.py": "code"})
+    write_zip("platform/Alice_123_file/upload.zip", {"bot.py": "code"})
     paths = "lone.py", "folder", "windows.ZIP", "mac.zip", "platform"
     assert len({take_snapshot(Path(path), LIMIT).version for path in paths}) == 1
 
@@ -125,3 +128,48 @@ def test_a_roster_that_is_unclear(here, content, words):
     Path("r.csv").write_bytes(content)
     with pytest.raises(ArenaError, match=words):
         read_roster(Path("r.csv"))
+
+
+def test_a_snapshot_has_the_bots_files_and_never_a_store(here):
+    for name in (
+        "player.py",
+        "weights.txt",
+        "cup/arena.sqlite",
+        "cup/ladder.toml",
+        "arena.sqlite-wal",
+    ):
+        write(f"mine/{name}", "")
+    write("mine/dry/cache/.zsir-cache", "")
+    write("mine/dry/cache/built/1/source/bot.py", "a rival")
+    snapshot = take_snapshot(here / "mine", LIMIT)
+    assert zipfile.ZipFile(io.BytesIO(snapshot.archive)).namelist() == ["player.py", "weights.txt"]
+    assert snapshot.manifest.run == ["python", "./player.py"]
+
+
+def test_a_roster_names_what_is_also_given_by_path_and_forgets_nothing(here):
+    path = write("a.py", "")
+    with Store(here / "t", create=True) as store:
+        keep, row = store.registry.keep_snapshot, Listed("1", "Anna", here / path)
+        first = enrol(store, [from_spec("a.py", LIMIT, keep), from_roster(row, LIMIT, keep)])
+        assert [entered.name for entered in first] == ["Anna"]
+        path.unlink()
+        assert enrol(store, [from_roster(row, LIMIT, keep)]) == first
+
+
+def test_parameters_stay_out_of_names(enter):
+    write("a.py", "")
+    assert [entered.name for entered in enter("a.py,n=1", "a.py,n=2")] == ["a", "a-2"]
+
+
+def test_a_rollback_skips_a_version_that_was_rolled_back_from(enter, here):
+    def change(code):
+        return enter(write("a.py", code))[0].hash
+
+    first = change("1")
+    change("2")
+    with Store(here / "t") as store:
+        assert Office(store).roll_back("a") == first
+        change("3")
+        assert Office(store).roll_back("a") == first
+        with pytest.raises(ArenaError, match="no such working version"):
+            Office(store).roll_back("a")

@@ -51,6 +51,8 @@ def test_it_plays_only_what_an_added_or_changed_bot_needs(zsir):
     assert [rating["matches"] for rating in ratings] == [72] * 4
     assert sum(rating["name"].startswith("mine@") for rating in ratings) == 2
     assert ratings == ratings_from_records(zsir)
+    rows = csv.DictReader(zsir("export", "t", "--standings").out.splitlines())
+    assert [row["rank"] for row in rows] == ["1", "2", "3"]
     assert "another format" in zsir("tournament", "--dir=t", "--players=2", status=1).err
 
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from kit.bots import write_bot
@@ -65,3 +67,14 @@ def test_results_are_reported_in_match_order():
     assert reported == []
     order.finish(0, "a")
     assert reported == ["a", "b", "c"]
+
+
+def test_several_referee_processes_play_the_same_matches_as_one(zsir):
+    options = "greedy", "random", "--seed=5", "--json"
+    alone = zsir("match", *options, "--matches=2500", "--jobs=1")
+    together = zsir("match", *options, "--matches=2500", "--jobs=2")
+    assert games(together.records) == games(alone.records)
+    assert list(Path(together.json["logs"]).glob("table-2/greedy.log"))
+    stopped = zsir("match", *options, "--sprt", "0", "1", "--jobs=2")
+    assert games(stopped.records) == games(alone.records)[: stopped.json["matches"]]
+    assert stopped.json["sprt"]["verdict"] == "H1"

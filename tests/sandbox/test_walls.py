@@ -228,7 +228,10 @@ def test_requirements_are_installed_by_the_arena_from_wheels_alone(zsir, here, m
     shutil.make_archive("wheels/sourceonly-1.0", "gztar", base_dir="sourceonly-1.0")
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(here / "wheels"))
-    for name, wanted in ("good", "# mine\r\nBrain==1.0\r\nzsir-arena\r\n"), ("bad", "sourceonly"):
+    for name, wanted in (
+        ("good", "# mine\r\nBrain==1.0  # for zsir-arena\r\nzsir-arena\r\n"),
+        ("bad", "sourceonly"),
+    ):
         write_bot(f"{name}/bot.py", top="import brain, cortex")
         write(f"{name}/requirements.txt", wanted)
     run = zsir("tournament", "good", "bad", "random", "--dir=t", "--matches=2", "--json")

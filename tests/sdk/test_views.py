@@ -1,6 +1,8 @@
+import copy
 import subprocess
 import sys
 from collections import Counter
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ import zsir
 from kit.deals import decks, players, random_move, rngs
 from zsir import DECK, PASS, Call, Match, View, position
 from zsir.bots import greedy, sampler
+from zsir.chance import TurnRandom
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.v1 import referee_pb2 as pb
@@ -133,3 +136,27 @@ def test_the_sdk_loads_nothing_heavy():
 def test_a_class_cannot_be_stateless():
     with pytest.raises(ValueError, match="remembers"):
         zsir.run(type("Bot", (), {"act": print}), stateless=True)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng: rng.random(),
+        lambda rng: rng.gauss(),
+        lambda rng: rng.sample(range(99), 5),
+        lambda rng: [call() for call in [rng.random] * 3],
+        lambda rng: copy.deepcopy(rng).randrange(10**9),
+        lambda rng: (rng.seed(3), rng.choice(range(10**9))),
+    ],
+)
+def test_a_turns_randomness_is_an_ordinary_random(draw):
+    assert draw(TurnRandom(7)) == draw(Random(7))
+
+
+def test_first_choices_are_even_and_independent_of_the_last_turns():
+    def first(seed, move):
+        return TurnRandom(seed << 32 | move).choice(range(4))
+
+    counts = Counter((first(seed, 1), first(seed, 3)) for seed in range(16_000))
+    assert len(counts) == 16
+    assert sum((count - 1000) ** 2 / 1000 for count in counts.values()) < 38  # 99.9% of chi-square

@@ -70,7 +70,7 @@ def test_two_accounts_over_tls_through_a_restart(zsir, start_zsir, as_holder):
 
 
 def test_versions_quotas_and_deadlines(zsir, start_zsir, as_holder):
-    ladder = Served(start_zsir, built_ins=[], bots_per_account=1, submissions_per_day=4)
+    ladder = Served(start_zsir, built_ins=[], bots_per_account=1, submissions_per_day=5)
     token = ladder.account("anna")
 
     def author(*arguments, **options):
@@ -95,8 +95,11 @@ def test_versions_quotas_and_deadlines(zsir, start_zsir, as_holder):
     author("bot", "rollback", "mine")
     assert statuses() == ["active", "failed", "replaced"]
     author("bot", "retire", "mine")
+    ladder.guest(token, name="mine")
+    eventually(lambda: statuses() == ["replaced", "failed", "replaced", "active"])
+    author("bot", "retire", "mine")
     author("submit", "other=mine")
-    assert "4 new versions in 24 hours" in author("submit", "other=mine", status=1).err
+    assert "5 new versions in 24 hours" in author("submit", "other=mine", status=1).err
     assert "ok" in zsir("tournament", "final/mine.zip", "--dir=t", "--dry-run").out
 
     zsir("export", "l", "--backup=arena.sqlite")

@@ -10,7 +10,6 @@ from pathlib import Path
 from zsir_arena.cli.running import run_to_end
 from zsir_arena.errors import ArenaError
 from zsir_arena.hosting.finding import find_bot
-from zsir_arena.hosting.launch import Manner
 from zsir_arena.hosting.program import Bot
 from zsir_arena.hosting.sandbox.sandbox import Sandbox
 from zsir_arena.hosting.sandbox.walls import Limits
@@ -30,8 +29,8 @@ def make_workshop(folder: Path, trusted: bool, memory: int, base_env: Path | Non
     return Workshop(folder.absolute(), sandbox, python)
 
 
-def confine(specs: Sequence[str], memory: int, tables: int) -> tuple[list[Bot], list[Manner]]:
-    """For `zsir match --sandbox`: the bots, built from snapshots, and a manner for each table."""
+def confine(specs: Sequence[str], memory: int, tables: int) -> tuple[list[Bot], list[Workshop]]:
+    """For `zsir match --sandbox`: the bots, built from snapshots, and a workshop for each table."""
     workshop = make_workshop(Path("runs", "cache"), False, memory, None)
     bots: list[Bot] = []
 
@@ -50,4 +49,4 @@ def confine(specs: Sequence[str], memory: int, tables: int) -> tuple[list[Bot], 
             bots.append(await workshop.program(entry))
 
     run_to_end(build).exit()
-    return bots, [own.manner() for own in on_cores(workshop, tables)]
+    return bots, on_cores(workshop, tables)

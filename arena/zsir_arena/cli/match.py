@@ -79,7 +79,6 @@ def match(
     from zsir_arena.cli.match_summary import as_dict, as_text
     from zsir_arena.cli.terminal import say, show, show_json
     from zsir_arena.hosting.finding import find_bot
-    from zsir_arena.hosting.launch import Manner
     from zsir_arena.hosting.program import Remote
     from zsir_arena.hosting.system import cores
     from zsir_arena.referee.match import Terms
@@ -92,9 +91,10 @@ def match(
     if sandbox:
         from zsir_arena.cli.confinement import confine
 
-        found, manners = confine(bots, options.read_size("--memory", memory), tables)
+        found, sandboxes = confine(bots, options.read_size("--memory", memory), tables)
+        tables = len(sandboxes)
     else:
-        found, manners = [find_bot(spec, say) for spec in bots], [Manner()] * tables
+        found, sandboxes = [find_bot(spec, say) for spec in bots], []
     remote = any(isinstance(bot, Remote) for bot in found)
     if remote and terms.seed.guessable:
         raise UsageError(
@@ -105,7 +105,7 @@ def match(
     run = MatchRun(
         bots * (players // len(bots)), found * (players // len(bots)), terms, matches, out, test
     )
-    outcome = run.play(manners[:1] if remote else manners, address, sandbox)
+    outcome = run.play(1 if remote else tables, address, sandboxes)
     if run.tally.score.matches:
         if as_json:
             show_json(as_dict(run))

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from textwrap import indent
+from typing import TYPE_CHECKING
 
 from zsir_arena.cli.options import MOST_MATCHES
 from zsir_arena.cli.progress import Standing, showing_progress
@@ -20,9 +21,15 @@ from zsir_arena.series import Enough, play_series
 from zsir_arena.stats.sprt import Sprt
 from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
 from zsir_arena.text import count
-from zsir_arena.transport.address import Address
+from zsir_arena.transport.address import LOOPBACK, Address
+
+if TYPE_CHECKING:
+    from zsir_arena.hosting.workshop import Workshop
 
 _FORFEITS_TOLD = 3
+# Past either of these, each table gets a referee process, which takes about a second to start.
+_MANY_MATCHES = 2500
+_TABLES_FOR_ONE_REFEREE = 4
 # Batches help when a bot thinks for less than its messages take, and the run is a long one.
 _QUICK_MOVE_SECONDS = 0.002
 _LONG_RUN_SECONDS = 3.0
@@ -46,16 +53,40 @@ class MatchRun:
         self._specs = specs
         self._bots = bots
         self._matches = matches
-        self._tables: list[list[HostedSeat]] = []
+        self._seats: list[HostedSeat] = []
+        self._table_count = 1
 
-    def play(self, manners: Sequence[Manner], address: Address, sandboxed: bool) -> Outcome:
+    def play(self, tables: int, address: Address, sandboxes: "Sequence[Workshop]" = ()) -> Outcome:
+        """With `sandboxes`, there is one for each table."""
+        self._table_count, first = tables, sandboxes[:tables]
+        manners = [workshop.manner() for workshop in first] or [Manner()] * tables
+        worth_it = self._matches >= _MANY_MATCHES or tables > _TABLES_FOR_ONE_REFEREE
+        apart = tables > 1 and worth_it and address is LOOPBACK
+
         async def work() -> None:
             async with (
                 showing_progress(self._standing),
-                open_venue(self.files.logs, say, address, sandboxed) as venue,
+                open_venue(self.files.logs, say, address, bool(sandboxes)) as venue,
             ):
-                self._tables = [venue.seat(self._bots, manner) for manner in manners]
-                await play_series(self._tables, range(self._matches), self.terms, self._take, say)
+                here = [venue.seat(self._bots, m) for m in (manners[:1] if apart else manners)]
+                self._seats, terms = here[0], self.terms
+                if not apart:
+                    await play_series(here, range(self._matches), terms, self._take, say)
+                    return
+                from zsir_arena.hosting.workshop import Workshop
+                from zsir_arena.work.referees import play_series_together
+
+                others = first[1:] or [Workshop(self.files.logs, None)] * (tables - 1)
+                await play_series_together(
+                    here[0],
+                    others,
+                    self._bots,
+                    self.files.logs,
+                    self._matches,
+                    terms,
+                    self._take,
+                    say,
+                )
 
         started = time.perf_counter()
         try:
@@ -112,8 +143,8 @@ class MatchRun:
         return Standing(score.matches, total, remark)
 
     def _mention_batches(self) -> None:
-        slow = [seat.entrant.name for seat in self._tables[0] if not seat.entrant.takes_batches]
-        move_seconds = self.seconds * len(self._tables) / max(1, self.tally.moves)
+        slow = [seat.entrant.name for seat in self._seats if not seat.entrant.takes_batches]
+        move_seconds = self.seconds * self._table_count / max(1, self.tally.moves)
         launched = all(isinstance(bot, Program) for bot in self._bots)
         worthwhile = move_seconds < _QUICK_MOVE_SECONDS and self.seconds > _LONG_RUN_SECONDS
         if slow and launched and worthwhile:

@@ -43,6 +43,9 @@ Folder = Annotated[Path, typer.Option("--dir", metavar="DIR", help="A tournament
 Web = Annotated[
     str | None, typer.Option(metavar="HOST:PORT", help="For the pages.  [default: loopback]")
 ]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+]
 OnlyPlayers = Annotated[int | None, typer.Option(metavar="2|4", help="Only such matches.")]
 OnlyTarget = Annotated[int | None, typer.Option(metavar="1|5|10", help="Only such matches.")]
 Trusted = Annotated[bool, typer.Option("--trusted", help="Run your own bots with no sandbox.")]

@@ -21,6 +21,7 @@ def serve(
         str | None, typer.Option(metavar="HOST:PORT", help="For pages.  [default: 127.0.0.1:7480]")
     ] = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     trusted: options.Trusted = False,
 ) -> None:
     """Run a ladder until it is stopped. Its settings are in DIR/ladder.toml."""
@@ -49,7 +50,9 @@ def serve(
     async def work() -> None:
         if workshop.sandbox:
             await workshop.sandbox.prove(folder, *(tls or ()))
-        async with open_ladder(store, config, workshop, jobs or cores(), for_bots) as ladder:
+        async with open_ladder(
+            store, config, workshop, jobs or cores(), for_bots, cluster
+        ) as ladder:
             address, url = ladder.address.from_anywhere, url_of(pages, bool(tls))
             ladder.watch.log("started", listen=address, web=url, format=str(config.format))
             show(f"The ladder is at {url}, and takes bots at {address}.")

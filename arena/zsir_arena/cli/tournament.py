@@ -49,6 +49,7 @@ def tournament(
         bool, typer.Option("--dry-run", help="Only build and check the entrants.")
     ] = False,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     trusted: options.Trusted = False,
     memory: options.Memory = "1GiB",
     max_size: options.MaxSize = "250MB",
@@ -73,7 +74,7 @@ def tournament(
 
     room, limit = options.read_size("--memory", memory), options.read_size("--max-size", max_size)
     workshop = make_workshop(folder / "cache", trusted, room, base_env)
-    run = TournamentRun(folder, workshop, jobs, as_json)
+    run = TournamentRun(folder, workshop, jobs, cluster, as_json)
     run.choose_format(players, target, move_time, reserve)
     if dry_run:
         run.rehearse(bots or [], roster, limit)

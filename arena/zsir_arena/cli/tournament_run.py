@@ -29,10 +29,13 @@ from zsir_arena.work.jobs import Prepare
 
 
 class TournamentRun:
-    def __init__(self, folder: Path, workshop: Workshop, jobs: int | None, as_json: bool) -> None:
+    def __init__(
+        self, folder: Path, workshop: Workshop, jobs: int | None, cluster: str | None, as_json: bool
+    ) -> None:
         self._folder = folder
         self._workshop = workshop
         self._jobs = jobs or cores()
+        self._cluster = cluster
         self._as_json = as_json
         self._format = Format()
         self._resuming = (folder / STORE).exists()
@@ -85,7 +88,7 @@ class TournamentRun:
                         await tournament.play(crew)
 
             outcome = run_to_end(work)
-            if left := tournament.total - tournament.stored:
+            if (left := tournament.total - tournament.stored) and not outcome.error:
                 again = join_command("zsir", "tournament", "--dir", self._folder)
                 say(f"Stopped with up to {count(left, 'match')} to play. To go on: {again}")
             if not outcome.error:
@@ -131,10 +134,14 @@ class TournamentRun:
         raise typer.Exit(1 if troubles else 0)
 
     def _prove_sandbox(self) -> None:
-        if sandbox := self._workshop.sandbox:
+        if (sandbox := self._workshop.sandbox) and not self._cluster:
             run_to_end(lambda: sandbox.prove(self._folder)).exit()
 
     def _crew(self, store: Store) -> AbstractAsyncContextManager[Crew]:
+        if self._cluster:
+            from zsir_arena.work.cluster import open_cluster
+
+            return open_cluster(self._cluster, self._workshop, store.registry.snapshot, say)
         return open_crew(on_cores(self._workshop, self._jobs), store.registry.snapshot)
 
     def _report(self, store: Store) -> None:
@@ -147,7 +154,7 @@ class TournamentRun:
             failures = [{"name": entered.name, "reason": entered.failure} for entered in failed]
             show_json({"ratings": ratings, "failed": failures})
             return
-        remarks = {e.version: e.status for e in versions if e.status != "active"}
+        remarks = {entered.version: _remark(entered) for entered in versions}
         parts = [f"{count(store.ledger.count(), 'match')} of {self._format}"]
         if standings:
             parts += [cross_table(standings, results), standings_table(standings, remarks)]
@@ -161,7 +168,13 @@ class TournamentRun:
 def _enter(store: Store, specs: Sequence[str], roster: Path | None, limit: int) -> list[Entered]:
     keep, rows = store.registry.keep_snapshot, read_roster(roster) if roster else []
     arrivals = [intake.from_spec(spec, limit, keep) for spec in specs]
-    return enrol(store, arrivals + [intake.from_roster(row, limit, keep) for row in rows])
+    arrivals += [intake.from_roster(row, limit, keep) for row in rows]
+    entrants = enrol(store, arrivals)
+    missing = {arrival.roster_id: arrival.failure for arrival in arrivals if arrival.missing}
+    for entered in entrants:
+        if entered.hash and entered.roster_id in missing:
+            say(f"{entered.name} plays as it was entered before: {missing[entered.roster_id]}.")
+    return entrants
 
 
 def _plays(entered: Entered, all_versions: bool) -> bool:
@@ -176,3 +189,9 @@ def _find_runner(store: Store, field: Sequence[Entered], name: str) -> Entered:
         if entered.current and entered in field:
             return entered
     raise UsageError(f"{name} cannot run a gauntlet, since it is not playing.")
+
+
+def _remark(entered: Entered) -> str:
+    """Parameters from the command line are shown here, and kept out of names, which are public."""
+    given = [f"{k}={v}" for k, v in entered.entry().params.items() if f",{k}=" in entered.origin]
+    return " ".join(given if entered.status == "active" else [*given, entered.status])

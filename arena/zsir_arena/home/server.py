@@ -32,6 +32,8 @@ class Server:
             raise ArenaError(f"cannot read {self.ca}: {error.strerror}.") from None
 
     def explain(self, error: grpc.RpcError) -> str:
+        if "http2 header" in (error.details() or ""):
+            return f"{self.address} is a web server. The ladder's join page gives the right port."
         if error.code() is not grpc.StatusCode.UNAVAILABLE:
             return f"the ladder at {self.address} says: {error.details()}"
         return (

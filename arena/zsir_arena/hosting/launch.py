@@ -19,6 +19,8 @@ from zsir_arena.transport.lobby import Lobby
 from zsir_arena.transport.session import READY_SECONDS
 from zsir_arena.transport.stdio import StdioLink
 
+EXIT_SECONDS = 2.0
+"""For a bot to save its work at the end of a run."""
 _LAST_WORDS_SECONDS = 0.2
 
 
@@ -38,6 +40,7 @@ class Manner:
 
     run: Runner = run_bare
     ready_seconds: float = READY_SECONDS
+    exit_seconds: float = EXIT_SECONDS
     batches: bool = True
     """For a bot that says it is stateless."""
     spoken: type[Message] = pb.PlayResponse

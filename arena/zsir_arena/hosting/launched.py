@@ -12,7 +12,6 @@ from zsir_arena.hosting.program import Program
 from zsir_arena.referee.seat import Entrant, Reply
 from zsir_arena.text import duration
 
-EXIT_SECONDS = 2.0  # for a bot to save its work at the end of a run
 _DISMISSAL_SECONDS = 0.2
 
 
@@ -103,7 +102,7 @@ class LaunchedSeat:
             await self._launch.stop(_DISMISSAL_SECONDS)
         else:
             await self.await_ready()
-            await self._launch.stop(EXIT_SECONDS)
+            await self._launch.stop(self._manner.exit_seconds)
         return self._launch.exit
 
     def last_output(self) -> str:

@@ -8,10 +8,14 @@ from pydantic import Field, JsonValue, field_validator
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.hosting.names import name_fault
+from zsir_arena.hosting.sources import is_litter
 from zsir_arena.hosting.system import split_command
 from zsir_arena.settings import Settings, read_settings
 
 MANIFEST = "bot.toml"
+# Both must fit the command line or the environment of a new process, on any system.
+_LONGEST_COMMAND = 8000
+_LARGEST_PARAMS = 30_000
 _SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>"}
 
 
@@ -43,6 +47,14 @@ class Manifest(Settings):
             raise ValueError('it is run with no shell; for one, write ["sh", "-c", "…"]')
         return words
 
+    @field_validator("run", "build")
+    @classmethod
+    def _check_command(cls, command: str | list[str]) -> str | list[str]:
+        whole = " ".join(command) if isinstance(command, list) else command
+        if "\0" in whole or len(whole) > _LONGEST_COMMAND:
+            raise ValueError(f"a command has no NUL, and at most {_LONGEST_COMMAND:,} characters")
+        return command
+
     @field_validator("protocol", mode="before")
     @classmethod
     def _any_case(cls, protocol: object) -> object:
@@ -55,9 +67,11 @@ class Manifest(Settings):
         if isinstance(params.get("build"), str) or params.get("protocol") in ("grpc", "stdio"):
             raise ValueError('"build" and "protocol" belong above the line [params]')
         try:
-            json.dumps(params, allow_nan=False)
+            size = len(json.dumps(params, allow_nan=False))
         except ValueError:
             raise ValueError("JSON cannot carry inf or nan") from None
+        if size > _LARGEST_PARAMS:
+            raise ValueError(f"they are over {_LARGEST_PARAMS:,} bytes; keep a model in a file")
         return params
 
 
@@ -68,11 +82,13 @@ def file_named(folder: Path, name: str) -> Path | None:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """A folder with a bot.py needs none."""
+    """A folder with a bot.py, or with only one script, needs none."""
     if path := file_named(folder, MANIFEST):
         return read_settings(path, Manifest)
     if misnamed := file_named(folder, f"{MANIFEST}.txt"):
         raise ArenaError(f"{misnamed} must be renamed to {MANIFEST}.")
-    if script := file_named(folder, "bot.py"):
-        return Manifest(run=["python", script.name])
+    scripts = [path for path in folder.iterdir() if path.suffix.lower() == ".py"]
+    scripts = [path for path in scripts if not is_litter(path.name)]
+    if script := file_named(folder, "bot.py") or (scripts[0] if len(scripts) == 1 else None):
+        return Manifest(run=["python", f"./{script.name}"])
     raise ArenaError(f"{folder} is a folder with no {MANIFEST} and no bot.py.")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -28,9 +29,9 @@ def read_requirements(path: Path) -> list[str]:
         raise Unfit(f"{REQUIREMENTS} is not UTF-8 text; save it as UTF-8") from None
     wanted = set()
     for number, line in enumerate(lines, 1):
-        text = line.partition("#")[0].strip()
+        text = re.sub(r"(^|\s)#.*", "", line).strip()
         # The arena provides its own SDK, however the author came by theirs.
-        if not text or "zsir-arena" in canonicalize_name(line):
+        if not text or "zsir-arena" in canonicalize_name(text):
             continue
         try:
             requirement = Requirement(text)

@@ -83,7 +83,8 @@ def bot_folder(path: Path, limit: int, zips: int = 2) -> Iterator[Path]:
 
 
 def _find_bot(top: Path) -> Path:
-    """The shallowest folder with a manifest or a bot.py; or else the only script or zip."""
+    """The shallowest folder with a manifest or a bot.py; or else that of the only script, or the
+    only zip."""
     files = files_in(top)
     if len(files) > MOST_FILES:
         raise Unfit(f"it has over {MOST_FILES:,} files")
@@ -92,7 +93,7 @@ def _find_bot(top: Path) -> Path:
     found = sorted({file.parent for file in marks if len(file.parts) == depth})
     found = found or [file for file in files if file.suffix.lower() in (".py", ".zip")]
     if len(found) == 1:
-        return found[0]
+        return found[0].parent if found[0].suffix.lower() == ".py" and not marks else found[0]
     if not marks:
         raise Unfit(f"it has no {MANIFEST} and no bot.py")
     raise Unfit(f"it holds several bots: {', '.join(str(f.relative_to(top)) for f in found[:3])}")

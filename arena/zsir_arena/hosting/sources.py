@@ -1,6 +1,7 @@
 """Which files of a folder are the bot, and which were left there by editors, tools and runs."""
 
 import os
+import re
 from collections.abc import Collection
 from fnmatch import fnmatch
 from pathlib import Path
@@ -9,11 +10,17 @@ _LITTER = (
     *(".git", ".hg", ".svn", ".idea", ".vscode", ".zsir", ".gradle", ".hypothesis", ".*_cache"),
     *("__pycache__", ".ipynb_checkpoints", "*.log", ".*.sw?", "*~", ".env"),
     *("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini"),
+    *("arena.sqlite*", "owner.lock"),
 )
 # Too large to look through before every run, and made from files that are looked at.
 TOOL_FOLDERS = ("node_modules", "target")
 _VENDORED = ("vendor", "node_modules")  # kept whole: checksums cover even their litter
-_RECORDS_BEGIN = b'{"format":'
+CACHE_MARK = ".zsir-cache"
+# A folder with one of these is an environment or the arena's own, and may hold other people's bots.
+_NOT_THE_BOTS = ("pyvenv.cfg", "arena.sqlite", ".zsir-site", CACHE_MARK)
+_RESULTS_BEGIN = re.compile(
+    rb'\{"format":1,"id":|\{"names": \[.*"matches": |\{"ratings": \[.*"rank_interval": '
+)
 
 
 def is_litter(name: str) -> bool:
@@ -33,15 +40,25 @@ def files_in(folder: Path, leaving_out: Collection[str] = TOOL_FOLDERS) -> list[
         folders[:] = [
             name
             for name in folders
-            if not (name in unwanted or is_litter(name) or (here / name / "pyvenv.cfg").exists())
+            if not (name in unwanted or is_litter(name))
+            and not any(os.path.exists(here / name / mark) for mark in _NOT_THE_BOTS)
         ]
         found += [here / name for name in folders if (here / name).is_symlink()]
         found += [here / name for name in files if not is_litter(name)]
-    return sorted(path for path in found if not _holds_records(path, folder))
+    return sorted(path for path in found if not _holds_results(path, folder))
 
 
-def _holds_records(path: Path, folder: Path) -> bool:
-    if path.suffix != ".jsonl" or path.parent != folder or not path.is_file():
+def _holds_results(path: Path, folder: Path) -> bool:
+    """The arena's own output, or a file that a shell has just opened for it."""
+    if path.suffix not in (".json", ".jsonl") or path.parent != folder or not path.is_file():
         return False
     with path.open("rb") as file:
-        return file.read(len(_RECORDS_BEGIN)) == _RECORDS_BEGIN
+        beginning = file.read(1000)
+    return bool(_RESULTS_BEGIN.match(beginning)) or (not beginning and _is_stdout(path))
+
+
+def _is_stdout(path: Path) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(1))
+    except OSError:
+        return False

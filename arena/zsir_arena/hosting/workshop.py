@@ -23,6 +23,7 @@ from zsir_arena.hosting.process import Wiring, run_bare
 from zsir_arena.hosting.program import Program
 from zsir_arena.hosting.requirements import REQUIREMENTS, install, read_requirements
 from zsir_arena.hosting.sandbox.sandbox import Sandbox
+from zsir_arena.hosting.sources import CACHE_MARK
 from zsir_arena.hosting.system import describe_exit, flush_to_disk, shell
 from zsir_arena.text import duration
 
@@ -59,6 +60,7 @@ class Workshop:
         path = self.snapshot_path(version)
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.folder / CACHE_MARK).touch()
             path.parent.mkdir(exist_ok=True)
             with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
                 file.write(archive)

@@ -97,6 +97,8 @@ class Database:
 
     def back_up(self, target: Path) -> None:
         """A consistent copy, whoever is writing."""
+        with self._explaining():
+            target.touch(mode=0o600)
         self.run("VACUUM INTO ?", str(target))
 
     def close(self) -> None:

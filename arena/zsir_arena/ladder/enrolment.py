@@ -15,7 +15,8 @@ from zsir_arena.ladder.store import Store
 
 def enrol(store: Store, arrivals: Sequence[Arrival]) -> list[Entered]:
     """Each arrival's version, which is now its bot's current one."""
-    distinct, registry = list(dict.fromkeys(arrivals)), store.registry
+    listed, registry = {a.origin for a in arrivals if a.roster_id}, store.registry
+    distinct = [a for a in dict.fromkeys(arrivals) if a.named or a.origin not in listed]
     given = Counter(name_key(a.names[0]) for a in distinct if a.named and not a.roster_id)
     if twice := [name for name, times in given.items() if times > 1]:
         raise UsageError(f"two bots are given the name {twice[0]}.")
@@ -32,7 +33,10 @@ def enrol(store: Store, arrivals: Sequence[Arrival]) -> list[Entered]:
 
         versions = {}
         for arrival in sorted(distinct, key=lambda arrival: not arrival.named):
-            if old := matched.get(arrival):
+            if (old := matched.get(arrival)) and arrival.missing and old.hash:
+                versions[arrival] = old.id
+                continue
+            if old:
                 bot = old.bot
                 registry.describe_bot(bot, arrival.roster_id or old.roster_id, arrival.origin)
                 if arrival.roster_id and _is_free(arrival.names[0], arrival, taken):

@@ -1,6 +1,7 @@
 """Standings as CSV for a spreadsheet, with a row for every entrant."""
 
 import csv
+from collections import Counter
 from typing import TextIO
 
 from zsir_arena.ladder.store import Store
@@ -13,7 +14,9 @@ def write_gradebook(store: Store, file: TextIO) -> None:
     # A bot with no accepted version is shown by its last attempt.
     shown = {entered.bot: entered for entered in sorted(versions, key=lambda e: e.current)}
     built_ins = [e for e in shown.values() if e.kind == "built-in" and e.version in standings]
-    order = {version: place for place, version in enumerate(standings)}
+    # Ranks are among the rows: versions that were replaced take no place.
+    ranked = [v for v in standings if v in {entered.version for entered in shown.values()}]
+    order, placed = {version: place for place, version in enumerate(ranked)}, Counter[int]()
 
     writer = csv.writer(file, lineterminator="\n")
     texts = ["id", "name", "version", "status", "reason"]
@@ -24,7 +27,13 @@ def write_gradebook(store: Store, file: TextIO) -> None:
         row: list[object] = [*map(_as_text, words), "", "", "", "", 0, 0]
         if standing := standings.get(entered.version):
             ratings = map(round, (standing.rating, *standing.interval))
-            row[len(texts) :] = standing.rank, *ratings, standing.score.matches, standing.forfeits
+            placed[standing.group] += 1
+            row[len(texts) :] = (
+                placed[standing.group],
+                *ratings,
+                standing.score.matches,
+                standing.forfeits,
+            )
         scores = [results.between(entered.version, other.version) for other in built_ins]
         writer.writerow([*row, *(f"{s.share:.3f}" if s.matches else "" for s in scores)])
 

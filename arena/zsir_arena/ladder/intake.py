@@ -31,6 +31,8 @@ class Arrival:
     hash: str = ""
     params: str = "{}"
     failure: str = ""
+    missing: bool = False
+    """Its file was not found, which is no reason to forget what it handed in before."""
 
 
 def from_spec(spec: str, limit: int, keep: Keep) -> Arrival:
@@ -63,9 +65,8 @@ def from_roster(row: Listed, limit: int, keep: Keep) -> Arrival:
     if row.path and os.path.exists(row.path):
         arrival = _from_path(Path(os.path.abspath(row.path)), [], limit, keep)
     else:
-        arrival = Arrival(
-            (), "", failure=f"there is no {row.path}" if row.path else "not handed in"
-        )
+        failure = f"there is no {row.path}" if row.path else "not handed in"
+        arrival = Arrival((), "", failure=failure, missing=True)
     return replace(arrival, names=(row.name,), named=True, roster_id=row.id)
 
 
@@ -73,7 +74,7 @@ def _from_path(path: Path, settings: Sequence[str], limit: int, keep: Keep) -> A
     path = path.parent if path.name.lower() == MANIFEST else path
     stem, home = path.name if path.is_dir() else path.stem, path.parent
     given = "".join(f",{setting}" for setting in settings)
-    names = [stem, stem + given, f"{home.name}/{stem}", f"{home.parent.name}/{home.name}/{stem}"]
+    names = [stem, f"{home.name}/{stem}", f"{home.parent.name}/{home.name}/{stem}"]
     origin = f"{path}{given}"
     try:
         snapshot = take_snapshot(path, limit)
@@ -82,5 +83,5 @@ def _from_path(path: Path, settings: Sequence[str], limit: int, keep: Keep) -> A
     params = canonical(snapshot.params(settings, path / MANIFEST))
     keep(snapshot.version, snapshot.archive)
     if own := snapshot.manifest.name:
-        names = [own, own + given, *names]
+        names = [own, *names]
     return Arrival(tuple(names), origin, hash=snapshot.version, params=params)

@@ -51,17 +51,18 @@ class Office:
             yield from self._store.ledger.records_of(entered.id, private=self._owner is not None)
 
     def roll_back(self, name: str, version: str = "") -> str:
-        """To the version named, or else to the last good one before the current. Gives its hash."""
+        """To the version named, or else to the one that the current replaced. Gives its hash."""
         versions = self._versions(name, version)
         current = next((e.id for e in versions if e.current and not version), float("inf"))
-        earlier = [e for e in versions if e.kind == "hosted" and not e.failure and e.id < current]
+        hosted = {e.id: e for e in versions if e.kind == "hosted" and e.hash and e.id < current}
+        earlier = [hosted[n] for n in self._registry.held(versions[0].bot) if n in hosted]
         if not earlier:
             raise ArenaError(f"{name} has no such working version to go back to.")
         with self._store.database.writing():
-            self._registry.make_current(earlier[-1].id)
-            if earlier[-1].state == "retired":
-                self._registry.set_state(earlier[-1].bot, "active")
-        return earlier[-1].hash
+            self._registry.make_current(earlier[0].id)
+            if earlier[0].state == "retired":
+                self._registry.set_state(earlier[0].bot, "active")
+        return earlier[0].hash
 
     def retire(self, name: str) -> None:
         self.set_state(name, "retired")

@@ -152,6 +152,11 @@ class Registry:
     def _begin_tenure(self, bot: int, version: int | None, since: float | None = None) -> None:
         self._db.run("INSERT INTO tenures VALUES (?, ?, ?)", bot, version, since or time.time())
 
+    def held(self, bot: int) -> list[int]:
+        """The versions that have been its current one, the latest first."""
+        query = "SELECT version FROM tenures WHERE bot = ? AND version ORDER BY rowid DESC"
+        return [version for (version,) in self._db.rows(query, bot)]
+
     def current_at(self, moment: float) -> list[Entered]:
         query = "SELECT bot, version FROM tenures WHERE since <= ? ORDER BY since, rowid"
         held = set(dict(self._db.rows(query, moment)).values())

@@ -4,14 +4,28 @@ Short matches finish first. Counting them as they came would bias a run that is 
 """
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import trio
 
 # How far play may run ahead of a slow match: this bounds the results that wait in memory.
-_MOST_UNREPORTED = 8192
+MOST_UNREPORTED = 4096
 
 _Result = TypeVar("_Result")
+_Result_contra = TypeVar("_Result_contra", contravariant=True)
+
+
+class Source(Protocol[_Result_contra]):
+    """What a table needs of an order."""
+
+    @property
+    def all_taken(self) -> bool: ...
+
+    def take(self, most: int) -> range: ...
+
+    async def wait_for_room(self) -> None: ...
+
+    def finish(self, number: int, result: _Result_contra) -> None: ...
 
 
 class Order(Generic[_Result]):
@@ -29,12 +43,12 @@ class Order(Generic[_Result]):
     def take(self, most: int) -> range:
         """Up to `most` numbers, or none for now."""
         start = self._to_play
-        stop = min(start + most, self._stop, self._to_report + _MOST_UNREPORTED)
+        stop = min(start + most, self._stop, self._to_report + MOST_UNREPORTED)
         self._to_play = max(start, stop)
         return range(start, stop)
 
     async def wait_for_room(self) -> None:
-        while not self.all_taken and self._to_play >= self._to_report + _MOST_UNREPORTED:
+        while not self.all_taken and self._to_play >= self._to_report + MOST_UNREPORTED:
             await self._waiting.park()
 
     def finish(self, number: int, result: _Result) -> None:

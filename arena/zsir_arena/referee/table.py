@@ -10,7 +10,7 @@ from itertools import islice
 
 from zsir_arena.referee.batching import BatchSize
 from zsir_arena.referee.match import RefereedMatch, Result, Terms
-from zsir_arena.referee.order import Order
+from zsir_arena.referee.order import Source
 from zsir_arena.referee.seat import Fault, Seat
 from zsir_arena.text import count
 
@@ -21,7 +21,7 @@ class Table:
         seats: Sequence[Seat],
         sizes: Sequence[BatchSize],
         terms: Terms,
-        order: Order[Result],
+        order: Source[Result],
         say: Callable[[str], None],
     ) -> None:
         self._seats = seats

@@ -157,6 +157,7 @@ class Desk:
             response.failure = refusal.reason
         except ArenaError as trouble:
             response.failure = f"could not be taken in, through no fault of its own: {trouble}"
+            response.failure = response.failure.rstrip(".")
         finally:
             self._submitting.remove(owner)
         if response.failure:

@@ -15,7 +15,7 @@ from zsir_arena.ladder.registry import Entered
 from zsir_arena.ladder.store import Store
 from zsir_arena.referee.seat import Entrant, Fault, Reply
 from zsir_arena.serving.config import Config
-from zsir_arena.serving.rights import Rights
+from zsir_arena.serving.rights import TAKEN, Rights
 from zsir_arena.serving.watch import Watch
 from zsir_arena.text import duration
 from zsir_arena.transport.link import Refusal, Status
@@ -110,7 +110,7 @@ class Guests:
         self._rights.check_name(guest.owner, guest.name)
         if old := self.present.get(name_key(guest.name)):
             if old.owner != guest.owner:
-                raise Refusal(Status.PERMISSION_DENIED, "has a name that is taken; choose another")
+                raise Refusal(Status.PERMISSION_DENIED, TAKEN)
             if (old.hash, old.token_hash) == (guest.hash, guest.token_hash):
                 return old
             if old.session.link:
@@ -147,7 +147,7 @@ class Guests:
                 rights.accounts.count_submission(guest.owner)
             version = registry.add_version(bot, "remote", guest.hash)
             # Trying a bot out from home must not unseat the version that was submitted.
-            if not any(entered.current and entered.kind == "hosted" for entered in known):
+            if not any(e.current and (e.kind, e.state) == ("hosted", "active") for e in known):
                 registry.make_current(version)
             registry.set_state(bot, "active")
             return registry.version(version)

@@ -43,11 +43,12 @@ class Ladder:
         store: Store,
         reader: Store,
         config: Config,
+        watch: Watch,
         house: House,
         crew: Crew,
         nursery: trio.Nursery,
     ) -> None:
-        self.watch = Watch()
+        self.watch = watch
         self.keeper = Scorekeeper(store, _FIRST_REST_SECONDS)
         self.pairings = Pairings(
             config, self.keeper, crew, house, lambda: self.guests.present, self.watch
@@ -99,7 +100,8 @@ class Ladder:
             health = self.keeper.health.get(entered.id)
             if not health or not health.tried:
                 continue
-            failure = f"{health.reason} (it is rested and tried again)" if health.failures else ""
+            resting = health.failures and (entered.current or entered.kind == "remote")
+            failure = f"{health.reason} (it is rested and tried again)" if resting else ""
             if failure != entered.failure:
                 self.watch.log("resting" if failure else "recovered", bot=entered.name, why=failure)
                 await trio.to_thread.run_sync(self._store.registry.set_failure, entered.id, failure)
@@ -124,7 +126,7 @@ async def open_ladder(
     workshop: Workshop,
     jobs: int,
     address: Address,
-    cluster: Crew | None = None,
+    cluster: str | None = None,
 ) -> AsyncIterator[Ladder]:
     """It runs for as long as the block lasts. Matches under way at its end are void."""
     raise_file_limit()
@@ -141,11 +143,16 @@ async def open_ladder(
         builders = await stack.enter_async_context(open_crew(tables, archives))
         clerk = await stack.enter_async_context(open_crew(office, archives, in_background=True))
         fitter = await stack.enter_async_context(open_crew(office, archives, in_background=True))
+        crew, watch = builders, Watch()
+        if cluster:
+            from zsir_arena.work.cluster import open_cluster
+
+            crew = await stack.enter_async_context(
+                open_cluster(cluster, workshop, archives, lambda n: watch.log("cluster", notice=n))
+            )
         nursery = await stack.enter_async_context(trio.open_nursery())
         stack.callback(nursery.cancel_scope.cancel)
-        ladder = Ladder(
-            store, reader, config, House(shares[0], builders), cluster or builders, nursery
-        )
+        ladder = Ladder(store, reader, config, watch, House(shares[0], builders), crew, nursery)
         front = desk.Desk(store, config, workshop, builders, clerk, ladder.watch, nursery)
         services = {desk.SERVICE: method_handlers(front.handlers(), nursery)}
         lobby = Lobby(ladder.guests.admit)

@@ -7,6 +7,8 @@ from zsir_arena.ladder.store import Store
 from zsir_arena.serving.config import Config
 from zsir_arena.transport.link import Refusal, Status
 
+TAKEN = "has a name that is taken; give it another, as in NAME=my-bot"
+
 
 class Rights:
     """Each check raises a `Refusal` that reads on from "This bot"."""
@@ -38,7 +40,7 @@ class Rights:
         found = self._database.rows(query, name_key(name))
         bot, holder, state, current = found[0] if found else (None, owner, None, None)
         if holder != owner or name_key(name) in BUILT_IN:
-            raise Refusal(Status.PERMISSION_DENIED, "has a name that is taken; choose another")
+            raise Refusal(Status.PERMISSION_DENIED, TAKEN)
         if state == "excluded":
             raise Refusal(Status.PERMISSION_DENIED, "was excluded by the organiser")
         query = "SELECT count(current) FROM bots WHERE owner = ? AND state = 'active'"

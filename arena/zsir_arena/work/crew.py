@@ -35,7 +35,7 @@ class Crew(Protocol):
     async def run(self, job: Job[_Outcome], report: Report = ...) -> _Outcome: ...
 
 
-def _unheard(result: object) -> None:
+def unheard(result: object) -> None:
     """For jobs that play no matches."""
 
 
@@ -46,7 +46,7 @@ class Worker:
         self._first_order = frame((workshop, in_background))
         self._process: trio.Process | None = None
 
-    async def run(self, job: Job[_Outcome], report: Report = _unheard) -> _Outcome:
+    async def run(self, job: Job[_Outcome], report: Report = unheard) -> _Outcome:
         try:
             orders = frame(job) if self._process else await self._start() + frame(job)
             assert self._process
@@ -101,7 +101,7 @@ class LocalCrew:
         self._idle = self.workers[::-1]
         self._vacancies = trio.Semaphore(self.size)
 
-    async def run(self, job: Job[_Outcome], report: Report = _unheard) -> _Outcome:
+    async def run(self, job: Job[_Outcome], report: Report = unheard) -> _Outcome:
         async with self._vacancies:
             worker = self._idle.pop()
             try:

@@ -8,7 +8,8 @@ from zsir import Ending
 from zsir.dealer import Dealer
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.errors import BotError
-from zsir_arena.hosting.launched import EXIT_SECONDS, LaunchedSeat
+from zsir_arena.hosting.launch import EXIT_SECONDS
+from zsir_arena.hosting.launched import LaunchedSeat
 from zsir_arena.hosting.system import describe_exit
 from zsir_arena.hosting.venue import HostedSeat
 from zsir_arena.referee.clock import Clock
@@ -22,8 +23,9 @@ from zsir_arena.workbench.solo import SoloMatch
 
 _BATCH = 12
 _HELLO_FIX = (
-    "First send a Hello with protocol_version 1: over gRPC to ZSIR_ADDRESS with ZSIR_TOKEN, or as "
-    'a line on stdout if bot.toml says protocol = "stdio". Answer the Welcome with Ready.'
+    "With the Python SDK, get as far as zsir.run(act). Otherwise send a Hello with "
+    "protocol_version 1: over gRPC to ZSIR_ADDRESS with ZSIR_TOKEN, or as a line on stdout if "
+    'bot.toml says protocol = "stdio". Answer the Welcome with Ready.'
 )
 _TIME_FIX = "Answer every Question within its move time. Over stdio, flush after each line."
 _BATCH_FIX = (

@@ -46,7 +46,8 @@ class Sandbox:
 
     def manner(self) -> Manner:
         """For one table. Its bots share its cores, and only one of them runs at a time."""
-        return Manner(self._run, loading=trio.Lock())
+        # Nothing that a bot could save outlasts it, so it needs no time to exit.
+        return Manner(self._run, exit_seconds=0, loading=trio.Lock())
 
     @asynccontextmanager
     async def _run(self, program: Program, wiring: Wiring) -> AsyncIterator[Cell]:
