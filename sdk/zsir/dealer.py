@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Self
 
-from zsir.cards import Card, Move
+from zsir.cards import PASS, Card, Move
 from zsir.dealing import Seed
 from zsir.pieces import Pieces, fields, header
 from zsir.rules import Deal, Match
@@ -28,8 +28,9 @@ _DEAL_STATE: Pieces[tuple[int, int, int]] = fields(
     lambda key: pb.Table(stock_size=key[0], card_points=key[1:])
 )
 _MOVE_NUMBER: Pieces[int] = fields(lambda number: pb.Table(move_number=number))
-_HAND: Pieces[Move] = fields(lambda card: pb.Turn(hand=[card]))
-_LEGAL: Pieces[Move] = fields(lambda move: pb.Turn(legal=[move]))
+# Every card is two letters, so each has the same header, and a hand is one join.
+_IN_HAND, _LEGAL = (header(pb.Turn, field)[len("7a")].decode() for field in ("hand", "legal"))
+_LEGAL_PASS = pb.Turn(legal=[PASS]).SerializeToString().decode()
 _CLOCK: Pieces[tuple[int, int]] = fields(lambda ms: pb.Turn(move_time_ms=ms[0], reserve_ms=ms[1]))
 _FINISHED_TRICK = header(pb.Table, "tricks")
 _TRICK = header(pb.Table, "trick")
@@ -97,7 +98,8 @@ class Dealer:
         self.move_number += 1
         self._plays += _PLAY[seat, move.notation]
         if taken:
-            trick = _TRICK_STATE[taken.leader, taken.holder, taken.points] + self._plays
+            leader, _, holder, points = taken
+            trick = _TRICK_STATE[leader, holder, points] + self._plays
             self._taken += _FINISHED_TRICK[len(trick)] + trick
             self._start_trick()
 
@@ -110,12 +112,13 @@ class Dealer:
         """The encoded `Turn` of the seat to move, given its move time and reserve in ms."""
         deal, table = self.deal, self._table()
         seat = deal.to_move
-        parts = [self._seats[seat], _CLOCK[clock], _TABLE[len(table)], table]
-        for card in deal.hands[seat]:
-            parts.append(_HAND[card])
-        for move in deal.legal:
-            parts.append(_LEGAL[move])
-        return b"".join(parts)
+        hand = deal.hands[seat]
+        if self._plays and seat == deal.leader:
+            legal = _LEGAL.join(["", *deal.legal[:-1]]) + _LEGAL_PASS
+        else:
+            legal = _LEGAL + _LEGAL.join(hand)
+        cards = f"{_IN_HAND}{_IN_HAND.join(hand)}{legal}".encode()
+        return b"".join((self._seats[seat], _CLOCK[clock], cards, _TABLE[len(table)], table))
 
     @property
     def table(self) -> pb.Table:

@@ -19,8 +19,9 @@ TOOLS = {
 
 
 @pytest.fixture
-def starter(zsir, tmp_path_factory, worker_id, cache):
+def starter(zsir, tmp_path_factory, worker_id, cache, monkeypatch):
     """Written once for all tests, so that it is built once."""
+    monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")  # halves a cold build
     shared = tmp_path_factory.getbasetemp()
     shared = shared if worker_id == "master" else shared.parent
 

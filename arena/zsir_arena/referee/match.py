@@ -48,6 +48,7 @@ class RefereedMatch:
         self._terms = terms
         self._seats = seats
         self._clocks = [terms.clock] * terms.players
+        self._move_time_us = terms.clock.move_time_ms * 1000
         self._movers: list[int] = []
         self._think_us: list[int] = []
         self._notes: dict[str, str] = {}
@@ -77,8 +78,10 @@ class RefereedMatch:
         except IllegalMove as illegal:
             raise Fault(Ending.ILLEGAL, f"it {illegal}") from None
 
-        self._clocks[self.to_move] = self._clocks[self.to_move].after(think_us)
-        self._movers.append(self.to_move)
+        seat = self.to_move
+        if think_us > self._move_time_us:
+            self._clocks[seat] = self._clocks[seat].after(think_us)
+        self._movers.append(seat)
         self._think_us.append(think_us)
         if note:
             self._notes[str(len(self._think_us))] = note[:NOTE_LIMIT]
@@ -106,7 +109,7 @@ class RefereedMatch:
         else:
             self.result = Result(self._record(winner, Ending.PLAYED), self._movers)
 
-    def forfeit(self, fault: Fault) -> None:
+    def forfeit(self, fault: Fault) -> Result:
         """End the match against the seat to move."""
         at_fault = self.to_move
         winner = 1 - at_fault % 2
@@ -121,6 +124,7 @@ class RefereedMatch:
         record = self._record(winner, fault.ending)
         record["fault"] = {"seat": at_fault, "reason": fault.reason}
         self.result = Result(record, self._movers, fault.detail, self._seats[at_fault].log)
+        return self.result
 
     def _record(self, winner: int, ending: Ending) -> Record:
         terms = self._terms

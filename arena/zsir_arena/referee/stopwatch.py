@@ -5,6 +5,7 @@ be charged to a bot. A thread beats every few milliseconds, and the time between
 only up to a small limit. Run trio on this clock and every deadline is fair in that way.
 """
 
+import gc
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -14,6 +15,7 @@ import trio
 
 _BEAT_SECONDS = 0.005
 _LONGEST_BEAT_SECONDS = 0.015
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 _Result = TypeVar("_Result")
 
@@ -45,6 +47,8 @@ class Stopwatch(trio.abc.Clock):
 
 def run_fairly(main: Callable[[], Awaitable[_Result]]) -> _Result:
     """`trio.run` on a `Stopwatch`."""
+    # A batch keeps thousands of young objects alive, and nearly none of them is in a cycle.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     stopwatch = Stopwatch()
     try:
         return trio.run(main, clock=stopwatch)

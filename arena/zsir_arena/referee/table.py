@@ -66,8 +66,7 @@ class Table:
             reply = await seat.ask([match.turn() for match in batch], seconds)
         except Fault as fault:
             if alone:
-                oldest.forfeit(fault)
-                self._close_if_over(oldest)
+                self._close(oldest, oldest.forfeit(fault))
             else:
                 self._stop_batching(seat, size, len(batch), fault)
             seat.dismiss()
@@ -82,13 +81,12 @@ class Table:
                 match.forfeit(fault)
                 if not seat.entrant.takes_batches:  # a stateless bot has nothing to be spoiled
                     seat.dismiss()
-            self._close_if_over(match)
+            if match.result:
+                self._close(match, match.result)
 
-    def _close_if_over(self, match: RefereedMatch) -> None:
-        if match.result:
-            number = int(match.id)
-            del self._open[number]
-            self._order.finish(number, match.result)
+    def _close(self, match: RefereedMatch, result: Result) -> None:
+        del self._open[number := int(match.id)]
+        self._order.finish(number, result)
 
     def _stop_batching(self, seat: Seat, size: BatchSize, turns: int, fault: Fault) -> None:
         if size.allowed:
