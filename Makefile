@@ -8,11 +8,11 @@ demo: .venv/.base
 	$(BIN)/zsir match greedy random
 
 test: .venv/.test
-	$(BIN)/pytest -n 3 --dist worksteal -m "not slow"
+	$(BIN)/pytest -n 4 --dist worksteal -m "not slow"
 
-# Fresh installs, and cold builds of every language in the sandbox.
+# Fresh installs, cold builds in the sandbox, a cluster, and the longest end-to-end tests.
 test-slow: .venv/.test
-	$(BIN)/pytest -n 2 --dist worksteal -m slow
+	$(BIN)/pytest -n 3 --dist worksteal -m slow
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

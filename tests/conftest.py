@@ -51,6 +51,7 @@ def spawn(here):
     yield start
     for process in reversed(started):
         process.stop()
+        print(process.process.args, process.err[-5000:])  # shown if the test failed
 
 
 @pytest.fixture

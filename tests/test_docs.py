@@ -16,6 +16,7 @@ BLOCK = re.compile(r'^```(sh|python)(?: file=(\S+)| expect="(.*?)")?\n(.*?)^```'
 
 
 @pytest.mark.parametrize("page", ["docs/writing-a-bot.md", "README.md"])
+@pytest.mark.slow
 def test_following_a_page(here, page):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     blocks = BLOCK.findall((ROOT / page).read_text())

@@ -1,3 +1,4 @@
+import math
 import os
 import signal
 import sys
@@ -5,9 +6,10 @@ import venv
 from pathlib import Path
 
 import pytest
+import trio
 
 from kit.bots import write, write_bot
-from kit.commands import alive, eventually, verified
+from kit.commands import PATIENCE, alive, eventually, verified
 from zsir_arena.errors import BotError
 from zsir_arena.hosting.finding import find_bot
 from zsir_arena.hosting.launch import Manner
@@ -133,6 +135,15 @@ async def test_a_bot_that_never_says_hello(here):
         (seat,) = venue.seat([find_bot("sleep 60")], Manner(ready_seconds=0.2))
         with pytest.raises(BotError, match="sleep did not start: it did not say Hello"):
             await seat.prepare()
+
+
+async def test_closing_a_seat_twice_waits_for_nothing(here):
+    async with open_venue(here, print) as venue:
+        (seat,) = venue.seat([find_bot("random")], Manner(ready_seconds=math.inf, exit_seconds=0))
+        await seat.prepare()
+        await seat.close()
+        with trio.fail_after(PATIENCE):
+            await seat.close()
 
 
 def test_one_bot_in_every_seat(zsir):

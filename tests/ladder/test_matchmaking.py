@@ -2,6 +2,7 @@ import runpy
 from random import Random
 
 import numpy as np
+import pytest
 
 from kit.commands import ROOT
 from zsir_arena.ladder.health import Health
@@ -12,6 +13,7 @@ def anyone(one, other):
     return True
 
 
+@pytest.mark.slow
 def test_it_ranks_in_fewer_matches_than_random_pairing():
     needed = runpy.run_path(str(ROOT / "benchmarks/pairing.py"))["matches_needed"]
     ours, at_random = (needed(0.025, 8, 24, 300, chance) for chance in (False, True))

@@ -129,6 +129,7 @@ def test_a_bot_that_fails_for_a_while_is_retried_and_catches_up(zsir, here):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_stopping_and_resuming_counts_every_match_once(zsir, start_zsir, stop):
     write_stdio_bot("slow", "time.sleep(0.002)")
     arena = start_zsir("tournament", "slow", "greedy", "random", "--dir=t", "--matches=60")
@@ -153,6 +154,7 @@ def test_a_budget(zsir):
     assert "To go on: zsir tournament --dir t" in run.err
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_a_clean_stop(spawn, here):
     (here / "small").mkdir()
     zsir = f"'{sys.executable}' -m zsir_arena"

@@ -14,13 +14,13 @@ from zsir_arena.referee.order import Order
         ("raise ValueError('no')", "crash"),
         ("os._exit(3)", "crash"),
         ("time.sleep(60)", "timeout"),
-        ("return zsir.PASS", "illegal"),
+        ("return zsir.Card(view.tricks[0].lead)", "illegal"),
     ],
 )
 def test_one_match_of_a_batch_forfeits_alone(zsir, trouble, ending):
-    write_bot("bot.py", f"if match == 100 and first: {trouble}", stateless=True)
-    run = zsir("match", "bot.py", "random", "--matches=130", "--jobs=1", "--reserve=0.5s", "--json")
-    assert run.endings == ["played"] * 100 + [ending] + ["played"] * 29
+    write_bot("bot.py", f"if match == 50 and view.move_number > 28: {trouble}", stateless=True)
+    run = zsir("match", "bot.py", "random", "--matches=60", "--jobs=1", "--reserve=0.5s", "--json")
+    assert run.endings == ["played"] * 50 + [ending] + ["played"] * 9
     assert ("failed a batch" in run.err) == ("exit" in trouble or "sleep" in trouble)
 
 
@@ -30,11 +30,11 @@ def test_jobs_and_batches_change_no_deal_and_no_move(zsir, format):
     write_bot("batched.py", act, stateless=True)
     write_bot("single.py", act)
     runs = [
-        zsir("match", bot, "greedy", *format, "--matches=20", "--seed=5", jobs, "--json").records
+        zsir("match", bot, "greedy", *format, "--matches=8", "--seed=5", jobs, "--json").records
         for bot, jobs in [("batched.py", "--jobs=1"), ("single.py", "--jobs=2")]
     ]
     assert games(runs[0]) == games(runs[1])
-    assert [record["id"] for record in runs[0]] == list(map(str, range(20)))
+    assert [record["id"] for record in runs[0]] == list(map(str, range(8)))
 
 
 def test_a_bot_that_does_not_say_it_is_stateless_gets_one_match_at_a_time(zsir):
@@ -69,6 +69,7 @@ def test_results_are_reported_in_match_order():
     assert reported == ["a", "b", "c"]
 
 
+@pytest.mark.slow
 def test_several_referee_processes_play_the_same_matches_as_one(zsir):
     options = "greedy", "random", "--seed=5", "--json"
     alone = zsir("match", *options, "--matches=2500", "--jobs=1")

@@ -23,6 +23,7 @@ def as_holder(zsir, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_two_accounts_over_tls_through_a_restart(zsir, start_zsir, as_holder):
     ladder = Served(start_zsir, tls=True, built_ins=["random"], settled_within=1)
     anna, bela = (zsir("user", "add", name, "--dir=l").out.strip() for name in ("anna", "bela"))
@@ -116,6 +117,7 @@ def test_with_no_set_up_it_rates_the_built_ins(start_zsir):
     assert f"zsir submit my-bot --server {ladder.address}" in ladder.get("join/")
 
 
+@pytest.mark.slow
 def test_it_rests_when_ratings_have_settled_and_keeps_an_accounts_bots_apart(start_zsir, as_holder):
     ladder = Served(start_zsir, "--trusted", built_ins=["random"], most_matches=10)
     token = ladder.account("anna")
@@ -126,6 +128,7 @@ def test_it_rests_when_ratings_have_settled_and_keeps_an_accounts_bots_apart(sta
     assert set(meetings(stored("l"))) == {"a random", "b random"}
 
 
+@pytest.mark.slow
 def test_a_broken_bot_is_rested_while_the_others_play(start_zsir, as_holder, here):
     ladder = Served(start_zsir, "--trusted", built_ins=["random", "greedy"], settled_within=1)
     broken = here / "broken"
@@ -138,6 +141,7 @@ def test_a_broken_bot_is_rested_while_the_others_play(start_zsir, as_holder, her
     ladder.process.expect('"recovered", "bot": "shaky"')
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_it_cleanly(spawn, here):
     (here / "small").mkdir()
     zsir = f"'{sys.executable}' -m zsir_arena"

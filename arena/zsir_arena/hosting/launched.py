@@ -103,6 +103,7 @@ class LaunchedSeat:
         else:
             await self.await_ready()
             await self._launch.stop(self._manner.exit_seconds)
+        self._dismissed = True  # so that closing it again waits for nothing
         return self._launch.exit
 
     def last_output(self) -> str:
