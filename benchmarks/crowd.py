@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import time
 from pathlib import Path
 from statistics import quantiles
@@ -20,6 +21,7 @@ from zsir_arena.ladder.store import Store
 BOTS, THINK_SECONDS = 1000, 0.1
 # With no reserve, any delay that is wrongly charged to a bot shows as a timeout.
 SETTINGS = 'built_ins = []\nsettled_within = 1\nmove_time = "1s"\nreserve = "0"'
+DELAY = "zsir_referee_delay_seconds"
 
 answered: dict[tuple[str, int], float] = {}
 delays: list[float] = []
@@ -49,12 +51,14 @@ async def play(address: str, token: str) -> None:
 async def crowd(address: str, url: str, pid: int, tokens: list[str], seconds: float) -> None:
     bots = [asyncio.create_task(play(address, token)) for token in tokens]
     await asyncio.sleep(15)  # for all to come in
+    gc.disable()  # or the pauses of this process would be put down to the referee
     delays.clear()
     ladder, end = psutil.Process(pid), time.monotonic() + seconds
     memory, referee, tables = [], [], []
     while time.monotonic() < end:
         await asyncio.sleep(5)
-        memory.append(sum(p.memory_info().rss for p in [ladder, *ladder.children(recursive=True)]))
+        family = [ladder, *await asyncio.to_thread(ladder.children, recursive=True)]
+        memory.append(sum(process.memory_info().rss for process in family))
         referee.append(ladder.memory_info().rss)
         tables.append(await asyncio.to_thread(metric, url, "zsir_tables"))
     for name in ("zsir_connections", "zsir_matches_total", "zsir_forfeits_total"):
@@ -64,6 +68,11 @@ async def crowd(address: str, url: str, pid: int, tokens: list[str], seconds: fl
     print(
         f"from an answer to the next question, as the bots see it, over {len(delays):,} moves: "
         f"median {percentiles[49] * 1000:.1f} ms, 99th percentile {percentiles[98] * 1000:.1f} ms"
+    )
+    probes = [metric(url, f'{DELAY}_bucket{{le="{most}"}}') for most in ("0.02", "0.05", "+Inf")]
+    print(
+        f"by the ladder's own probe: {probes[0] / probes[2]:.1%} within 20 ms, "
+        f"{probes[1] / probes[2]:.1%} within 50 ms"
     )
     print(f"peak memory: {max(memory) / 1e6:.0f} MB, of which the referee {max(referee) / 1e6:.0f}")
     for bot in bots:

@@ -65,4 +65,6 @@ def fetch(url: str) -> str:
 
 def metric(url: str, name: str) -> float:
     """Over all its labels."""
-    return sum(map(float, re.findall(rf"(?m)^{name}(?:{{.*}})? (.*)", fetch(f"{url}metrics"))))
+    return sum(
+        map(float, re.findall(rf"(?m)^{re.escape(name)}(?:{{.*}})? (.*)", fetch(f"{url}metrics")))
+    )

@@ -21,6 +21,7 @@ else:
     OWN_GROUP: dict[str, Any] = {"start_new_session": True}
     STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
+_NICENESS = 5
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 """Or a fit of ratings would spread over the cores that bots are thinking on."""
 
@@ -119,4 +120,6 @@ def hide_own_environment() -> None:
 def step_back() -> None:
     """Let bots and referees go first, when cores are short."""
     if sys.platform != "win32":
-        os.nice(5)
+        os.nice(_NICENESS)
+        with suppress(OSError):  # Linux may share time by session first, and it has its own
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))

@@ -6,6 +6,7 @@ only up to a small limit. Run trio on this clock and every deadline is fair in t
 """
 
 import gc
+import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -16,6 +17,7 @@ import trio
 _BEAT_SECONDS = 0.005
 _LONGEST_BEAT_SECONDS = 0.015
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_TURN_ON_THE_GIL_SECONDS = 0.001  # how long a busy thread can keep an answer waiting
 
 _Result = TypeVar("_Result")
 
@@ -49,6 +51,7 @@ def run_fairly(main: Callable[[], Awaitable[_Result]]) -> _Result:
     """`trio.run` on a `Stopwatch`."""
     # A batch keeps thousands of young objects alive, and nearly none of them is in a cycle.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_TURN_ON_THE_GIL_SECONDS)
     stopwatch = Stopwatch()
     try:
         return trio.run(main, clock=stopwatch)

@@ -1,5 +1,6 @@
 """Puts a ladder's parts together, and keeps them in step with the store."""
 
+import gc
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -170,6 +171,7 @@ async def open_ladder(
 
         # What is settled must be known before anyone is paired.
         ladder.pairings.matchmaker.learn(await fitter.run(Refit(store.folder)))
+        gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
         playing.start_soon(ladder.follow_store, front, workshop)
         playing.start_soon(ladder.keep_fitting, fitter)
         playing.start_soon(ladder.watch.probe_delay)

@@ -24,7 +24,7 @@ from zsir_arena.work.jobs import Play
 # A pairing ends with the match that passes either limit, so that a newcomer soon gets a table.
 _PAIRING_MATCHES = 40
 _PAIRING_SECONDS = 5.0
-_PAUSE_SECONDS = 0.05
+_PAUSE_SECONDS = 0.025
 
 
 class Pairings:
@@ -57,7 +57,8 @@ class Pairings:
             while True:
                 self._changed = trio.Event()
                 while self._start_one(nursery):
-                    await trio.lowlevel.checkpoint()
+                    self._watch.tables.set(sum(self._tables))
+                    await trio.sleep(_PAUSE_SECONDS)  # spread out, so that moves do not queue
                 self._watch.tables.set(sum(self._tables))
                 await self._changed.wait()
                 await trio.sleep(_PAUSE_SECONDS)
