@@ -32,8 +32,9 @@ bench: .venv/.base .venv-peers/.ready
 # Without its own dependencies, which are many times larger than what it needs for ConnectX.
 .venv-peers/.ready:
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/pip install -q --no-deps kaggle-environments
-	.venv-peers/bin/pip install -q jsonschema requests flask numpy pydantic termcolor pyjson5 open-spiel
+	.venv-peers/bin/pip install -q --no-deps kaggle-environments==1.33.3
+	.venv-peers/bin/pip install -q jsonschema requests flask numpy pydantic termcolor pyjson5 \
+		open-spiel==2.0.2
 	touch $@
 
 # Generated code refuses to load on a runtime older than its generator, so the generator is an old

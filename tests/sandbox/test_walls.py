@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import sys
+import venv
 import zipfile
 from pathlib import Path
 
@@ -240,6 +241,18 @@ def test_requirements_are_installed_by_the_arena_from_wheels_alone(zsir, here, m
     assert not Path("ran").exists()
     (packages,) = Path("t/cache/packages").iterdir()
     assert not (packages / "google").exists(), "what the base environment has is not fetched again"
+
+
+def test_bots_run_on_the_organisers_base_environment(zsir):
+    venv.create("base", symlinks=True)
+    arguments = "tournament", "mine.py", "random", "--dir=t", "--matches=1", "--base-env=base"
+    write_bot("mine.py", top="import course")
+    assert "cannot import zsir" in zsir(*arguments, status=1).message
+    (packages,) = Path("base").glob("lib/*/site-packages")
+    write(packages / "sdk.pth", "\n".join(sys.path))
+    write(packages / "course.py", "")
+    zsir(*arguments)
+    assert [record["ending"] for record in stored("t")] == ["played"]
 
 
 @pytest.mark.parametrize(

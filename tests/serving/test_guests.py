@@ -50,7 +50,9 @@ def test_an_idle_guest_that_pings_stays_until_its_token_is_revoked(zsir, start_z
     assert "1 connections" in ladder.dial(token, name="second").ending()[1]
     stolen = ladder.dial(ladder.account("bela"), name="anna", session_id=guest.welcome.session_id)
     assert stolen.ending()[0] == "PERMISSION_DENIED"
+    silent = RawBot(ladder.address)
     sleep(24)  # by default, the fourth ping ends the connection
+    assert silent.ending()[0] == "DEADLINE_EXCEEDED"
     assert "zsir_connections 1.0" in ladder.get("metrics")
     zsir("user", "revoke", "anna", "--dir=l")
     assert guest.ending() == ("UNAUTHENTICATED", "This bot has a token that was revoked.")

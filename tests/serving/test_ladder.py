@@ -107,6 +107,33 @@ def test_versions_quotas_and_deadlines(zsir, start_zsir, as_holder):
     assert "other" in zsir("user", "list", "--dir=.").out
 
 
+@pytest.mark.slow
+def test_after_a_kill_every_match_counts_once(zsir, start_zsir):
+    ladder = Served(start_zsir, "--trusted", built_ins=["random", "greedy"], settled_within=1)
+    ladder.await_matches("greedy")
+    reported = ladder.ratings()["greedy"]["matches"]
+    ladder.process.process.kill()
+    ladder.process.finish(-signal.SIGKILL)
+    before = stored("l")
+    assert len(before) >= reported
+
+    Path("l/ladder.toml").write_text(
+        f'built_ins = ["random", "greedy"]\nmost_matches = {len(before) + 1}'
+    )
+    ladder.start()
+    ladder.await_matches("greedy", more_than=len(before))
+    eventually(lambda: "zsir_tables 0.0" in ladder.get("metrics"))
+    ladder.process.process.terminate()
+    ladder.process.finish()
+    ladder.start()
+    after = stored("l")
+    assert after[: len(before)] == before
+    assert len({record["id"] for record in after}) == len(after)
+    Path("all.jsonl").write_text(zsir("export", "l").out)
+    for rated in zsir("rate", "all.jsonl", "--json").json["ratings"]:
+        assert rated.items() <= ladder.ratings()[rated["name"]].items()
+
+
 def test_with_no_set_up_it_rates_the_built_ins(start_zsir):
     ladder = Served(start_zsir)
     ladder.await_matches("random")

@@ -92,7 +92,8 @@ class Workshop:
     async def program(self, entry: Entry) -> Program:
         """Raises `BotError` if it cannot be built."""
         if entry.built_in:
-            return replace(built_in(entry.built_in), name=entry.name)
+            own = built_in(entry.built_in)
+            return replace(own, name=entry.name, command=(self.python, *own.command[1:]))
         folder = self._built(entry.version)
         try:
             with trio.move_on_after(BUILD_SECONDS) as patience:
