@@ -41,6 +41,8 @@ class Move(str):
     `Move("Th/beat")` reads one as records write it.
     """
 
+    __slots__ = ("call", "notation", "note", "points", "rank", "suit")  # much quicker to read
+
     rank: Rank | None
     suit: Suit | None
     points: int
@@ -66,9 +68,7 @@ class Move(str):
 
     def with_note(self, note: str) -> Self:
         """This move with a note for the bot's author, which `zsir show` prints beside it."""
-        move = str.__new__(type(self), self)
-        vars(move).update(vars(self), note=str(note))
-        return move
+        return cast(Self, _make(self.rank, self.suit, self.call, str(note)))
 
     def __repr__(self) -> str:
         return self.notation
@@ -85,20 +85,24 @@ class Move(str):
 class Card(Move):
     """One of the 32 cards: `Card("Th")`."""
 
+    __slots__ = ()
+
     rank: Rank
     suit: Suit
 
 
-def _make(rank: Rank | None, suit: Suit | None, call: Call | None) -> Move:
+def _make(rank: Rank | None, suit: Suit | None, call: Call | None, note: str = "") -> Move:
     move = str.__new__(Card, rank + suit) if rank and suit else str.__new__(Move, "pass")
-    vars(move).update(
-        rank=rank,
-        suit=suit,
-        points=10 if rank in (Rank.TEN, Rank.ACE) else 0,
-        call=call,
-        note="",
-        notation=f"{move}/{call}" if call else str(move),
-    )
+    fields = {
+        "rank": rank,
+        "suit": suit,
+        "points": 10 if rank in ("T", "A") else 0,
+        "call": call,
+        "note": note,
+        "notation": f"{move}/{call}" if call else str(move),
+    }
+    for name, value in fields.items():
+        object.__setattr__(move, name, value)
     return move
 
 

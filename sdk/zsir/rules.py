@@ -14,6 +14,7 @@ HAND_SIZE = 4
 ALL_CARD_POINTS = 80
 
 _SEVEN = Rank.SEVEN
+_new_tuple = tuple.__new__  # makes a Trick in half the time that Trick() takes
 _WHOLE_DECK = frozenset(DECK)
 
 
@@ -116,17 +117,19 @@ class Deal:
     @property
     def trick(self) -> Trick:
         """The trick under way."""
-        fields = self.leader, tuple(self._moves), self.holder, self.trick_points
-        return tuple.__new__(Trick, fields)  # as Trick(*fields), in half the time
+        return _new_tuple(Trick, (self.leader, tuple(self._moves), self.holder, self.trick_points))
 
     @property
     def legal(self) -> list[Move]:
         """The moves open to the seat to move. `PASS` comes last, when it is one of them."""
-        hand = self.hands[self.to_move]
-        if self._moves and self.to_move == self.leader:
-            led = self._moves[0].rank
-            return [*(card for card in hand if card.rank is led or card.rank is _SEVEN), PASS]
-        return [*hand]
+        seat = self.to_move
+        if seat != self.leader or not self._moves:
+            return [*self.hands[seat]]
+        led, legal = self._moves[0].rank, [PASS]
+        for card in self.hands[seat]:  # a comprehension would slow every call, by its closure
+            if card.rank is led or card.rank is _SEVEN:
+                legal.insert(-1, card)
+        return legal
 
     def play(self, move: Move) -> Trick | None:
         """Make the move of the seat to move, or raise `IllegalMove` and change nothing.
@@ -162,9 +165,10 @@ class Deal:
         return IllegalMove(f"played {move}, but only {legal} legal")
 
     def _take(self) -> Trick:
-        holder, trick = self.holder, self.trick
+        holder, points = self.holder, self.trick_points
+        trick = _new_tuple(Trick, (self.leader, tuple(self._moves), holder, points))
         self.tricks.append(trick)
-        self.card_points[holder % 2] += self.trick_points
+        self.card_points[holder % 2] += points
         self._moves = []
         self.trick_points = 0
         self.leader = self.to_move = holder
