@@ -58,35 +58,21 @@ class MatchRun:
 
     def play(self, tables: int, address: Address, sandboxes: "Sequence[Workshop]" = ()) -> Outcome:
         """With `sandboxes`, there is one for each table."""
-        self._table_count, first = tables, sandboxes[:tables]
-        manners = [workshop.manner() for workshop in first] or [Manner()] * tables
+        self._table_count = tables
+        manners = [workshop.manner() for workshop in sandboxes[:tables]] or [Manner()] * tables
         worth_it = self._matches >= _MANY_MATCHES or tables > _TABLES_FOR_ONE_REFEREE
-        apart = tables > 1 and worth_it and address is LOOPBACK
 
         async def work() -> None:
             async with (
                 showing_progress(self._standing),
                 open_venue(self.files.logs, say, address, bool(sandboxes)) as venue,
             ):
-                here = [venue.seat(self._bots, m) for m in (manners[:1] if apart else manners)]
-                self._seats, terms = here[0], self.terms
-                if not apart:
-                    await play_series(here, range(self._matches), terms, self._take, say)
-                    return
-                from zsir_arena.hosting.workshop import Workshop
-                from zsir_arena.work.referees import play_series_together
-
-                others = first[1:] or [Workshop(self.files.logs, None)] * (tables - 1)
-                await play_series_together(
-                    here[0],
-                    others,
-                    self._bots,
-                    self.files.logs,
-                    self._matches,
-                    terms,
-                    self._take,
-                    say,
-                )
+                self._seats = venue.seat(self._bots, manners[0])
+                if tables > 1 and worth_it and address is LOOPBACK:
+                    await self._play_with_other_referees(sandboxes[1:])
+                else:
+                    here = [self._seats, *(venue.seat(self._bots, m) for m in manners[1:])]
+                    await play_series(here, range(self._matches), self.terms, self._take, say)
 
         started = time.perf_counter()
         try:
@@ -100,6 +86,16 @@ class MatchRun:
         elif outcome.complete:
             self._mention_batches()
         return outcome
+
+    async def _play_with_other_referees(self, sandboxes: "Sequence[Workshop]") -> None:
+        from zsir_arena.hosting.workshop import Workshop  # slow to load, and short runs need none
+        from zsir_arena.work.referees import play_series_together
+
+        logs = self.files.logs
+        others = sandboxes or [Workshop(logs, None)] * (self._table_count - 1)
+        await play_series_together(
+            self._seats, others, self._bots, logs, self._matches, self.terms, self._take, say
+        )
 
     def _take(self, result: Result) -> None:
         record, tally = result.record, self.tally

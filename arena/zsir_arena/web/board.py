@@ -14,11 +14,12 @@ class Board:
         self.format = store.format
         self.entered = store.registry.versions()
         self.versions = {entered.id: entered for entered in self.entered}
-        self._results = store.ledger.results(self.entered)
+        results = store.ledger.results(self.entered)
         ids = {entered.version: entered.id for entered in self.entered}
-        standings = self._results.standings(private_params=not private)
+        standings = results.standings(private_params=not private)
         self.standings = {ids[standing.version]: standing for standing in standings}
         """Best first."""
+        self._wins = {(ids[one], ids[other]): wins for (one, other), wins in results.wins.items()}
         self.waiting = [e for e in self.entered if e.current and e.id not in self.standings]
         self.waiting = [entered for entered in self.waiting if entered.state == "active"]
         self.families: defaultdict[int, list[Entered]] = defaultdict(list)
@@ -32,4 +33,4 @@ class Board:
         return self.matches == store.ledger.count() and self.entered == store.registry.versions()
 
     def between(self, one: int, other: int) -> Score:
-        return self._results.between(self.versions[one].version, self.versions[other].version)
+        return Score(self._wins.get((one, other), 0), self._wins.get((other, one), 0))
