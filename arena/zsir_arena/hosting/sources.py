@@ -15,9 +15,10 @@ _LITTER = (
 # Too large to look through before every run, and made from files that are looked at.
 TOOL_FOLDERS = ("node_modules", "target")
 _VENDORED = ("vendor", "node_modules")  # kept whole: checksums cover even their litter
+SITE_MARK = ".zsir-site"
 CACHE_MARK = ".zsir-cache"
 # A folder with one of these is an environment or the arena's own, and may hold other people's bots.
-_NOT_THE_BOTS = ("pyvenv.cfg", "arena.sqlite", ".zsir-site", CACHE_MARK)
+_NOT_THE_BOTS = ("pyvenv.cfg", "arena.sqlite", SITE_MARK, CACHE_MARK)
 _RESULTS_BEGIN = re.compile(
     rb'\{"format":1,"id":|\{"names": \[.*"matches": |\{"ratings": \[.*"rank_interval": '
 )

@@ -102,8 +102,7 @@ class Desk:
                 self._calls[owner] -= 1
                 del self._open[scope]
         except Refusal as refusal:
-            self._watch.refusals.labels(refusal.status.name).inc()
-            self._watch.log("refused", status=refusal.status.name, reason=refusal.reason)
+            self._watch.refused(refusal)
             raise Refusal(refusal.status, f"this bot {refusal.reason}.") from None
         except ArenaError as error:
             raise Refusal(Status.INVALID_ARGUMENT, str(error)[:1000]) from None

@@ -99,8 +99,7 @@ class Guests:
         try:
             return self._admit(hello).session
         except Refusal as refusal:
-            self._watch.refusals.labels(refusal.status.name).inc()
-            self._watch.log("refused", status=refusal.status.name, reason=refusal.reason)
+            self._watch.refused(refusal)
             raise
 
     def _admit(self, hello: pb.Hello) -> Guest:

@@ -108,7 +108,7 @@ class Ladder:
                 await trio.to_thread.run_sync(self._store.registry.set_failure, entered.id, failure)
 
     async def keep_fitting(self, fitter: Crew) -> None:
-        fitted = None
+        fitted = 0, set[int]()  # the ladder was fitted as it opened
         while True:
             started = time.monotonic()
             if fitted != (state := (self.keeper.stored, self._excluded)):

@@ -12,6 +12,7 @@ import trio
 
 from zsir import Ending
 from zsir_arena.transport.bridge import Bridge
+from zsir_arena.transport.link import Refusal
 
 _MOST_A_MINUTE = 60  # lines for each kind of event
 _PROBE_SECONDS = 0.1
@@ -28,7 +29,7 @@ class Watch:
         )
         for ending in set(Ending) - {Ending.PLAYED}:
             self.forfeits.labels(ending)
-        self.refusals = prometheus.Counter(
+        self._refusals = prometheus.Counter(
             "zsir_refusals", "Hellos and calls turned away.", ["status"], registry=own
         )
         self.connections = prometheus.Gauge("zsir_connections", "Remote bots.", registry=own)
@@ -54,6 +55,10 @@ class Watch:
         line = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "event": event}
         with suppress(OSError):
             print(json.dumps(line | facts), file=sys.stderr, flush=True)
+
+    def refused(self, refusal: Refusal) -> None:
+        self._refusals.labels(refusal.status.name).inc()
+        self.log("refused", status=refusal.status.name, reason=refusal.reason)
 
     def metrics(self) -> bytes:
         return prometheus.generate_latest(self._registry)

@@ -5,21 +5,21 @@ import shutil
 from pathlib import Path
 
 from zsir_arena.errors import ArenaError
+from zsir_arena.hosting.sources import SITE_MARK
 from zsir_arena.records.writer import encode
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.site import Site
 
-_MARK = ".zsir-site"
 _OURS = ("matrix", "bots", "matches", "rules", "api", "static")
 
 
 def write_site(site: Site, out: Path) -> None:
     """Into a new folder, or over an earlier site."""
     try:
-        if out.exists() and not (out / _MARK).exists() and any(out.iterdir()):
+        if out.exists() and not (out / SITE_MARK).exists() and any(out.iterdir()):
             raise ArenaError(f"{out} is not empty, and is left as it is. Choose a new folder.")
         out.mkdir(parents=True, exist_ok=True)
-        (out / _MARK).touch()
+        (out / SITE_MARK).touch()
         for folder in _OURS:
             shutil.rmtree(out / folder, ignore_errors=True)
         _write(site, out)
