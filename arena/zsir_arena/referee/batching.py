@@ -4,7 +4,7 @@ Batching is only an optimisation, so it must never cost a bot a match. A batch h
 in all, and is kept to a small share of that.
 """
 
-LARGEST_BATCH = 256
+LARGEST_BATCH = 512
 _SHARE_OF_MOVE_TIME = 0.1
 
 

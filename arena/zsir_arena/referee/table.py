@@ -14,6 +14,8 @@ from zsir_arena.referee.order import Source
 from zsir_arena.referee.seat import Fault, Seat
 from zsir_arena.text import count
 
+_FULL_ENOUGH = 0.95  # taking numbers from an order that referees share is slow, so take many
+
 
 class Table:
     def __init__(
@@ -48,6 +50,8 @@ class Table:
     def _open_matches(self) -> None:
         # Open matches spread over the seats, and each seat's share should fill its batch.
         wanted = 1 + (min(size.limit for size in self._sizes) - 1) * len(self._seats)
+        if len(self._open) > wanted * _FULL_ENOUGH:
+            return
         for number in self._order.take(wanted - len(self._open)):
             self._open[number] = RefereedMatch(self._terms.dealer(number), self._terms, self._seats)
 
