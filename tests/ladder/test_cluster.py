@@ -7,12 +7,26 @@ from contextlib import suppress
 
 import psutil
 import pytest
+import trustme
 
 from kit.bots import write_stdio_bot
 from kit.commands import alive, eventually, meetings, stored
 from kit.ladder import Served
 
 pytestmark = pytest.mark.slow
+
+DASK = sys.executable, "-m", "dask"
+LOCAL = "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0", "--no-dashboard"
+
+
+def start_scheduler(spawn, *options):
+    scheduler = spawn(*DASK, "scheduler", "--port=0", *LOCAL, *options)
+    return scheduler.expect(r"Scheduler at: +(\S+)")[1]
+
+
+def start_worker(spawn, address, folder, *options):
+    alone = "--nthreads=1", "--no-nanny", f"--local-directory={folder}"
+    return spawn(*DASK, "worker", address, *alone, *LOCAL, *options)
 
 
 def bots_of(worker, mark="bot.py"):
@@ -25,13 +39,8 @@ def bots_of(worker, mark="bot.py"):
 
 
 def test_a_cluster_through_a_lost_worker_an_interrupt_and_a_ladder(spawn, start_zsir, here):
-    dask = sys.executable, "-m", "dask"
-    local = "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0", "--no-dashboard"
-    address = spawn(*dask, "scheduler", "--port=0", *local).expect(r"Scheduler at: +(\S+)")[1]
-    alone = "--nthreads=1", "--no-nanny", *local
-    doomed, survivor = (
-        spawn(*dask, "worker", address, *alone, f"--local-directory={here / name}") for name in "ab"
-    )
+    address = start_scheduler(spawn)
+    doomed, survivor = (start_worker(spawn, address, here / name) for name in "ab")
     for worker in (doomed, survivor):
         worker.expect("Registered to")
     bots = [write_stdio_bot(name, "time.sleep(0.005)", top=f"# {name}") for name in "xyz"]
@@ -56,9 +65,44 @@ def test_a_cluster_through_a_lost_worker_an_interrupt_and_a_ladder(spawn, start_
     ladder.await_matches("greedy")
 
 
+def test_a_cluster_with_tls_admits_only_those_with_a_certificate(
+    spawn, start_zsir, here, monkeypatch
+):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path("ca.pem")
+    for prefix, issuer in ("", authority), ("foreign-", trustme.CA()):
+        certificate = issuer.issue_cert("127.0.0.1")
+        certificate.cert_chain_pems[0].write_to_path(f"{prefix}cert.pem")
+        certificate.private_key_pem.write_to_path(f"{prefix}key.pem")
+    tls = "--tls-ca-file=ca.pem", "--tls-cert=cert.pem", "--tls-key=key.pem"
+    address = start_scheduler(spawn, *tls)
+    assert address.startswith("tls://")
+    start_worker(spawn, address, here / "worker", *tls)
+    command = "tournament", "greedy", "random", "--dir=t", "--matches=4", f"--cluster={address}"
+
+    def play_as(prefix):
+        monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TLS__CA_FILE", "ca.pem")
+        monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT", f"{prefix}cert.pem")
+        monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY", f"{prefix}key.pem")
+        return start_zsir(*command)
+
+    assert "cannot reach a Dask scheduler" in play_as("foreign-").finish(1).err.splitlines()[-1]
+    play_as("").finish()
+    assert meetings(stored("t")) == {"greedy random": 4}
+
+
 def test_an_unreachable_scheduler(zsir):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         run = zsir("tournament", "greedy", "random", "--dir=t", f"--cluster={address}", status=1)
     assert f"cannot reach a Dask scheduler at {address}" in run.err
+
+
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [("tls://127.0.0.1:1", "TLS__CA_FILE"), ("tpc://127.0.0.1:1", "'tpc'"), ("127.0.0.1:x", "'x'")],
+)
+def test_an_address_that_cannot_be_dialled(start_zsir, address, cause):
+    arena = start_zsir("tournament", "greedy", "random", "--dir=t", f"--cluster={address}")
+    assert cause in arena.finish(1).err.splitlines()[-1]

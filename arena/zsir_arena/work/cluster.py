@@ -25,6 +25,15 @@ from zsir_arena.work.cluster_task import Setup, do_job
 _Outcome = TypeVar("_Outcome")
 _CONNECT_SECONDS = 5
 _CENSUS_SECONDS = 2
+_TLS_HINT = ". Set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, __CLIENT__CERT and __CLIENT__KEY."
+
+
+class _Client(distributed.Client):
+    def __init__(self, address: str) -> None:
+        super().__init__(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+
+    def __del__(self) -> None:
+        """After a failed start, Dask's own holds up the exit for 10 s and prints a traceback."""
 
 
 class ClusterCrew:
@@ -39,13 +48,13 @@ class ClusterCrew:
         self._sending = trio.Lock()
 
     async def connect(self) -> None:
-        def dial() -> Any:
-            return distributed.Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
-
         try:
-            self._client, self._snapshots = await trio.to_thread.run_sync(dial), {}
+            self._client = await trio.to_thread.run_sync(_Client, self._address)
+            self._snapshots = {}
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            raise ArenaError(f"cannot reach a Dask scheduler at {self._address}: {error}") from None
+            hint = _TLS_HINT if "ssl_context" in str(error) else ""
+            trouble = f"cannot reach a Dask scheduler at {self._address}: {error}{hint}"
+            raise ArenaError(trouble) from None
 
     async def count_workers(self, say: Callable[[str], None]) -> None:
         """Workers come and go, and a lost scheduler may come back."""
