@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+LARGEST_BOT = "250MB"
+"""Unless the organiser sets another limit."""
 TIME_FORM = "a time with a unit, such as 250ms, 1.5s or 2m"
 SIZE_FORM = "a size from 1MB to 1000GB with its unit, such as 250MB or 2GiB"
 

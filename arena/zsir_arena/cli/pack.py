@@ -8,6 +8,7 @@ import typer
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import say, show
 from zsir_arena.errors import ArenaError
+from zsir_arena.quantities import LARGEST_BOT
 from zsir_arena.text import size
 
 
@@ -16,7 +17,7 @@ def pack(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="[default: FOLDER.zip, beside it]")
     ] = None,
-    max_size: options.MaxSize = "250MB",
+    max_size: options.MaxSize = LARGEST_BOT,
 ) -> None:
     """Zip a bot with its dependencies, ready for a tournament, where there is no network."""
     from zsir_arena.hosting.archives import is_ours

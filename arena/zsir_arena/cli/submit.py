@@ -9,6 +9,7 @@ import typer
 from zsir_arena.cli import access, options
 from zsir_arena.cli.terminal import say, show
 from zsir_arena.errors import ArenaError, BotError
+from zsir_arena.quantities import LARGEST_BOT
 from zsir_arena.text import size
 
 
@@ -19,7 +20,7 @@ def submit(
     address: access.Address = None,
     ca: access.Ca = None,
     insecure: access.Insecure = False,
-    max_size: options.MaxSize = "250MB",
+    max_size: options.MaxSize = LARGEST_BOT,
 ) -> None:
     """Upload a version to a ladder. It replaces the last once it has been built and checked."""
     from zsir_arena.hosting.finding import readings

@@ -7,6 +7,7 @@ import typer
 
 from zsir_arena.cli import options
 from zsir_arena.errors import UsageError
+from zsir_arena.quantities import LARGEST_BOT
 
 
 def tournament(
@@ -52,7 +53,7 @@ def tournament(
     cluster: options.Cluster = None,
     trusted: options.Trusted = False,
     memory: options.Memory = "1GiB",
-    max_size: options.MaxSize = "250MB",
+    max_size: options.MaxSize = LARGEST_BOT,
     base_env: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The environment that Python bots run on.")
     ] = None,

@@ -51,6 +51,17 @@ def readings(spec: str) -> Iterator[tuple[str, str, list[str]]]:
                 yield given, target, parts[end:]
 
 
+def names_remote(spec: str) -> bool:
+    """As `find_bot` would read it, but with nothing built."""
+    for _, target, _ in readings(spec):
+        path = Path(os.path.expanduser(target))
+        if target.lower() == "remote":
+            return not os.path.isfile(path) and not holds_a_bot(path)
+        if os.path.exists(path):
+            break
+    return False
+
+
 def _from_target(target: str, settings: list[str], say: Callable[[str], None]) -> Bot | None:
     path, word = Path(os.path.abspath(os.path.expanduser(target))), target.lower()
     if os.path.isfile(path) and path.name.lower() != "bot.toml":

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.ladder.store import Format
-from zsir_arena.quantities import SIZE_FORM, TIME_FORM, parse_seconds, parse_size
+from zsir_arena.quantities import LARGEST_BOT, SIZE_FORM, TIME_FORM, parse_seconds, parse_size
 from zsir_arena.referee.clock import Clock
 from zsir_arena.settings import Settings, read_settings
 from zsir_arena.transport.tls import Tls
@@ -95,7 +95,7 @@ class Config(Settings):
     submissions_per_day: _Count = 20
     connections_per_account: _Count = 3
     memory: _Size = "1GiB"
-    max_size: _Size = "250MB"
+    max_size: _Size = LARGEST_BOT
     base_env: _Text = ""
     remote_tables: _Count = 100
     listen: _Text = "127.0.0.1:7470"
