@@ -13,6 +13,7 @@ from measure import run_match
 
 ROUNDS = 3
 BATCHED, SINGLE, BARE = "batched Python bots", "one turn a request", "the bare stream"
+SINGLE_ON_ALL = f"{SINGLE}, on all cores"
 RULES, EUCHRE = "our rules alone", "OpenSpiel's euchre"
 
 
@@ -34,7 +35,7 @@ def main() -> None:
             BARE: round_trips_a_second,
             BATCHED: partial(ours, "random", 20_000),
             SINGLE: partial(ours, single, 500, "--jobs=1"),
-            f"{SINGLE}, on all cores": partial(ours, single, 500),
+            SINGLE_ON_ALL: partial(ours, single, 500),
             RULES: peers.our_rules,
         }
         if given.compiled:
@@ -55,7 +56,8 @@ def main() -> None:
     rates = {name: median(taken[name] for taken in rounds) for name in trials}
     for name, rate in rates.items():
         print(f"{name}: {rate:,.0f} a second")
-    for one, other in (BATCHED, BARE), (BATCHED, "fastchess"), (SINGLE, BARE), (RULES, EUCHRE):
+    against_bare = [(name, BARE) for name in (BATCHED, SINGLE_ON_ALL, SINGLE)]
+    for one, other in *against_bare, (BATCHED, "fastchess"), (RULES, EUCHRE):
         if other in rates:
             print(f"{one} / {other}: {rates[one] / rates[other]:.2f}")
 

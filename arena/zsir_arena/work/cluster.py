@@ -30,7 +30,7 @@ _TLS_HINT = ". Set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, __CLIENT__CERT and __CL
 
 class _Client(distributed.Client):
     def __init__(self, address: str) -> None:
-        super().__init__(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        super().__init__(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
 
     def __del__(self) -> None:
         """After a failed start, Dask's own holds up the exit for 10 s and prints a traceback."""
