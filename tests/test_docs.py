@@ -15,7 +15,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(sh|python)(?: file=(\S+)| expect="(.*?)")?\n(.*?)^```', re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["docs/writing-a-bot.md", "README.md"])
+@pytest.mark.parametrize("page", ["docs/writing-a-bot.md", "docs/rl.md", "README.md"])
 @pytest.mark.slow
 def test_following_a_page(here, page):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

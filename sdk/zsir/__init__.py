@@ -12,7 +12,7 @@ if __name__ == "__main__":
 from zsir.cards import DECK, PASS, Call, Card, Move, Rank, Suit
 from zsir.client import params, run
 from zsir.evaluation import Evaluation, evaluate
-from zsir.player import Bot
+from zsir.player import Bot, batched
 from zsir.rules import Deal, IllegalMove, Match, Trick
 from zsir.testing import position
 from zsir.view import DealResult, MatchResult, Play, Said, View
@@ -38,6 +38,7 @@ __all__ = [
     "Suit",
     "Trick",
     "View",
+    "batched",
     "evaluate",
     "params",
     "position",

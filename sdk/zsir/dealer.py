@@ -13,6 +13,7 @@ from zsir.dealing import Seed
 from zsir.pieces import Pieces, fields, header
 from zsir.rules import Deal, Match
 from zsir.v1 import referee_pb2 as pb
+from zsir.view import View
 from zsir.wire import CALL_TO_WIRE, ENDING_TO_WIRE, Ending
 
 
@@ -35,6 +36,7 @@ _CLOCK: Pieces[tuple[int, int]] = fields(lambda ms: pb.Turn(move_time_ms=ms[0], 
 _FINISHED_TRICK = header(pb.Table, "tricks")
 _TRICK = header(pb.Table, "trick")
 _TABLE = header(pb.Turn, "table")
+_DEFAULT_CLOCK_MS = (1000, 5000)
 
 
 class Dealer:
@@ -125,6 +127,12 @@ class Dealer:
         table = pb.Table.FromString(self._table())
         table.game_points[:] = self.match.game_points  # with those of a deal that just ended
         return table
+
+    def view(self, seat: int) -> View:
+        """For a bot in this process. It shows the arena's default clock, but none is running."""
+        if seat == self.deal.to_move and not self.deal.over:
+            return View(pb.Turn.FromString(self.turn(_DEFAULT_CLOCK_MS)))
+        return View(pb.Turn(seat=seat, hand=self.deal.hands[seat], table=self.table))
 
     def deal_end(self, seat: int) -> pb.PlayResponse:
         deal = self.deal

@@ -7,10 +7,6 @@ from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.player import Bot, Player
 from zsir.score import Score
-from zsir.v1 import referee_pb2 as pb
-from zsir.view import View
-
-_CLOCK_MS = (1000, 5000)  # what a view shows: the arena's defaults
 
 
 class Evaluation(NamedTuple):
@@ -63,7 +59,7 @@ def _play(dealer: Dealer, seats: Sequence[Player]) -> int:
     while (winner := dealer.match.winner) is None:
         deal = dealer.start_deal()
         while not deal.over:
-            view = View(pb.Turn.FromString(dealer.turn(_CLOCK_MS)))
+            view = dealer.view(deal.to_move)
             try:
                 dealer.play(seats[deal.to_move].choose(view))
             except Exception as error:

@@ -2,7 +2,7 @@
 
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol, TypeAlias
 
 from zsir.cards import Move
@@ -19,6 +19,33 @@ class Actor(Protocol):
 
 
 Bot: TypeAlias = Callable[[View], Move] | type[Actor]
+
+
+class Batched:
+    """A bot made by `batched`. Called with one view, it is a bot like any other."""
+
+    def __init__(self, act: Callable[[list[View]], Iterable[Move]]) -> None:
+        self._act = act
+
+    def __call__(self, view: View) -> Move:
+        return self.choose_all([view])[0]
+
+    def choose_all(self, views: list[View]) -> list[Move]:
+        moves = self._act(views[:])
+        if isinstance(moves, str) or not isinstance(moves, Iterable):
+            raise TypeError(f"a batched act returns a list of moves, not {moves!r}")
+        moves = list(moves)
+        if len(moves) != len(views):
+            raise ValueError(f"a batched act returned {len(moves)} moves for {len(views)} views")
+        return list(map(_as_move, moves, views))
+
+
+def batched(act: Callable[[list[View]], Iterable[Move]]) -> Batched:
+    """Makes a bot of a function from a list of views to a move for each, for quick inference.
+
+    Run it with `stateless=True`, or each list holds just one view.
+    """
+    return Batched(act)
 
 
 class Player:
@@ -75,18 +102,22 @@ class Player:
             if self._match_id not in (None, view.match_id):
                 self._begin_match()  # the last match's end was lost with a connection
             self._match_id = view.match_id
-        move: object = self._act(view)
-        if isinstance(move, Move):
-            return move
-        if isinstance(move, str):
-            return Move(move)
-        raise TypeError(f"act returned {move!r}, but must return one of view.legal: {view.legal}")
+        move = self._act(view)
+        return move if isinstance(move, Move) else _as_move(move, view)
+
+    def _choose_together(self, question: pb.Question) -> list[Move] | None:
+        if isinstance(self._bot, Batched) and len(question.turns) > 1:
+            try:
+                return self._bot.choose_all(list(map(View, question.turns)))
+            except Exception as error:
+                _report(error)  # it is then asked one by one, so only a turn at fault forfeits
+        return None
 
     def _answer(self, question: pb.Question) -> pb.PlayRequest:
-        choices = []
-        for turn in question.turns:
+        choices, together = [], self._choose_together(question)
+        for place, turn in enumerate(question.turns):
             try:
-                move = self.choose(View(turn))
+                move = together[place] if together else self.choose(View(turn))
             except Exception as error:
                 failure = pb.Choice(error=_report(error))
                 choices.append(pb.Answer(choices=[failure]).SerializeToString())
@@ -101,6 +132,12 @@ class Player:
     def _hook(self, name: str, result: DealResult | MatchResult) -> None:
         if hook := getattr(self._instance, name, None):
             hook(result)
+
+
+def _as_move(move: object, view: View) -> Move:
+    if isinstance(move, str):
+        return move if isinstance(move, Move) else Move(move)
+    raise TypeError(f"act returned {move!r}, but must return one of view.legal: {view.legal}")
 
 
 def _choice(move: Move) -> pb.Answer:

@@ -10,7 +10,11 @@ from zsir_arena.cli.terminal import say, show
 
 def new(
     language: Annotated[
-        str, typer.Argument(metavar="LANGUAGE", help="python, typescript, go, rust, java or c.")
+        str,
+        typer.Argument(
+            metavar="LANGUAGE",
+            help="python, typescript, go, rust, java or c; or an example: learner or champion.",
+        ),
     ],
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write it.")],
 ) -> None:
@@ -20,6 +24,8 @@ def new(
 
     lacking = write_starter(language, folder)
     show(f"Wrote {folder}. Its README.md says which file to edit. Play it:\n")
+    if (trainer := folder / "train.py").exists():
+        show(f"    {join_command('python', trainer)}")
     show(f"    {join_command('zsir', 'match', folder, 'random')}")
     if lacking:
         say(f"\nFirst, it {lacking}.")

@@ -9,6 +9,7 @@ from zsir_arena.hosting.manifest import read_manifest
 from zsir_arena.hosting.sources import files_in
 
 LANGUAGES = ("python", "typescript", "go", "rust", "java", "c")
+EXAMPLES = ("learner", "champion")
 _ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust"}
 
 
@@ -22,8 +23,11 @@ def _example_bots() -> Path:
 def write_starter(language: str, folder: Path) -> str | None:
     """Gives what the bot lacks to be built here, if anything."""
     wanted = _ALIASES.get(language.lower(), language.lower())
-    if wanted not in LANGUAGES:
-        raise UsageError(f"there is no starter for {language!r}, only {', '.join(LANGUAGES)}.")
+    if wanted not in LANGUAGES + EXAMPLES:
+        raise UsageError(
+            f"there is no starter for {language!r}, only {', '.join(LANGUAGES)}, "
+            f"and the examples {' and '.join(EXAMPLES)}."
+        )
     starter = _example_bots() / wanted
     copies = {folder / file.relative_to(starter): file for file in files_in(starter)}
     if taken := [copy for copy in copies if copy.exists() or copy.is_symlink()]:
