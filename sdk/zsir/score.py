@@ -16,6 +16,19 @@ def elo(share: float) -> float:
     return max(-ELO_LIMIT, min(ELO_LIMIT, 400 * log10(share / (1 - share))))
 
 
+def share_interval(share: float, variance: float, matches: int) -> tuple[float, float]:
+    """Wilson's 95% interval, given the variance of one match's result."""
+    middle = (share * matches + Z_95**2 / 2) / (matches + Z_95**2)
+    half = Z_95 * sqrt(variance * matches + Z_95**2 / 4) / (matches + Z_95**2)
+    return middle - half, middle + half
+
+
+def stronger(interval: tuple[float, float]) -> int | None:
+    """The side that the first side's interval shows to be stronger, or None if it is too early."""
+    low, high = interval
+    return 0 if low > 0.5 else 1 if high < 0.5 else None
+
+
 class Score(NamedTuple):
     wins: int
     losses: int
@@ -31,12 +44,8 @@ class Score(NamedTuple):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the true win share."""
-        wins, losses, matches = self.wins, self.losses, self.matches
-        if not matches:
-            return 0.0, 1.0
-        middle = (wins + Z_95**2 / 2) / (matches + Z_95**2)
-        half = Z_95 * sqrt(wins * losses / matches + Z_95**2 / 4) / (matches + Z_95**2)
-        return middle - half if wins else 0.0, middle + half if losses else 1.0
+        low, high = share_interval(self.share, self.share * (1 - self.share), self.matches)
+        return low if self.wins else 0.0, high if self.losses else 1.0
 
     @property
     def elo(self) -> float:
@@ -48,9 +57,3 @@ class Score(NamedTuple):
     def elo_interval(self) -> tuple[float, float]:
         low, high = self.interval
         return elo(low), elo(high)
-
-    @property
-    def stronger(self) -> int | None:
-        """The side that the interval shows to be stronger, or None if it is too early to say."""
-        low, high = self.interval
-        return 0 if low > 0.5 else 1 if high < 0.5 else None

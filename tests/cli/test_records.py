@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from kit.deals import foreign_record
 from zsir_arena.records.reader import parse_record
 from zsir_arena.records.replay import verify
+from zsir_arena.stats.luck import luck_of_matches
 
 
 def save(*records):
@@ -93,5 +94,7 @@ def test_show_tells_the_match_trick_by_trick(zsir):
     assert len(moves) == sum(len(deal["moves"].split()) for deal in record["deals"])
     assert moves[1][-3:] == ["#", "my", "reason"]
     assert shown.count("wins the deal") == len(record["deals"])
+    (luck,) = luck_of_matches([record])
+    assert shown.endswith(f"+west, by {-luck:.0%} of a win.\n")
     assert "\x1b" not in shown
     assert "has no match 9" in zsir("show", "m.jsonl", "--match=9", status=1).message

@@ -37,7 +37,7 @@ def played_cards(deal):
     return [move for move in moves if isinstance(move, Card)]
 
 
-def foreign_record(seed=0, seats=("a", "b"), target=1):
+def foreign_record(seed=0, seats=("a", "b"), target=1, choose=random_move):
     """A record with only the keys that another program must write."""
     rng, match, deals = Random(seed), Match(len(seats), target), []
     while match.winner is None:
@@ -45,7 +45,7 @@ def foreign_record(seed=0, seats=("a", "b"), target=1):
         deal = match.start_deal(deck)
         leader = deal.leader
         while not deal.over:
-            moves.append(random_move(deal, rng))
+            moves.append(choose(deal, rng))
             deal.play(moves[-1])
         deals.append(
             {

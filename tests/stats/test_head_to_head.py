@@ -2,7 +2,7 @@ from math import isfinite
 
 import pytest
 
-from zsir.score import Score
+from zsir.score import Score, stronger
 
 
 def test_wilson_interval_and_elo_on_reference_numbers():
@@ -22,4 +22,4 @@ def test_extreme_scores_give_finite_figures_in_order(score):
 
 @pytest.mark.parametrize(("score", "side"), [((60, 40), 0), ((59, 41), None), ((0, 4), 1)])
 def test_who_is_stronger(score, side):
-    assert Score(*score).stronger == side
+    assert stronger(Score(*score).interval) == side

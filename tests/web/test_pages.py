@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from kit.bots import write, write_stdio_bot
 from kit.commands import fetch
 from kit.ladder import Served
+from zsir_arena.stats.luck import luck_of_matches
 
 
 def test_a_replay_steps_to_an_end_that_agrees_with_the_record(records, open_site, page):
@@ -33,11 +34,15 @@ def test_a_replay_steps_to_an_end_that_agrees_with_the_record(records, open_site
     scores = zip(record["deals"][-1]["card_points"], totals, strict=True)
     assert page.locator("#score td").all_inner_texts() == [str(n) for row in scores for n in row]
     assert page.url.endswith(f"#move-{moves}")
+    (luck,) = luck_of_matches([record])
+    lucky = f"{record['seats'][luck < 0]} +{abs(luck):.0%}"
+    expect(page.locator("#lucky")).to_have_text(lucky)
 
     page.goto(url + "matches/1/#move-3")
     expect(page.locator("#debug")).to_have_text("zsir debug YOUR-BOT m.jsonl --match 0 --move 3")
     page.locator("#seat").select_option("1")
     expect(page.locator(".top .hand [data-card]")).to_have_count(0)
+    expect(page.locator("#luck")).to_be_hidden()
     page.locator("#scrub").fill("7")
     page.get_by_role("button", name="Play").click()
     expect(page.locator("#link")).to_have_text("Move 9")

@@ -54,6 +54,15 @@ def match(
     beta: Annotated[
         float | None, typer.Option(metavar="P", help="Chance of a false H0.  [default: 0.05]")
     ] = None,
+    adjust: Annotated[
+        bool | None,
+        typer.Option(
+            "--adjust/--no-adjust",
+            help="Also give the result with the luck of the cards taken out.  "
+            "[default: if that is quick]",
+            show_default=False,
+        ),
+    ] = None,
     sandbox: Annotated[
         bool, typer.Option("--sandbox", help="Build and run the bots as a tournament would.")
     ] = False,
@@ -70,6 +79,8 @@ def match(
     options.check_format(players, target)
     if players < len(bots):
         raise UsageError("four bots need --players 4.")
+    if adjust and out and out.exists() and not out.is_file():
+        raise UsageError(f"--adjust reads the records back, so --out must be a file, not {out}.")
     clock = options.read_clock(move_time, reserve)
     test = _read_sprt(sprt, alpha, beta)
     matches = matches or (options.MOST_MATCHES if test else 1000)
@@ -107,6 +118,7 @@ def match(
     )
     outcome = run.play(1 if remote else tables, address, sandboxes)
     if run.tally.score.matches:
+        run.take_out_luck(adjust)
         if as_json:
             show_json(as_dict(run))
         else:

@@ -6,6 +6,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING
 
+from zsir_arena.cli import match_luck
 from zsir_arena.cli.options import MOST_MATCHES
 from zsir_arena.cli.progress import Standing, showing_progress
 from zsir_arena.cli.run_files import RunFiles
@@ -18,6 +19,7 @@ from zsir_arena.hosting.system import join_command
 from zsir_arena.hosting.venue import HostedSeat, open_venue
 from zsir_arena.referee.match import Result, Terms
 from zsir_arena.series import Enough, play_series
+from zsir_arena.stats.adjusted import Adjusted
 from zsir_arena.stats.sprt import Sprt
 from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
 from zsir_arena.text import count
@@ -48,6 +50,7 @@ class MatchRun:
         self.terms = terms
         self.sprt = sprt
         self.tally = Tally()
+        self.adjusted: Adjusted | None = None
         self.seconds = 0.0
         self.files = RunFiles([bot.name or "remote" for bot in bots[:2]], out)
         self._specs = specs
@@ -86,6 +89,16 @@ class MatchRun:
         elif outcome.complete:
             self._mention_batches()
         return outcome
+
+    def take_out_luck(self, wanted: bool | None) -> None:
+        """Unless the user said whether to, only if it costs little."""
+        deals = sum(won.total() for won in self.tally.deals_won) + sum(self.tally.forfeits)
+        if wanted is None:
+            wanted = match_luck.is_cheap(deals, self.seconds) and self.files.records.is_file()
+        if wanted:
+            if match_luck.cost_seconds(deals) > _LONG_RUN_SECONDS:
+                say(f"Working out the luck of {count(deals, 'deal')}.")
+            self.adjusted = match_luck.adjust(self.files.records)
 
     async def _play_with_other_referees(self, sandboxes: "Sequence[Workshop]") -> None:
         from zsir_arena.hosting.workshop import Workshop  # slow to load, and short runs need none

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from zsir.score import ELO_LIMIT, Score
+from zsir.score import ELO_LIMIT, Score, stronger
 from zsir_arena.cli.match_run import MatchRun
 from zsir_arena.cli.terminal import columns
 from zsir_arena.stats.sprt import Sprt
@@ -44,6 +44,8 @@ def as_dict(run: MatchRun) -> dict[str, Any]:
         "records": str(run.files.records),
         "logs": str(run.files.logs),
     }
+    if adjusted := run.adjusted:
+        result["adjusted"] = {"win_share": adjusted.share, "win_interval": adjusted.interval}
     if sprt:
         verdict = sprt.verdict(score)
         result["sprt"] = {"llr": sprt.llr(score), "bounds": sprt.bounds, "verdict": verdict}
@@ -62,7 +64,7 @@ def as_text(run: MatchRun) -> str:
         ["Logs", str(run.files.logs)],
         ["Seed", terms.seed.text],
     ]
-    verdict = _sprt_verdict(tally, run.sprt) if run.sprt else _verdict(tally)
+    verdict = _sprt_verdict(run, run.sprt) if run.sprt else _verdict(run)
     return "\n\n".join([heading, _results(tally), _times(tally), columns(kept, "<"), verdict])
 
 
@@ -99,17 +101,17 @@ def _times(tally: Tally) -> str:
     return columns(rows, "<>>>><")
 
 
-def _verdict(tally: Tally) -> str:
-    score, names = tally.score, tally.names
-    ahead = int(score.losses > score.wins)
-    figures = _figures(Score(score.losses, score.wins) if ahead else score, "95% interval")
-    if score.stronger is None:
+def _verdict(run: MatchRun) -> str:
+    surest, names = run.adjusted or run.tally.score, run.tally.names
+    ahead = int(surest.share < 0.5)
+    figures = _figures(run, ahead, "95% interval")
+    if stronger(surest.interval) is None:
         return f"It is too early to say which is stronger.\n{names[ahead]} {figures}"
     return f"{names[ahead]} is stronger than {names[1 - ahead]}.\nIt {figures}"
 
 
-def _sprt_verdict(tally: Tally, sprt: Sprt) -> str:
-    score, (first, second), (low, high) = tally.score, tally.names, sprt.bounds
+def _sprt_verdict(run: MatchRun, sprt: Sprt) -> str:
+    score, (first, second), (low, high) = run.tally.score, run.tally.names, sprt.bounds
     ratio = f"(LLR {sprt.llr(score):+.2f}, bounds {low:.2f} and {high:.2f})"
     sentence = {
         "H1": f"H1 is accepted: {first} is more than {sprt.elo0:+g} Elo against {second}",
@@ -117,15 +119,26 @@ def _sprt_verdict(tally: Tally, sprt: Sprt) -> str:
         None: "The test has not decided",
     }[sprt.verdict(score)]
     # Stopping on the result itself makes the interval cover the truth only about 90% of the time.
-    return f"{sentence} {ratio}.\n{first} {_figures(score, 'approximate interval')}"
+    return f"{sentence} {ratio}.\n{first} {_figures(run, 0, 'approximate interval')}"
 
 
-def _figures(score: Score, interval: str) -> str:
-    (low, high), (elo_low, elo_high) = score.interval, score.elo_interval
-    return (
-        f"won {score.share:.1%} ({interval} {low:.1%} to {high:.1%}), "
-        f"or {_elo(score.elo)} Elo ({_elo(elo_low)} to {_elo(elo_high)})."
+def _figures(run: MatchRun, side: int, label: str) -> str:
+    def share_of_side(share: float, interval: tuple[float, float]) -> str:
+        low, high = sorted(abs(side - end) for end in interval)
+        return f"{abs(side - share):.1%} ({label} {low:.1%} to {high:.1%})"
+
+    raw = run.tally.score
+    own = Score(raw.losses, raw.wins) if side else raw
+    elo_low, elo_high = own.elo_interval
+    text = (
+        f"won {share_of_side(raw.share, raw.interval)}, "
+        f"or {_elo(own.elo)} Elo ({_elo(elo_low)} to {_elo(elo_high)})."
     )
+    if adjusted := run.adjusted:
+        text += (
+            f"\nWithout the luck of the cards: {share_of_side(adjusted.share, adjusted.interval)}."
+        )
+    return text
 
 
 def _elo(elo: float) -> str:

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from zsir import Deal, Ending
 from zsir_arena.records.format import Record, side_name
 from zsir_arena.records.replay import Step, replay
+from zsir_arena.stats.luck import luck_of_matches
 from zsir_arena.text import count
 
 _LEGEND = "Ranks: 7 8 9, T ten, U under, O over, K king, A ace. Suits: acorns leaves hearts bells."
@@ -34,6 +35,7 @@ def transcript(record: Record) -> Iterator[str]:
         if deal.over:
             yield _deal_line(deal, sides)
     yield _last_line(record, sides)
+    yield _luck_line(record, sides)
 
 
 def _move_line(step: Step, seat: str, note: str | None) -> str:
@@ -57,3 +59,8 @@ def _last_line(record: Record, sides: list[str]) -> str:
         return f"\n{sides[winner]} wins the match, {points[winner]}:{points[1 - winner]}."
     why = f": {fault['reason']}" if fault else ""
     return f"\n{sides[1 - winner]} forfeits ({record['ending']}){why}. {sides[winner]} wins."
+
+
+def _luck_line(record: Record, sides: list[str]) -> str:
+    (luck,) = luck_of_matches([record])
+    return f"The cards favoured {sides[luck < 0]}, by {abs(luck):.0%} of a win."

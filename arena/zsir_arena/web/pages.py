@@ -66,13 +66,17 @@ class Pages:
     def replay(self, number: int) -> str:
         record, sides = self._site.record(number)
         file = self._site.own_file or f"match-{number}.jsonl"
+        scenes = scenes_of(record)
         match = {
             "seats": record["seats"],
             "target": record["target"],
-            "scenes": scenes_of(record),
+            "scenes": scenes,
             "debug": join_command("zsir", "debug", "YOUR-BOT", file, "--match", record["id"]),
         }
-        return self.render("replay", 2, number=number, record=record, sides=sides, match=match)
+        luck = charts.luck_chart([scene["luck"] for scene in scenes])
+        return self.render(
+            "replay", 2, number=number, record=record, sides=sides, match=match, luck=luck
+        )
 
     def rules(self) -> str:
         return self.render("rules", 1)

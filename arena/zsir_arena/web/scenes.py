@@ -7,6 +7,7 @@ from zsir import PASS, Deal, Ending, Move
 from zsir.cards import cards
 from zsir_arena.records.format import Record, side_name
 from zsir_arena.records.replay import replay
+from zsir_arena.stats.luck import luck_by_move
 from zsir_arena.text import count, duration
 
 Scene = dict[str, Any]
@@ -88,6 +89,10 @@ def scenes_of(record: Record) -> list[Scene]:
         if deal.over and (following := next(starts, None)):
             narrator.dealt(deal := following)
     narrator.ended(deal, record)
+    luck = [so_far for course in luck_by_move(record) for so_far in course]
+    # A forfeit has one scene more.
+    for scene, so_far in zip(narrator.scenes, [*luck, luck[-1]], strict=False):
+        scene["luck"] = round(so_far, 3)
     return narrator.scenes
 
 

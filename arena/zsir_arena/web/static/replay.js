@@ -1,5 +1,5 @@
 import "./copy.js";
-import { byId, drawTable, tell } from "./table.js";
+import { byId, drawTable, sideName, tell } from "./table.js";
 
 const match = JSON.parse(byId("match").textContent);
 const last = match.scenes.length - 1;
@@ -22,8 +22,18 @@ function show(index) {
   tell("said", scene.said);
   tell("note", shows(scene.seat) ? scene.note : "");
   tell("outcome", scene.outcome);
+  showLuck(scene, seat === "");
   byId("debugging").hidden = !scene.move;
   byId("debug").textContent = `${match.debug} --move ${scene.move}`;
+}
+
+// Luck depends on every hand, so no single seat could have seen it.
+function showLuck(scene, open) {
+  const points = Math.round(100 * scene.luck);
+  const side = sideName(match, Number(points < 0));
+  byId("luck").hidden = !open;
+  byId("lucky").textContent = points ? `${side} +${Math.abs(points)}%` : "even";
+  byId("now").setAttribute("transform", `translate(${at + 0.5})`);
 }
 
 // Not on every step of a scrub: browsers limit how often the address may change.

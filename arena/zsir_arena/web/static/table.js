@@ -51,12 +51,13 @@ export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCa
   drawScore(match, scene);
 }
 
+export const sideName = (match, side) => [...new Set(match.seats.filter((_, seat) => seat % 2 === side))].join(" + ");
+
 function drawScore(match, scene) {
   const heads = ["Points", `Game, to ${match.target}`].map((text) => element("th", "number", text));
   const rows = [0, 1].map((side) => {
-    const names = new Set(match.seats.filter((_, seat) => seat % 2 === side));
     const points = [scene.cardPoints[side], scene.gamePoints[side]].map((n) => element("td", "number", `${n}`));
-    return element("tr", "", element("th", "", [...names].join(" + ")), ...points);
+    return element("tr", "", element("th", "", sideName(match, side)), ...points);
   });
   const head = element("thead", "", element("tr", "", element("th", "", "Side"), ...heads));
   byId("score").replaceChildren(element("table", "", head, element("tbody", "", ...rows)));

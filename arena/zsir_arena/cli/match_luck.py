@@ -1,0 +1,36 @@
+"""Takes the luck out of a finished run. It works from the records, so no clock is running."""
+
+import json
+from itertools import islice
+from pathlib import Path
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.stats.adjusted import Adjusted
+
+# What it costs on a slow machine: loading NumPy, and then each deal.
+_LOADING_SECONDS = 0.2
+_DEAL_SECONDS = 0.0004
+_CHEAP_SHARE = 0.1
+_MATCHES_AT_ONCE = 16  # so that the arrays stay in the processor's cache
+
+
+def cost_seconds(deals: int) -> float:
+    return _LOADING_SECONDS + deals * _DEAL_SECONDS
+
+
+def is_cheap(deals: int, run_seconds: float) -> bool:
+    return cost_seconds(deals) < _CHEAP_SHARE * run_seconds
+
+
+def adjust(records: Path) -> Adjusted:
+    from zsir_arena.stats.luck import luck_of_matches
+
+    adjusted = Adjusted()
+    try:
+        with records.open("rb") as lines:
+            while chunk := [json.loads(line) for line in islice(lines, _MATCHES_AT_ONCE)]:
+                for record, luck in zip(chunk, luck_of_matches(chunk), strict=True):
+                    adjusted.add(record["winner"] == 0, luck)
+    except OSError as error:
+        raise ArenaError(f"cannot read {records} back: {error.strerror}.") from None
+    return adjusted
