@@ -1,0 +1,17 @@
+//! A strong Zsírozás player. README.md says how its parts fit together.
+
+pub mod belief;
+pub mod brain;
+pub mod clues;
+pub mod critic;
+pub mod features;
+pub mod guesser;
+pub mod net;
+pub mod playing;
+pub mod policy;
+pub mod rules;
+pub mod search;
+pub mod settings;
+pub mod stakes;
+pub mod style;
+pub mod view;

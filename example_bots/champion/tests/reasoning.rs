@@ -1,0 +1,114 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use champion::brain::Brain;
+use champion::clues::Call;
+use champion::features::{spread, spreads};
+use champion::guesser::Guesser;
+use champion::playing::Playing;
+use champion::rules::{Cards, Deal, Move, Rank, SEVEN, rank_of};
+use champion::stakes::stakes;
+use champion::style::Style;
+use champion::view::View;
+use fastrand::Rng;
+
+fn ranks(text: &str) -> impl Iterator<Item = Rank> {
+    text.split(' ').filter_map(rank_of)
+}
+
+fn view(players: usize, moves: &str, hand: &str) -> View {
+    let play =
+        |word: &str| (rank_of(word), if word.ends_with('!') { Call::Grease } else { Call::Silent });
+    let plays: Vec<(Move, Call)> = moves.split(' ').map(play).collect();
+    View::new(players, 0, &plays, ranks(hand).collect())
+}
+
+fn guesses(view: &View, doubt: f64, prior: [f64; 3]) -> Vec<Playing> {
+    let (brain, mut rng) = (Brain::trained(view.table.players), Rng::with_seed(1));
+    let mut guesser = Guesser::new(view, &brain.policy, doubt, prior, &mut rng);
+    (0..4000).map(|_| guesser.guess(&mut rng)).collect()
+}
+
+fn share(guesses: &[Playing], test: impl Fn(&Playing) -> bool) -> f64 {
+    guesses.iter().filter(|guess| test(guess)).count() as f64 / guesses.len() as f64
+}
+
+#[test]
+fn every_spread_has_a_number_of_its_own() {
+    let counts = (0..5u32.pow(5)).map(|n| [0, 1, 2, 3, 4].map(|at| (n / 5u32.pow(at) % 5) as u8));
+    let possible = counts.filter(|counts| counts.iter().sum::<u8>() <= 4);
+    let number = |counts: [u8; 5]| spread(counts[..4].iter().copied(), counts.iter().sum());
+    assert!(possible.map(number).collect::<BTreeSet<_>>().into_iter().eq(0..spreads(4)));
+}
+
+/// The reference deals at random, and weighs each deal by the chance of the opponent's moves in it.
+#[test]
+fn guesses_are_as_likely_as_bayes_says() {
+    let (brain, mut rng) = (Brain::trained(2), Rng::with_seed(2));
+    // Seat 1 is to move. It took both tricks, and drew an over after each.
+    let (moves, own) = ("9 9 pass K 8", "9 K T 8 O O");
+    let seen = view(2, moves, "T 8 O O");
+    let (mut total, mut holding) = (0.0, BTreeMap::<Rank, f64>::new());
+    let mut others: Vec<Rank> = Cards::DECK.minus(ranks(own).collect()).each().collect();
+    for _ in 0..400_000 {
+        rng.shuffle(&mut others);
+        let (mut mine, mut theirs) = (ranks(own), others.iter().copied());
+        let to_seat_1 = [1, 3, 5, 7, 8, 10];
+        let next = |at| if to_seat_1.contains(&at) { mine.next() } else { theirs.next() };
+        let deck: Vec<_> = (0..32).filter_map(next).collect();
+        let mut now =
+            Playing::new(Deal::new(2, 0, deck.try_into().unwrap()), [Style::Loose, Style::Expert]);
+        let mut weight = 1.0;
+        let fits = moves.split(' ').map(rank_of).all(|choice| {
+            now.deal.draw();
+            let legal = now.deal.legal();
+            let Some(made) = legal.iter().position(|&option| option == choice) else {
+                return false;
+            };
+            if now.deal.table.to_move == 0 {
+                weight *= Style::Loose.chances(&now.turn(), &legal, &brain.policy)[made] as f64;
+            }
+            now.play(choice);
+            true
+        });
+        if fits {
+            now.deal.draw();
+            total += weight;
+            for rank in now.deal.hands[0].each() {
+                *holding.entry(rank).or_default() += weight;
+            }
+        }
+    }
+    let guessed = guesses(&seen, 0.0, [0.0, 1.0, 0.0]);
+    for (rank, held) in holding {
+        let cards: f64 = guessed.iter().map(|guess| guess.deal.hands[0].count(rank) as f64).sum();
+        let (ours, exact) = (cards / guessed.len() as f64, held / total);
+        assert!((ours - exact).abs() < 0.04, "rank {rank}: {ours} but {exact}");
+    }
+}
+
+#[test]
+fn a_call_for_grease_is_believed() {
+    let can_capture = |guess: &Playing| ranks("7 9").any(|rank| guess.deal.hands[0].has(rank));
+    let believed =
+        |moves| share(&guesses(&view(4, moves, "8 K K A"), 1.0, [1.0, 0.0, 0.0]), can_capture);
+    assert!(believed("9!") > 0.95);
+    assert!(believed("9") < 0.75);
+}
+
+#[test]
+fn a_plain_player_who_lets_an_ace_go_is_unlikely_to_hold_a_seven() {
+    let guessed = guesses(&view(2, "A 8", "9 K O U"), 0.05, [0.0, 0.0, 1.0]);
+    assert!(share(&guessed, |guess| guess.deal.hands[1].has(SEVEN)) < 0.25); // 0.51 by chance
+}
+
+#[test]
+fn awards_matter_only_while_they_can_change_the_match() {
+    let critic = Brain::trained(2).critic;
+    let gain = |needed| {
+        let worth = stakes(&critic, 2, needed, true).0;
+        (worth[5] - worth[3], worth[2] - worth[0])
+    };
+    let ((more, less), (last_more, still_less)) = (gain([5, 5]), gain([1, 3]));
+    assert!(more > 0.5 && less > 0.5);
+    assert!(last_more < 0.01 && still_less > 0.5);
+}
