@@ -1,20 +1,51 @@
-"""How often each shipped bot beats the next, on fresh deals."""
+"""How often each shipped bot beats the weaker ones, on fresh deals. It takes about an hour."""
 
-from measure import run_match
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
-PAIRS = [("greedy", "random"), ("sampler", "greedy")]
+from measure import ZSIR, run_match
+
+PAIRS = [
+    ("greedy", "random"),
+    ("learner", "random"),
+    ("learner", "greedy"),
+    ("sampler", "greedy"),
+    ("champion", "greedy"),
+    ("champion", "sampler"),
+]
 
 
 def main() -> None:
-    for first, second in PAIRS:
+    """Any arguments choose the stronger bots to measure."""
+    pairs = [pair for pair in PAIRS if pair[0] in sys.argv[1:] or not sys.argv[1:]]
+    with tempfile.TemporaryDirectory() as folder:
+        examples = {name: Path(folder, name) for name in ("learner", "champion")}
+        for name, path in examples.items():
+            subprocess.run([*ZSIR, "new", name, path], check=True, stdout=subprocess.DEVNULL)
         for players in (2, 4):
-            result = run_match(first, second, "--matches=2000", f"--players={players}").result
-            low, high = result["win_interval"]
-            print(
-                f"{first} v {second}, {players} players: {result['win_share']:.1%} "
-                f"({low:.1%} to {high:.1%}), forfeits {result['forfeits']}",
-                flush=True,
-            )
+            if any("learner" in pair for pair in pairs):
+                train = (
+                    sys.executable,
+                    str(examples["learner"] / "train.py"),
+                    f"--players={players}",
+                )
+                subprocess.run(train, check=True, stdout=subprocess.DEVNULL)
+            for first, second in pairs:
+                print(f"{first} v {second}, {players} players: ", end="", flush=True)
+                print(measure(examples.get(first, first), second, players), flush=True)
+
+
+def measure(first: object, second: object, players: int) -> str:
+    result = run_match(first, second, "--matches=2000", f"--players={players}", "--adjust").result
+    raw, adjusted = (
+        "{:.1%} ({:.1%} to {:.1%})".format(figures["win_share"], *figures["win_interval"])
+        for figures in (result, result["adjusted"])
+    )
+    think = result["think_seconds"][result["names"][0]]
+    times = ", ".join(f"{name} {1000 * seconds:.1f} ms" for name, seconds in think.items())
+    return f"{raw}, without luck {adjusted}; forfeits {result['forfeits']}; {times}"
 
 
 if __name__ == "__main__":

@@ -28,10 +28,10 @@ from zsir_arena.stats.luck import luck_of_cards
 from zsir_arena.stats.odds import FEATURES, Odds, Singles, chances_by_rank, features_of
 
 WIDTHS = 160, 48
-READ_A_STEP, PLAYED_A_STEP = 12, 20
+READ_A_STEP, PLAYED_A_STEP = 6, 26
 DEALS_A_STEP = READ_A_STEP + PLAYED_A_STEP
 RATE = 0.006
-SLIPS = 0.02  # the share of greedy's moves that are made at random instead
+SLIPS = 0.04  # the share of greedy's moves that are made at random instead
 
 
 def greedy_deal(players: int, rng: Random) -> DealRecord:

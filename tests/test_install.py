@@ -39,9 +39,9 @@ def install_and_play(*requirements):
     pip = sys.executable, "-m", "pip", "--python", "fresh/bin/python"
     run(*pip, "install", "--no-compile", *requirements)
     shutil.rmtree("clone")
-    assert "greedy is stronger" in run(
-        "fresh/bin/zsir", "match", "greedy", "random", "--matches=99"
-    )
+    shown = run("fresh/bin/zsir", "match", "greedy", "random", "--matches=99", "--adjust")
+    assert "greedy is stronger" in shown
+    assert "Without the luck" in shown
     return run(*pip, "freeze")
 
 

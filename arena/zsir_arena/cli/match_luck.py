@@ -1,6 +1,7 @@
 """Takes the luck out of a finished run. It works from the records, so no clock is running."""
 
 import json
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -9,9 +10,9 @@ from zsir_arena.stats.adjusted import Adjusted
 
 # What it costs on a slow machine: loading NumPy, and then each deal.
 _LOADING_SECONDS = 0.2
-_DEAL_SECONDS = 0.0004
+_DEAL_SECONDS = 0.0005
 _CHEAP_SHARE = 0.1
-_MATCHES_AT_ONCE = 16  # so that the arrays stay in the processor's cache
+_MATCHES_AT_ONCE = 4  # so that the arrays stay in the processor's cache
 
 
 def cost_seconds(deals: int) -> float:
@@ -22,15 +23,21 @@ def is_cheap(deals: int, run_seconds: float) -> bool:
     return cost_seconds(deals) < _CHEAP_SHARE * run_seconds
 
 
-def adjust(records: Path) -> Adjusted:
+def results_and_luck(records: Path) -> Iterator[tuple[bool, float]]:
+    """For each match in a file of the arena's own, from the first side's view."""
     from zsir_arena.stats.luck import luck_of_matches
 
+    with records.open("rb") as lines:
+        while chunk := [json.loads(line) for line in islice(lines, _MATCHES_AT_ONCE)]:
+            wins = (record["winner"] == 0 for record in chunk)
+            yield from zip(wins, luck_of_matches(chunk), strict=True)
+
+
+def adjust(records: Path) -> Adjusted:
     adjusted = Adjusted()
     try:
-        with records.open("rb") as lines:
-            while chunk := [json.loads(line) for line in islice(lines, _MATCHES_AT_ONCE)]:
-                for record, luck in zip(chunk, luck_of_matches(chunk), strict=True):
-                    adjusted.add(record["winner"] == 0, luck)
+        for won, luck in results_and_luck(records):
+            adjusted.add(won, luck)
     except OSError as error:
         raise ArenaError(f"cannot read {records} back: {error.strerror}.") from None
     return adjusted

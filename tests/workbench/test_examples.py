@@ -1,0 +1,71 @@
+"""The learner and the champion, made by `zsir new` outside the checkout."""
+
+import json
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+from kit.commands import ROOT, games, need, verified
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_learner_learns_to_beat_random(zsir):
+    assert "python my-bot/train.py" in zsir("new", "learner", "my-bot").out
+    assert "Train it first" in zsir("match", "my-bot", "random", status=1).err
+    subprocess.run([sys.executable, "my-bot/train.py", "--deals=6000"], check=True)
+    run = zsir("match", "my-bot", "random", "--seed=1", "--jobs=1", "--json")
+    assert run.json["forfeits"] == [0, 0]
+    assert run.json["win_interval"][0] > 0.8
+
+
+def cargo(*arguments, **options):
+    command = ["cargo", arguments[0], "--quiet", "--release", *arguments[1:]]
+    return subprocess.run(command, cwd="champion", capture_output=True, text=True, **options)
+
+
+def test_the_champion(zsir, cache, tmp_path):
+    """One test, since all its parts need the one build."""
+    need("cargo")
+    zsir("new", "champion", "champion")
+    Path("champion/target").symlink_to(cache.mkdir("champion"))
+    quick = "champion,guesses=64,think_ms=400"  # so that no search is cut short by the clock
+    assert "passed them all" in zsir("check", quick).out
+
+    for players, share in (2, 0.7), (4, 0.6):
+        options = f"--players={players}", "--seed=1", "--jobs=1", "--json"
+        run = zsir("match", quick, "greedy", "--matches=200", *options)
+        assert (run.json["forfeits"], run.json["win_share"] > share) == ([0, 0], True)
+        again = zsir("match", quick, "greedy", "--matches=5", *options)
+        assert games(again.records) == games(run.records[:5])
+        in_full = zsir("match", "champion", "random", "--matches=1", "--target=5", *options)
+        assert in_full.endings == ["played"]
+
+        run = zsir("match", "greedy", "random", "--matches=300", "--target=5", *options)
+        deals = sum(len(record["deals"]) for record in run.records)
+        records = Path(run.json["records"]).read_text()
+        assert cargo("run", "--bin=check-records", input=records).stdout == f"{deals} deals agree\n"
+
+    wrong = json.loads(records.splitlines()[0])
+    wrong["deals"][0]["game_points"].reverse()
+    refused = cargo("run", "--bin=check-records", input=json.dumps(wrong))
+    assert (refused.returncode, refused.stderr[:22]) == (1, "line 1: the moves give")
+
+    tested = cargo("test", "--test=reasoning")
+    assert tested.returncode == 0, tested.stdout + tested.stderr
+    assert cargo("run", "--bin=train", "4", "2000", "new.bin").returncode == 0
+    assert (
+        len(Path("champion/new.bin").read_bytes()) == Path("champion/weights/4.bin").stat().st_size
+    )
+
+    command = "cargo", "run", "--quiet", "--release", "--bin=self-play", "4"
+    with subprocess.Popen(command, cwd="champion", stdout=subprocess.PIPE) as player:
+        Path("self.jsonl").write_bytes(b"".join(islice(player.stdout, 200)))
+    assert len(verified("self.jsonl")) == 200
+    with Path("self.jsonl").open() as played:
+        fit = sys.executable, ROOT / "scripts/fit_odds.py", "--deals=320", f"--folder={tmp_path}"
+        subprocess.run(fit, stdin=played, check=True)
+    assert Path("odds-4.npz").stat().st_size > 100_000
