@@ -82,7 +82,7 @@ def train(players: int, deals: int, seed: int) -> Policy:
         for weights, rise, square in zip(policy, slope, squares, strict=True):  # RMSProp
             square += 0.05 * (rise**2 + 1e-8 - square)
             weights += RATE * (1 - done / deals) * rise / np.sqrt(square)
-        if done % 4000 == 0:
+        if done % 2000 == 0:
             print(f"{done:,} of {deals:,} deals", flush=True)
     return policy
 
@@ -93,5 +93,7 @@ if __name__ == "__main__":
     parser.add_argument("--deals", type=int, default=40_000)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
+    if given.deals < 1:
+        parser.error("--deals is at least 1")
     train(given.players, given.deals, given.seed).save()
     print(f"Saved {FILE}")

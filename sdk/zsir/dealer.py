@@ -5,7 +5,7 @@ was played, and a turn, which adds the mover's own hand and legal moves.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import count
+from functools import partial
 from typing import Self
 
 from zsir.cards import PASS, Card, Move
@@ -67,7 +67,7 @@ class Dealer:
         return cls(
             Match(players, target, first_leader=number % players),
             str(number),
-            (seed.deck(number, deal) for deal in count()),
+            map(partial(seed.deck, number), range(2 * target)),  # unlike a generator, it copies
             [seed.for_seat(number, seat) for seat in range(players)],
         )
 

@@ -109,9 +109,19 @@ class Player:
         if isinstance(self._bot, Batched) and len(question.turns) > 1:
             try:
                 return self._bot.choose_all(list(map(View, question.turns)))
-            except Exception as error:
-                _report(error)  # it is then asked one by one, so only a turn at fault forfeits
+            except Exception:
+                # If one turn is at fault, it alone forfeits. If only batches are, the bot must
+                # fail here, so that the referee says so and stops sending them.
+                if not any(map(self._fails, question.turns)):
+                    raise
         return None
+
+    def _fails(self, turn: pb.Turn) -> bool:
+        try:
+            self.choose(View(turn))
+        except Exception:
+            return True
+        return False
 
     def _answer(self, question: pb.Question) -> pb.PlayRequest:
         choices, together = [], self._choose_together(question)
@@ -137,7 +147,8 @@ class Player:
 def _as_move(move: object, view: View) -> Move:
     if isinstance(move, str):
         return move if isinstance(move, Move) else Move(move)
-    raise TypeError(f"act returned {move!r}, but must return one of view.legal: {view.legal}")
+    hint = ". For an action, return rl.move_of(view, action)" if hasattr(move, "__index__") else ""
+    raise TypeError(f"act returned {move!r}, but must return one of view.legal: {view.legal}{hint}")
 
 
 def _choice(move: Move) -> pb.Answer:

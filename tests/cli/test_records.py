@@ -95,6 +95,6 @@ def test_show_tells_the_match_trick_by_trick(zsir):
     assert moves[1][-3:] == ["#", "my", "reason"]
     assert shown.count("wins the deal") == len(record["deals"])
     (luck,) = luck_of_matches([record])
-    assert shown.endswith(f"+west, by {-luck:.0%} of a win.\n")
+    assert shown.endswith(f"worth {-luck:.2f} wins to e\\x1b[2Jast+west.\n")
     assert "\x1b" not in shown
     assert "has no match 9" in zsir("show", "m.jsonl", "--match=9", status=1).message

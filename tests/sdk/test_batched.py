@@ -29,6 +29,14 @@ def test_it_gets_whole_batches_and_only_the_turn_at_fault_forfeits(zsir):
     assert same == [number != 50 for number in range(100)]
 
 
+def test_a_fault_in_batches_alone_is_told_and_forfeits_nothing(zsir):
+    write("bot.py", BOT.replace("assert not any(", "assert len(views) == 1 or not list("))
+    run = zsir("match", "bot.py", "random", "--matches=20", "--jobs=1", "--json")
+    assert run.endings == ["played"] * 20
+    assert "bot failed a batch" in run.err
+    assert "AssertionError" in run.log("bot")
+
+
 def test_it_is_a_bot_like_any_other():
     batched = zsir.batched(lambda views: (str(random.act(view)) for view in views))
     results = [

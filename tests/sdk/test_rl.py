@@ -1,3 +1,5 @@
+import copy
+import pickle
 import subprocess
 import sys
 from random import Random
@@ -101,6 +103,8 @@ def test_misuse_is_named_and_changes_nothing():
     env = rl.env(render_mode="ansi")
     with pytest.raises(RuntimeError, match="reset"):
         env.step(0)
+    with pytest.raises(RuntimeError, match="reset"):
+        env.last()
     env.reset(seed=1)
     before, legal = env.render(), env.last()[0]["action_mask"].argmax()
     for action in (8, -1, legal + 9, legal - 9, None):
@@ -111,8 +115,20 @@ def test_misuse_is_named_and_changes_nothing():
         rl.env(3)
 
 
+def test_a_copy_plays_on_alone_through_later_deals():
+    def finish(env):
+        while not env.terminations["seat_0"]:
+            env.step(rl.action_of(greedy.act(env.view(env.agent_selection))))
+        return env.render()
+
+    env = rl.env(target=10, render_mode="ansi")
+    env.reset(seed=1)
+    copies = copy.deepcopy(env), pickle.loads(pickle.dumps(env))
+    assert finish(env) == finish(copies[0]) == finish(copies[1])
+
+
 def test_a_trained_bot_needs_no_pettingzoo():
     code = "import sys; sys.modules['pettingzoo'] = None; from zsir import rl; print(1); rl.env()"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "1\n"
-    assert done.stderr.endswith("install zsir-arena[rl]\n")
+    assert done.stderr.endswith("pip install pettingzoo\n")

@@ -101,7 +101,7 @@ def simulate(rng, matches, share, sway):
     return adjusted, Score(wins, matches - wins)
 
 
-@pytest.mark.parametrize(("share", "sway", "narrower"), [(0.55, 1, 0.75), (0.95, 0.1, 1.2)])
+@pytest.mark.parametrize(("share", "sway", "narrower"), [(0.55, 1, 0.78), (0.95, 0.1, 1.02)])
 def test_the_interval_covers_the_truth_and_is_never_much_wider(share, sway, narrower):
     rng = Random(1)
     runs = [simulate(rng, 300, share, sway) for _ in range(1000)]
@@ -109,6 +109,18 @@ def test_the_interval_covers_the_truth_and_is_never_much_wider(share, sway, narr
     assert fmean(adjusted.share for adjusted, _ in runs) == pytest.approx(share, abs=0.002)
     widths = [fmean(np.diff(run[kind].interval)[0] for run in runs) for kind in (0, 1)]
     assert widths[0] < narrower * widths[1]
+
+
+@pytest.mark.parametrize("matches", [5, 20, 100])
+@pytest.mark.parametrize(("share", "sway"), [(0.5, 1), (0.9, 0.25), (0.995, 0.01)])
+def test_in_short_runs_it_is_as_safe_as_the_raw_interval(share, sway, matches):
+    rng = Random(1)
+    runs = [simulate(rng, matches, share, sway) for _ in range(1000)]
+    adjusted, raw = (
+        fmean(run[kind].interval[0] <= share <= run[kind].interval[1] for run in runs)
+        for kind in (0, 1)
+    )
+    assert adjusted > min(raw, 0.95) - 0.025
 
 
 @pytest.mark.parametrize("score", [(1, 0), (0, 3), (7, 5)])

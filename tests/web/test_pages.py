@@ -35,7 +35,7 @@ def test_a_replay_steps_to_an_end_that_agrees_with_the_record(records, open_site
     assert page.locator("#score td").all_inner_texts() == [str(n) for row in scores for n in row]
     assert page.url.endswith(f"#move-{moves}")
     (luck,) = luck_of_matches([record])
-    lucky = f"{record['seats'][luck < 0]} +{abs(luck):.0%}"
+    lucky = f"{record['seats'][luck < 0]} +{abs(luck):.2f}"
     expect(page.locator("#lucky")).to_have_text(lucky)
 
     page.goto(url + "matches/1/#move-3")

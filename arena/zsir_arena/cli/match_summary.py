@@ -105,9 +105,11 @@ def _verdict(run: MatchRun) -> str:
     surest, names = run.adjusted or run.tally.score, run.tally.names
     ahead = int(surest.share < 0.5)
     figures = _figures(run, ahead, "95% interval")
-    if stronger(surest.interval) is None:
-        return f"It is too early to say which is stronger.\n{names[ahead]} {figures}"
-    return f"{names[ahead]} is stronger than {names[1 - ahead]}.\nIt {figures}"
+    side = stronger(surest.interval)
+    why = "" if side == stronger(run.tally.score.interval) else " once luck is taken out"
+    if side is None:
+        return f"It is too early to say which is stronger{why}.\n{names[ahead]} {figures}"
+    return f"{names[ahead]} is stronger than {names[1 - ahead]}{why}.\nIt {figures}"
 
 
 def _sprt_verdict(run: MatchRun, sprt: Sprt) -> str:

@@ -23,7 +23,7 @@ def new(
     from zsir_arena.workbench.starters import write_starter
 
     lacking = write_starter(language, folder)
-    show(f"Wrote {folder}. Its README.md says which file to edit. Play it:\n")
+    show(f"Wrote {folder}. Its README.md says what is where. Play it:\n")
     if (trainer := folder / "train.py").exists():
         show(f"    {join_command('python', trainer)}")
     show(f"    {join_command('zsir', 'match', folder, 'random')}")

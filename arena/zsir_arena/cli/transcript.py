@@ -63,4 +63,4 @@ def _last_line(record: Record, sides: list[str]) -> str:
 
 def _luck_line(record: Record, sides: list[str]) -> str:
     (luck,) = luck_of_matches([record])
-    return f"The cards favoured {sides[luck < 0]}, by {abs(luck):.0%} of a win."
+    return f"The luck of the cards was worth {abs(luck):.2f} wins to {sides[luck < 0]}."

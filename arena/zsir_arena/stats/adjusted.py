@@ -2,8 +2,8 @@
 
 from zsir.score import share_interval
 
-# Before any match, luck is taken to count in full, as firmly as about ten matches would show.
-_PRIOR = 1.0
+# The squared luck of about ten matches. Until there are several times as many, luck counts less.
+_CAUTION = 1.0
 
 
 class Adjusted:
@@ -13,14 +13,14 @@ class Adjusted:
         self.matches = 0
         self._wins = 0
         self._total = self._squares = 0.0
-        self._luck_by_result = self._luck_squared = _PRIOR
+        self._luck_by_result = self._luck_squared = 0.0
 
     def add(self, won: bool, luck: float) -> None:
         # Between unequal bots the cards decide less, and taking all their luck out would add noise.
         # How much counts is judged from earlier matches alone, so the mean taken out stays zero.
-        counts = min(1.0, max(0.0, self._luck_by_result / self._luck_squared))
+        counts = min(1.0, max(0.0, self._luck_by_result / (self._luck_squared + _CAUTION)))
         result = won - counts * luck
-        self._luck_by_result += luck * (won - (self._wins + 1) / (self.matches + 2))
+        self._luck_by_result += luck * (won - (self._wins + won) / (self.matches + 1))
         self._luck_squared += luck**2
         self.matches += 1
         self._wins += won

@@ -78,4 +78,5 @@ def chances_by_rank(odds: Odds, features: Features) -> Singles:
     before, first = odds.first[features.before], odds.first[features.after]
     first -= before[:, : len(RANKS)]
     first += before.sum(axis=1, keepdims=True)
-    return odds.layers(first.reshape(-1, first.shape[-1]))[-1].reshape(features.after.shape)
+    # Left as many small products: a large one would start threads, which crawl on busy cores.
+    return odds.layers(first)[-1]

@@ -92,7 +92,7 @@ def scenes_of(record: Record) -> list[Scene]:
     luck = [so_far for course in luck_by_move(record) for so_far in course]
     # A forfeit has one scene more.
     for scene, so_far in zip(narrator.scenes, [*luck, luck[-1]], strict=False):
-        scene["luck"] = round(so_far, 3)
+        scene["luck"] = round(so_far, 2)
     return narrator.scenes
 
 

@@ -24,6 +24,9 @@ const PLAYING_HINTED: Family<4> = Family::new(PLAYING.end(), [3, ROLES, HINTS, A
 
 pub const SHAPE: Shape = Shape { features: RIVALS.end(), outputs: PLAYING_HINTED.end() };
 
+/// Scores are in tenths of a win, which suits the size of a network's outputs.
+pub const SCORE_OF_A_WIN: f32 = 10.0;
+
 /// A number for each legal move, in order.
 pub type ByMove = ArrayVec<f32, 4>;
 
@@ -90,7 +93,7 @@ impl Turn<'_> {
         legal.iter().map(score).collect()
     }
 
-    /// How good each move looks, in tenths of a win. Only their differences mean anything.
+    /// How good each move looks. Only their differences mean anything.
     pub fn scores(&self, policy: &Net, legal: &Moves) -> ByMove {
         if legal.len() == 1 {
             return ByMove::from_iter([0.0]);

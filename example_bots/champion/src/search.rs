@@ -8,6 +8,7 @@ use crate::brain::Brain;
 use crate::critic::{self, ByOutcome};
 use crate::guesser::Guesser;
 use crate::playing::Playing;
+use crate::policy;
 use crate::rules::Move;
 use crate::settings::Settings;
 use crate::view::View;
@@ -59,7 +60,7 @@ impl Search<'_> {
 
         let candidate = |(score, choice): (f32, Move)| Candidate {
             choice,
-            bonus: settings.instinct * score / 10.0,
+            bonus: settings.instinct * score / policy::SCORE_OF_A_WIN,
             values: Vec::new(),
         };
         let mut field: Vec<_> = scored.into_iter().map(candidate).collect();

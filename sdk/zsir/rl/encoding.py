@@ -4,6 +4,7 @@ Seats are counted from the viewer's, and sides from the viewer's side.
 """
 
 from itertools import accumulate
+from operator import index
 from typing import SupportsIndex
 
 import numpy as np
@@ -100,7 +101,7 @@ def action_of(move: Move) -> int:
 
 def move_of(view: View, action: SupportsIndex) -> Move:
     """Raises `ValueError` unless the action is legal."""
-    call, rank = divmod(action.__index__(), MOVES)
+    call, rank = divmod(index(action), MOVES)
     if 0 <= call < action_count(view.players) // MOVES:
         for move in view.legal:
             if _RANKS[move.rank] == rank:

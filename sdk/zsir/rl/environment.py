@@ -14,7 +14,9 @@ try:
     from gymnasium import spaces
     from pettingzoo import AECEnv
 except ImportError:
-    raise ImportError("zsir.rl.env needs PettingZoo: install zsir-arena[rl]") from None
+    raise ImportError(
+        "zsir.rl.env needs PettingZoo, from zsir-arena's rl extra: pip install pettingzoo"
+    ) from None
 
 _RENDER_MODES = ["ansi", "human"]
 
@@ -43,6 +45,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types
         }
         self._seed, self._next_match = Seed.random(), 0
         self._dealing: Dealer | None = None
+        self.agent_selection = self.possible_agents[0]
 
     def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
         return self.action_spaces[agent]
@@ -72,6 +75,8 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types
 
     def view(self, agent: str) -> View:
         """What a bot in this seat would be shown. It has no legal moves unless it is to move."""
+        if agent not in self.possible_agents:
+            raise ValueError(f"the agents are {', '.join(self.possible_agents)}, not {agent!r}")
         return self._dealer.view(self.possible_agents.index(agent))
 
     def observe(self, agent: str) -> dict[str, Any]:

@@ -29,10 +29,10 @@ function show(index) {
 
 // Luck depends on every hand, so no single seat could have seen it.
 function showLuck(scene, open) {
-  const points = Math.round(100 * scene.luck);
-  const side = sideName(match, Number(points < 0));
+  const wins = Math.abs(scene.luck).toFixed(2);
+  const side = sideName(match, Number(scene.luck < 0));
   byId("luck").hidden = !open;
-  byId("lucky").textContent = points ? `${side} +${Math.abs(points)}%` : "even";
+  byId("lucky").textContent = Number(wins) ? `${side} +${wins}` : "even";
   byId("now").setAttribute("transform", `translate(${at + 0.5})`);
 }
 
