@@ -19,15 +19,15 @@ const CLEARLY: f32 = 4.0;
 
 struct Candidate {
     choice: Move,
-    /// What the policy's liking for it adds to its merit.
-    bonus: f32,
+    /// The policy's score, times the number of guesses that it counts for.
+    head_start: f32,
     /// On each guess so far.
     values: Vec<f32>,
 }
 
 impl Candidate {
     fn merit(&self) -> f32 {
-        self.bonus + self.values.iter().sum::<f32>() / self.values.len().max(1) as f32
+        (self.head_start + self.values.iter().sum::<f32>()) / self.values.len() as f32
     }
 
     fn clearly_trails(&self, best: &Candidate) -> bool {
@@ -60,7 +60,7 @@ impl Search<'_> {
 
         let candidate = |(score, choice): (f32, Move)| Candidate {
             choice,
-            bonus: settings.instinct * score / policy::SCORE_OF_A_WIN,
+            head_start: settings.instinct * score / policy::SCORE_OF_A_WIN,
             values: Vec::new(),
         };
         let mut field: Vec<_> = scored.into_iter().map(candidate).collect();

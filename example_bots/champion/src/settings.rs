@@ -19,8 +19,8 @@ pub struct Settings {
 
 impl Settings {
     pub fn from_json(text: &str) -> Result<Settings, String> {
-        let settings: Settings =
-            serde_json::from_str(text).map_err(|error| format!("cannot use the parameters {text}: {error}"))?;
+        let settings: Settings = serde_json::from_str(text)
+            .map_err(|error| format!("cannot use the parameters {text}: {error}"))?;
         let mut chances = [settings.doubt].into_iter().chain(settings.prior());
         if !chances.all(|chance| (-1e-9..=1.0).contains(&chance)) {
             return Err("doubt, loose, plain and loose + plain must each be from 0 to 1".into());
