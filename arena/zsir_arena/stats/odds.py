@@ -76,7 +76,8 @@ def features_of(draws: Draws, players: int) -> Features:
 def chances_by_rank(odds: Odds, features: Features) -> Singles:
     """For each draw and rank: the leader's chance if that is the rank drawn."""
     # One large array, as the allocator then keeps its memory from call to call: twice as quick.
-    first, before = np.split(odds.first[np.hstack([features.after, features.before])], [len(RANKS)], axis=1)
+    gathered = odds.first[np.hstack([features.after, features.before])]
+    first, before = np.split(gathered, [len(RANKS)], axis=1)
     first -= before[:, : len(RANKS)]
     first += before.sum(axis=1, keepdims=True)
     # Left as many small products: a large one would start threads, which crawl on busy cores.
