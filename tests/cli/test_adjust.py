@@ -1,9 +1,13 @@
 import os
 import re
+import signal
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
-from kit.bots import write_bot
+from kit.bots import write, write_bot
+from kit.commands import eventually
 from zsir_arena.cli.match_luck import is_cheap
 
 
@@ -51,3 +55,33 @@ def test_it_is_the_default_where_it_is_cheap(zsir):
 def test_it_needs_records_to_read(zsir):
     run = zsir("match", "greedy", "random", "--adjust", f"--out={os.devnull}", status=2)
     assert "--out must be a file" in run.message
+
+
+@pytest.mark.parametrize(
+    ("meddling", "message"),
+    [("os.unlink({})", "cannot read"), ("open({}, 'w').close()", "was changed during the run")],
+)
+def test_the_raw_result_outlives_its_records(zsir, meddling, message):
+    records = Path("out.jsonl").absolute()
+    write_bot("bot.py", f"if match == 3 and first: {meddling.format(repr(str(records)))}")
+    options = "--matches=5", "--jobs=1", "--adjust", f"--out={records}", "--json"
+    run = zsir("match", "bot.py", "random", *options, status=1)
+    assert message in run.err
+    assert run.json["matches"] == 5
+    assert "adjusted" not in run.json
+
+
+def test_ctrl_c_skips_the_luck_and_keeps_the_result(start_zsir):
+    # The bot puts a pipe in the records' place, which shows when they are read.
+    write("out.jsonl", "")
+    swap = "os.rename('out.jsonl', 'moved.jsonl'); os.mkfifo('out.jsonl')"
+    write_bot("bot.py", f"if match == 1 and first: {swap}")
+    options = "--matches=2", "--jobs=1", "--adjust", "--out=out.jsonl", "--json"
+    run = start_zsir("match", "bot.py", "random", *options)
+    eventually(Path("out.jsonl").is_fifo)
+    with suppress(BrokenPipeError), Path("out.jsonl").open("wb") as pipe:
+        run.process.send_signal(signal.SIGINT)
+        for _ in range(5000):
+            pipe.write(Path("moved.jsonl").read_bytes())
+    result = run.finish(status=130).json
+    assert (result["matches"], "adjusted" in result) == (2, False)

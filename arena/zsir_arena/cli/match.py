@@ -118,7 +118,8 @@ def match(
     )
     outcome = run.play(1 if remote else tables, address, sandboxes)
     if run.tally.score.matches:
-        run.take_out_luck(adjust)
+        of_luck = run.take_out_luck(adjust)  # however that ends, the raw result is reported
+        outcome = of_luck if outcome.complete else outcome
         if as_json:
             show_json(as_dict(run))
         else:

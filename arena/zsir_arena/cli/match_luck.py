@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import trio
+
+from zsir_arena.cli.progress import Progress, showing_progress
 from zsir_arena.errors import ArenaError
 from zsir_arena.stats.adjusted import Adjusted
 
@@ -13,14 +16,11 @@ _LOADING_SECONDS = 0.2
 _DEAL_SECONDS = 0.0005
 _CHEAP_SHARE = 0.1
 _MATCHES_AT_ONCE = 4  # so that the arrays stay in the processor's cache
-
-
-def cost_seconds(deals: int) -> float:
-    return _LOADING_SECONDS + deals * _DEAL_SECONDS
+_MATCHES_BETWEEN_CHECKPOINTS = 100
 
 
 def is_cheap(deals: int, run_seconds: float) -> bool:
-    return cost_seconds(deals) < _CHEAP_SHARE * run_seconds
+    return _LOADING_SECONDS + deals * _DEAL_SECONDS < _CHEAP_SHARE * run_seconds
 
 
 def results_and_luck(records: Path) -> Iterator[tuple[bool, float]]:
@@ -33,11 +33,19 @@ def results_and_luck(records: Path) -> Iterator[tuple[bool, float]]:
             yield from zip(wins, luck_of_matches(chunk), strict=True)
 
 
-def adjust(records: Path) -> Adjusted:
-    adjusted = Adjusted()
-    try:
-        for won, luck in results_and_luck(records):
-            adjusted.add(won, luck)
-    except OSError as error:
-        raise ArenaError(f"cannot read {records} back: {error.strerror}.") from None
+async def adjust(records: Path, matches: int) -> Adjusted:
+    """`matches` is how many the run wrote there."""
+    adjusted, remark = Adjusted(), "Taking out the luck. Ctrl-C skips that."
+    async with showing_progress(lambda: Progress(adjusted.matches, matches, remark)):
+        try:
+            for won, luck in results_and_luck(records):
+                adjusted.add(won, luck)
+                if adjusted.matches % _MATCHES_BETWEEN_CHECKPOINTS == 0:
+                    await trio.lowlevel.checkpoint()
+        except OSError as error:
+            raise ArenaError(f"cannot read {records} back: {error.strerror}.") from None
+        except json.JSONDecodeError:
+            pass  # it is short of matches, then
+    if adjusted.matches != matches:
+        raise ArenaError(f"cannot take out the luck, as {records} was changed during the run.")
     return adjusted

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from zsir_arena.cli import match_luck
 from zsir_arena.cli.options import MOST_MATCHES
-from zsir_arena.cli.progress import Standing, showing_progress
+from zsir_arena.cli.progress import Progress, showing_progress
 from zsir_arena.cli.run_files import RunFiles
 from zsir_arena.cli.running import Outcome, run_to_end
 from zsir_arena.cli.terminal import say
@@ -67,7 +67,7 @@ class MatchRun:
 
         async def work() -> None:
             async with (
-                showing_progress(self._standing),
+                showing_progress(self._progress),
                 open_venue(self.files.logs, say, address, bool(sandboxes)) as venue,
             ):
                 self._seats = venue.seat(self._bots, manners[0])
@@ -90,15 +90,16 @@ class MatchRun:
             self._mention_batches()
         return outcome
 
-    def take_out_luck(self, wanted: bool | None) -> None:
+    def take_out_luck(self, wanted: bool | None) -> Outcome:
         """Unless the user said whether to, only if it costs little."""
         deals = sum(won.total() for won in self.tally.deals_won) + sum(self.tally.forfeits)
         if wanted is None:
             wanted = match_luck.is_cheap(deals, self.seconds) and self.files.records.is_file()
-        if wanted:
-            if match_luck.cost_seconds(deals) > _LONG_RUN_SECONDS:
-                say(f"Working out the luck of {count(deals, 'deal')}.")
-            self.adjusted = match_luck.adjust(self.files.records)
+
+        async def work() -> None:
+            self.adjusted = await match_luck.adjust(self.files.records, self.tally.score.matches)
+
+        return run_to_end(work) if wanted else Outcome()
 
     async def _play_with_other_referees(self, sandboxes: "Sequence[Workshop]") -> None:
         from zsir_arena.hosting.workshop import Workshop  # slow to load, and short runs need none
@@ -140,7 +141,7 @@ class MatchRun:
         elif forfeits == _FORFEITS_TOLD:
             say("Its later forfeits are only counted. The records give each one's reason.")
 
-    def _standing(self) -> Standing:
+    def _progress(self) -> Progress:
         score, remark = self.tally.score, ""
         if score.matches:
             (first, second), (low, high) = self.tally.names, score.interval
@@ -149,7 +150,7 @@ class MatchRun:
             low, high = self.sprt.bounds
             remark = f"LLR {self.sprt.llr(score):+.2f} ({low:.2f} to {high:.2f})  {remark}"
         total = self._matches if self._matches < MOST_MATCHES else None
-        return Standing(score.matches, total, remark)
+        return Progress(score.matches, total, remark)
 
     def _mention_batches(self) -> None:
         slow = [seat.entrant.name for seat in self._seats if not seat.entrant.takes_batches]

@@ -15,7 +15,7 @@ _REFRESH_SECONDS = 0.2
 _PLAIN_SECONDS = 30.0
 
 
-class Standing(NamedTuple):
+class Progress(NamedTuple):
     done: int
     total: int | None
     remark: str
@@ -23,19 +23,19 @@ class Standing(NamedTuple):
 
 @asynccontextmanager
 async def showing_progress(
-    standing: Callable[[], Standing], unit: str = "matches"
+    so_far: Callable[[], Progress], unit: str = "matches"
 ) -> AsyncIterator[None]:
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(_bar if sys.stderr.isatty() else partial(_lines, unit), standing)
+        nursery.start_soon(_bar if sys.stderr.isatty() else partial(_lines, unit), so_far)
         yield
         nursery.cancel_scope.cancel()
 
 
-async def _lines(unit: str, standing: Callable[[], Standing]) -> None:
+async def _lines(unit: str, so_far: Callable[[], Progress]) -> None:
     started = trio.current_time()
     while True:
         await trio.sleep(_PLAIN_SECONDS)
-        done, total, remark = standing()
+        done, total, remark = so_far()
         if done and total:
             left = (trio.current_time() - started) * (total - done) / done
             say(f"{done:,} of {total:,} {unit}, about {duration(round(left))} left. {remark}")
@@ -43,7 +43,7 @@ async def _lines(unit: str, standing: Callable[[], Standing]) -> None:
             say(f"{done:,} {unit}. {remark}")
 
 
-async def _bar(standing: Callable[[], Standing]) -> None:
+async def _bar(so_far: Callable[[], Progress]) -> None:
     from rich import progress
     from rich.console import Console
 
@@ -58,9 +58,9 @@ async def _bar(standing: Callable[[], Standing]) -> None:
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task("", total=standing().total)
+        task = bar.add_task("", total=so_far().total)
         while True:
-            done, total, remark = standing()
+            done, total, remark = so_far()
             bar.update(task, completed=done, total=total, description=printable(remark))
             bar.refresh()
             await trio.sleep(_REFRESH_SECONDS)

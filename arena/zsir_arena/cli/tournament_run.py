@@ -9,7 +9,7 @@ import trio
 import typer
 
 from zsir_arena.cli import options
-from zsir_arena.cli.progress import Standing, showing_progress
+from zsir_arena.cli.progress import Progress, showing_progress
 from zsir_arena.cli.running import run_to_end
 from zsir_arena.cli.standings_table import cross_table, standings_table
 from zsir_arena.cli.terminal import columns, say, show, show_json
@@ -81,7 +81,7 @@ class TournamentRun:
 
             async def work() -> None:
                 async with (
-                    showing_progress(lambda: Standing(tournament.stored, tournament.total, "")),
+                    showing_progress(lambda: Progress(tournament.stored, tournament.total, "")),
                     self._crew(store) as crew,
                 ):
                     with trio.move_on_after(budget_seconds):
@@ -112,7 +112,7 @@ class TournamentRun:
 
             async def work() -> None:
                 async with (
-                    showing_progress(lambda: Standing(len(done), len(entrants), ""), "bots"),
+                    showing_progress(lambda: Progress(len(done), len(entrants), ""), "bots"),
                     self._crew(store) as crew,
                     trio.open_nursery() as nursery,
                 ):
