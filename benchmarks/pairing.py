@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 
 from zsir_arena.ladder.matchmaking import Knowledge, Matchmaker
-from zsir_arena.stats.ratings import Floats
+from zsir_arena.stats.arrays import Floats
 
 PAIRING = 20  # matches
 

@@ -23,9 +23,10 @@ import zsir_arena.stats
 from zsir import DECK, Deal
 from zsir.bots import greedy
 from zsir_arena.records.format import DealRecord
+from zsir_arena.stats.arrays import Singles
 from zsir_arena.stats.draws import draws_of
 from zsir_arena.stats.luck import luck_of_cards
-from zsir_arena.stats.odds import FEATURES, Odds, Singles, chances_by_rank, features_of
+from zsir_arena.stats.odds import FEATURES, Odds, chances_by_rank, features_of
 
 WIDTHS = 160, 48
 READ_A_STEP, PLAYED_A_STEP = 6, 26

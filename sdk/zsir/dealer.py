@@ -36,7 +36,9 @@ _CLOCK: Pieces[tuple[int, int]] = fields(lambda ms: pb.Turn(move_time_ms=ms[0], 
 _FINISHED_TRICK = header(pb.Table, "tricks")
 _TRICK = header(pb.Table, "trick")
 _TABLE = header(pb.Turn, "table")
-_DEFAULT_CLOCK_MS = (1000, 5000)
+
+DEFAULT_CLOCK_MS = (1000, 5000)
+"""The move time and the reserve."""
 
 
 class Dealer:
@@ -131,7 +133,7 @@ class Dealer:
     def view(self, seat: int) -> View:
         """For a bot in this process. It shows the arena's default clock, but none is running."""
         if seat == self.deal.to_move and not self.deal.over:
-            return View(pb.Turn.FromString(self.turn(_DEFAULT_CLOCK_MS)))
+            return View(pb.Turn.FromString(self.turn(DEFAULT_CLOCK_MS)))
         return View(pb.Turn(seat=seat, hand=self.deal.hands[seat], table=self.table))
 
     def deal_end(self, seat: int) -> pb.PlayResponse:

@@ -1,7 +1,7 @@
 import pytest
 
 from kit.bots import write
-from zsir_arena.hosting.finding import find_bot
+from zsir_arena.hosting.finding import find_bot, read_spec
 from zsir_arena.hosting.names import Names, name_apart
 
 
@@ -27,6 +27,15 @@ def _files(here):
 def test_reading_a_bot(spec, name, params):
     bot = find_bot(spec)
     assert (bot.name, bot.params) == (name, params)
+
+
+def test_a_word_is_a_path_only_if_a_bot_is_there(here, monkeypatch):
+    monkeypatch.setenv("HOME", str(here))
+    write("greedy/notes.txt", "")
+    write("random/bot.py", "")
+    write("remote", "")
+    assert [read_spec(word).word for word in ("greedy", "random", "remote")] == ["greedy", "", ""]
+    assert read_spec("mine=~/random,depth=2") == ("mine", here / "random", "", ["depth=2"])
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 from zsir_arena.cli import options
 from zsir_arena.cli.running import run_to_end
 from zsir_arena.errors import ArenaError
-from zsir_arena.hosting.finding import find_bot, names_remote
+from zsir_arena.hosting.finding import find_bot, read_spec
 from zsir_arena.hosting.program import Bot
 from zsir_arena.hosting.sandbox.sandbox import Sandbox
 from zsir_arena.hosting.sandbox.walls import Limits
@@ -37,7 +37,7 @@ def confine(specs: Sequence[str], memory: int, tables: int) -> tuple[list[Bot], 
         assert workshop.sandbox
         await workshop.sandbox.prove()
         for spec in specs:
-            if names_remote(spec):
+            if (parts := read_spec(spec)) and parts.word == "remote":
                 bots.append(find_bot(spec))
                 continue
             arrival = from_spec(spec, limit, workshop.stock)

@@ -19,13 +19,11 @@ def new(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write it.")],
 ) -> None:
     """Write a starter bot that plays at once and is yours to change."""
-    from zsir_arena.hosting.system import join_command
     from zsir_arena.workbench.starters import write_starter
 
-    lacking = write_starter(language, folder)
+    commands, lacking = write_starter(language, folder)
     show(f"Wrote {folder}. Its README.md says what is where. Play it:\n")
-    if (trainer := folder / "train.py").exists():
-        show(f"    {join_command('python', trainer)}")
-    show(f"    {join_command('zsir', 'match', folder, 'random')}")
+    for command in commands:
+        show(f"    {command}")
     if lacking:
         say(f"\nFirst, it {lacking}.")

@@ -1,7 +1,5 @@
 """zsir submit"""
 
-import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -23,17 +21,16 @@ def submit(
     max_size: options.MaxSize = LARGEST_BOT,
 ) -> None:
     """Upload a version to a ladder. It replaces the last once it has been built and checked."""
-    from zsir_arena.hosting.finding import readings
+    from zsir_arena.hosting.finding import read_spec
     from zsir_arena.workbench.packing import pack
 
     server, limit = access.reach(address, ca, insecure), options.read_size("--max-size", max_size)
-    reading = next((found for found in readings(folder) if os.path.exists(found[1])), None)
-    if not reading:
+    spec = read_spec(folder)
+    if not spec or not spec.path.exists():
         raise ArenaError(f"cannot find the bot {folder!r}: there is no such folder or file.")
-    name, target, settings = reading
-    path = Path(target).resolve()
+    path = spec.path.resolve()
     server.list_versions()  # a wrong address or token should not wait for a build
-    snapshot = pack(path, limit, say, name, settings)
+    snapshot = pack(path, limit, say, spec.name, spec.settings)
     name = snapshot.manifest.name or (path.name if path.is_dir() else path.stem)
     say(f"Uploading {name} ({size(len(snapshot.archive))}), for the ladder to build and check.")
     outcome = server.submit(name, snapshot.archive)

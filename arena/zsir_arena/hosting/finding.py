@@ -5,9 +5,10 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import zsir.bots
 from zsir_arena.errors import ArenaError, UsageError
@@ -25,49 +26,60 @@ _KINDS = (
 )
 
 
-def find_bot(spec: str, say: Callable[[str], None] = print) -> Bot:
-    """`spec` is `[NAME=]TARGET[,KEY=VALUE...]`, or a command with an optional name.
+class Spec(NamedTuple):
+    """`[NAME=]TARGET[,KEY=VALUE...]`, taken apart."""
 
-    A folder is built if it has to be.
-    """
+    name: str
+    path: Path
+    word: str
+    """A built-in's name or "remote", if the target means that and not the path."""
+    settings: list[str]
+
+
+def read_spec(text: str) -> Spec | None:
+    """None for a command. The longest target wins, since a path may itself hold "=" or ","."""
+    name, _, rest = text.partition("=")
+    for given, parts in (("", text.split(",")), (name, rest.split(","))):
+        for end in range(len(parts), 0, -1):
+            target = ",".join(parts[:end])
+            path, word = Path(os.path.abspath(os.path.expanduser(target))), target.lower()
+            if word in (*BUILT_IN, "remote") and not _is_a_bot(path):
+                return Spec(given, path, word, parts[end:])
+            if target and os.path.exists(path):
+                return Spec(given, path, "", parts[end:])
+    return None
+
+
+def _is_a_bot(path: Path) -> bool:
+    marks = (file.name.lower() in ("bot.toml", "bot.py") for file in path.glob("*"))
+    return os.path.isfile(path) or any(marks)
+
+
+def find_bot(text: str, say: Callable[[str], None] = print) -> Bot:
+    """From a `Spec`, or a command with an optional name. A folder is built if it has to be."""
     try:
-        for name, target, settings in readings(spec):
-            if bot := _from_target(target, settings, say):
-                return replace(bot, name=check_name(name)) if name else bot
-        if named := re.fullmatch(r"([\w.+-]+)=(.+)", spec, re.DOTALL):
+        if spec := read_spec(text):
+            bot = _from_spec(spec, say)
+            return replace(bot, name=check_name(spec.name)) if spec.name else bot
+        if named := re.fullmatch(r"([\w.+-]+)=(.+)", text, re.DOTALL):
             return replace(_from_command(named[2]), name=check_name(named[1]))
-        return _from_command(spec)
+        return _from_command(text)
     except OSError as error:
         raise ArenaError(f"cannot use {error.filename}: {error.strerror}.") from None
 
 
-def readings(spec: str) -> Iterator[tuple[str, str, list[str]]]:
-    """Longest target first, since a path may itself hold "=" or ","."""
-    name, _, rest = spec.partition("=")
-    for given, text in (("", spec), (name, rest)):
-        parts = text.split(",")
-        for end in range(len(parts), 0, -1):
-            if target := ",".join(parts[:end]):
-                yield given, target, parts[end:]
-
-
-def names_remote(spec: str) -> bool:
-    """As `find_bot` would read it, but with nothing built."""
-    for _, target, _ in readings(spec):
-        path = Path(os.path.expanduser(target))
-        if target.lower() == "remote":
-            return not os.path.isfile(path) and not holds_a_bot(path)
-        if os.path.exists(path):
-            break
-    return False
-
-
-def _from_target(target: str, settings: list[str], say: Callable[[str], None]) -> Bot | None:
-    path, word = Path(os.path.abspath(os.path.expanduser(target))), target.lower()
-    if os.path.isfile(path) and path.name.lower() != "bot.toml":
-        bot: Bot = from_file(path)
+def _from_spec(spec: Spec, say: Callable[[str], None]) -> Bot:
+    _, path, word, settings = spec
+    if word in BUILT_IN:
+        if settings:
+            raise UsageError(f"the built-in {word} has no parameters, so not {settings[0]}.")
+        return built_in(word)
+    if word == "remote":
+        bot: Bot = Remote()
         given = read_params(settings)
-    elif os.path.exists(path) and (word not in (*BUILT_IN, "remote") or holds_a_bot(path)):
+    elif path.is_file() and path.name.lower() != "bot.toml":
+        bot, given = from_file(path), read_params(settings)
+    else:
         # pydantic is slow to load, and only a folder needs it.
         from zsir_arena.hosting.folder import from_folder
         from zsir_arena.hosting.manifest import MANIFEST, file_named, read_manifest
@@ -80,19 +92,7 @@ def _from_target(target: str, settings: list[str], say: Callable[[str], None]) -
             else read_params(settings)
         )
         bot = from_folder(folder, manifest, say)
-    elif word in BUILT_IN:
-        if settings:
-            raise UsageError(f"the built-in {target} has no parameters, so not {settings[0]}.")
-        return built_in(word)
-    elif word == "remote":
-        bot, given = Remote(), read_params(settings)
-    else:
-        return None
     return replace(bot, params=bot.params | given, given=given)
-
-
-def holds_a_bot(folder: Path) -> bool:
-    return any(path.name.lower() in ("bot.toml", "bot.py") for path in folder.glob("*"))
 
 
 def built_in(name: str) -> Program:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.hosting.archives import Unfit
-from zsir_arena.hosting.finding import BUILT_IN, find_bot, holds_a_bot, readings
+from zsir_arena.hosting.finding import find_bot, read_spec
 from zsir_arena.hosting.manifest import MANIFEST
 from zsir_arena.hosting.names import check_name
 from zsir_arena.hosting.program import Program
@@ -35,16 +35,14 @@ class Arrival:
     """Its file was not found, which is no reason to forget what it handed in before."""
 
 
-def from_spec(spec: str, limit: int, keep: Keep) -> Arrival:
+def from_spec(text: str, limit: int, keep: Keep) -> Arrival:
     """Runs and builds nothing. A wrong spec is an error, but an unfit bot is an arrival."""
-    for name, target, settings in readings(spec):
-        path = Path(os.path.abspath(os.path.expanduser(target)))
-        if target.lower() in (*BUILT_IN, "remote") and not holds_a_bot(path):
-            break
-        if os.path.exists(path):
-            arrival = _from_path(path, settings, limit, keep)
-            return replace(arrival, names=(check_name(name),), named=True) if name else arrival
-    bot = find_bot(spec)
+    if (spec := read_spec(text)) and not spec.word:
+        arrival = _from_path(spec.path, spec.settings, limit, keep)
+        if spec.name:
+            return replace(arrival, names=(check_name(spec.name),), named=True)
+        return arrival
+    bot = find_bot(text)
     if not isinstance(bot, Program):
         raise UsageError("a remote bot cannot enter here. For those, run a ladder: zsir serve")
     if bot.built_in:
@@ -52,9 +50,9 @@ def from_spec(spec: str, limit: int, keep: Keep) -> Arrival:
     try:
         snapshot = snapshot_of_command(bot, limit)
     except Unfit as unfit:
-        raise ArenaError(f"{spec}: {unfit}.") from None
+        raise ArenaError(f"{text}: {unfit}.") from None
     keep(snapshot.version, snapshot.archive)
-    return Arrival((bot.name,), spec, spec.startswith(f"{bot.name}="), hash=snapshot.version)
+    return Arrival((bot.name,), text, text.startswith(f"{bot.name}="), hash=snapshot.version)
 
 
 def from_built_in(bot: Program) -> Arrival:

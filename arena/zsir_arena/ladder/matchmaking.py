@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from math import log
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from zsir.score import Z_95
-from zsir_arena.stats.ratings import CENTRE, Floats, Ints, fit
+from zsir_arena.stats.arrays import Floats, Ints
+from zsir_arena.stats.ratings import CENTRE, ELO, fit
 
-_ELO = 400 / log(10)
 _UNKNOWN = 400.0**2  # the variance of a gap that no match has measured
 
 
@@ -40,8 +39,8 @@ class Knowledge(NamedTuple):
 
 def _closeness(gap: Floats) -> Floats:
     """What one match at this gap adds to the precision of each rating."""
-    share: Floats = 1 / (1 + np.exp(gap / _ELO))
-    return share * (1 - share) / _ELO**2
+    share: Floats = 1 / (1 + np.exp(gap / ELO))
+    return share * (1 - share) / ELO**2
 
 
 class Matchmaker:

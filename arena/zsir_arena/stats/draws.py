@@ -9,12 +9,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from zsir import DECK, Card, Deal, Move, Rank
 from zsir_arena.records.format import DealRecord
-
-Ints = NDArray[np.intp]
+from zsir_arena.stats.arrays import Ints
 
 RANKS = tuple(Rank)
 # Where a rank's unplayed cards are is a number in base 5: a digit for each seat, then the stock.
@@ -49,7 +47,7 @@ def draws_of(deals: Iterable[DealRecord], players: int) -> Draws:
     cells: list[int] = []
     for number, recorded in enumerate(deals):
         _add_deal(cells, number, recorded, players)
-    columns = np.array(cells, np.intp).reshape(-1, 9 + len(RANKS)).T
+    columns = np.array(cells, np.int64).reshape(-1, 9 + len(RANKS)).T
     deal, move, rank, seat, leader, hand_size, stock_size = columns[:7]
     points, whereabouts = columns[7:9].T, columns[9:].T
     return Draws(deal, move, rank, seat, leader, hand_size, stock_size, points, whereabouts)

@@ -10,9 +10,9 @@ from functools import cache
 import numpy as np
 
 from zsir_arena.records.format import Record
+from zsir_arena.stats.arrays import Floats, Singles
 from zsir_arena.stats.draws import IN_STOCK, Draws, draws_of
-from zsir_arena.stats.odds import Singles, chances_by_rank, features_of, fitted_odds
-from zsir_arena.stats.ratings import Floats
+from zsir_arena.stats.odds import chances_by_rank, features_of, fitted_odds
 
 _AWARDS = {1: 0.88, 2: 0.09, 3: 0.03}  # roughly how often a deal is won by each
 

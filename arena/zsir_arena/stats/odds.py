@@ -9,12 +9,10 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from zsir import Rank
-from zsir_arena.stats.draws import IN_HAND, IN_STOCK, RANKS, Draws, Ints
-
-Singles = NDArray[np.float32]
+from zsir_arena.stats.arrays import Ints, Singles
+from zsir_arena.stats.draws import IN_HAND, IN_STOCK, RANKS, Draws
 
 _KIND = np.array([0 if r is Rank.SEVEN else 1 if r in (Rank.ACE, Rank.TEN) else 2 for r in RANKS])
 _DIGITS = np.arange(5 * IN_STOCK)[:, None] // [*IN_HAND, IN_STOCK] % 5

@@ -4,17 +4,14 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from zsir.score import Z_95
+from zsir_arena.stats.arrays import Floats, Ints
 
 CENTRE = 1500.0
-_ELO = 400 / log(10)  # in one unit of log-odds
+ELO = 400 / log(10)  # in one unit of log-odds
 _PRIOR_ELO = 800  # its spread: enough to keep an unbeaten bot finite, and little more
 _RANK_SAMPLES = 1000
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 
 class Fit(NamedTuple):
@@ -42,8 +39,8 @@ def fit(wins: Floats, anchor: int | None = None) -> Fit:
         weight = (members == anchor) * 1.0 if anchor in members else np.ones(len(members))
         weight /= weight.sum()
         shared = spread @ weight
-        rating[members] = CENTRE + _ELO * (strength - weight @ strength)
-        covariance[among] = _ELO**2 * (spread - shared - shared[:, None] + weight @ shared)
+        rating[members] = CENTRE + ELO * (strength - weight @ strength)
+        covariance[among] = ELO**2 * (spread - shared - shared[:, None] + weight @ shared)
         ranks[members], group[members] = _ranks(strength, spread), number
     margin = Z_95 * np.sqrt(covariance.diagonal().clip(0))
     return Fit(rating, margin, ranks, group, covariance)
@@ -65,7 +62,7 @@ def _groups(wins: Floats) -> list[Ints]:
 
 def _maximise(wins: Floats) -> tuple[Floats, Floats]:
     """The likeliest strengths in log-odds, and their covariance, by Newton's method."""
-    size, prior = len(wins), (_ELO / _PRIOR_ELO) ** 2
+    size, prior = len(wins), (ELO / _PRIOR_ELO) ** 2
     winner, loser = np.nonzero(wins)
     count = wins[winner, loser]
 

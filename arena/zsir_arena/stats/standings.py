@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zsir.score import Score
-from zsir_arena.stats.ratings import Floats, fit
+from zsir_arena.stats.arrays import Floats
+from zsir_arena.stats.ratings import fit
 
 ANCHOR = "greedy"
 

@@ -2,15 +2,24 @@
 
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.hosting.building import command_line, missing_tool
 from zsir_arena.hosting.manifest import read_manifest
 from zsir_arena.hosting.sources import files_in
+from zsir_arena.hosting.system import join_command
 
 LANGUAGES = ("python", "typescript", "go", "rust", "java", "c")
 EXAMPLES = ("learner", "champion")
 _ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust"}
+
+
+class Written(NamedTuple):
+    first_commands: list[str]
+    """Those that get it playing."""
+    lacking: str | None
+    """What it needs to be built, and this machine does not have."""
 
 
 def _example_bots() -> Path:
@@ -20,8 +29,7 @@ def _example_bots() -> Path:
     return installed if installed.is_dir() else package.parents[1] / "example_bots"
 
 
-def write_starter(language: str, folder: Path) -> str | None:
-    """Gives what the bot lacks to be built here, if anything."""
+def write_starter(language: str, folder: Path) -> Written:
     wanted = _ALIASES.get(language.lower(), language.lower())
     if wanted not in LANGUAGES + EXAMPLES:
         raise UsageError(
@@ -40,4 +48,6 @@ def write_starter(language: str, folder: Path) -> str | None:
         raise ArenaError(f"cannot write {error.filename}: {error.strerror}.") from None
     manifest = read_manifest(folder)
     compiler = "cc" if wanted == "c" else ""
-    return missing_tool(f"{command_line(manifest.build or '')}; {manifest.run[0]}; {compiler}")
+    lacking = missing_tool(f"{command_line(manifest.build or '')}; {manifest.run[0]}; {compiler}")
+    training = [join_command("python", folder / "train.py")] if wanted == "learner" else []
+    return Written([*training, join_command("zsir", "match", folder, "random")], lacking)
