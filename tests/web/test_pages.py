@@ -40,6 +40,7 @@ def test_a_replay_steps_to_an_end_that_agrees_with_the_record(records, open_site
 
     page.goto(url + "matches/1/#move-3")
     expect(page.locator("#debug")).to_have_text("zsir debug YOUR-BOT m.jsonl --match 0 --move 3")
+    expect(page.locator("h1 small")).to_have_text("match 0")
     page.locator("#seat").select_option("1")
     expect(page.locator(".top .hand [data-card]")).to_have_count(0)
     expect(page.locator("#luck")).to_be_hidden()
@@ -53,7 +54,7 @@ def test_hostile_text_stays_text_and_the_filters_work(records, open_site, page):
     page.goto(url)
     page.get_by_role("link", name=hostile).click()
     expect(page.locator("h1")).to_contain_text(hostile)
-    page.get_by_role("link", name="▶ 31").click()
+    page.get_by_role("link", name="▶ 30").click()
     expect(page.locator(".top .name")).to_have_text(hostile)
     page.keyboard.press("ArrowRight")
     expect(page.locator("#note")).to_have_text(f"hush {hostile}")

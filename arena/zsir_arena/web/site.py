@@ -21,6 +21,7 @@ PAGE = 25
 FILTERS = {"": WON, "losses": LOST, "forfeits": FORFEITED}
 _RESULTS = {WON: "won", LOST: "lost", FORFEITED: "forfeited"}
 _NEWEST = 2**62
+_LONGEST_LABEL = 40
 
 
 class NotFound(Exception):
@@ -127,6 +128,7 @@ class Site:
             rows.append(
                 {
                     "id": listed.id,
+                    "label": self.label(listed.id, record),
                     "opponent": {"id": listed.opponent, "name": board.labels[listed.opponent]},
                     "result": _RESULTS[listed.result],
                     "ending": record["ending"],
@@ -141,6 +143,10 @@ class Site:
         if not (found := self.store.ledger.match(number)):
             raise NotFound(f"match {number}")
         return self.shown(found[0]), found[1]
+
+    def label(self, number: int, record: Record) -> str:
+        """What to call a match. In the visitor's own file, that is what `--match` takes."""
+        return record["id"][:_LONGEST_LABEL] if self.own_file else str(number)
 
     def shown(self, line: str) -> Record:
         record = parse_record(line)  # which also drops any key that is not known to be harmless
