@@ -42,6 +42,8 @@ def install_and_play(*requirements):
     shown = run("fresh/bin/zsir", "match", "greedy", "random", "--matches=99", "--adjust")
     assert "greedy is stronger" in shown
     assert "Without the luck" in shown
+    new = subprocess.run(["fresh/bin/zsir", "new", "learner", "mine"], capture_output=True)
+    assert b"needs PettingZoo" in new.stderr
     return run(*pip, "freeze")
 
 

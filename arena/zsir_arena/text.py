@@ -26,4 +26,6 @@ def abridged(text: str, limit: int) -> str:
 
 
 def size(octets: int) -> str:
-    return f"{octets / 1e6:,.4g} MB"
+    if octets < 1e6:
+        return f"{octets / 1e3:,.1f} kB"
+    return f"{octets / 1e6:,.1f} MB".replace(".0 ", " ")

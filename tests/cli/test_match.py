@@ -146,3 +146,9 @@ def test_the_summary_adds_up(zsir):
     assert result["think_seconds"]["slow"]["p50"] < 0.5 < result["think_seconds"]["slow"]["max"]
     assert result["reserve"]["slow"]["matches"] >= 1
     assert result["reserve"]["slow"]["most_seconds"] > 0
+
+
+@pytest.mark.parametrize("group", [[], ["bot"], ["user"]])
+def test_no_command_is_cut_short_in_the_help(zsir, monkeypatch, group):
+    monkeypatch.setenv("COLUMNS", "80")
+    assert "..." not in zsir(*group, "--help").out.split("Commands:")[1]

@@ -33,6 +33,12 @@ def test_a_manifest_saved_on_windows():
     assert (bot.name, bot.params, bot.stdio) == ("Árvíz", {"N": 1}, False)
 
 
+def test_commands_pasted_from_a_web_page():
+    write("my-bot/bot.toml", 'build = "touch\xa0built"\nrun = "python\xa0bot.py"\n')
+    assert find_bot("my-bot").command[1:] == ("bot.py",)
+    assert Path("my-bot/built").exists()
+
+
 @pytest.mark.parametrize(
     ("manifest", "spec", "words"),
     [

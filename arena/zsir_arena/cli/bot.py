@@ -121,7 +121,7 @@ def retire(
 
 @app.command()
 def exclude(name: Name, folder: options.Folder) -> None:
-    """Stop a bot from playing, and take its results out of the ratings."""
+    """Retire a bot, and take its results out of the ratings."""
     with _local_office(folder) as office:
         office.set_state(name, "excluded")
     show(f"{name} is excluded. Its records are kept, and zsir bot restore undoes this.")

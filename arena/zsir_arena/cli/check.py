@@ -21,7 +21,10 @@ def check(
     reserve: options.Reserve = "5s",
     listen: options.Listen = None,
 ) -> None:
-    """Lead a bot through every kind of situation, and say what it gets wrong."""
+    """Test a bot against the protocol.
+
+    It is led through every kind of situation, and told how to mend what it gets wrong.
+    """
     clock = options.read_clock(move_time, reserve)
 
     from zsir_arena.cli.running import run_to_end

@@ -30,7 +30,10 @@ def debug(
     ] = None,
     listen: options.Listen = None,
 ) -> None:
-    """Give a bot the turns of a recorded match again, with no clock and this terminal attached."""
+    """Give a bot the turns of a recorded match again.
+
+    There is no clock, and the bot has this terminal.
+    """
     from zsir_arena.cli.running import run_to_end
     from zsir_arena.hosting.finding import find_bot
     from zsir_arena.hosting.launch import Manner

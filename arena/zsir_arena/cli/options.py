@@ -16,7 +16,10 @@ MOST_MATCHES = 10**9
 _LONGEST_CLOCK_SECONDS = 86_400
 
 Bot = Annotated[
-    str, typer.Argument(metavar="BOT", help="A folder, a .py file, a quoted command, or remote.")
+    str,
+    typer.Argument(
+        metavar="BOT", help="A built-in, a folder, a .py file, a quoted command, or remote."
+    ),
 ]
 RecordsFile = Annotated[Path, typer.Argument(metavar="FILE", help="Records.")]
 MatchId = Annotated[

@@ -19,7 +19,10 @@ def pack(
     ] = None,
     max_size: options.MaxSize = LARGEST_BOT,
 ) -> None:
-    """Zip a bot with its dependencies, ready for a tournament, where there is no network."""
+    """Zip a bot with its dependencies.
+
+    It is then ready for a tournament, where there is no network.
+    """
     from zsir_arena.hosting.archives import is_ours
     from zsir_arena.workbench import packing
 

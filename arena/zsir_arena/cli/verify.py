@@ -6,7 +6,7 @@ from zsir_arena.text import count
 
 
 def verify(file: options.RecordsFile) -> None:
-    """Replay records by the rules, and name the first wrong line and move."""
+    """Replay records by the rules, and name the first wrong move."""
     from zsir_arena.records import replay
     from zsir_arena.records.reader import BadRecord, read_records
 

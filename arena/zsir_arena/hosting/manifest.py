@@ -37,10 +37,15 @@ class Manifest(Settings):
             raise ValueError(fault)
         return name.strip()
 
+    @field_validator("build", mode="before")
+    @classmethod
+    def _tidy(cls, build: object) -> object:
+        return _with_plain_spaces(build) if isinstance(build, str) else build
+
     @field_validator("run", mode="before")
     @classmethod
     def _split(cls, run: object) -> object:
-        words = split_command(run.replace("\xa0", " ")) if isinstance(run, str) else run
+        words = split_command(_with_plain_spaces(run)) if isinstance(run, str) else run
         if words == []:
             raise ValueError("it is empty")
         if isinstance(run, str) and isinstance(words, list) and _SHELL_WORDS & set(words):
@@ -73,6 +78,11 @@ class Manifest(Settings):
         if size > _LARGEST_PARAMS:
             raise ValueError(f"they are over {_LARGEST_PARAMS:,} bytes; keep a model in a file")
         return params
+
+
+def _with_plain_spaces(command: str) -> str:
+    """One pasted from a web page may have no-break spaces."""
+    return command.replace("\xa0", " ")
 
 
 def file_named(folder: Path, name: str) -> Path | None:

@@ -1,6 +1,7 @@
 """Copies a starter bot to a folder of the author's."""
 
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ class Written(NamedTuple):
     first_commands: list[str]
     """Those that get it playing."""
     lacking: str | None
-    """What it needs to be built, and this machine does not have."""
+    """What it needs to be built or trained, and this machine does not have."""
 
 
 def _example_bots() -> Path:
@@ -46,8 +47,11 @@ def write_starter(language: str, folder: Path) -> Written:
             shutil.copyfile(file, copy)
     except OSError as error:
         raise ArenaError(f"cannot write {error.filename}: {error.strerror}.") from None
+    play = join_command("zsir", "match", folder, "random")
+    if wanted == "learner":
+        lacking = None if find_spec("pettingzoo") else "needs PettingZoo: pip install pettingzoo"
+        return Written([join_command("python", folder / "train.py"), play], lacking)
     manifest = read_manifest(folder)
     compiler = "cc" if wanted == "c" else ""
     lacking = missing_tool(f"{command_line(manifest.build or '')}; {manifest.run[0]}; {compiler}")
-    training = [join_command("python", folder / "train.py")] if wanted == "learner" else []
-    return Written([*training, join_command("zsir", "match", folder, "random")], lacking)
+    return Written([play], lacking)
