@@ -24,9 +24,6 @@ const PLAYING_HINTED: Family<4> = Family::new(PLAYING.end(), [3, ROLES, HINTS, A
 
 pub const SHAPE: Shape = Shape { features: RIVALS.end(), outputs: PLAYING_HINTED.end() };
 
-/// Scores are in tenths of a win, which suits the size of a network's outputs.
-pub const SCORE_OF_A_WIN: f32 = 10.0;
-
 /// A number for each legal move, in order.
 pub type ByMove = ArrayVec<f32, 4>;
 

@@ -8,7 +8,6 @@ use crate::brain::Brain;
 use crate::critic::{self, ByOutcome};
 use crate::guesser::Guesser;
 use crate::playing::Playing;
-use crate::policy;
 use crate::rules::Move;
 use crate::settings::Settings;
 use crate::view::View;
@@ -19,15 +18,13 @@ const CLEARLY: f32 = 4.0;
 
 struct Candidate {
     choice: Move,
-    /// The policy's score, times the number of guesses that it counts for.
-    head_start: f32,
     /// On each guess so far.
     values: Vec<f32>,
 }
 
 impl Candidate {
     fn merit(&self) -> f32 {
-        (self.head_start + self.values.iter().sum::<f32>()) / self.values.len() as f32
+        self.values.iter().sum::<f32>() / self.values.len() as f32
     }
 
     fn clearly_trails(&self, best: &Candidate) -> bool {
@@ -58,11 +55,8 @@ impl Search<'_> {
             return scored[0].1;
         }
 
-        let candidate = |(score, choice): (f32, Move)| Candidate {
-            choice,
-            head_start: settings.instinct * score / policy::SCORE_OF_A_WIN,
-            values: Vec::new(),
-        };
+        // The sorts are stable, so the policy decides between moves that the search cannot part.
+        let candidate = |(_, choice): (f32, Move)| Candidate { choice, values: Vec::new() };
         let mut field: Vec<_> = scored.into_iter().map(candidate).collect();
         let mut guesser = Guesser::new(view, policy, settings.doubt, settings.prior(), rng);
         for _ in 0..settings.guesses.div_ceil(GUESSES_A_ROUND) {

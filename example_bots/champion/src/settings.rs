@@ -9,7 +9,6 @@ pub struct Settings {
     pub guesses: usize,
     pub think_ms: u64,
     pub tricks: usize,
-    pub instinct: f32,
     pub doubt: f64,
     pub loose: f64,
     pub plain: f64,
