@@ -1,4 +1,4 @@
-"""How often each shipped bot beats the weaker ones, on fresh deals. It takes about an hour."""
+"""How often each shipped bot beats the weaker ones, on fresh deals. It takes about half an hour."""
 
 import subprocess
 import sys
@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from measure import ZSIR, run_match
+from zsir_arena.workbench.starters import EXAMPLES
 
 PAIRS = [
     ("greedy", "random"),
@@ -21,11 +22,11 @@ def main() -> None:
     """Any arguments choose the stronger bots to measure."""
     pairs = [pair for pair in PAIRS if pair[0] in sys.argv[1:] or not sys.argv[1:]]
     with tempfile.TemporaryDirectory() as folder:
-        examples = {name: Path(folder, name) for name in ("learner", "champion")}
+        examples = {name: Path(folder, name) for name, _ in pairs if name in EXAMPLES}
         for name, path in examples.items():
             subprocess.run([*ZSIR, "new", name, path], check=True, stdout=subprocess.DEVNULL)
         for players in (2, 4):
-            if any("learner" in pair for pair in pairs):
+            if "learner" in examples:
                 train = (
                     sys.executable,
                     str(examples["learner"] / "train.py"),
