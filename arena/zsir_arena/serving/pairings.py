@@ -103,15 +103,13 @@ class Pairings:
                 await self._play_here(pair, guests, numbers)
             else:
                 await self._play_hosted(pair, numbers)
-        except Exception as raised:
+        except* (Absent, BotError, WorkerLost) as raised:  # even along with a cancellation
             error = first_error(raised)
             if isinstance(error, BotError):
                 self._blame(pair, error)
             elif isinstance(error, WorkerLost):
                 self._watch.log("worker lost", reason=str(error))
                 await trio.sleep(1)
-            elif not isinstance(error, Absent):
-                raise
         finally:
             self._tables[sum(map(bool, guests))] -= 1
             for entered in pair:

@@ -31,23 +31,29 @@ def main() -> None:
 
     async def work() -> None:
         inbox, jobs = trio.open_memory_channel[Job[Any]](1)
-        with trio.CancelScope() as employed:
-            to_trio = ToTrio()
+        employed, to_trio = trio.CancelScope(), ToTrio()
 
-            def listen() -> None:
-                with suppress(EOFError):
-                    while True:
-                        to_trio.call(inbox.send_nowait, read_frame(orders))
-                to_trio.call(employed.cancel)
+        def listen() -> None:
+            with suppress(EOFError):
+                while True:
+                    to_trio.call(inbox.send_nowait, read_frame(orders))
+            to_trio.call(employed.cancel)
 
-            threading.Thread(target=listen, daemon=True).start()
-            async for job in jobs:
-                try:
-                    send("outcome", await job.run(workshop, lambda result: send("result", result)))
-                except Exception as raised:
-                    send("error", _explained(raised))
+        threading.Thread(target=listen, daemon=True).start()
+        try:
+            with employed:
+                async for job in jobs:
+                    await do(job)
+        except* (OSError, ArenaError):
+            pass  # met as it was dismissed, so there is nobody left to tell
 
-    with suppress(EOFError, BrokenPipeError):
+    async def do(job: Job[Any]) -> None:
+        try:
+            send("outcome", await job.run(workshop, lambda result: send("result", result)))
+        except Exception as raised:
+            send("error", _explained(raised))
+
+    with suppress(EOFError):
         workshop: Workshop
         workshop, in_background = read_frame(orders)
         if in_background:
