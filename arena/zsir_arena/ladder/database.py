@@ -31,7 +31,7 @@ class Database:
                 folder.mkdir(parents=True, exist_ok=True)
                 self.path.touch(mode=0o600)
             self._connection = sqlite3.connect(
-                self.path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             self._migrate()
             self._connection.execute("PRAGMA synchronous = FULL")
