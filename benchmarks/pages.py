@@ -8,6 +8,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from measure import fetch, metric, run_match, serving
+from zsir_arena.ladder.history import note_ratings
 from zsir_arena.ladder.ledger import Finished
 from zsir_arena.ladder.store import Store
 from zsir_arena.records.reader import read_records
@@ -36,7 +37,7 @@ def fill(folder: Path) -> None:
                     [Finished((a, b), r, [0, 1]) for (a, b), r in zip(pairs, records, strict=True)]
                 )
                 if step.bit_count() == 1:
-                    store.note_ratings()
+                    note_ratings(store)
 
 
 def visit(url: str, seed: int, rounds: int) -> dict[str, list[float]]:

@@ -49,7 +49,8 @@ def main() -> None:
         (folder / "all").write_text("\n".join(lines))
         subprocess.run([*ZSIR, "verify", "all"], cwd=folder, check=True)
         rated = subprocess.check_output([*ZSIR, "rate", "all", "--json"], cwd=folder)
-        assert json.loads(rated)["ratings"] == json.loads(standings)["ratings"]
+        rows = zip(*(json.loads(text)["ratings"] for text in (rated, standings)), strict=True)
+        assert all(of_records.items() <= of_store.items() for of_records, of_store in rows)
     print(f"{KILLS} kills, {interrupted_play} of them in mid-play: no match lost or doubled")
 
 

@@ -1,5 +1,10 @@
 """Failures that the user is told about in words, with no traceback."""
 
+import errno
+import os
+import tempfile
+from pathlib import Path
+
 
 class ArenaError(Exception):
     """The job could not be done. The text says what happened, to whom, and what to do."""
@@ -29,3 +34,18 @@ def first_error(error: BaseException) -> BaseException:
         return error
     errors = [first_error(inner) for inner in error.exceptions]
     return next((inner for inner in errors if not isinstance(inner, ArenaError)), errors[0])
+
+
+def explained(raised: BaseException) -> ArenaError | None:
+    """What to tell the user, unless it is a bug or an interrupt."""
+    error = first_error(raised)
+    if not isinstance(error, OSError) or not error.strerror:
+        return error if isinstance(error, ArenaError) else None
+    file = error.filename2 or error.filename
+    if not isinstance(file, str | Path):
+        return ArenaError(f"the system refused to go on: {error.strerror}.")
+    no_room = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    if no_room and Path(os.path.abspath(file)).is_relative_to(tempfile.gettempdir()):
+        hint = f" Make room in {tempfile.gettempdir()}, or name another folder in TMPDIR."
+        return ArenaError(f"cannot write {file}: {error.strerror}.{hint}")
+    return ArenaError(f"cannot use {file}: {error.strerror}.")

@@ -21,6 +21,14 @@ def parse_size(text: str) -> int | None:
     return round(octets) if octets and 1e6 <= octets <= 1e12 else None
 
 
+def same_setting(one: object, other: object) -> bool:
+    """However a time or a size is spelled."""
+    if one != other and isinstance(one, str) and isinstance(other, str):
+        pairs = ((parse(one), parse(other)) for parse in (parse_seconds, parse_size))
+        return any(first is not None and first == second for first, second in pairs)
+    return one == other
+
+
 def _parse(text: str, units: Mapping[str, float]) -> float | None:
     found = re.fullmatch(r"(\d{1,9}(?:\.\d*)?|\.\d+)\s?([a-z]+)", text.strip().lower())
     return float(found[1]) * units[found[2]] if found and found[2] in units else None

@@ -15,7 +15,14 @@ from zsir_arena.ladder.rounds import pairings, targets
 
 def ratings_from_records(zsir):
     Path("all.jsonl").write_text(zsir("export", "t").out)
-    return zsir("rate", "all.jsonl", "--json").json["ratings"]
+    return figures(zsir("rate", "all.jsonl", "--json").json["ratings"])
+
+
+def figures(ratings):
+    """Not the ranks: records do not say which versions were replaced."""
+    return {
+        r["name"]: [r[key] for key in ("version", "rating", "interval", "wins")] for r in ratings
+    }
 
 
 @pytest.mark.parametrize("size", [2, 5, 8])
@@ -50,9 +57,9 @@ def test_it_plays_only_what_an_added_or_changed_bot_needs(zsir):
     ratings = zsir("tournament", "--dir=t", "--all-versions", "--json").json["ratings"]
     assert [rating["matches"] for rating in ratings] == [72] * 4
     assert sum(rating["name"].startswith("mine@") for rating in ratings) == 2
-    assert ratings == ratings_from_records(zsir)
+    assert figures(ratings) == ratings_from_records(zsir)
     rows = csv.DictReader(zsir("export", "t", "--standings").out.splitlines())
-    assert [row["rank"] for row in rows] == ["1", "2", "3"]
+    assert [int(row["rank"]) for row in rows] == [rating["rank"] for rating in ratings[:3]]
     assert "another format" in zsir("tournament", "--dir=t", "--players=2", status=1).err
 
 
@@ -146,7 +153,7 @@ def test_stopping_and_resuming_counts_every_match_once(zsir, start_zsir, stop):
     assert stored("t")[: len(before)] == before
     assert list(meetings(stored("t")).values()) == [60] * 3
     assert {record["ending"] for record in stored("t")} == {"played"}
-    assert ratings == ratings_from_records(zsir)
+    assert figures(ratings) == ratings_from_records(zsir)
 
 
 def test_a_budget(zsir):

@@ -18,7 +18,7 @@ async def test_a_mishap_as_the_ladder_stops_is_no_failure(error):
             run=lambda *_: FailsAsItIsCancelled(error).run(None, lambda _: serving.cancel())
         )
         config = Mock(settled_within=1, most_matches=1, format=(2, 1, None))
-        pairings = Pairings(config, Mock(), crew, Mock(), dict, Mock())
+        pairings = Pairings(config, Mock(), crew, Mock(), dict, Mock(), Mock())
         pair = Mock(), Mock()
         pairings.playing += pair
         await pairings._play(pair, [None, None])

@@ -7,6 +7,7 @@ import pytest
 
 from kit.deals import foreign_record
 from zsir_arena.stats.ratings import fit
+from zsir_arena.stats.standings import Results, Version
 
 
 def simulate(truth, schedule, rng):
@@ -67,6 +68,24 @@ def test_the_order_of_results_does_not_matter_and_a_match_counts_once(zsir):
     assert "20 matches" in again.err
     assert [r["rating"] for r in ratings] == sorted((r["rating"] for r in ratings), reverse=True)
     assert [r["interval"] for r in ratings if r["name"] == "greedy"] == [[1500, 1500]]
+
+
+def test_two_runs_with_one_seed_count_once(zsir):
+    for out, bots in ("a", "greedy random"), ("b", "greedy random"), ("c", "random greedy"):
+        zsir("match", *bots.split(), "--matches=10", "--jobs=1", "--seed=1", f"--out={out}")
+    twice = zsir("rate", "a", "b", "--json")
+    assert twice.json == zsir("rate", "a", "--json").json
+    assert "repeats: 10 matches" in twice.err
+    swapped = zsir("rate", "a", "c", "--json")
+    assert (swapped.json["ratings"][0]["matches"], swapped.err) == (20, "")
+
+
+def test_equal_results_in_a_round_robin_share_a_rank():
+    results, (a, b, c, d) = Results(), map(Version, "abcd")
+    for winner, loser, wins in (a, b, 3), (a, c, 9), (a, d, 8), (b, c, 6), (b, d, 7), (c, d, 5):
+        results.add(winner, loser, wins)
+        results.add(loser, winner, 10 - wins)
+    assert [(s.score.wins, s.rank) for s in results.standings()] == [(20, 1)] * 2 + [(10, 3)] * 2
 
 
 def test_groups_that_never_met_are_flagged(zsir):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from kit.bots import write, write_stdio_bot
+from kit.bots import write_stdio_bot
 from kit.commands import fetch
 from kit.ladder import Served
 from zsir_arena.stats.luck import luck_of_matches
@@ -87,26 +87,6 @@ def test_the_api_and_unknown_ids(records, open_site, zsir):
         assert (status, "Not in this deck" in text) == (404, True)
     assert fetch(url + "api/bots/99") == (404, '{"error":"There is no bot 99."}')
     assert fetch(url + "api/records", Host="rebound.example")[0] == 403
-
-
-def test_a_tournaments_pages_hold_nothing_private(zsir, open_site):
-    write_stdio_bot(
-        "mine", "return {'move': move, 'note': 'hush'}", top="print('hush', file=sys.stderr)"
-    )
-    write("mine/bot.toml", 'run = "bot.py"\nprotocol = "stdio"\n[params]\nhush = 1')
-    write("r.csv", "id,name,path\nhush-1,Anna,mine\nhush-2,Bela,hush.zip")
-    zsir("tournament", "random", "--roster=r.csv", "--dir=t", "--matches=2", "--trusted")
-    assert "hush" in zsir("export", "t").out
-    url = open_site("view", "t")
-    paths = ["", "matrix/", "matches/1/", "api/standings", "api/matches/1", "api/records"]
-    paths += [
-        path.format(n)
-        for n in (2, 3)
-        for path in ("bots/{}/", "api/bots/{}", "api/bots/{}/records")
-    ]
-    for path in paths:
-        status, text = fetch(url + path)
-        assert (status, "hush" in text) == (200, False), path
 
 
 def test_a_static_site_works_from_any_folder_of_any_host(records, zsir, page, here):

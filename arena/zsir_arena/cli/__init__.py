@@ -1,7 +1,6 @@
 """The zsir command. Each subcommand loads what it needs only when it runs."""
 
 import io
-import os
 import sys
 from typing import Annotated
 
@@ -26,8 +25,8 @@ from zsir_arena.cli import (
     verify,
     view,
 )
-from zsir_arena.cli.terminal import say
-from zsir_arena.errors import ArenaError, UsageError, first_error
+from zsir_arena.cli.terminal import say, write_out
+from zsir_arena.errors import UsageError, explained, first_error
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -59,7 +58,7 @@ def _print_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        print("zsir", version("zsir-arena"))
+        write_out([f"zsir {version('zsir-arena')}\n"])
         raise typer.Exit
 
 
@@ -77,18 +76,13 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        try:
-            app(prog_name="zsir")
-        finally:
-            sys.stdout.flush()
+        app(prog_name="zsir")
     except (Exception, BaseExceptionGroup) as raised:
-        error = first_error(raised)
-        if isinstance(error, BrokenPipeError):  # as in: zsir show FILE | head
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(first_error(raised), BrokenPipeError):  # as in: zsir show FILE | head
             sys.exit(1)
-        if isinstance(error, KeyboardInterrupt):
+        if isinstance(first_error(raised), KeyboardInterrupt):
             sys.exit(130)
-        if not isinstance(error, ArenaError):
+        if not (error := explained(raised)):
             raise
         say(f"zsir: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,6 +1,5 @@
 """zsir bot"""
 
-import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from zsir_arena.cli import access, options
-from zsir_arena.cli.terminal import columns, say, show, show_json
+from zsir_arena.cli.terminal import columns, say, show, show_json, write_out
 from zsir_arena.errors import UsageError
 
 if TYPE_CHECKING:
@@ -88,7 +87,7 @@ def records(
 ) -> None:
     """Write a bot's records to stdout, with its notes."""
     with _office(folder, address, ca, insecure) as office:
-        sys.stdout.writelines(f"{record}\n" for record in office.records(name, version))
+        write_out(f"{record}\n" for record in office.records(name, version))
 
 
 @app.command()

@@ -1,7 +1,5 @@
 """zsir connect"""
 
-import hashlib
-
 from zsir_arena.cli import access, options
 from zsir_arena.cli.terminal import say, show
 from zsir_arena.errors import UsageError
@@ -30,7 +28,7 @@ def connect(
         raise UsageError("a bot that you start yourself can dial the ladder directly.")
     version = found.version
     if found.params:  # other parameters make another bot
-        version = hashlib.sha256((version + canonical(found.params)).encode()).hexdigest()[:16]
+        version = server.sealed(version + canonical(found.params))
     hello = pb.Hello(
         protocol_version=PROTOCOL_VERSION, token=server.token, name=found.name, version=version
     )

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from zsir_arena.cli.terminal import columns, say, show
+from zsir_arena.cli.terminal import columns, say, show, write_out
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.text import count
 
@@ -29,8 +29,9 @@ def export(
     ] = None,
 ) -> None:
     """Write every record to stdout. It works while the folder is in use."""
-    from zsir_arena.ladder.gradebook import write_gradebook
+    from zsir_arena.ladder.gradebook import gradebook
     from zsir_arena.ladder.handover import write_bots
+    from zsir_arena.ladder.standings import Standings
     from zsir_arena.ladder.store import Store
 
     if standings + bool(bots) + bool(backup) > 1 or (as_of and not bots):
@@ -40,7 +41,13 @@ def export(
         sys.stdout.reconfigure(encoding="utf-8")
     with Store(folder) as store:
         if standings:
-            write_gradebook(store, sys.stdout)
+            table = Standings(store)
+            write_out([gradebook(table)])
+            if table.groups > 1:
+                say(
+                    f"These bots are in {table.groups} groups that never met. Ranks and ratings "
+                    "compare only within a group: see that column, or play more matches."
+                )
         elif bots:
             written = write_bots(store, bots, deadline.timestamp())
             say(f"{count(len(written), 'bot')} as of {deadline.isoformat(timespec='seconds')}.")
@@ -50,7 +57,7 @@ def export(
                 raise ArenaError(f"{backup} already exists, and is left as it is.")
             store.database.back_up(backup)
         else:
-            sys.stdout.writelines(f"{record}\n" for record in store.ledger.records())
+            write_out(f"{record}\n" for record in store.ledger.records())
 
 
 def _read_time(text: str) -> datetime:

@@ -8,6 +8,7 @@ import typer
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import say, show
 from zsir_arena.errors import ArenaError
+from zsir_arena.files import writing_whole
 from zsir_arena.quantities import LARGEST_BOT
 from zsir_arena.text import size
 
@@ -31,8 +32,6 @@ def pack(
     if out.exists() and not is_ours(out):
         raise ArenaError(f"{out} already exists, and zsir did not pack it. Choose another --out.")
     archive = packing.pack(whole, limit, say).archive
-    try:
-        out.write_bytes(archive)
-    except OSError as error:
-        raise ArenaError(f"cannot write {out}: {error.strerror}.") from None
+    with writing_whole(out) as draft:
+        draft.write_bytes(archive)
     show(f"Wrote {out} ({size(len(archive))}).")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import trio
 import typer
 
-from zsir_arena.errors import ArenaError, first_error
+from zsir_arena.errors import ArenaError, explained, first_error
 from zsir_arena.hosting.system import STOP_SIGNALS
 from zsir_arena.referee.stopwatch import run_fairly
 
@@ -61,8 +61,7 @@ def run_to_end(
     try:
         run_fairly(main)
     except Exception as raised:
-        error = first_error(raised)
-        if not isinstance(error, ArenaError):
+        if isinstance(first_error(raised), BrokenPipeError) or not (error := explained(raised)):
             raise
         return Outcome(error=error)
     return Outcome(signal=caught[0] if caught else None)

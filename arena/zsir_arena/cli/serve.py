@@ -36,7 +36,8 @@ def serve(
     from zsir_arena.web.process import run_site_apart
     from zsir_arena.web.sockets import listening, url_of
 
-    config = load_config(folder)
+    with Store(folder, create=True, kind="ladder") as store:
+        config = load_config(folder, store.options)
     tls, addresses = config.tls(folder), (listen or config.listen, web or config.web)
     for_bots, for_pages = map(parse_address, addresses)
     if not (for_bots.local and for_pages.local) and not tls and not config.behind_tls_proxy:
@@ -53,6 +54,9 @@ def serve(
         async with open_ladder(
             store, config, workshop, jobs or cores(), for_bots, cluster
         ) as ladder:
+            given = {"trusted": trusted, "jobs": jobs, "cluster": cluster}
+            for setting, (old, new) in store.keep_options(config.remembered | given).items():
+                ladder.watch.log("setting changed", setting=setting, old=old, new=new)
             address, url = ladder.address.from_anywhere, url_of(pages, bool(tls))
             ladder.watch.log("started", listen=address, web=url, format=str(config.format))
             show(f"The ladder is at {url}, and takes bots at {address}.")
@@ -67,7 +71,7 @@ def serve(
             finally:
                 ladder.watch.log("stopping")
 
-    with Store(folder, create=True) as store, owning(folder), listening(for_pages) as pages:
+    with Store(folder) as store, owning(folder), listening(for_pages) as pages:
         store.keep_format(config.format, clock_may_change=True)
         outcome = run_to_end(work)
     if outcome.signal != signal.SIGTERM:  # which is how a service is meant to end

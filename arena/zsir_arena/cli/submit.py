@@ -22,6 +22,7 @@ def submit(
 ) -> None:
     """Upload a version to a ladder. It replaces the last once it has been built and checked."""
     from zsir_arena.hosting.finding import read_spec
+    from zsir_arena.hosting.names import tidy_name
     from zsir_arena.workbench.packing import pack
 
     server, limit = access.reach(address, ca, insecure), options.read_size("--max-size", max_size)
@@ -30,8 +31,8 @@ def submit(
         raise ArenaError(f"cannot find the bot {folder!r}: there is no such folder or file.")
     path = spec.path.resolve()
     server.list_versions()  # a wrong address or token should not wait for a build
-    snapshot = pack(path, limit, say, spec.name, spec.settings)
-    name = snapshot.manifest.name or (path.name if path.is_dir() else path.stem)
+    snapshot = pack(path, limit, say, spec.name, spec.settings, server.sealed("salt"))
+    name = snapshot.manifest.name or tidy_name(path.name if path.is_dir() else path.stem)
     say(f"Uploading {name} ({size(len(snapshot.archive))}), for the ladder to build and check.")
     outcome = server.submit(name, snapshot.archive)
     if outcome.failure:

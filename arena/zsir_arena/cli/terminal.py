@@ -1,6 +1,7 @@
 """Results go to stdout; progress and notices to stderr. A stranger's text is only ever text."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -8,6 +9,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from zsir_arena.errors import ArenaError
 from zsir_arena.text import printable
 
 
@@ -17,11 +19,23 @@ def say(notice: str) -> None:
 
 
 def show(text: str = "") -> None:
-    print(printable(text), flush=True)
+    write_out([printable(text), "\n"])
 
 
 def show_json(result: Any) -> None:
-    print(json.dumps(result, allow_nan=False))
+    write_out([json.dumps(result, allow_nan=False), "\n"])
+
+
+def write_out(pieces: Iterable[str]) -> None:
+    """All that goes to stdout goes through here, so that a failure to write it is named."""
+    try:
+        sys.stdout.writelines(pieces)
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it at exit
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise ArenaError(f"cannot write the whole output: {error.strerror}.") from None
 
 
 def columns(rows: Iterable[Sequence[str]], align: str) -> str:

@@ -18,7 +18,7 @@ def add(name: Name, folder: options.Folder) -> None:
     from zsir_arena.ladder.accounts import Accounts
     from zsir_arena.ladder.store import Store
 
-    with Store(folder, create=True) as store:
+    with Store(folder, create=True, kind="ladder") as store:
         show(Accounts(store.database).add(name))
     say(f"Give {name} this token, for ZSIR_TOKEN. It cannot be shown again.")
 

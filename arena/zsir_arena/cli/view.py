@@ -29,6 +29,7 @@ def view(
 
     from zsir_arena.cli.browser import invite
     from zsir_arena.cli.running import run_to_end
+    from zsir_arena.hosting.names import tidy_name
     from zsir_arena.ladder.database import STORE
     from zsir_arena.ladder.importing import Importer
     from zsir_arena.ladder.rated_records import Sieve
@@ -39,7 +40,7 @@ def view(
     from zsir_arena.web.sockets import listening
     from zsir_arena.web.static_site import write_site
 
-    address, title = parse_address(web) if web else LOOPBACK, source.resolve().name
+    address, title = parse_address(web) if web else LOOPBACK, tidy_name(source.resolve().name)
     if (source / "matches.jsonl").is_file() and not (source / STORE).exists():
         source /= "matches.jsonl"  # a run's folder
     with ExitStack() as stack:
@@ -54,7 +55,7 @@ def view(
             site = Site(store, title, own_file=str(source) if address.local and not static else "")
         if static:
             write_site(site, static)
-            show(f"Wrote {static}, with {count(site.board.matches, 'replay')}.")
+            show(f"Wrote {static}, with {count(site.board.stored, 'replay')}.")
             return
         server = stack.enter_context(listening(address))
 

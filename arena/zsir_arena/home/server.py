@@ -1,5 +1,6 @@
 """A ladder, as seen from an author's machine."""
 
+import hmac
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +31,10 @@ class Server:
             return open_channel(self.address, self.ca, self.insecure)
         except OSError as error:
             raise ArenaError(f"cannot read {self.ca}: {error.strerror}.") from None
+
+    def sealed(self, private: str) -> str:
+        """A hash for a public version, which nobody without the token can test a guess against."""
+        return hmac.new(self.token.encode(), private.encode(), "sha256").hexdigest()[:16]
 
     def explain(self, error: grpc.RpcError) -> str:
         if "http2 header" in (error.details() or ""):

@@ -107,6 +107,7 @@ def _unpack(
     except OSError as error:
         if error.errno in _OF_THE_ARCHIVE:
             raise Unfit(f"the archive has a name that cannot be made: {error.strerror}") from None
+        error.filename = error.filename or str(folder)  # a failed write names no file
         raise
     if strict_links:
         check_links([path for path, member in checked if member.link is not None], folder)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import zsir.bots
 from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.hosting.names import check_name
+from zsir_arena.hosting.names import check_name, tidy_name
 from zsir_arena.hosting.params import read_declared_params, read_params
 from zsir_arena.hosting.program import Bot, Program, Remote, content_hash
 from zsir_arena.hosting.python import interpreter_for, with_imports
@@ -48,6 +48,10 @@ def read_spec(text: str) -> Spec | None:
             if target and os.path.exists(path):
                 return Spec(given, path, "", parts[end:])
     return None
+
+
+def names_built_in(text: str) -> bool:
+    return bool((spec := read_spec(text)) and spec.word in BUILT_IN)
 
 
 def _is_a_bot(path: Path) -> bool:
@@ -139,7 +143,7 @@ def _program(name: str, command: tuple[str, ...], folder: Path, files: list[Path
         if file.suffix.lower() == ".py":
             sources |= with_imports(file)
     ordered = tuple(sorted(sources))
-    return Program(name, command, folder, ordered, content_hash(ordered, folder))
+    return Program(tidy_name(name), command, folder, ordered, content_hash(ordered, folder))
 
 
 def _not_found(text: str, command: list[str]) -> str:

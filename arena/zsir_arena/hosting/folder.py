@@ -6,6 +6,7 @@ from pathlib import Path
 
 from zsir_arena.hosting.building import build_if_changed, command_line
 from zsir_arena.hosting.manifest import Manifest
+from zsir_arena.hosting.names import tidy_name
 from zsir_arena.hosting.program import Program, content_hash
 from zsir_arena.hosting.python import interpreter_for
 from zsir_arena.hosting.sources import files_in
@@ -23,7 +24,7 @@ def run_command(manifest: Manifest, folder: Path, python: Callable[[], str]) -> 
 
 
 def from_folder(folder: Path, manifest: Manifest, say: Callable[[str], None]) -> Program:
-    name = manifest.name or folder.name
+    name = manifest.name or tidy_name(folder.name)
     if manifest.build:
         sources = build_if_changed(name, folder, command_line(manifest.build), manifest.run, say)
     else:

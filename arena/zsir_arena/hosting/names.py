@@ -65,7 +65,7 @@ def _telling_name(bot: Program, programs: Sequence[Program]) -> str:
     name = bot.name
     namesakes = [other for other in programs if other.name == bot.name]
     if not bot.built_in and _home(bot) and any(_home(other) != _home(bot) for other in namesakes):
-        name = f"{_home(bot)}/{name}"
+        name = f"{tidy_name(_home(bot))}/{name}"
     for key, value in bot.params.items():
         if any(other.params.get(key) != value for other in namesakes):
             name += f",{key}={value}"

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,8 @@ def _split(settings: Sequence[str]) -> dict[str, str]:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not key or not equals:
             raise UsageError(f"a parameter is KEY=VALUE, such as depth=4, not {setting!r}.")
+        if re.search("[\ud800-\udfff]", setting):  # as Python reads such bytes
+            raise UsageError(f"the parameter {setting!r} is not UTF-8 text.")
         if key in texts:
             raise UsageError(f"the parameter {key} is given twice.")
         texts[key] = text

@@ -1,5 +1,6 @@
 """From a bot as it was handed in to a snapshot: one zip, known by the hash of its content."""
 
+import errno
 import json
 import shutil
 import tempfile
@@ -16,6 +17,9 @@ from zsir_arena.hosting.params import read_declared_params, read_params
 from zsir_arena.hosting.program import Program, content_hash
 from zsir_arena.hosting.sources import files_in
 from zsir_arena.text import size
+
+# Any other error, such as a full disk, is this machine's, and must not fail an entrant.
+_OF_THE_BOT = (errno.EACCES, errno.EPERM, errno.ENOENT, errno.ELOOP, errno.ENAMETOOLONG)
 
 
 class Snapshot(NamedTuple):
@@ -37,7 +41,9 @@ def take_snapshot(path: Path, limit: int) -> Snapshot:
     try:
         with bot_folder(path, limit) as folder:
             return _of_folder(folder, limit)
-    except (PermissionError, FileNotFoundError) as error:
+    except OSError as error:
+        if error.errno not in _OF_THE_BOT:
+            raise
         raise Unfit(f"cannot read {error.filename}: {error.strerror}") from None
     except UnicodeEncodeError:
         raise Unfit("it has a file whose name is not UTF-8") from None
@@ -73,6 +79,8 @@ def bot_folder(path: Path, limit: int, zips: int = 2) -> Iterator[Path]:
         if path.suffix.lower() != ".zip":
             _copy_lone_file(path, Path(scratch), limit)
             yield Path(scratch)
+        elif not path.is_file():  # a pipe would be waited on for ever
+            raise Unfit(f"{path.name} is not a file")
         elif not zips:
             raise Unfit("it is a zip within a zip within a zip")
         else:
@@ -102,7 +110,7 @@ def _find_bot(top: Path) -> Path:
 def _copy_lone_file(file: Path, folder: Path, limit: int) -> None:
     if file.stat().st_size > limit:
         raise Unfit(f"it is over the limit of {size(limit)}")
-    if file.suffix.lower() == ".py":
+    if file.suffix.lower() == ".py" and file.is_file():
         shutil.copyfile(file, folder / "bot.py")
         return
     if file.is_file():

@@ -55,6 +55,9 @@ class Accounts:
         name = self._db.value("SELECT name FROM accounts WHERE token_hash = ?", token_hash(token))
         return str(name) if name else None
 
+    def is_valid(self, hash: str) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM accounts WHERE token_hash = ?", hash))
+
     def valid_hashes(self) -> set[str]:
         query = "SELECT token_hash FROM accounts WHERE token_hash IS NOT NULL"
         return {hash for (hash,) in self._db.rows(query)}

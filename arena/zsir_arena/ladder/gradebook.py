@@ -1,41 +1,35 @@
 """Standings as CSV for a spreadsheet, with a row for every entrant."""
 
 import csv
-from collections import Counter
-from typing import TextIO
+import io
 
-from zsir_arena.ladder.store import Store
+from zsir_arena.ladder.standings import Standings
 
 
-def write_gradebook(store: Store, file: TextIO) -> None:
-    versions = store.registry.versions()
-    results = store.ledger.results(versions)
-    standings = {standing.version: standing for standing in results.standings()}
-    # A bot with no accepted version is shown by its last attempt.
-    shown = {entered.bot: entered for entered in sorted(versions, key=lambda e: e.current)}
-    built_ins = [e for e in shown.values() if e.kind == "built-in" and e.version in standings]
-    # Ranks are among the rows: versions that were replaced take no place.
-    ranked = [v for v in standings if v in {entered.version for entered in shown.values()}]
-    order, placed = {version: place for place, version in enumerate(ranked)}, Counter[int]()
+def gradebook(standings: Standings) -> str:
+    """Replaced versions have no row, so that a look-up by id or name finds the one that counts."""
+    ranked = [row for row in standings.rated if row.entered.latest]
+    built_ins = [row for row in ranked if row.entered.kind == "built-in"]
+    built_ins.sort(key=lambda row: row.entered.bot)
 
+    file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
     texts = ["id", "name", "version", "status", "reason"]
     figures = ["rank", "rating", "rating_low", "rating_high", "matches", "forfeits"]
-    writer.writerow([*texts, *figures, *(_as_text(f"vs_{e.name}") for e in built_ins)])
-    for entered in sorted(shown.values(), key=lambda e: order.get(e.version, len(order))):
+    against = [_as_text(f"vs_{row.entered.name}") for row in built_ins]
+    writer.writerow([*texts, *figures, *against, "group", "kind"])
+    for row in (*ranked, *standings.unrated):
+        entered, standing = row.entered, row.standing
         words = entered.roster_id, entered.name, entered.hash, entered.status, entered.failure
-        row: list[object] = [*map(_as_text, words), "", "", "", "", 0, 0]
-        if standing := standings.get(entered.version):
+        numbers: list[object] = ["", "", "", "", 0, 0]
+        if standing:
             ratings = map(round, (standing.rating, *standing.interval))
-            placed[standing.group] += 1
-            row[len(texts) :] = (
-                placed[standing.group],
-                *ratings,
-                standing.score.matches,
-                standing.forfeits,
-            )
-        scores = [results.between(entered.version, other.version) for other in built_ins]
-        writer.writerow([*row, *(f"{s.share:.3f}" if s.matches else "" for s in scores)])
+            numbers = [standing.rank, *ratings, standing.score.matches, standing.forfeits]
+        scores = [standings.between(row, other) for other in built_ins]
+        shares = [f"{score.share:.3f}" if score.matches else "" for score in scores]
+        group = standing.group if standing else ""
+        writer.writerow([*map(_as_text, words), *numbers, *shares, group, entered.kind])
+    return file.getvalue()
 
 
 def _as_text(cell: str) -> str:

@@ -17,11 +17,13 @@ def write_bots(store: Store, out: Path, moment: float) -> list[tuple[Entered, Pa
     try:
         out.mkdir(parents=True, exist_ok=True)
         for entered in store.registry.current_at(moment):
-            if entered.kind == "hosted" and entered.hash and entered.state != "excluded":
+            if entered.kind == "hosted" and entered.hash and not entered.excluded:
                 stem = names.claim(re.sub(r"^[.-]|[^\w .,+-]", "_", entered.name)[:60], entered.id)
                 path = out / f"{stem}.zip"
                 path.write_bytes(store.registry.snapshot(entered.hash))
                 written.append((entered, path))
     except OSError as error:
+        for path in out.glob("*.zip"):  # some of the bots could pass for all of them
+            path.unlink()
         raise ArenaError(f"cannot write in {out}: {error.strerror}.") from None
     return written

@@ -1,23 +1,24 @@
 """Puts a file of records into a store, so that it can be looked at like a tournament."""
 
-import time
-from datetime import datetime
+import json
 from pathlib import Path
 
+from zsir_arena.ladder.history import note_ratings
 from zsir_arena.ladder.ledger import Finished
 from zsir_arena.ladder.rated_records import Sieve, seated, sides
 from zsir_arena.ladder.store import Format, Store
-from zsir_arena.records.format import Record, side_name
+from zsir_arena.records.format import Record, time_of
 from zsir_arena.records.reader import BadRecord
 from zsir_arena.records.replay import replay
 from zsir_arena.referee.clock import Clock
-from zsir_arena.stats.standings import Version
+from zsir_arena.stats.standings import Version, canonical
 
 _LARGEST_BATCH = 5000
 
 
 class Importer:
     def __init__(self, store: Store) -> None:
+        store.database.set("kind", "records")
         self._store = store
         self._bots: dict[str, int] = {}
         self._versions: dict[Version, int] = {}
@@ -46,7 +47,7 @@ class Importer:
             clock = Clock(**last.get("clock", {}))
             self._store.database.set("format", Format(last["players"], last["target"], clock))
             self._store.ledger.add(self._waiting)
-            self._store.note_ratings(_time_of(last))
+            note_ratings(self._store, time_of(last))
             self._waiting = []
 
     def _enter(self, version: Version) -> int:
@@ -61,12 +62,13 @@ class Importer:
 
 
 def _side(record: Record, side: int) -> Version:
-    partners = set(seated(record)[side::2])
-    return partners.pop() if len(partners) == 1 else Version(side_name(record["seats"], side))
-
-
-def _time_of(record: Record) -> float:
-    try:
-        return datetime.fromisoformat(record.get("time", "")).timestamp()
-    except ValueError:
-        return time.time()
+    """Two different partners are one entrant, whose parameters are theirs by seat."""
+    partners = seated(record)[side::2]
+    if len(set(partners)) == 1:
+        return partners[0]
+    params = {
+        f"{key}[{place}]": value
+        for place, partner in enumerate(partners, 1)
+        for key, value in json.loads(partner.params).items()
+    }
+    return Version("+".join(partner.name for partner in partners), "", canonical(params))

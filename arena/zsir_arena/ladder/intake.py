@@ -42,6 +42,8 @@ def from_spec(text: str, limit: int, keep: Keep) -> Arrival:
         if spec.name:
             return replace(arrival, names=(check_name(spec.name),), named=True)
         return arrival
+    if not spec and os.path.islink(text):  # to nothing, as a shell's * may match
+        return _from_path(Path(os.path.abspath(text)), [], limit, keep)
     bot = find_bot(text)
     if not isinstance(bot, Program):
         raise UsageError("a remote bot cannot enter here. For those, run a ladder: zsir serve")

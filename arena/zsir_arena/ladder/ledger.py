@@ -1,23 +1,29 @@
 """The store's matches, and what is derived from them."""
 
-import json
-import time
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from zsir_arena.ladder.database import Database
 from zsir_arena.ladder.rated_records import forfeited
 from zsir_arena.ladder.registry import Entered
 from zsir_arena.records.format import Record
-from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.writer import encode
-from zsir_arena.stats.standings import Results, Standing
+from zsir_arena.stats.standings import Results
 from zsir_arena.stats.think_times import ThinkTimes, rounded
 
 WON, LOST, FORFEITED = range(3)
 _PAGE = 500
-_HISTORY_GROWTH = 1.1
+_RECORD = """iif(
+    EXISTS (
+        SELECT * FROM versions JOIN bots ON bots.id = bot
+        WHERE versions.id IN (first, second) AND state = 'excluded'
+    ),
+    json_set(record, '$.rated', json('false')), record
+)"""
+
+Wins = tuple[int, int, int, int]
+"""A winner, a loser, their number of such matches, and how many of those were forfeits."""
 
 
 class Finished(NamedTuple):
@@ -35,6 +41,22 @@ class Listed(NamedTuple):
     opponent: int
     result: int
     record: str
+
+
+class Stored(NamedTuple):
+    line: str
+    """Its record, which says so if a side is excluded."""
+    sides: tuple[int, int]
+
+
+def results_of(wins: Iterable[Wins], versions: Collection[Entered]) -> Results:
+    """Without those of excluded bots."""
+    rated = {entered.id: entered.version for entered in versions if not entered.excluded}
+    results = Results()
+    for winner, loser, matches, forfeits in wins:
+        if winner in rated and loser in rated:
+            results.add(rated[winner], rated[loser], matches, forfeits)
+    return results
 
 
 class Ledger:
@@ -82,39 +104,30 @@ class Ledger:
             played[frozenset((winner, loser))] += matches
         return played
 
-    def results(self, versions: Collection[Entered]) -> Results:
-        """Without those of excluded bots."""
-        rated = {entered.id: entered.version for entered in versions if entered.state != "excluded"}
-        results = Results()
-        for winner, loser, matches, forfeits in self._db.rows("SELECT * FROM wins"):
-            if winner in rated and loser in rated:
-                results.add(rated[winner], rated[loser], matches, forfeits)
-        return results
+    def wins(self) -> list[Wins]:
+        return self._db.rows("SELECT winner, loser, matches, forfeits FROM wins")
 
     def records(self) -> Iterator[str]:
-        """Those stored so far, as lines of JSON, a page at a time."""
-        last = self.count()
-        for start in range(0, last, _PAGE):
-            query = "SELECT record FROM matches WHERE id > ? AND id <= ? ORDER BY id"
-            for (record,) in self._db.rows(query, start, min(last, start + _PAGE)):
-                yield record
+        """As lines of JSON."""
+        return (line for line, _ in self.stored())
 
-    def records_of(self, version: int, private: bool) -> Iterator[str]:
-        """If `private`, without what is its opponents' own."""
-        query = """
-            SELECT match, side, record FROM sides JOIN matches ON id = match
-            WHERE version = ? AND match > ? ORDER BY match LIMIT ?
+    def stored(self, version: int | None = None) -> Iterator[Stored]:
+        """The matches so far, or those of one version, a page at a time."""
+        source = "sides JOIN matches ON id = match WHERE version = ? AND match"
+        source, chosen = (source, [version]) if version else ("matches WHERE id", [])
+        query = f"""
+            SELECT id, {_RECORD}, first, second FROM {source} BETWEEN ? AND ?
+            ORDER BY {"match" if version else "id"} LIMIT {_PAGE}
         """
-        last = 0
-        while rows := self._db.rows(query, version, last, _PAGE):
-            last = rows[-1][0]
-            for _, side, record in rows:
-                yield encode(as_seen_by(json.loads(record), side)) if private else record
+        start, last = 1, self.count()
+        while rows := self._db.rows(query, *chosen, start, last):
+            start = rows[-1][0] + 1
+            for _, line, first, second in rows:
+                yield Stored(line, (first, second))
 
-    def match(self, number: int) -> tuple[str, list[int]] | None:
-        """Its record and its sides' versions."""
-        rows = self._db.rows("SELECT record, first, second FROM matches WHERE id = ?", number)
-        return (rows[0][0], list(rows[0][1:])) if rows else None
+    def match(self, number: int) -> Stored | None:
+        rows = self._db.rows(f"SELECT {_RECORD}, first, second FROM matches WHERE id = ?", number)
+        return Stored(rows[0][0], rows[0][1:]) if rows else None
 
     def matches_of(
         self, version: int, before: int, most: int, opponent: int | None, at_least: int
@@ -124,34 +137,15 @@ class Ledger:
         # Written out, so that SQLite sees that the index of forfeits will do.
         result = {WON: "", LOST: f"AND result >= {LOST}", FORFEITED: f"AND result = {FORFEITED}"}
         query = f"""
-            SELECT match, opponent, result, record FROM sides JOIN matches ON id = match
+            SELECT match, opponent, result, {_RECORD} FROM sides JOIN matches ON id = match
             WHERE version = ? AND match < ? {against} {result[at_least]}
             ORDER BY match DESC LIMIT {most}
         """
         rows = self._db.rows(query, version, before, *([opponent] if opponent else []))
         return [Listed(*row) for row in rows]
 
-    def rating_history(self, version: int) -> list[tuple[float, int, float, float]]:
-        """Each point's time, matches, rating and margin."""
-        query = "SELECT time, matches, rating, margin FROM rating_history WHERE version = ?"
-        return self._db.rows(f"{query} ORDER BY matches", version)
-
     def think_times(self, version: int) -> ThinkTimes:
         query = "SELECT microseconds, moves FROM think_times WHERE version = ?"
         times = ThinkTimes()
         times.add(dict(self._db.rows(query, version)))
         return times
-
-    def note_ratings(
-        self, standings: Sequence[Standing], versions: Collection[Entered], at: float | None = None
-    ) -> None:
-        """A version's history gains a point whenever its matches have grown by a tenth."""
-        ids = {entered.version: entered.id for entered in versions}
-        noted = dict(self._db.rows("SELECT version, max(matches) FROM rating_history GROUP BY 1"))
-        rows = [
-            (ids[s.version], at or time.time(), s.score.matches, s.rating, s.interval[1] - s.rating)
-            for s in standings
-            if s.score.matches >= noted.get(ids[s.version], 0) * _HISTORY_GROWTH
-        ]
-        if rows:
-            self._db.run_many("REPLACE INTO rating_history VALUES (?, ?, ?, ?, ?)", rows)

@@ -1,12 +1,17 @@
 """Looking after bots: for the organiser all of them, and for an account its own."""
 
+import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from zsir_arena.errors import ArenaError
+from zsir_arena.ladder.history import redraw_history
 from zsir_arena.ladder.registry import Entered, State
+from zsir_arena.ladder.standings import Standings
 from zsir_arena.ladder.store import Store
+from zsir_arena.records.privacy import as_seen_by
+from zsir_arena.records.writer import encode
 
 
 def moment(seconds: float) -> str:
@@ -20,10 +25,8 @@ class Office:
         self._owner = owner
 
     def list_versions(self) -> list[dict[str, Any]]:
-        versions = self._registry.versions()
-        standings = {s.version: s for s in self._store.ledger.results(versions).standings()}
-        rows = []
-        for entered in sorted(versions, key=lambda entered: entered.name.casefold()):
+        rows, every = [], Standings(self._store).rows.values()
+        for entered, _, standing, _ in sorted(every, key=lambda row: row.entered.name.casefold()):
             if self._owner not in (None, entered.owner):
                 continue
             row: dict[str, Any] = {
@@ -35,8 +38,8 @@ class Office:
                 "reason": entered.failure,
                 "matches": 0,
             }
-            if standing := standings.get(entered.version):
-                row |= {"matches": standing.score.matches, "rating": round(standing.rating, 1)}
+            if standing:
+                row |= {"matches": standing.score.matches, "rating": standing.rating}
             rows.append(row)
         return rows
 
@@ -48,7 +51,11 @@ class Office:
 
     def records(self, name: str, version: str = "") -> Iterator[str]:
         for entered in self._versions(name, version):
-            yield from self._store.ledger.records_of(entered.id, private=self._owner is not None)
+            for line, sides in self._store.ledger.stored(entered.id):
+                if self._owner is None:
+                    yield line
+                else:
+                    yield encode(as_seen_by(json.loads(line), sides.index(entered.id)))
 
     def roll_back(self, name: str, version: str = "") -> str:
         """To the version named, or else to the one that the current replaced. Gives its hash."""
@@ -68,10 +75,21 @@ class Office:
         self.set_state(name, "retired")
 
     def set_state(self, name: str, state: State) -> None:
-        entered = self._versions(name)[0]
-        if self._owner and entered.state == "excluded":
-            raise ArenaError(f"{entered.name} is excluded, which only the organiser can change.")
-        self._registry.set_state(entered.bot, state)
+        with self._store.database.writing():
+            versions = self._versions(name)
+            entered = versions[0]
+            if self._owner and entered.excluded:
+                raise ArenaError(
+                    f"{entered.name} is excluded, which only the organiser can change."
+                )
+            self._registry.set_state(entered.bot, state)
+            if state != entered.state:
+                event = "restored" if state == "active" else state
+                told = f"[zsir: {event} by {'its owner' if self._owner else 'the organiser'}]\n"
+                for version in versions:
+                    self._registry.add_to_log(version.id, told.encode())
+        if entered.excluded or state == "excluded":
+            redraw_history(self._store, entered.bot)
 
     def _versions(self, name: str, version: str = "") -> list[Entered]:
         versions = self._registry.find(name, self._owner)

@@ -1,6 +1,7 @@
 """The store's bots, with their versions, snapshots and logs."""
 
 import json
+import os
 import time
 from difflib import get_close_matches
 from typing import Literal, NamedTuple
@@ -28,20 +29,32 @@ class Entered(NamedTuple):
     entered: float
     failure: str
     current: bool
+    connected: bool
+    """Whether it is the remote version that may play beside the current one."""
     state: State
     roster_id: str
-    origin: str
     owner: str | None
+    origin: str
+    """Kept as bytes, since it may be a path that is not UTF-8."""
 
     @property
     def version(self) -> Version:
         return Version(self.name, self.hash, self.params)
 
     @property
+    def latest(self) -> bool:
+        """Whether it stands for its bot now, and so is ranked."""
+        return self.current or self.connected
+
+    @property
+    def excluded(self) -> bool:
+        return self.state == "excluded"
+
+    @property
     def status(self) -> str:
         if self.state != "active":
             return self.state
-        return "failed" if self.failure else "active" if self.current else "replaced"
+        return "failed" if self.failure else "active" if self.latest else "replaced"
 
     def entry(self, name: str = "") -> Entry:
         built_in = self.origin if self.kind == "built-in" else ""
@@ -65,10 +78,11 @@ class Registry:
     def _select(self, condition: str, *values: object) -> list[Entered]:
         query = f"""
             SELECT v.id, b.id, b.name, v.hash, v.params, v.kind, v.entered, v.failure,
-                v.id IS b.current, b.state, b.roster_id, b.origin, b.owner
+                v.id IS b.current, v.id IS b.connected, b.state, b.roster_id, b.owner, b.origin
             FROM versions v JOIN bots b ON b.id = v.bot WHERE {condition} ORDER BY v.id
         """
-        return [Entered(*row) for row in self._db.rows(query, *values)]
+        rows = self._db.rows(query, *values)
+        return [Entered._make([*row, os.fsdecode(origin)]) for *row, origin in rows]
 
     def find(self, name: str, owner: str | None = None) -> list[Entered]:
         """The versions of the bot with this name or roster id. Given an owner, only theirs."""
@@ -95,11 +109,21 @@ class Registry:
             INSERT INTO bots (name, key, roster_id, origin, owner) VALUES (?, ?, ?, ?, ?)
             RETURNING id
         """
-        return int(self._db.value(query, name, key or name_key(name), roster_id, origin, owner))
+        key = key or name_key(name)
+        return int(self._db.value(query, name, key, roster_id, os.fsencode(origin), owner))
+
+    def remove_rejected(self, bot: int) -> None:
+        """One that never had a version accepted, and so has nothing but the reasons why."""
+        with self._db.writing():
+            own = "SELECT id FROM versions WHERE bot = ?"
+            self._db.run(f"DELETE FROM logs WHERE version IN ({own})", bot)
+            self._db.run("DELETE FROM tenures WHERE bot = ?", bot)
+            self._db.run("DELETE FROM versions WHERE bot = ?", bot)
+            self._db.run("DELETE FROM bots WHERE id = ?", bot)
 
     def describe_bot(self, bot: int, roster_id: str, origin: str) -> None:
         query = "UPDATE bots SET roster_id = ?, origin = ? WHERE id = ?"
-        self._db.run(query, roster_id, origin, bot)
+        self._db.run(query, roster_id, os.fsencode(origin), bot)
 
     def rename(self, bot: int, name: str) -> None:
         """In its records too, so that they give the same standings."""
@@ -142,6 +166,9 @@ class Registry:
             self._db.run("UPDATE bots SET current = ? WHERE id = ?", version, entered.bot)
             if not entered.current and entered.state == "active":
                 self._begin_tenure(entered.bot, version, since)
+
+    def set_connected(self, bot: int, version: int | None) -> None:
+        self._db.run("UPDATE bots SET connected = ? WHERE id = ?", version, bot)
 
     def set_state(self, bot: int, state: State, since: float | None = None) -> None:
         with self._db.writing():

@@ -88,4 +88,33 @@ MIGRATIONS = [
         PRIMARY KEY (version, matches)
     ) WITHOUT ROWID;
     """,
+    """
+    -- Only a ladder has accounts, and only a tournament has a number of matches for each pairing.
+    INSERT INTO settings SELECT 'kind', CASE
+        WHEN EXISTS (SELECT * FROM accounts) THEN '"ladder"'
+        WHEN EXISTS (SELECT * FROM settings WHERE key = 'matches') THEN '"tournament"'
+        WHEN EXISTS (SELECT * FROM bots) THEN '"ladder"'
+        ELSE 'null' END;
+
+    INSERT INTO settings SELECT 'options', json_object(
+            'matches', json(matches.value),
+            'players', json_extract(format.value, '$[0]'),
+            'target', json_extract(format.value, '$[1]'),
+            'move_time', json_extract(format.value, '$[2][0]') || 'ms',
+            'reserve', json_extract(format.value, '$[2][1]') || 'ms'
+        ) FROM settings AS format, settings AS matches
+        WHERE format.key = 'format' AND matches.key = 'matches'
+            AND NOT EXISTS (SELECT * FROM accounts);
+    DELETE FROM settings WHERE key = 'matches';
+
+    -- The remote version that plays beside the current one, until another takes its place.
+    ALTER TABLE bots ADD COLUMN connected INTEGER REFERENCES versions;
+    UPDATE bots SET connected = (
+        SELECT id FROM versions AS remote WHERE bot = bots.id AND kind = 'remote' AND (
+            id > bots.current
+            OR (SELECT max(match) FROM sides WHERE version = remote.id)
+                > (SELECT min(match) FROM sides WHERE version = bots.current)
+        ) ORDER BY (SELECT max(match) FROM sides WHERE version = remote.id) DESC, id DESC
+    ) WHERE current IN (SELECT id FROM versions WHERE kind = 'hosted');
+    """,
 ]

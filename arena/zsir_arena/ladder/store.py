@@ -1,14 +1,20 @@
 """Everything that a tournament or a ladder keeps, in one SQLite file in its folder."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, cast
 
 from zsir_arena.errors import ArenaError
+from zsir_arena.hosting.system import join_command
 from zsir_arena.ladder.database import Database
 from zsir_arena.ladder.ledger import Ledger
 from zsir_arena.ladder.registry import Registry
+from zsir_arena.quantities import same_setting
 from zsir_arena.referee.clock import Clock
 from zsir_arena.text import count, duration
+
+StoreKind = Literal["tournament", "ladder", "records"]
+"""A store of records is a file's matches, loaded to be looked at."""
 
 
 class Format(NamedTuple):
@@ -25,11 +31,31 @@ class Format(NamedTuple):
 
 
 class Store:
-    def __init__(self, folder: Path, create: bool = False) -> None:
+    def __init__(self, folder: Path, create: bool = False, kind: StoreKind | None = None) -> None:
+        """Given a `kind`, a new store becomes one, and a store of another kind is refused."""
         self.folder = folder
         self.database = Database(folder, create)
         self.registry = Registry(self.database)
         self.ledger = Ledger(self.database)
+        if kind and kind != self.kind:
+            self._become(kind)
+
+    @property
+    def kind(self) -> StoreKind | None:
+        return cast(StoreKind | None, self.database.setting("kind"))
+
+    def _become(self, kind: StoreKind) -> None:
+        with self.database.writing():
+            found = self.kind or kind
+            self.database.set("kind", found)
+        if found != kind:
+            self.database.close()
+            command = ["serve"] if found == "ladder" else ["tournament", "--dir"]
+            raise ArenaError(
+                f"{self.folder} holds a {found}, not a {kind}, and is left as it is. "
+                f"To see it: {join_command('zsir', 'view', self.folder)}  "
+                f"To play on: {join_command('zsir', *command, self.folder)}"
+            )
 
     @property
     def format(self) -> Format | None:
@@ -48,9 +74,20 @@ class Store:
             )
         self.database.set("format", wanted)
 
-    def note_ratings(self, at: float | None = None) -> None:
-        versions = self.registry.versions()
-        self.ledger.note_ratings(self.ledger.results(versions).standings(), versions, at)
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that it was last played under."""
+        return cast(dict[str, Any], self.database.setting("options") or {})
+
+    def keep_options(self, options: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+        """Gives the old and the new value of each that this changes."""
+        before = self.options
+        self.database.set("options", options)
+        return {
+            key: (before[key], value)
+            for key, value in options.items()
+            if key in before and not same_setting(before[key], value)
+        }
 
     def __enter__(self) -> Self:
         return self

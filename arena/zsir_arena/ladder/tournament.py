@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 import trio
 
+from zsir_arena.ladder.history import note_ratings
 from zsir_arena.ladder.registry import Entered
 from zsir_arena.ladder.rounds import pairings, targets
 from zsir_arena.ladder.scorekeeper import Scorekeeper
 from zsir_arena.ladder.store import Format, Store
 from zsir_arena.referee.match import Result
-from zsir_arena.stats.standings import labels
-from zsir_arena.work.crew import Crew, WorkerLost
+from zsir_arena.stats.standings import public_labels
+from zsir_arena.work.crew import Crew, WorkerLost, prepare
 from zsir_arena.work.jobs import Play, Prepare
 
 _TRIES = 3
@@ -42,7 +43,7 @@ class Tournament:
             pair for pair in pairings(field) if gauntlet in (None, *pair) and self._lack(pair) > 0
         ]
         self._to_play = sum(map(self._lack, self._pairs))
-        told_apart = labels([entered.version for entered in field])
+        told_apart = public_labels(entered.version for entered in store.registry.versions())
         self._names = {e.id: e.name if e.current else told_apart[e.version] for e in field}
 
     @property
@@ -65,7 +66,7 @@ class Tournament:
                 await self._sweep(crew, ((pair, goal) for goal in goals for pair in left))
 
     async def _prepare(self, crew: Crew, entered: Entered) -> None:
-        if error := await crew.run(Prepare(entered.entry())):
+        if error := await prepare(crew, Prepare(entered.entry())):
             self._keeper.note(entered.id, error.trouble, error.output)
             self._mark(entered, error.trouble)
         elif entered.failure:
@@ -86,13 +87,14 @@ class Tournament:
                 while busy >= crew.size:
                     with trio.move_on_after(1):  # a cluster can grow
                         await changed.park()
+                self._follow_organiser(pair)
                 played = self._given_out[_key(pair)]
                 ready = not self._is_out(pair) and self._rested_at(pair) <= trio.current_time()
                 if played < goal and ready:
                     self._given_out[_key(pair)], busy = goal, busy + 1
                     nursery.start_soon(play, pair, self._keeper.numbers(goal - played, played))
                     if step % len(self._names) == 0:
-                        await trio.to_thread.run_sync(self._store.note_ratings)
+                        await trio.to_thread.run_sync(note_ratings, self._store)
 
     async def _play(self, crew: Crew, pair: _Pair, numbers: range) -> None:
         first, second = (entered.entry(self._names[entered.id]) for entered in pair)
@@ -120,6 +122,14 @@ class Tournament:
                 self._keeper.blame(entered.id, played.failure)
             if (health := self._keeper.health[entered.id]).failures >= _TRIES:
                 self._mark(entered, health.reason)
+
+    def _follow_organiser(self, pair: _Pair) -> None:
+        """A bot can be retired or excluded while the tournament runs."""
+        for entered in pair:
+            state = self._store.registry.version(entered.id).state
+            if state != "active" and entered.id not in self._out:
+                self._out.add(entered.id)
+                self._say(f"{self._names[entered.id]} is out: it was {state}.")
 
     def _mark(self, entered: Entered, failure: str) -> None:
         if entered.id not in self._out:

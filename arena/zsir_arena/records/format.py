@@ -1,5 +1,7 @@
 """The keys of a record, which is one line of JSON. docs/records.md describes them."""
 
+import time
+from datetime import datetime
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's own
@@ -48,7 +50,18 @@ class Record(TypedDict):
     think_us: NotRequired[list[int]]
     notes: NotRequired[dict[str, str]]
 
+    # Only a store writes this, as false, for a match of an excluded bot.
+    rated: NotRequired[bool]
+
 
 def side_name(seats: list[str], side: int) -> str:
     """One bot's name, or two joined when different bots are partners."""
     return "+".join(dict.fromkeys(seats[side::2]))
+
+
+def time_of(record: Record) -> float:
+    """Now, if it does not say."""
+    try:
+        return datetime.fromisoformat(record.get("time", "")).timestamp()
+    except ValueError:
+        return time.time()

@@ -8,6 +8,7 @@ from typing import Any
 from zsir_arena.hosting.archives import Unfit
 from zsir_arena.hosting.snapshots import take_snapshot
 from zsir_arena.hosting.workshop import Entry, Workshop
+from zsir_arena.ladder.history import note_ratings
 from zsir_arena.ladder.matchmaking import Knowledge
 from zsir_arena.ladder.office import Office
 from zsir_arena.ladder.store import Store
@@ -24,9 +25,7 @@ class Refit(_Errand):
 
     async def run(self, workshop: Workshop, report: Report) -> Knowledge:
         with Store(self.folder) as store:
-            entered = store.registry.versions()
-            results = store.ledger.results(entered)
-            store.ledger.note_ratings(results.standings(), entered)
+            results, entered = note_ratings(store)
         ids, (versions, wins) = {e.version: e.id for e in entered}, results.matrix()
         return Knowledge.of([ids[version] for version in versions], wins)
 

@@ -1,11 +1,15 @@
 """ladder.toml"""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+import tomli_w
 from pydantic import AfterValidator, Field
 
 from zsir_arena.errors import ArenaError
+from zsir_arena.files import writing_whole
 from zsir_arena.ladder.store import Format
 from zsir_arena.quantities import LARGEST_BOT, SIZE_FORM, TIME_FORM, parse_seconds, parse_size
 from zsir_arena.referee.clock import Clock
@@ -13,6 +17,11 @@ from zsir_arena.settings import Settings, read_settings
 from zsir_arena.transport.tls import Tls
 
 CONFIG = "ladder.toml"
+# A restored backup may be on another machine. The store remembers every other setting.
+_OF_THE_MACHINE = {
+    *("listen", "web", "public_address"),
+    *("tls_certificate", "tls_key", "behind_tls_proxy"),
+}
 
 _TEMPLATE = """\
 # This ladder's settings, read when it starts. Each line shows the default: take away its # to
@@ -123,6 +132,10 @@ class Config(Settings):
     def max_bytes(self) -> int:
         return parse_size(self.max_size) or 0
 
+    @property
+    def remembered(self) -> dict[str, Any]:
+        return self.model_dump(exclude=_OF_THE_MACHINE)
+
     def tls(self, folder: Path) -> Tls | None:
         if not self.tls_certificate and not self.tls_key:
             return None
@@ -133,15 +146,16 @@ class Config(Settings):
         return tls
 
 
-def load_config(folder: Path) -> Config:
-    """Writes the commented defaults if there is no file."""
-    path = folder / CONFIG
-    try:
-        if not path.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            path.write_text(_TEMPLATE, encoding="utf-8")
-    except OSError as error:
-        raise ArenaError(f"cannot write {path}: {error.strerror}.") from None
+def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:
+    """If there is no file, it writes one: the commented defaults, or else what is `remembered`."""
+    path, text = folder / CONFIG, _TEMPLATE
+    if not path.exists():
+        for key, default in Config().remembered.items():
+            if remembered.get(key, default) != default:
+                (comment,) = re.findall(f"(?m)^# {key} = .*\n", text)
+                text = text.replace(comment, tomli_w.dumps({key: remembered[key]}))
+        with writing_whole(path) as draft:
+            draft.write_text(text, encoding="utf-8")
     config = read_settings(path, Config)
     if not config.format.clock.move_time_ms:
         raise ArenaError(f'{path}: "move_time" is at least 1ms.')

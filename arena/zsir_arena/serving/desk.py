@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Container
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +14,7 @@ from google.protobuf.message import Message
 from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.errors import ArenaError, BotError
 from zsir_arena.hosting.archives import Unfit
+from zsir_arena.hosting.names import name_key
 from zsir_arena.hosting.workshop import Entry, Workshop
 from zsir_arena.ladder.accounts import token_hash
 from zsir_arena.ladder.office import Office
@@ -45,9 +46,11 @@ class Desk:
         workshop: Workshop,
         builders: Crew,
         clerk: Crew,
+        connected: Container[str],
         watch: Watch,
         nursery: trio.Nursery,
     ) -> None:
+        """`connected` has the name keys of the remote bots that are here."""
         self.examined: set[str] = set()
         """Versions that failed, and whose builds can go."""
         self._store = store
@@ -56,6 +59,7 @@ class Desk:
         self._workshop = workshop
         self._builders = builders
         self._clerk = clerk
+        self._connected = connected
         self._watch = watch
         self._nursery = nursery
         self._submitting: set[str] = set()
@@ -186,6 +190,8 @@ class Desk:
             archive = self._workshop.snapshot_path(entry.version).read_bytes()
             registry.keep_snapshot(entry.version, archive)
             registry.make_current(version, submitted)
+            if name_key(entry.name) not in self._connected:
+                registry.set_connected(bot, None)
             registry.set_state(bot, "active", submitted)
 
     async def _list_versions(self, call: Call, owner: str) -> None:

@@ -25,7 +25,7 @@ _NEXT_MATCH_SECONDS = 1.0
 
 
 class Absent(Exception):
-    """A guest is not there for its next match, which costs it nothing."""
+    """A bot is not there for its next match, or may not play it, which costs it nothing."""
 
 
 class Guest:
@@ -34,7 +34,8 @@ class Guest:
     entrant = Entrant("")
     log: Path | None = None
 
-    def __init__(self, owner: str, hello: pb.Hello) -> None:
+    def __init__(self, owner: str, hello: pb.Hello, check: Callable[["Guest"], None]) -> None:
+        """`check` sends it away if it may play no more."""
         self.owner = owner
         self.name = hello.name.strip() or owner.partition("@")[0]
         self.hash = remote_hash(hello.version)
@@ -42,6 +43,8 @@ class Guest:
         self.session = Session({})
         self.entered: Entered | None = None
         self.seated = False
+        self.revoked = False
+        self._check = check
 
     @property
     def free(self) -> bool:
@@ -51,6 +54,7 @@ class Guest:
         session = self.session
         with trio.move_on_after(_NEXT_MATCH_SECONDS):
             await session.wait_until(lambda: session.ready or not session.link)
+        self._check(self)
         if not session.ready or session.leaving:
             raise Absent
         session.fault = None
@@ -67,6 +71,10 @@ class Guest:
     def send_away(self, status: Status, reason: str) -> None:
         self.session.hang_up(status, f"This bot {reason}.")
         self.session.fail(Fault(Ending.DISCONNECT, "it was cut off by the ladder"))
+
+    def revoke(self) -> None:
+        self.revoked = True
+        self.send_away(Status.UNAUTHENTICATED, "has a token that was revoked")
 
 
 def remote_hash(label: str) -> str:
@@ -103,7 +111,7 @@ class Guests:
             raise
 
     def _admit(self, hello: pb.Hello) -> Guest:
-        guest = Guest(self._rights.holder(hello.token), hello)
+        guest = Guest(self._rights.holder(hello.token), hello, self._check)
         if not self._config.admits_remote_bots:
             raise Refusal(Status.PERMISSION_DENIED, "must be submitted: this ladder hosts all bots")
         self._rights.check_name(guest.owner, guest.name)
@@ -148,6 +156,7 @@ class Guests:
             # Trying a bot out from home must not unseat the version that was submitted.
             if not any(e.current and (e.kind, e.state) == ("hosted", "active") for e in known):
                 registry.make_current(version)
+            registry.set_connected(bot, version)
             registry.set_state(bot, "active")
             return registry.version(version)
 
@@ -171,13 +180,21 @@ class Guests:
                 late = f"did not say Ready within {duration(READY_SECONDS)}"
                 guest.send_away(Status.DEADLINE_EXCEEDED, late)
 
+    def _check(self, guest: Guest) -> None:
+        """Against the store as it is now, before each match."""
+        assert guest.entered
+        state = self._reader.registry.version(guest.entered.id).state
+        if not self._rights.accounts.is_valid(guest.token_hash):
+            guest.revoke()
+        elif state != "active":
+            by = " by the organiser" if state == "excluded" else ""
+            guest.send_away(Status.PERMISSION_DENIED, f"was {state}{by}")
+
     def review(self, revoked: set[str], out_of_play: set[int]) -> None:
-        """Follow what the organiser and the owners have changed in the store."""
+        """Tell those that wait for a match, and cut off a revoked token even within one."""
         for guest in self.present.values():
             if guest.token_hash in revoked:
-                guest.send_away(Status.UNAUTHENTICATED, "has a token that was revoked")
+                guest.revoke()
             elif guest.entered and guest.entered.bot in out_of_play and not guest.seated:
-                state = self._reader.registry.version(guest.entered.id).state  # as it is now
-                if state != "active":
-                    guest.send_away(Status.PERMISSION_DENIED, f"was {state}")
+                self._check(guest)
         self._watch.connections.set(sum(bool(g.session.link) for g in self.present.values()))

@@ -52,7 +52,13 @@ class Ladder:
         self.watch = watch
         self.keeper = Scorekeeper(store, _FIRST_REST_SECONDS)
         self.pairings = Pairings(
-            config, self.keeper, crew, house, lambda: self.guests.present, self.watch
+            config,
+            self.keeper,
+            crew,
+            house,
+            lambda: self.guests.present,
+            lambda entered: reader.registry.version(entered.id).state == "active",
+            self.watch,
         )
         self.guests: Guests = Guests(
             store, reader, config, self.watch, nursery, self.pairings.changed
@@ -73,7 +79,7 @@ class Ladder:
         while True:
             versions = await trio.to_thread.run_sync(self._store.registry.versions)
             self.pairings.hosted = {e.id: e for e in versions if self._is_hosted(e)}
-            self._excluded = {e.id for e in versions if e.state == "excluded"}
+            self._excluded = {e.id for e in versions if e.excluded}
             # A token that is newer than this list is not thereby revoked.
             seen = {g.token_hash for g in self.guests.present.values()} | front.token_hashes
             revoked = seen - await trio.to_thread.run_sync(accounts.valid_hashes)
@@ -154,7 +160,8 @@ async def open_ladder(
         nursery = await stack.enter_async_context(trio.open_nursery())
         stack.callback(nursery.cancel_scope.cancel)
         ladder = Ladder(store, reader, config, watch, House(shares[0], builders), crew, nursery)
-        front = desk.Desk(store, config, workshop, builders, clerk, ladder.watch, nursery)
+        present = ladder.guests.present
+        front = desk.Desk(store, config, workshop, builders, clerk, present, watch, nursery)
         services = {desk.SERVICE: method_handlers(front.handlers(), nursery)}
         lobby = Lobby(ladder.guests.admit)
         ladder.address = await stack.enter_async_context(

@@ -35,6 +35,7 @@ class Pairings:
         crew: Crew,
         house: House,
         guests: Callable[[], Mapping[str, Guest]],
+        is_active: Callable[[Entered], bool],
         watch: Watch,
     ) -> None:
         self.matchmaker = Matchmaker(config.settled_within, config.most_matches, Random())
@@ -45,6 +46,7 @@ class Pairings:
         self._crew = crew
         self._house = house
         self._guests = guests
+        self._is_active = is_active
         self._watch = watch
         self._changed = trio.Event()
         self._tables = [0, 0, 0]  # by how many of the two bots are remote
@@ -87,6 +89,9 @@ class Pairings:
         free = [number for number in field if health[number].resting_until <= now]
         if not (pair := self.matchmaker.pair(free, may_meet)):
             return False
+        if out := [n for n in pair if n not in guests and not self._is_active(field[n])]:
+            del self.hosted[out[0]]  # since the last review
+            return True
         seated = [guests.get(number) for number in pair]
         for guest in filter(None, seated):
             guest.seated = True
@@ -122,7 +127,13 @@ class Pairings:
     async def _play_hosted(self, pair: tuple[Entered, Entered], numbers: range) -> None:
         entries = pair[0].entry(), pair[1].entry()
         job = Play(entries, numbers, *self._config.format, batches=False, seconds=_PAIRING_SECONDS)
-        played = await self._crew.run(job, partial(self._take, pair))
+
+        def take(result: Result) -> None:
+            if not all(map(self._is_active, pair)):
+                raise Absent
+            self._take(pair, result)
+
+        played = await self._crew.run(job, take)
         for entered, output in zip(pair, played.logs, strict=True):
             self._keeper.log(entered.id, output)
         if played.failure:
@@ -134,8 +145,11 @@ class Pairings:
         end = trio.current_time() + _PAIRING_SECONDS
 
         def take(result: Result) -> None:
+            fault = result.record["fault"]
+            if fault and (guest := guests[fault["seat"]]) and guest.revoked:
+                raise Enough  # the ladder cut this match short, so it is void
             self._take(pair, result)
-            if result.record["fault"] or trio.current_time() >= end:
+            if fault or trio.current_time() >= end or not all(map(self._is_active, pair)):
                 raise Enough
 
         async with AsyncExitStack() as stack:

@@ -31,7 +31,7 @@ class Rights:
             )
 
     def check_name(self, owner: str, name: str) -> int | None:
-        """Gives the bot, if it exists."""
+        """Gives the account's bot of that name, if it has one."""
         if name_fault(name) or "@" in name:
             raise Refusal(
                 Status.INVALID_ARGUMENT, "needs a name of printable characters, with no @"
@@ -39,6 +39,8 @@ class Rights:
         query = "SELECT id, owner, state, current FROM bots WHERE key = ?"
         found = self._database.rows(query, name_key(name))
         bot, holder, state, current = found[0] if found else (None, owner, None, None)
+        if holder and holder != owner and not current and state != "excluded":
+            bot, holder, state = None, owner, None  # an upload that was rejected holds no name
         if holder != owner or name_key(name) in BUILT_IN:
             raise Refusal(Status.PERMISSION_DENIED, TAKEN)
         if state == "excluded":
@@ -53,4 +55,8 @@ class Rights:
 
     def claim(self, owner: str, name: str) -> int:
         """Call it within a transaction."""
-        return self.check_name(owner, name) or self._registry.add_bot(name, owner=owner)
+        if bot := self.check_name(owner, name):
+            return bot
+        if rejected := self._database.value("SELECT id FROM bots WHERE key = ?", name_key(name)):
+            self._registry.remove_rejected(rejected)
+        return self._registry.add_bot(name, owner=owner)

@@ -1,5 +1,6 @@
 """Bradley-Terry ratings, fitted to all results at once so that their order does not matter."""
 
+from collections.abc import Collection
 from math import log
 from typing import NamedTuple
 
@@ -21,18 +22,26 @@ class Fit(NamedTuple):
     margin: Floats
     """Half the 95% interval, against the group's anchor."""
     ranks: Ints
-    """The best and the worst rank, at 95%."""
+    """The best and the worst rank, at 95%. Zeros for those that are not ranked."""
     group: Ints
     """Players that met, however indirectly, share one. The anchor's, or else the largest, is 0."""
     covariance: Floats
 
 
-def fit(wins: Floats, anchor: int | None = None) -> Fit:
+def fit(wins: Floats, anchor: int | None = None, unranked: Collection[int] = ()) -> Fit:
     """`wins[i, j]` is how often i beat j. `anchor` is pinned at 1500, or else the mean is."""
     size = len(wins)
     rating, ranks = np.zeros(size), np.zeros((size, 2), np.int64)
     group, covariance = np.zeros(size, np.int64), np.zeros((size, size))
-    groups = sorted(_groups(wins), key=lambda members: (anchor not in members, -len(members)))
+    ranked = ~np.isin(np.arange(size), list(unranked))
+    groups = sorted(
+        _groups(wins),
+        key=lambda members: (
+            not ranked[members].any(),
+            anchor not in members,
+            -ranked[members].sum(),
+        ),
+    )
     for number, members in enumerate(groups):
         among = np.ix_(members, members)
         strength, spread = _maximise(wins[among])
@@ -41,7 +50,9 @@ def fit(wins: Floats, anchor: int | None = None) -> Fit:
         shared = spread @ weight
         rating[members] = CENTRE + ELO * (strength - weight @ strength)
         covariance[among] = ELO**2 * (spread - shared - shared[:, None] + weight @ shared)
-        ranks[members], group[members] = _ranks(strength, spread), number
+        group[members] = number
+        if (rivals := ranked[members]).any():
+            ranks[members[rivals]] = _ranks(strength[rivals], spread[np.ix_(rivals, rivals)])
     margin = Z_95 * np.sqrt(covariance.diagonal().clip(0))
     return Fit(rating, margin, ranks, group, covariance)
 
@@ -81,7 +92,7 @@ def _maximise(wins: Floats) -> tuple[Floats, Floats]:
         np.fill_diagonal(curvature, prior - curvature.sum(axis=1))
         step = np.linalg.solve(curvature, slope)
         if np.abs(step).max() < 1e-6:
-            return strength, np.linalg.inv(curvature).astype(float)
+            return strength + step, np.linalg.inv(curvature).astype(float)
         # A long step can overshoot on lopsided results.
         while np.abs(step).max() > 0.5 and cost(strength + step) > cost(strength):
             step /= 2

@@ -2,7 +2,9 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +26,7 @@ class Version(NamedTuple):
 
     @property
     def stamped(self) -> str:
-        return f"{self.name}@{self.hash[:8]}"
+        return f"{self.name}@{self.hash[:8]}" if self.hash else self.name
 
 
 def canonical(params: dict[str, Any]) -> str:
@@ -35,9 +37,11 @@ class Standing(NamedTuple):
     version: Version
     label: str
     """Its name, with whatever tells it from other versions of that name."""
-    rank: int
-    ranks: tuple[int, int]
+    rank: int | None
+    """Within its group, and shared by equal ratings. None for a version that was replaced."""
+    ranks: tuple[int, int] | None
     rating: float
+    """To a tenth, as is its interval. Every view formats these figures, so that none differ."""
     interval: tuple[float, float]
     score: Score
     forfeits: int
@@ -49,8 +53,8 @@ class Standing(NamedTuple):
             "version": self.version.hash,
             "rank": self.rank,
             "rank_interval": self.ranks,
-            "rating": round(self.rating, 1),
-            "interval": [round(end, 1) for end in self.interval],
+            "rating": self.rating,
+            "interval": self.interval,
             "matches": self.score.matches,
             "wins": self.score.wins,
             "forfeits": self.forfeits,
@@ -81,37 +85,52 @@ class Results:
             wins[place[winner], place[loser]] = count
         return versions, wins
 
-    def standings(self, private_params: bool = False) -> list[Standing]:
-        """Best first, group by group."""
+    def standings(
+        self, named: Mapping[Version, str] | None = None, unranked: Collection[Version] = ()
+    ) -> list[Standing]:
+        """Group by group: the ranked, best first, and then the `unranked`."""
         versions, wins = self.matrix()
-        won, lost = wins.sum(axis=1), wins.sum(axis=0)
+        named, won, lost = named or telling_labels(versions), wins.sum(axis=1), wins.sum(axis=0)
         anchors = [number for number, version in enumerate(versions) if version.name == ANCHOR]
-        fitted = fit(wins, max(anchors, key=lambda at: won[at] + lost[at], default=None))
-        named, placed, table = labels(versions, private_params), Counter[int](), []
-        for at in np.lexsort((-fitted.rating.round(6), fitted.group)):
+        anchor = max(anchors, key=lambda at: won[at] + lost[at], default=None)
+        fitted = fit(wins, anchor, [at for at, v in enumerate(versions) if v in unranked])
+        table = []
+        for at, version in enumerate(versions):
             rating, margin = float(fitted.rating[at]), float(fitted.margin[at])
-            group, (best, worst) = int(fitted.group[at]), fitted.ranks[at].tolist()
-            placed[group] += 1
-            version, rank = versions[at], placed[group]
+            best, worst = fitted.ranks[at].tolist()
             table.append(
                 Standing(
                     version,
                     named[version],
-                    rank,
-                    (min(best, rank), max(worst, rank)),
-                    rating,
-                    (rating - margin, rating + margin),
+                    None,
+                    None if version in unranked else (best, worst),
+                    round(rating, 1),
+                    (round(rating - margin, 1), round(rating + margin, 1)),
                     Score(int(won[at]), int(lost[at])),
                     self.forfeits[version],
-                    group,
+                    int(fitted.group[at]),
                 )
             )
-        return table
+        table.sort(key=lambda row: (row.group, not row.ranks, -row.rating, row.label))
+        return [row for _, group in groupby(table, attrgetter("group")) for row in _rank(group)]
 
 
-def labels(versions: Iterable[Version], private_params: bool = False) -> dict[Version, str]:
+def _rank(group: Iterable[Standing]) -> list[Standing]:
+    """Ties share a rank, and also a range, which sampling alone would make a little different."""
+    table: list[Standing] = []
+    for _, equal in groupby(group, lambda row: (row.rating, not row.ranks)):
+        tied, rank = list(equal), len(table) + 1
+        if ends := [end for row in tied for end in row.ranks or ()]:
+            ranks = min(rank, *ends), max(rank, *ends)
+            tied = [row._replace(rank=rank, ranks=ranks) for row in tied]
+        table += tied
+    return table
+
+
+def telling_labels(versions: Iterable[Version]) -> dict[Version, str]:
+    """For their author's eyes: names, with the hashes and parameters that tell them apart."""
     namesakes = defaultdict(list)
-    for version in sorted(versions):
+    for version in versions:
         namesakes[version.name].append(version)
     named = {}
     for family in namesakes.values():
@@ -119,11 +138,17 @@ def labels(versions: Iterable[Version], private_params: bool = False) -> dict[Ve
         for version in family:
             twins = [other for other in family if other.hash == version.hash]
             label = version.name if twins == family else version.stamped
-            if private_params and twins[1:]:
-                label += f"#{twins.index(version) + 1}"
-            else:
-                for key, value in params[version].items():
-                    if any(params[twin].get(key) != value for twin in twins):
-                        label += f",{key}={value}"
+            for key, value in params[version].items():
+                if any(params[twin].get(key) != value for twin in twins):
+                    label += f",{key}={value}"
             named[version] = label
+    return named
+
+
+def public_labels(versions: Iterable[Version]) -> dict[Version, str]:
+    """`name@hash`, then `name@hash#2`, in the order of entry: so no later one changes a label."""
+    named, entered = {}, Counter[str]()
+    for version in versions:
+        entered[stamped := version.stamped] += 1
+        named[version] = stamped if entered[stamped] == 1 else f"{stamped}#{entered[stamped]}"
     return named

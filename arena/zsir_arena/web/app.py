@@ -39,14 +39,12 @@ def make_app(site: Site, table: Sequence[BaseRoute] = (), local: bool = False) -
         return HTMLResponse(pages.join(request.url.hostname or "localhost"))
 
     def record(number: int) -> str:
-        return encode(site.record(number)[0]) + "\n"
+        return encode(site.record(number)) + "\n"
 
     def records(number: int | None = None) -> Iterator[str]:
-        ledger = site.store.ledger
         if number is not None:
             site.bot(number)
-        lines = ledger.records() if number is None else ledger.records_of(number, private=False)
-        shown = (encode(site.shown(line)) + "\n" for line in lines)
+        shown = (encode(site.shown(stored)) + "\n" for stored in site.store.ledger.stored(number))
         return iter(lambda: "".join(islice(shown, _LINES_AT_ONCE)), "")
 
     def missing(request: Request, error: Exception) -> Response:

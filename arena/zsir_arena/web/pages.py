@@ -1,8 +1,12 @@
 """A site's pages as HTML. Links are relative, so they work from any folder of any host."""
 
+import json
+
 import jinja2
 
 from zsir_arena.hosting.system import join_command
+from zsir_arena.ladder.history import history_of
+from zsir_arena.ladder.rated_records import sides
 from zsir_arena.text import count, duration
 from zsir_arena.web import charts
 from zsir_arena.web.scenes import scenes_of
@@ -39,7 +43,7 @@ class Pages:
         return self.render("standings", 0, scale=scale, **standings)
 
     def blocks(self) -> range:
-        return range(max(1, -(-len(self._site.board.standings) // BLOCK)))
+        return range(max(1, -(-len(self._site.board.rated) // BLOCK)))
 
     def matrix(self, row: int | None = None, column: int | None = None) -> str:
         at = row or 0, column or 0
@@ -52,19 +56,21 @@ class Pages:
     def bot(
         self, number: int, before: int | None = None, opponent: int | None = None, only: str = ""
     ) -> str:
-        bot, ledger = self._site.bot(number), self._site.store.ledger
+        bot, store = self._site.bot(number), self._site.store
+        history = history_of(store, number, self._site.board.rows[number].standing)
         return self.render(
             "bot",
             3 if before else 2,
             bot=bot,
-            rating=charts.rating_chart(ledger.rating_history(number)),
-            think=charts.think_chart(ledger.think_times(number)),
+            rating=charts.rating_chart(history),
+            think=charts.think_chart(store.ledger.think_times(number)),
             chosen={"before": before, "opponent": opponent, "only": only},
             **self._site.matches(number, before, opponent, only),
         )
 
     def replay(self, number: int) -> str:
-        record, sides = self._site.record(number)
+        stored = self._site.match(number)
+        record, rated = self._site.shown(stored), bool(sides(json.loads(stored.line)))
         file = self._site.own_file or f"match-{number}.jsonl"
         scenes = scenes_of(record)
         match = {
@@ -74,9 +80,8 @@ class Pages:
             "debug": join_command("zsir", "debug", "YOUR-BOT", file, "--match", record["id"]),
         }
         luck = charts.luck_chart([scene["luck"] for scene in scenes])
-        return self.render(
-            "replay", 2, number=number, record=record, sides=sides, match=match, luck=luck
-        )
+        facts = {"number": number, "record": record, "sides": stored.sides, "rated": rated}
+        return self.render("replay", 2, match=match, luck=luck, **facts)
 
     def rules(self) -> str:
         return self.render("rules", 1)

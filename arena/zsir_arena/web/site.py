@@ -8,13 +8,15 @@ from typing import Any
 import trio
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.ladder.ledger import FORFEITED, LOST, WON
+from zsir_arena.ladder.history import history_of
+from zsir_arena.ladder.ledger import FORFEITED, LOST, WON, Stored
 from zsir_arena.ladder.office import moment
+from zsir_arena.ladder.rated_records import sides
+from zsir_arena.ladder.standings import Row, Standings
 from zsir_arena.ladder.store import Store
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.reader import parse_record
-from zsir_arena.web.board import Board
 from zsir_arena.web.live import Joining, Live
 
 PAGE = 25
@@ -41,7 +43,7 @@ class Site:
         self.refresh()
 
     def refresh(self, store: Store | None = None) -> None:
-        self.board = Board(store or self.store, private=bool(self.own_file))
+        self.board = Standings(store or self.store, telling=bool(self.own_file))
 
     async def keep_fresh(self) -> None:
         with Store(self.store.folder) as store:  # its own connection, which no page waits for
@@ -52,57 +54,47 @@ class Site:
                         await trio.to_thread.run_sync(self.refresh, store)
                 await trio.sleep(max(1, 10 * (time.monotonic() - started)))
 
-    def describe(self, board: Board, number: int) -> dict[str, Any]:
-        entered = board.versions[number]
-        described = {
-            "id": number,
-            "name": board.labels[number],
-            "version": entered.hash,
-            "kind": entered.kind,
-            "status": entered.status,
-            "online": number in self.live.online,
-        }
-        standing = board.standings.get(number)
-        return described | (standing.as_dict() if standing else {})
+    def describe(self, row: Row) -> dict[str, Any]:
+        number = row.entered.id
+        return {"id": number, "online": number in self.live.online} | row.as_dict()
 
     def standings(self) -> dict[str, Any]:
         board, format = self.board, self.board.format
         return {
             "matches": board.matches,
+            "uncounted": board.stored - board.matches,
             "players": format and format.players,
             "target": format and format.target,
-            "ratings": [self.describe(board, number) for number in board.standings],
-            "unrated": [self.describe(board, entered.id) for entered in board.waiting],
+            "ratings": list(map(self.describe, board.rated)),
+            # A bot may have been excluded for its very name.
+            "unrated": [self.describe(row) for row in board.unrated if not row.entered.excluded],
         }
 
     def head_to_head(
         self, rows: slice = slice(None), columns: slice = slice(None)
     ) -> dict[str, Any]:
         board = self.board
-        ids = list(board.standings)
+        down, across = board.rated[rows], board.rated[columns]
         return {
-            "rows": [{"id": number, "name": board.labels[number]} for number in ids[rows]],
-            "columns": [{"id": number, "name": board.labels[number]} for number in ids[columns]],
-            "scores": [[board.between(one, other) for other in ids[columns]] for one in ids[rows]],
+            "rows": list(map(_named, down)),
+            "columns": list(map(_named, across)),
+            "scores": [[board.between(one, other) for other in across] for one in down],
         }
 
     def bot(self, number: int) -> dict[str, Any]:
         board = self._board_with(number)
-        family, times = (
-            board.families[board.versions[number].bot],
-            self.store.ledger.think_times(number),
-        )
-        history = self.store.ledger.rating_history(number)
-        scores = {other: board.between(number, other) for other in board.standings}
-        return self.describe(board, number) | {
+        row, times = board.rows[number], self.store.ledger.think_times(number)
+        history = history_of(self.store, number, row.standing)
+        scores = [(other, board.between(row, other)) for other in board.rated]
+        return self.describe(row) | {
             "versions": [
-                self.describe(board, entered.id) | {"entered": moment(entered.entered)}
-                for entered in reversed(family)
+                self.describe(version) | {"entered": moment(version.entered.entered)}
+                for version in reversed(board.families[row.entered.bot])
             ],
             "opponents": [
-                {"id": other, "name": board.labels[other], "wins": s.wins, "losses": s.losses}
-                for other, s in scores.items()
-                if s.matches
+                _named(other) | {"wins": score.wins, "losses": score.losses}
+                for other, score in scores
+                if score.matches
             ],
             "history": [
                 {"time": moment(at), "matches": matches, "rating": rating, "margin": margin}
@@ -117,7 +109,7 @@ class Site:
         board = self._board_with(number)
         if only not in FILTERS:
             raise NotFound("such filter")
-        newest = min(before or _NEWEST, board.matches + 1)  # whose opponents the board knows
+        newest = min(before or _NEWEST, board.stored + 1)  # whose opponents the board knows
         found = self.store.ledger.matches_of(number, newest, PAGE + 1, opponent, FILTERS[only])
         rows = []
         for listed in found[:PAGE]:
@@ -129,8 +121,9 @@ class Site:
                 {
                     "id": listed.id,
                     "label": self.label(listed.id, record),
-                    "opponent": {"id": listed.opponent, "name": board.labels[listed.opponent]},
+                    "opponent": _named(board.rows[listed.opponent]),
                     "result": _RESULTS[listed.result],
+                    "rated": bool(sides(record)),
                     "ending": record["ending"],
                     "points": points,
                     "time": record.get("time", ""),
@@ -138,22 +131,36 @@ class Site:
             )
         return {"matches": rows, "next": rows[-1]["id"] if found[PAGE:] else None}
 
-    def record(self, number: int) -> tuple[Record, list[int]]:
-        """With its sides' versions."""
-        if not (found := self.store.ledger.match(number)):
+    def match(self, number: int) -> Stored:
+        if not (stored := self.store.ledger.match(number)):
             raise NotFound(f"match {number}")
-        return self.shown(found[0]), found[1]
+        return stored
+
+    def record(self, number: int) -> Record:
+        return self.shown(self.match(number))
 
     def label(self, number: int, record: Record) -> str:
         """What to call a match. In the visitor's own file, that is what `--match` takes."""
         return record["id"][:_LONGEST_LABEL] if self.own_file else str(number)
 
-    def shown(self, line: str) -> Record:
-        record = parse_record(line)  # which also drops any key that is not known to be harmless
-        return record if self.own_file else as_seen_by(record, None)
+    def shown(self, stored: Stored) -> Record:
+        record = parse_record(stored.line)  # which drops any key that is not known to be harmless
+        if self.own_file:
+            return record
+        public, rows = as_seen_by(record, None), self.board.rows
+        for side, row in enumerate(map(rows.get, stored.sides)):
+            seats = range(side, record["players"], 2)
+            # Only its label tells it from a twin, once its parameters are left out.
+            if row and row.has_twin and len({record["seats"][seat] for seat in seats}) == 1:
+                public["seats"][side::2] = [row.label for _ in seats]
+        return public
 
-    def _board_with(self, number: int) -> Board:
+    def _board_with(self, number: int) -> Standings:
         board = self.board
-        if number not in board.versions:
+        if number not in board.rows:
             raise NotFound(f"bot {number}")
         return board
+
+
+def _named(row: Row) -> dict[str, Any]:
+    return {"id": row.entered.id, "name": row.label}

@@ -42,11 +42,11 @@ def _write(site: Site, out: Path) -> None:
     for row in pages.blocks():
         for column in pages.blocks():
             save(f"matrix/{row}-{column}/", pages.matrix(row, column))
-    for number in site.board.versions:
+    for number in site.board.rows:
         save(f"bots/{number}/", pages.bot(number))
         before = None
         while before := site.matches(number, before)["next"]:
             save(f"bots/{number}/{before}/", pages.bot(number, before))
-    for number in range(1, site.board.matches + 1):
+    for number in range(1, site.board.stored + 1):
         save(f"matches/{number}/", pages.replay(number))
-        save(f"api/matches/{number}", encode(site.record(number)[0]) + "\n")
+        save(f"api/matches/{number}", encode(site.record(number)) + "\n")

@@ -10,14 +10,15 @@ from typing import Protocol, TypeVar, cast
 
 import trio
 
-from zsir_arena.errors import ArenaError
+from zsir_arena.errors import ArenaError, BotError
 from zsir_arena.hosting.system import ONE_THREAD, OWN_GROUP, describe_exit, share_cores
 from zsir_arena.hosting.workshop import Workshop
 from zsir_arena.work.frames import Frames, frame
-from zsir_arena.work.jobs import Job, Report
+from zsir_arena.work.jobs import Job, Prepare, Report
 
 _Outcome = TypeVar("_Outcome")
 _LEAVING_SECONDS = 10.0
+_BUILD_TRIES = 3
 
 Archives = Callable[[str], bytes]
 """Gives the snapshot with this hash."""
@@ -37,6 +38,16 @@ class Crew(Protocol):
 
 def unheard(result: object) -> None:
     """For jobs that play no matches."""
+
+
+async def prepare(crew: Crew, job: Prepare) -> BotError | None:
+    """What is wrong with the bot. A worker that is lost over it costs no other bot anything."""
+    for _ in range(_BUILD_TRIES):
+        try:
+            return await crew.run(job)
+        except WorkerLost as lost:
+            last = str(lost).rstrip(".")
+    return BotError(job.entry.name, f"was not built in {_BUILD_TRIES} tries; in the last, {last}")
 
 
 class Worker:

@@ -11,7 +11,7 @@ from typing import Any
 
 import trio
 
-from zsir_arena.errors import ArenaError, first_error
+from zsir_arena.errors import ArenaError, explained
 from zsir_arena.hosting.system import keep_to_cores, step_back
 from zsir_arena.hosting.workshop import Workshop
 from zsir_arena.referee.stopwatch import run_fairly
@@ -51,7 +51,9 @@ def main() -> None:
         try:
             send("outcome", await job.run(workshop, lambda result: send("result", result)))
         except Exception as raised:
-            send("error", _explained(raised))
+            if not (error := explained(raised)):
+                raise
+            send("error", error)
 
     with suppress(EOFError):
         workshop: Workshop
@@ -62,15 +64,6 @@ def main() -> None:
         run_fairly(work)
     sys.stderr.flush()
     os._exit(0)  # the listening thread may still hold stdin
-
-
-def _explained(raised: Exception) -> ArenaError:
-    error = first_error(raised)
-    if isinstance(error, OSError):
-        return ArenaError(f"cannot use {error.filename or 'a working file'}: {error.strerror}.")
-    if not isinstance(error, ArenaError):
-        raise raised
-    return error
 
 
 if __name__ == "__main__":

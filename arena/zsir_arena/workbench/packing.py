@@ -20,9 +20,17 @@ _PORTABLE = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts")
 
 
 def pack(
-    path: Path, limit: int, say: Callable[[str], None], name: str = "", settings: Sequence[str] = ()
+    path: Path,
+    limit: int,
+    say: Callable[[str], None],
+    name: str = "",
+    settings: Sequence[str] = (),
+    salt: str = "",
 ) -> Snapshot:
-    """A name and parameters go into the packed manifest. The author's folder is left as it is."""
+    """A name and parameters go into the packed manifest. The author's folder is left as it is.
+
+    So does the `salt`, with parameters: or they could be guessed from the version, which is public.
+    """
     try:
         snapshot = take_snapshot(path, limit)
         with tempfile.TemporaryDirectory() as scratch:
@@ -39,7 +47,8 @@ def pack(
             if changes:
                 keys = manifest.model_copy(update=changes).model_dump(exclude_defaults=True)
                 written = file_named(folder, MANIFEST) or folder / MANIFEST
-                written.write_bytes(tomli_w.dumps(keys).encode())
+                comment = f"# {salt}\n" if settings else ""
+                written.write_bytes((tomli_w.dumps(keys) + comment).encode())
             return take_snapshot(folder, limit)
     except Unfit as unfit:
         raise ArenaError(f"{path}: {unfit}.") from None

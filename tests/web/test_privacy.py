@@ -1,0 +1,109 @@
+"""Secrets are planted wherever an author or an organiser has some, and looked for in public."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+from kit.bots import write, write_stdio_bot
+from kit.commands import fetch, meetings, stored
+from kit.ladder import Served
+from kit.released import RELEASED, released_store
+from zsir_arena.ladder.store import Store
+
+FEW = "--matches=2", "--jobs=1"
+
+
+def plant(folder, choose="pass"):
+    """Its path, parameters, notes and log all say hush."""
+    choose += "\nreturn {'move': move, 'note': 'hush'}"
+    write_stdio_bot(folder, choose, top="print('hush', file=sys.stderr)")
+    write(f"{folder}/bot.toml", 'run = "bot.py"\nprotocol = "stdio"\n[params]\nhush = "hush"')
+    return folder
+
+
+def crawl(url):
+    """Each page that links lead to, and each address of the API."""
+    standings = json.loads(fetch(url + "api/standings")[1])
+    bots = [bot["id"] for bot in standings["ratings"] + standings["unrated"]]
+    paths = ["", "matrix/", "rules/", "join/", "metrics", "api/standings", "api/head-to-head"]
+    paths += ["api/records", *(f"bots/{n}/" for n in range(1, max(bots) + 3))]
+    paths += [f"api/bots/{n}{end}" for n in bots for end in ("", "/matches", "/records")]
+    seen = {path: fetch(url + path)[1] for path in paths}
+    for number in set(re.findall(r'matches/(\d+)/"', "".join(seen.values()))):
+        seen |= {p: fetch(url + p)[1] for p in (f"matches/{number}/", f"api/matches/{number}")}
+    assert any(path.startswith("matches/") for path in seen)
+    return seen
+
+
+def test_no_public_output_holds_a_secret(zsir, open_site, start_zsir, monkeypatch):
+    best, crash = plant("hush/best"), plant("hush/crash", "raise ValueError('hush')")
+    three, five = f"{best},hush=hush-3", f"{best},hush=hush-5"
+    write("r.csv", f"id,name,path\nhush-1,Anna,{crash}\nhush-2,Bela,hush/gone.zip")
+    zsir("tournament", f"best={three}", "random", "--roster=r.csv", "--dir=t", "--trusted", *FEW)
+    report = zsir("tournament", f"best={five}", "--dir=t", "--trusted", "--all-versions", "--json")
+    zsir("match", three, five, "--out=two.jsonl", *FEW)
+    zsir("match", three, crash, five, "random", "--out=four.jsonl", *FEW)
+    shutil.copy(RELEASED / "matches.jsonl", "old.jsonl")
+    released_store("tournament", "old-cup")
+    public = {"ratings": json.dumps(report.json["ratings"])}
+    for source in "t", "old-cup", "two.jsonl", "four.jsonl", "old.jsonl":
+        is_store = Path(source).is_dir()
+        assert "hush" in (zsir("export", source).out if is_store else Path(source).read_text())
+        zsir("view", source, f"--static=www/{source}")
+    public |= {path: path.read_text() for path in Path("www").rglob("*") if path.is_file()}
+    for folder in "t", "old-cup":
+        public |= {(folder, p): text for p, text in crawl(open_site("view", folder)).items()}
+
+    ladder = Served(start_zsir, "--trusted", built_ins=[], most_matches=1)
+    anna, bela = ladder.account("hush-anna"), ladder.account("hush-bela")
+    for spec, status in (three, 0), (crash, 1):
+        monkeypatch.setenv("ZSIR_TOKEN", anna)
+        zsir("submit", spec, *ladder.access, status=status)
+    start_zsir("connect", f"home={five}", *ladder.access, env={"ZSIR_TOKEN": bela})
+    ladder.await_matches("home")
+    public |= crawl(ladder.url)
+    assert [place for place, text in public.items() if "hush" in text] == []
+
+    monkeypatch.setenv("ZSIR_TOKEN", anna)
+    own = json.loads(zsir("bot", "records", "best", *ladder.access).out.splitlines()[0])
+    assert {"hush": "hush-3"} in own["params"]
+    assert 0 < len(own["notes"]) < len(own["think_us"]), "not its opponent's"
+    mine = json.loads(fetch(open_site("view", "two.jsonl") + "api/standings")[1])["ratings"]
+    assert {bot["name"] for bot in mine} == {"best,hush=hush-3", "best,hush=hush-5"}
+
+
+def test_a_public_label_never_moves(zsir):
+    def enter(value):
+        options = "--dir=t", "--trusted", "--all-versions", *FEW
+        terminal = zsir("tournament", f"best=best,hush={value}", "random", *options).out
+        zsir("view", "t", "--static=www")
+        served = json.loads(Path("www/api/standings").read_text())["ratings"]
+        return {bot["id"]: bot["name"] for bot in served if bot["kind"] == "hosted"}, terminal
+
+    plant("best")
+    enter(5)
+    (two, _), (three, terminal) = enter(7), enter(3)
+    label = f"best@{stored('t')[0]['versions'][0][:8]}"
+    assert two == {1: label, 3: f"{label}#2"}
+    assert three == two | {4: f"{label}#3"}
+    assert re.search(rf"{label}#2 .* hush=7 replaced", terminal)
+    downloads = (file.read_text() for file in Path("www/api/matches").iterdir())
+    Path("public.jsonl").write_text("".join(downloads))
+    assert len(meetings(map(json.loads, Path("public.jsonl").read_text().splitlines()))) == 6
+    assert len(zsir("rate", "public.jsonl", "--json").json["ratings"]) == 4
+
+
+def test_a_version_cannot_be_tested_against_a_guess_at_its_parameters(zsir, start_zsir):
+    """Whoever guesses has the same files, and so gets the same version if it is a plain hash."""
+    ladder = Served(start_zsir, "--trusted", built_ins=[])
+    plant("known")
+    for name in "anna", "bela":
+        env = {"ZSIR_TOKEN": ladder.account(name)}
+        start_zsir("connect", f"{name}=known,hush=3", *ladder.access, env=env).expect("connected")
+        for _ in range(2):
+            start_zsir("submit", "twin=known,hush=3", *ladder.access, env=env).finish()
+        with Store(Path("l")) as store:
+            store.registry.rename(store.registry.find("twin")[0].bot, f"{name}-hosted")
+    versions = [v["version"] for v in zsir("bot", "list", "--dir=l", "--json").json["versions"]]
+    assert len(set(versions)) == len(versions) == 4
