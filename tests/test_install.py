@@ -6,12 +6,15 @@ import subprocess
 import sys
 import tomllib
 import venv
+from pathlib import Path
 
 import pytest
 
-from kit.commands import ROOT
+from kit.bots import write, write_bot
+from kit.commands import ROOT, need, stored
 
 pytestmark = pytest.mark.slow
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
 def run(*command, **options):
@@ -49,8 +52,7 @@ def install_and_play(*requirements):
 
 def test_from_a_wheel_on_the_lowest_declared_versions(clone, here):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", clone)
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    lowest = [requirement.replace(">=", "==") for requirement in declared]
+    lowest = [requirement.replace(">=", "==") for requirement in PROJECT["dependencies"]]
     installed = install_and_play(*here.glob("*.whl"), *lowest)
     assert "protobuf==5.29." in installed
     assert "grpcio==1.71." in installed
@@ -59,3 +61,23 @@ def test_from_a_wheel_on_the_lowest_declared_versions(clone, here):
 def test_from_a_git_url_on_the_newest_versions(clone):
     installed = install_and_play(f"git+{clone.as_uri()}")
     assert int(re.search(r"protobuf==(\d+)", installed)[1]) > 5
+
+
+@pytest.mark.parametrize("age", ["oldest", "newest"])
+def test_a_sandboxed_tournament_on_conda_forges_python(clone, here, age):
+    need("micromamba")
+    oldest = PROJECT["requires-python"].removeprefix(">=")
+    wanted = f"python={oldest}" if age == "oldest" else f"python>{oldest}"
+    channel = "--override-channels", "--channel=conda-forge"
+    run("micromamba", "create", "--yes", "--quiet", f"--prefix={here}/conda", *channel, wanted)
+    run("conda/bin/python", "-m", "pip", "install", "--no-compile", clone)
+    shutil.rmtree(clone)
+    write_bot("mine/bot.py", top="import six; print(sys.prefix, sys.version)")
+    write("mine/bot.toml", 'build = "python -m compileall ."\nrun = "bot.py"')
+    write("mine/requirements.txt", "six")
+    run("conda/bin/zsir", "tournament", "mine", "greedy", "--dir=t", "--matches=4")
+    assert [record["ending"] for record in stored("t")] == ["played"] * 4
+    assert Path("t/cache/built").exists(), "it was built in the sandbox"
+    log = run("conda/bin/zsir", "bot", "logs", "mine", "--dir=t")
+    assert f"{here}/conda 3." in log
+    assert (f"conda {oldest}." in log) == (age == "oldest")

@@ -7,6 +7,7 @@ import signal
 import subprocess
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
 from typing import IO, Any
 
 import trio
@@ -52,11 +53,12 @@ class Cell:
 
     async def ended(self) -> str:
         if self._process.returncode is None:
-            handle = os.pidfd_open(self._process.pid)
-            try:
-                await trio.lowlevel.wait_readable(handle)
-            finally:
-                os.close(handle)
+            # Not every Python has pidfd_open. WNOWAIT keeps the id ours until the group is killed.
+            await trio.to_thread.run_sync(
+                partial(os.waitid, os.P_PID, self._process.pid, os.WEXITED | os.WNOWAIT),
+                abandon_on_cancel=True,
+                limiter=trio.CapacityLimiter(1),  # the shared one would run out, with many tables
+            )
             self.kill()
         status = self._process.wait()
         # bubblewrap reports a signal as a shell does.
