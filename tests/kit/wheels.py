@@ -1,0 +1,23 @@
+"""Tiny wheels, in the folder `wheels`."""
+
+import zipfile
+from pathlib import Path
+
+
+def write_wheel(name, requires="", zeros=0, stated=None):
+    """It holds so many bytes of zeros. Stating that they are more is quicker than packing them."""
+    Path("wheels").mkdir(exist_ok=True)
+    path = Path(f"wheels/{name}-1.0-py3-none-any.whl")
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as wheel:
+        info = f"{name}-1.0.dist-info"
+        wheel.writestr(f"{name}.py", f"WORD = '{name}'")
+        wheel.writestr(f"{name}.zeros", bytes(zeros))
+        wheel.getinfo(f"{name}.zeros").file_size = stated or zeros
+        wheel.writestr(
+            f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{requires}"
+        )
+        wheel.writestr(
+            f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any"
+        )
+        wheel.writestr(f"{info}/RECORD", "")
+    return path
