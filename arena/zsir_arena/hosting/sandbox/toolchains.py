@@ -5,8 +5,10 @@ Only the well-known parts of an installation are shown, since its root may be so
 
 import functools
 import json
+import os
 import shutil
 import subprocess
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,28 +19,46 @@ _SETTINGS = ("alternatives", "ld.so.cache", "localtime", "maven", "java*", "ssl/
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 _DESCRIBE_PYTHON = """
-import importlib.util, json, sys
-sdk = importlib.util.find_spec("zsir")
+import importlib.util, json, site, sys, sysconfig
+sdk = importlib.util.find_spec("zsir").submodule_search_locations
 packages = [path for path in sys.path if path.endswith("-packages")]
-print(json.dumps([[sys.prefix, sys.base_prefix], packages, sdk and sdk.submodule_search_locations]))
+own = [sys.executable, sys._base_executable, sysconfig.get_path("stdlib"), *packages, *sdk]
+user_base = site.USER_BASE if site.USER_SITE in sys.path else None
+print(json.dumps([[sys.prefix, sys.base_prefix], own, user_base]))
 """
 
 
 class Visible(NamedTuple):
     paths: tuple[Path, ...]
+    """With no link in them."""
+    links: tuple[Path, ...]
+    """Those that lead to the paths. They are made anew, so the folders they are in stay hidden."""
     search_path: str
+    user_base: str | None
+    """Where `pip install --user` put packages, which Python cannot tell from a bot's HOME."""
+
+    def has_tool(self, name: str) -> bool:
+        """Whether a command of this name is on the PATH inside."""
+        found = (shutil.which(name, path=folder) for folder in self.search_path.split(":"))
+        return any(self._shows(Path(tool)) for tool in found if tool)
+
+    def _shows(self, path: Path) -> bool:
+        steps = *_links_to(path), path.resolve()
+        return all(step in self.links or _within(step, self.paths) for step in steps)
 
 
 @functools.cache
 def visible(python: str) -> Visible:
     """`python` is the interpreter that Python bots run on."""
-    prefixes, packages, sdk = json.loads(_output(python, "-P", "-c", _DESCRIBE_PYTHON) or "[0,0,0]")
-    if not sdk:
+    if not (described := _output(python, "-P", "-c", _DESCRIBE_PYTHON)):
         raise ArenaError(f"{python} cannot import zsir. Install zsir-arena in that environment.")
+    prefixes, own, user_base = json.loads(described)
     paths = [Path(root, part) for root in ("/", "/usr", "/usr/local") for part in _PARTS]
     paths += [path for pattern in _SETTINGS for path in Path("/etc").glob(pattern)]
-    paths += [Path(root, part) for root in prefixes for part in ("bin", "lib", "lib64")]
-    paths += [Path(prefixes[0], "pyvenv.cfg"), *map(Path, packages + sdk)]
+    paths += [Path(python), Path(prefixes[0], "pyvenv.cfg"), *map(Path, own)]
+    for prefix in map(Path, prefixes):
+        parts = ["lib/*.so*", "lib64/*.so*"] if _is_shared(prefix) else ["bin", "lib", "lib64"]
+        paths += [path for part in parts for path in prefix.glob(part)]
     tools = [Path(python).parent]
 
     for root in _toolchain_roots():
@@ -50,11 +70,33 @@ def visible(python: str) -> Visible:
         paths += [folder / "npm", folder / "npx"]
         tools.append(folder)
 
+    paths = [path for path in paths if os.path.exists(path)]
     kept: list[Path] = []
-    for path in sorted(set(filter(Path.exists, paths))):
-        if not any(path.is_relative_to(parent) for parent in kept):
+    for path in sorted({path.resolve() for path in paths}):
+        if not _within(path, kept):
             kept.append(path)
-    return Visible(tuple(kept), ":".join(dict.fromkeys([*map(str, tools), *_SYSTEM_PATH])))
+    links = {link for path in paths for link in _links_to(path) if not _within(link, kept)}
+    search_path = ":".join(dict.fromkeys([*map(str, tools), *_SYSTEM_PATH]))
+    return Visible(tuple(kept), tuple(sorted(links)), search_path, user_base)
+
+
+def _within(path: Path, folders: Iterable[Path]) -> bool:
+    return any(map(path.is_relative_to, folders))
+
+
+def _links_to(path: Path) -> Iterator[Path]:
+    """Every link that is followed on the way to a path that exists."""
+    for step in (path, *path.parents):
+        if step.is_symlink():
+            folder = step.parent.resolve()
+            yield folder / step.name
+            yield from _links_to(folder / step.readlink())
+
+
+def _is_shared(root: Path) -> bool:
+    """Whether other things are installed there too."""
+    shared = Path("/usr"), Path("/usr/local"), Path.home(), Path.home() / ".local"
+    return root.resolve() in map(Path.resolve, shared)
 
 
 def _toolchain_roots() -> list[Path]:
@@ -68,9 +110,8 @@ def _toolchain_roots() -> list[Path]:
             if (found := shutil.which(tool))
         ),
     ]
-    shared = {Path("/usr"), Path("/usr/local"), Path.home(), Path.home() / ".local"}
     found_roots = [Path(root) for root, mark in roots if root and Path(root, mark).exists()]
-    return [root for root in found_roots if root not in shared]
+    return [root for root in found_roots if not _is_shared(root)]
 
 
 def _output(*command: str) -> str:

@@ -32,10 +32,9 @@ def walls(visible: Visible, limits: Limits, mounts: Sequence[str]) -> list[str]:
     for scratch in ("/tmp", "/dev/shm"):
         words += writable(scratch, limits.scratch)
     for path in visible.paths:
-        if path.is_symlink() and not path.readlink().is_absolute() and _inside(path, visible):
-            words += [*_parents(path), "--symlink", str(path.readlink()), str(path)]
-        else:
-            words += read_only(path, path)
+        words += read_only(path, path)
+    for link in visible.links:
+        words += [*_parents(link), "--symlink", str(link.readlink()), str(link)]
     words += [*mounts, "--dir", MARK, "--remount-ro", "/dev", "--remount-ro", "/"]
     words += ["--chdir", BOT_FOLDER, "--cap-drop", "ALL"]
     if os.geteuid() == 0:
@@ -67,10 +66,6 @@ def _parents(path: Path) -> list[str]:
     return ["--perms", "755", "--dir", str(path.parent)]
 
 
-def _inside(link: Path, visible: Visible) -> bool:
-    return any(link.resolve().is_relative_to(path) for path in visible.paths if path != link)
-
-
 def _spare_user() -> int:
     """An id that nobody has, since processes are counted by user."""
     ranges = [line.split() for line in Path("/proc/self/uid_map").read_text().splitlines()]
@@ -88,6 +83,7 @@ def environment(visible: Visible, limits: Limits, cores: int) -> dict[str, str]:
         "USER": "bot",
         "LANG": "C.UTF-8",
         "PYTHONUNBUFFERED": "1",
+        **({"PYTHONUSERBASE": visible.user_base} if visible.user_base else {}),
         "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={mib}m -XX:MaxRAMPercentage=60 -Duser.home=/tmp",
         "NODE_OPTIONS": f"--max-old-space-size={mib * 3 // 4}",
         "GOMEMLIMIT": f"{mib * 3 // 4}MiB",
