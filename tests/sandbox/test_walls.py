@@ -6,7 +6,7 @@ import shutil
 import socket
 import sys
 import venv
-import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -15,8 +15,10 @@ import pytest
 from kit.bots import write, write_bot, write_stdio_bot
 from kit.commands import alive, eventually, stored
 from kit.network import Relay
+from kit.wheels import write_wheel
 from zsir_arena.hosting.archives import Unfit
 from zsir_arena.hosting.requirements import read_requirements
+from zsir_arena.hosting.sandbox import sandbox
 
 PROBE = """
 import ctypes, json, os, socket, subprocess, sys, threading, time
@@ -53,7 +55,6 @@ attempts = {{
     "write in /": lambda: open("/mine", "w"),
     "write in /dev": lambda: open("/dev/mine", "w"),
     "write in the SDK": lambda: open(os.path.dirname(__import__("zsir").__file__) + "/mine", "w"),
-    "start many threads": threads,
     "leave its cores": lambda: os.sched_setaffinity(0, range(os.cpu_count())),
     "leave its group": lambda: subprocess.run("true", start_new_session=True),
     "make a namespace": lambda: call("unshare", 0x10000000),
@@ -61,6 +62,7 @@ attempts = {{
     "become root": lambda: os.setuid(0),
     "use scratch": lambda: open("/tmp/mine", "w").write("x"),
     "write in its folder": lambda: open("mine", "w"),
+    "start many threads": threads,  # after all that starts a process, since they end slowly
 }}
 if "build" not in sys.argv:
     attempts["fill scratch"] = lambda: fill("/tmp/big")
@@ -118,7 +120,7 @@ def test_a_bot_and_its_build_can_do_only_what_they_may(arena, here):
         assert listener.connections == 0
     running, building = map(json.loads, run.log("probe").splitlines())
     assert running == ["use scratch"]
-    assert building == ["use scratch", "write in its folder"]
+    assert building == ["leave its group", "use scratch", "write in its folder"]
     assert run.endings == ["played"]
 
 
@@ -195,31 +197,49 @@ def test_a_bot_outlives_ten_seconds_but_not_the_arena(start_zsir):
     assert eventually(lambda: not any(map(alive, family)), seconds=5)
 
 
-@pytest.mark.parametrize("bwrap", [None, "#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1"])
-def test_without_a_working_bubblewrap_it_refuses(zsir, here, monkeypatch, bwrap):
-    Path("bin").mkdir()
-    Path("bin/taskset").symlink_to(shutil.which("taskset"))
-    if bwrap:
-        write("bin/bwrap", bwrap, executable=True)
-    monkeypatch.setenv("PATH", str(here / "bin"))
-    err = zsir("tournament", "greedy", "random", "--dir=t", status=1).err
-    assert ("No permissions" if bwrap else "bwrap is not on the PATH") in err
-    assert "--trusted" in err
-    assert not Path("t").exists()
+STRAY = """
+import subprocess, sys, time
+from pathlib import Path
+
+code = "import time; open('/tmp/began', 'w'); hoard = b'x' * {hoard}; time.sleep(600)"
+subprocess.Popen([sys.executable, "-c", code, "{mark}"], start_new_session=True)
+while not Path("/tmp/began").exists():
+    time.sleep(0.02)
+time.sleep({seconds})
+"""
 
 
-def write_wheel(name, requires=""):
-    Path("wheels").mkdir(exist_ok=True)
-    with zipfile.ZipFile(f"wheels/{name}-1.0-py3-none-any.whl", "w") as wheel:
-        info = f"{name}-1.0.dist-info"
-        wheel.writestr(f"{name}.py", f"WORD = '{name}'")
-        wheel.writestr(
-            f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{requires}"
-        )
-        wheel.writestr(
-            f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any"
-        )
-        wheel.writestr(f"{info}/RECORD", "")
+def write_straying_build(here, hoard=0, seconds=600):
+    """Gives a function that finds what the build started in a session of its own."""
+    mark = f"{here}/stray"
+    write_bot("mine/bot.py")
+    write("mine/build.py", STRAY.format(mark=mark, hoard=hoard, seconds=seconds))
+    write("mine/bot.toml", 'build = "python build.py"\nrun = "bot.py"')
+    return lambda: [
+        p for p in psutil.process_iter(["cmdline"]) if mark in (p.info["cmdline"] or ())
+    ]
+
+
+def test_a_builds_own_sessions_end_with_it(arena, here):
+    strays = write_straying_build(here, seconds=0)
+    assert arena("match", "mine", "random", "--sandbox", "--matches=1", "--json").endings
+    assert eventually(lambda: not strays())
+
+
+def test_a_builds_own_sessions_end_with_the_arena(start_zsir, here):
+    strays = write_straying_build(here)
+    arena = start_zsir("match", "mine", "random", "--sandbox")
+    eventually(strays)
+    arena.process.kill()
+    assert eventually(lambda: not strays())
+
+
+def test_a_builds_own_sessions_count_towards_its_memory(zsir, here, monkeypatch):
+    monkeypatch.setattr(sandbox, "_BUILD_LIMITS", replace(sandbox._BUILD_LIMITS, memory=2**27))
+    strays = write_straying_build(here, hoard=200_000_000)
+    err = zsir("match", "mine", "random", "--sandbox", "--memory=128MiB", status=1).err
+    assert "build.py was stopped for using over 128 MiB of memory." in err
+    assert eventually(lambda: not strays())
 
 
 def test_requirements_are_installed_by_the_arena_from_wheels_alone(zsir, here, monkeypatch):

@@ -10,6 +10,7 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import IO, Any
 
+import psutil
 import trio
 
 from zsir_arena.hosting.process import draining
@@ -26,11 +27,13 @@ _PAUSED_SYSTEM_SECONDS = 1.0
 
 
 class Cell:
-    """All its processes stay in one group, since the system calls that leave one are refused."""
+    """A bot's processes all stay in one group. A build's may leave it, but not their namespace,
+    which the kernel empties when its first process dies."""
 
     def __init__(self, process: subprocess.Popen[bytes], limits: Limits) -> None:
         self._process = process
         self._limits = limits
+        self._first: psutil.Process | None = None
         self._offence: str | None = None
         self._paused = False
         self._used_when_paused: Usage | None = None
@@ -45,6 +48,9 @@ class Cell:
 
     def kill(self) -> None:
         self._signal(signal.SIGKILL)
+        if self._first:  # so that nothing rests on its being in the group still
+            with suppress(psutil.Error):
+                self._first.kill()
 
     def _signal(self, number: int) -> None:
         if self._process.returncode is None:  # after that, its id may be another's
@@ -66,9 +72,12 @@ class Cell:
 
     async def watch(self, info: trio.abc.ReceiveStream) -> None:
         told = b"".join([chunk async for chunk in info])
-        while told and not self._offence:
+        if told:
+            with suppress(psutil.NoSuchProcess):
+                self._first = psutil.Process(json.loads(told)["child-pid"])
+        while self._first and not self._offence:
             await trio.sleep(_WATCH_SECONDS)
-            self._offence = self._judge(usage(json.loads(told)["child-pid"], self._limits.memory))
+            self._offence = self._judge(usage(self._first.pid, self._limits.memory))
         if self._offence:
             self.kill()
 
@@ -97,7 +106,7 @@ async def open_cell(
     output: Callable[[bytes], None],
 ) -> AsyncIterator[Cell]:
     """`arguments` are bubblewrap's, and then the program's."""
-    process, info = _spawn(arguments, environment, cores, streams)
+    process, info = _spawn(arguments, environment, cores, limits, streams)
     cell = Cell(process, limits)
     said = _stream(process.stderr or process.stdout)
     async with info, draining(said, output), trio.open_nursery() as nursery:
@@ -115,6 +124,7 @@ def _spawn(
     arguments: Sequence[str],
     environment: Mapping[str, str],
     cores: Collection[int],
+    limits: Limits,
     streams: Mapping[str, Any],
 ) -> tuple[subprocess.Popen[bytes], trio.abc.ReceiveStream]:
     """On trio's own thread: the sandbox dies with the thread that started it, and helpers exit."""
@@ -123,7 +133,7 @@ def _spawn(
         theirs.callback(os.close, rules)
         theirs.callback(os.close, info)
         with os.fdopen(write_rules, "wb") as file:
-            file.write(seccomp_filter())
+            file.write(seccomp_filter(limits.one_group))
         ours = trio.lowlevel.FdStream(read_info)
         pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
         bwrap = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules), "--info-fd", str(info)]

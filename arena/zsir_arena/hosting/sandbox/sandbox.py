@@ -18,6 +18,7 @@ from zsir_arena.hosting.launch import Manner
 from zsir_arena.hosting.process import Wiring
 from zsir_arena.hosting.program import Program
 from zsir_arena.hosting.sandbox.cell import Cell, open_cell
+from zsir_arena.hosting.sandbox.diagnosis import obstacles
 from zsir_arena.hosting.sandbox.toolchains import visible
 from zsir_arena.hosting.sandbox.walls import (
     BOT_FOLDER,
@@ -32,9 +33,13 @@ from zsir_arena.hosting.system import describe_exit
 
 _SOCKET = "/run/referee"
 _PACKAGES = "/packages"
-_BUILD_LIMITS = Limits(memory=4096 * MIB, scratch=2048 * MIB, threads=512, open_files=1024)
+_BUILD_LIMITS = Limits(
+    memory=4096 * MIB, scratch=2048 * MIB, threads=512, open_files=1024, one_group=False
+)
 # A build works in memory of a fixed size, so it cannot fill the disk, and hands back an archive.
 _BUILD = f'cp -R /source/. {BOT_FOLDER} && sh -c "$0" >&2 && tar -c --hard-dereference .'
+_SET_UP = "The set-up for each system is in docs/security.md."
+_TRUSTED = "Bots that are all your own need no sandbox: tournament and serve take --trusted."
 
 
 @dataclass(frozen=True)
@@ -101,29 +106,42 @@ class Sandbox:
 
     async def prove(self, *private: Path) -> None:
         """Raise unless a Python bot can run here, out of sight of these folders."""
+        _require_tools()
         for folder in private:
             for shown in visible(self.python).paths:
-                if folder.resolve().is_relative_to(shown.resolve()):
+                if folder.resolve().is_relative_to(shown):
                     raise ArenaError(f"bots can see {shown}, so keep {folder} somewhere else.")
-        if trouble := await self._trouble():
-            raise ArenaError(
-                f"the sandbox does not work here: {trouble}.\n"
-                "It needs Linux or WSL2, bubblewrap 0.8 or later (apt install bubblewrap), and "
-                "the right to make namespaces. Bots that are all your own can do without it: "
-                "tournament and serve take --trusted."
-            )
+        if not (trouble := await self._trouble(self.python, "-c", "import zsir")):
+            return
+        if refusal := await self._trouble("true"):
+            found = [f"the sandbox does not work here: {refusal}.", *obstacles(), _SET_UP]
+            raise ArenaError("\n".join(found))
+        raise ArenaError(
+            f"the sandbox works, but {self.python} cannot import zsir inside it: {trouble}.\n"
+            "Bots get that Python's own files and site-packages, and none of your variables, such "
+            "as PYTHONPATH or LD_LIBRARY_PATH. Under root, they get only what all users may read. "
+            "Install zsir-arena in an environment that needs no more."
+        )
 
-    async def _trouble(self) -> str | None:
-        if sys.platform != "linux":
-            return "this is not Linux"
-        if missing := next((t for t in ("bwrap", "taskset") if not shutil.which(t)), None):
-            return f"{missing} is not on the PATH"
+    async def _trouble(self, *command: str) -> str | None:
         said = bytearray()
-        wiring, command = Wiring({}, said.extend), [self.python, "-c", "import zsir"]
+        wiring = Wiring({}, said.extend)
         async with self._open(
             command, ["--dir", BOT_FOLDER], None, wiring, wiring.streams()
         ) as cell:
             ended = await cell.ended()
         if ended == describe_exit(0):
             return None
-        return said.decode(errors="replace").strip().rpartition("\n")[2] or f"it {ended}"
+        last_line = said.decode(errors="replace").strip().rpartition("\n")[2]
+        return last_line.rstrip(".") or f"it {ended}"
+
+
+def _require_tools() -> None:
+    if sys.platform != "linux":
+        raise ArenaError(f"the sandbox needs Linux or WSL2. {_TRUSTED}")
+    for tool, package in ("bwrap", "bubblewrap"), ("taskset", "util-linux"):
+        if not shutil.which(tool):
+            raise ArenaError(
+                f"the sandbox does not work here: {tool} is not on the PATH. "
+                f"Install {package} (apt install {package}).\n{_TRUSTED}"
+            )

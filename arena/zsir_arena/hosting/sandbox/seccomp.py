@@ -10,13 +10,11 @@ _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}  # column be
 
 # Each with its number on x86-64 and on ARM.
 _FORBIDDEN = {
-    # It must stay on its own cores, and in the process group that is paused between its turns.
-    "sched_setaffinity": (203, 122),
-    "setsid": (112, 157),
-    "setpgid": (109, 154),
+    "sched_setaffinity": (203, 122),  # it must stay on its own cores
     "unshare": (272, 97),
     "ptrace": (101, 117),
 }
+_LEAVING_THE_GROUP = {"setsid": (112, 157), "setpgid": (109, 154)}
 # Programs fall back on something else when these seem to be missing.
 _ABSENT = {
     # They hold memory that belongs to no process.
@@ -52,17 +50,18 @@ def _fail_if(test: int, value: int, error: int) -> bytes:
     return _step(test, value, skip_unless=1) + _step(_RETURN, _FAIL | error)
 
 
-def seccomp_filter() -> bytes:
+def seccomp_filter(one_group: bool) -> bytes:
     if platform.machine() not in _MACHINES:
         raise ArenaError(f"the sandbox runs on x86-64 and ARM64, not {platform.machine()}.")
     column, architecture = _MACHINES[platform.machine()]
+    forbidden = _FORBIDDEN | (_LEAVING_THE_GROUP if one_group else {})
     steps = [
         _step(_LOAD, _ARCHITECTURE),
         _step(_IF_EQUAL, architecture, skip_if=1),
         _step(_RETURN, _FAIL | errno.ENOSYS),
         _step(_LOAD, _NUMBER),
         _fail_if(_IF_AT_LEAST, _X32_CALLS, errno.ENOSYS),
-        *(_fail_if(_IF_EQUAL, call[column], errno.EPERM) for call in _FORBIDDEN.values()),
+        *(_fail_if(_IF_EQUAL, call[column], errno.EPERM) for call in forbidden.values()),
         *(_fail_if(_IF_EQUAL, call[column], errno.ENOSYS) for call in _ABSENT.values()),
     ]
     for call, test, value in (

@@ -22,6 +22,8 @@ class Limits:
     threads: int = 256
     """Processes count too."""
     open_files: int = 256
+    one_group: bool = True
+    """Its processes cannot leave their group, so that one signal pauses them all."""
 
 
 def walls(visible: Visible, limits: Limits, mounts: Sequence[str]) -> list[str]:
