@@ -35,10 +35,16 @@ def command_line(build: str | list[str]) -> str:
     return build if isinstance(build, str) else join_command(*build)
 
 
+def known_tools(command: str) -> list[str]:
+    """The well-known tools that a command, or a step of it, begins with."""
+    first_words = re.findall(r"(?:^|&&|;)\s*(\w+)(?=\s|$)", command)
+    return [word for word in first_words if word in _TOOLCHAINS]
+
+
 def missing_tool(command: str) -> str | None:
     """What to tell the user, if a command begins with a well-known tool that is not installed."""
-    for tool in re.findall(r"(?:^|&&|;)\s*(\w+)(?=\s|$)", command):
-        if tool in _TOOLCHAINS and not shutil.which(tool):
+    for tool in known_tools(command):
+        if not shutil.which(tool):
             return f"needs {tool}, which is not on the PATH: install {_TOOLCHAINS[tool]}"
     return None
 

@@ -22,7 +22,9 @@ from zsir_arena.hosting.manifest import file_named, read_manifest
 from zsir_arena.hosting.process import Wiring, run_bare
 from zsir_arena.hosting.program import Program
 from zsir_arena.hosting.requirements import REQUIREMENTS, install, read_requirements
+from zsir_arena.hosting.sandbox.build_failure import lacks, not_shown
 from zsir_arena.hosting.sandbox.sandbox import Sandbox
+from zsir_arena.hosting.sandbox.toolchains import visible
 from zsir_arena.hosting.sources import CACHE_MARK
 from zsir_arena.hosting.system import describe_exit, flush_to_disk, shell
 from zsir_arena.text import duration
@@ -107,6 +109,8 @@ class Workshop:
         manifest = read_manifest(folder / "source")
         home = folder / ("bot" if manifest.build else "source")
         command = run_command(manifest, home, lambda: self.python)
+        if self.sandbox and "/" not in command[0] and not visible(self.python).has_tool(command[0]):
+            raise BotError(entry.name, f"could not be started: {not_shown(command[0])}")
         stdio = manifest.protocol == "stdio"
         return Program(
             entry.name,
@@ -148,8 +152,10 @@ class Workshop:
         finally:
             log.close()
         if ended != describe_exit(0):
-            hint = " (it has no network: zsir pack bundles dependencies)" if self.sandbox else ""
-            raise BotError(entry.name, f"did not build: {command} {ended}{hint}", log.last_output())
+            output = log.last_output()
+            known = lacks(command, source, output, visible(self.python)) if self.sandbox else []
+            hint = f" ({'; '.join(known)})" if known else ""
+            raise BotError(entry.name, f"did not build: {command} {ended}{hint}", output)
 
     async def _build(
         self, entry: Entry, command: str, folder: Path, packages: Path | None, log: Log
