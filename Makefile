@@ -10,7 +10,8 @@ demo: .venv/.base
 test: .venv/.test
 	$(BIN)/pytest -n 4 --dist worksteal -m "not slow"
 
-# Fresh installs, cold builds in the sandbox, a cluster, the larger examples, and the longest end-to-end tests.
+# Fresh installs, the oldest and newest Python (from micromamba), cold builds in the sandbox, a cluster,
+# the larger examples, and the longest end-to-end tests.
 test-slow: .venv/.test
 	$(BIN)/pytest -n 3 --dist worksteal -m slow
 
