@@ -72,7 +72,10 @@ def test_a_sandboxed_tournament_on_conda_forges_python(clone, here, age):
     run("micromamba", "create", "--yes", "--quiet", f"--prefix={here}/conda", *channel, wanted)
     run("conda/bin/python", "-m", "pip", "install", "--no-compile", clone)
     shutil.rmtree(clone)
-    write_bot("mine/bot.py", top="import six; print(sys.prefix, sys.version)")
+    write("project/notes", "private")
+    write(next(Path("conda/lib").glob("*/site-packages")) / "editable.pth", f"{here}/project")
+    top = f"import six; print(sys.prefix, sys.version, os.listdir('{here}/project'))"
+    write_bot("mine/bot.py", top=top)
     write("mine/bot.toml", 'build = "python -m compileall ."\nrun = "bot.py"')
     write("mine/requirements.txt", "six")
     run("conda/bin/zsir", "tournament", "mine", "greedy", "--dir=t", "--matches=4")
@@ -80,4 +83,6 @@ def test_a_sandboxed_tournament_on_conda_forges_python(clone, here, age):
     assert Path("t/cache/built").exists(), "it was built in the sandbox"
     log = run("conda/bin/zsir", "bot", "logs", "mine", "--dir=t")
     assert f"{here}/conda 3." in log
+    assert "editable.pth" not in log
+    assert "notes" not in log
     assert (f"conda {oldest}." in log) == (age == "oldest")

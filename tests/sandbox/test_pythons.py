@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from kit.bots import write, write_bot
-from kit.commands import ROOT
+from kit.commands import ROOT, stored
 
 REAL = Path(sys._base_executable).resolve()
 PACKAGES = f"lib/python{sysconfig.get_python_version()}/site-packages"
@@ -73,6 +73,14 @@ def test_an_environment_that_shares_its_folder(home, play):
     subprocess.run([REAL, "-m", "venv", "--without-pip", home / ".local"], check=True)
     install(home / ".local")
     play(home / ".local/bin/python")
+
+
+def test_a_base_environment_beside_the_current_folder(zsir, here, monkeypatch):
+    subprocess.run([REAL, "-m", "venv", "--without-pip", "base"], check=True)
+    install(here / "base")
+    monkeypatch.chdir(write_bot("class/mine.py", top="import course").parent)
+    zsir("tournament", "mine.py", "random", "--dir=t", "--matches=1", "--base-env=../base")
+    assert [record["ending"] for record in stored("t")] == ["played"]
 
 
 def test_a_python_that_fails_only_inside_is_named(zsir, here, monkeypatch):

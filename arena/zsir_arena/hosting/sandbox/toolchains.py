@@ -19,20 +19,22 @@ _SETTINGS = ("alternatives", "ld.so.cache", "localtime", "maven", "java*", "ssl/
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 _DESCRIBE_PYTHON = """
-import importlib.util, json, site, sys, sysconfig
+import importlib.util, json, os, site, sys, sysconfig
 sdk = importlib.util.find_spec("zsir").submodule_search_locations
 packages = [path for path in sys.path if path.endswith("-packages")]
 own = [sys.executable, sys._base_executable, sysconfig.get_path("stdlib"), *packages, *sdk]
 user_base = site.USER_BASE if site.USER_SITE in sys.path else None
-print(json.dumps([[sys.prefix, sys.base_prefix], own, user_base]))
+given = list(map(os.path.abspath, os.environ.get("PYTHONPATH", "").split(":")))
+searched = [path for path in sys.path if os.path.isdir(path) and path not in given]
+print(json.dumps([[sys.prefix, sys.base_prefix], own, searched, user_base]))
 """
 
 
 class Visible(NamedTuple):
     paths: tuple[Path, ...]
     """With no link in them."""
-    links: tuple[Path, ...]
-    """Those that lead to the paths. They are made anew, so the folders they are in stay hidden."""
+    stubs: tuple[Path, ...]
+    """Links and empty folders that are made anew, so what is in or beside them stays hidden."""
     search_path: str
     user_base: str | None
     """Where `pip install --user` put packages, which Python cannot tell from a bot's HOME."""
@@ -43,8 +45,8 @@ class Visible(NamedTuple):
         return any(self._shows(Path(tool)) for tool in found if tool)
 
     def _shows(self, path: Path) -> bool:
-        steps = *_links_to(path), path.resolve()
-        return all(step in self.links or _within(step, self.paths) for step in steps)
+        steps = *_way_to(path), path.resolve()
+        return all(step in self.stubs or _within(step, self.paths) for step in steps)
 
 
 @functools.cache
@@ -52,7 +54,7 @@ def visible(python: str) -> Visible:
     """`python` is the interpreter that Python bots run on."""
     if not (described := _output(python, "-P", "-c", _DESCRIBE_PYTHON)):
         raise ArenaError(f"{python} cannot import zsir. Install zsir-arena in that environment.")
-    prefixes, own, user_base = json.loads(described)
+    prefixes, own, searched, user_base = json.loads(described)
     paths = [Path(root, part) for root in ("/", "/usr", "/usr/local") for part in _PARTS]
     paths += [path for pattern in _SETTINGS for path in Path("/etc").glob(pattern)]
     paths += [Path(python), Path(prefixes[0], "pyvenv.cfg"), *map(Path, own)]
@@ -75,22 +77,27 @@ def visible(python: str) -> Visible:
     for path in sorted({path.resolve() for path in paths}):
         if not _within(path, kept):
             kept.append(path)
-    links = {link for path in paths for link in _links_to(path) if not _within(link, kept)}
+    # Python 3.15 writes a complaint into every bot's log if a .pth file names a missing folder.
+    empty = list(map(Path, searched))
+    steps = {step for path in paths + empty for step in _way_to(path)} | {*map(Path.resolve, empty)}
+    stubs = sorted(step for step in steps if not _within(step, kept))
     search_path = ":".join(dict.fromkeys([*map(str, tools), *_SYSTEM_PATH]))
-    return Visible(tuple(kept), tuple(sorted(links)), search_path, user_base)
+    return Visible(tuple(kept), tuple(stubs), search_path, user_base)
 
 
 def _within(path: Path, folders: Iterable[Path]) -> bool:
     return any(map(path.is_relative_to, folders))
 
 
-def _links_to(path: Path) -> Iterator[Path]:
-    """Every link that is followed on the way to a path that exists."""
+def _way_to(path: Path) -> Iterator[Path]:
+    """The links that are followed to a path that exists, and the folders that are left by `..`."""
     for step in (path, *path.parents):
-        if step.is_symlink():
+        if step.name == "..":
+            yield step.parent.resolve()
+        elif step.is_symlink():
             folder = step.parent.resolve()
             yield folder / step.name
-            yield from _links_to(folder / step.readlink())
+            yield from _way_to(folder / step.readlink())
 
 
 def _is_shared(root: Path) -> bool:

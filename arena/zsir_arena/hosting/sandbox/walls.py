@@ -35,8 +35,11 @@ def walls(visible: Visible, limits: Limits, mounts: Sequence[str]) -> list[str]:
         words += writable(scratch, limits.scratch)
     for path in visible.paths:
         words += read_only(path, path)
-    for link in visible.links:
-        words += [*_parents(link), "--symlink", str(link.readlink()), str(link)]
+    for stub in visible.stubs:
+        if stub.is_symlink():
+            words += [*_parents(stub), "--symlink", str(stub.readlink()), str(stub)]
+        else:
+            words += ["--perms", "755", "--dir", str(stub)]
     words += [*mounts, "--dir", MARK, "--remount-ro", "/dev", "--remount-ro", "/"]
     words += ["--chdir", BOT_FOLDER, "--cap-drop", "ALL"]
     if os.geteuid() == 0:
