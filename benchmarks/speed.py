@@ -1,6 +1,7 @@
 """How fast `zsir match` is, beside its peers on the same machine in the same run."""
 
 import argparse
+import shutil
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +22,14 @@ def ours(bot: object, matches: int, *options: str) -> float:
     return run_match(bot, bot, f"--matches={matches}", *options).moves_a_second
 
 
+def stateless_copy(starter: Path, copy: Path) -> Path:
+    """A starter gets no batches until its Hello says that it is stateless."""
+    shutil.copytree(starter, copy, symlinks=True)
+    for source in (*copy.glob("main.go"), *copy.glob("src/main.rs")):
+        source.write_text(source.read_text().replace("tateless: false", "tateless: true"))
+    return copy
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers-python", help="one with kaggle-environments and open-spiel")
@@ -39,8 +48,9 @@ def main() -> None:
             RULES: peers.our_rules,
         }
         if given.compiled:
-            ours(given.compiled.resolve(), 1)  # which builds it
-            trials["batched compiled bots"] = partial(ours, given.compiled.resolve(), 20_000)
+            compiled = stateless_copy(given.compiled, Path(folder, "compiled"))
+            ours(compiled, 1)  # which builds it
+            trials["batched compiled bots"] = partial(ours, compiled, 20_000)
         if given.peers_python:
             trials["kaggle-environments"] = partial(peers.kaggle, given.peers_python)
             trials[EUCHRE] = partial(peers.euchre, given.peers_python)

@@ -110,8 +110,8 @@ static void answer(const Json *question) {
 }
 
 int main(void) {
-    // Stateless bots play many times faster. Take that out if choose ever remembers anything.
-    puts("{\"hello\":{\"protocolVersion\":1,\"stateless\":true}}");
+    // If choose remembers nothing between turns, true here plays many times faster.
+    puts("{\"hello\":{\"protocolVersion\":1,\"stateless\":false}}");
     fflush(stdout);
 
     for (Json *message; (message = json_read(stdin)); json_free(message)) {

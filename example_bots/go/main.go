@@ -43,8 +43,8 @@ func play() error {
 	request := &zsirv1.PlayRequest{Kind: &zsirv1.PlayRequest_Hello{Hello: &zsirv1.Hello{
 		ProtocolVersion: 1,
 		Token:           os.Getenv("ZSIR_TOKEN"),
-		// Stateless bots play many times faster. Take this out if act ever remembers anything.
-		Stateless: true,
+		// If act remembers nothing between turns, true here plays many times faster.
+		Stateless: false,
 	}}}
 	for {
 		if request != nil {

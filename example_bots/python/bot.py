@@ -30,5 +30,5 @@ def cost(card: Card) -> int:
 
 
 if __name__ == "__main__":
-    # Stateless bots play many times faster. Take that out if act ever remembers anything.
-    zsir.run(act, stateless=True)
+    # If act remembers nothing between turns, declaring it stateless plays many times faster.
+    zsir.run(act)

@@ -41,11 +41,13 @@ def starter(zsir, tmp_path_factory, worker_id, cache, monkeypatch):
 @pytest.mark.parametrize("language", TOOLS)
 def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, language):
     folder, socket = starter(language), "--listen=unix:s í.sock"
-    assert "passed them all" in zsir("check", folder, socket).out
-    options = "random", "--matches=200", "--seed=1", "--jobs=1", "--json"
+    checked = zsir("check", folder, socket).out
+    assert "passed them all" in checked
+    assert "in a batch" not in checked, "only its author can promise that it is stateless"
+    options = "random", "--matches=40", "--seed=1", "--jobs=1", "--json"
     run, python = zsir("match", folder, *options), zsir("match", starter("python"), *options)
     assert run.json["forfeits"] == [0, 0]
-    assert run.json["win_interval"][0] > 0.75
+    assert run.json["win_interval"][0] > 0.6
     assert games(run.records) == games(python.records)
 
 

@@ -32,8 +32,9 @@ _FORFEITS_TOLD = 3
 # Past either of these, each table gets a referee process, which takes about a second to start.
 _MANY_MATCHES = 2500
 _TABLES_FOR_ONE_REFEREE = 4
-# Batches help when a bot thinks for less than its messages take, and the run is a long one.
-_QUICK_MOVE_SECONDS = 0.002
+# Batches help when the run is a long one, and much of a move's time is its messages, which alone
+# take 1 to 3 ms.
+_QUICK_MOVE_SECONDS = 0.004
 _LONG_RUN_SECONDS = 3.0
 
 
@@ -160,5 +161,5 @@ class MatchRun:
         if slow and launched and worthwhile:
             say(
                 f"If {slow[0]} remembers nothing between turns, declare it stateless and this runs "
-                "many times faster. In Python: zsir.run(act, stateless=True)"
+                "many times faster. In Python: zsir.run(act, stateless=True). Then run zsir check."
             )

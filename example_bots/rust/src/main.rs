@@ -38,8 +38,8 @@ async fn play() -> Result<(), Box<dyn Error>> {
     send(Request::Hello(Hello {
         protocol_version: 1,
         token: env::var("ZSIR_TOKEN").unwrap_or_default(),
-        // Stateless bots play many times faster. Take this out if act ever remembers anything.
-        stateless: true,
+        // If act remembers nothing between turns, true here plays many times faster.
+        stateless: false,
         ..Hello::default()
     }));
     let mut stream = referee.play(UnboundedReceiverStream::new(requests)).await?;

@@ -18,8 +18,9 @@ function main(): void {
   }
   const stream = dial(address).play();
 
-  // Stateless bots play many times faster. Take that out if choose ever remembers anything.
-  stream.write({ hello: { protocolVersion: 1, token: process.env.ZSIR_TOKEN, stateless: true } });
+  // If choose remembers nothing between turns, true here plays many times faster.
+  const hello = { protocolVersion: 1, token: process.env.ZSIR_TOKEN, stateless: false };
+  stream.write({ hello });
 
   stream.on("data", (message: PlayResponse) => {
     const reply = replyTo(message);

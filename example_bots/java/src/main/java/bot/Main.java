@@ -81,8 +81,8 @@ public final class Main {
       throws InterruptedException, StatusException {
     var stream = RefereeServiceGrpc.newBlockingV2Stub(channel).play();
 
-    // Stateless bots play many times faster. Take that out if choose ever remembers anything.
-    var hello = Hello.newBuilder().setProtocolVersion(1).setToken(token).setStateless(true);
+    // If choose remembers nothing between turns, true here plays many times faster.
+    var hello = Hello.newBuilder().setProtocolVersion(1).setToken(token).setStateless(false);
     stream.write(PlayRequest.newBuilder().setHello(hello).build());
 
     PlayResponse message;
