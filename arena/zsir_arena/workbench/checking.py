@@ -2,10 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
+from random import Random
 from typing import NamedTuple
 
+import trio
+
 from zsir import Ending
-from zsir.dealer import Dealer
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.errors import BotError
 from zsir_arena.hosting.launch import EXIT_SECONDS
@@ -13,7 +15,7 @@ from zsir_arena.hosting.launched import LaunchedSeat
 from zsir_arena.hosting.system import describe_exit
 from zsir_arena.hosting.venue import HostedSeat
 from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.seat import Fault, Reply
+from zsir_arena.referee.seat import Choice, Fault, Reply
 from zsir_arena.stats.think_times import ThinkTimes
 from zsir_arena.text import duration
 from zsir_arena.transport.stdio import as_json
@@ -22,6 +24,7 @@ from zsir_arena.workbench.situations import Situation
 from zsir_arena.workbench.solo import SoloMatch
 
 _BATCH = 12
+_ROUND_SECONDS = 1.0  # so that a slow thinker plays only one match a round
 _HELLO_FIX = (
     "With the Python SDK, get as far as zsir.run(act). Otherwise send a Hello with "
     "protocol_version 1: over gRPC to ZSIR_ADDRESS with ZSIR_TOKEN, or as a line on stdout if "
@@ -29,8 +32,9 @@ _HELLO_FIX = (
 )
 _TIME_FIX = "Answer every Question within its move time. Over stdio, flush after each line."
 _BATCH_FIX = (
-    "Give one choice for each turn, in order, from that turn alone: seed any randomness from its "
-    "random seed and move number. Or do not say stateless."
+    "Do not say stateless if it remembers anything, such as the cards seen. Otherwise give one "
+    "choice for each turn, in order, from that turn alone: seed any randomness from its random "
+    "seed and move number."
 )
 _EXIT_FIX = "Exit with status 0 when the stream ends with OK, or at the end of stdin."
 
@@ -81,7 +85,7 @@ class Checker:
         if isinstance(self._bot, LaunchedSeat):
             await self._try("a clean exit", _EXIT_FIX, self._exit)
 
-    async def _try(self, name: str, fix: str, test: Callable[[], Awaitable[None]]) -> bool:
+    async def _try(self, name: str, fix: str, test: Callable[[], Awaitable[object]]) -> bool:
         if self._failed and not self._thorough:
             return False
         self._sent = ""
@@ -114,9 +118,12 @@ class Checker:
 
     async def _play(
         self, situation: Situation, dress: Callable[[bytes], bytes] = bytes, keep: bool = False
-    ) -> None:
-        """Unless `keep`, the next situation gets a fresh process, so that it fails by itself."""
-        match, reached = self._match(situation), False
+    ) -> list[tuple[bytes, Choice]]:
+        """Gives the bot's turns and its choices.
+
+        Unless `keep`, the next situation gets a fresh process, so that it fails by itself.
+        """
+        match, reached, answered = self._match(situation), False, []
         while not match.result:
             view = match.view
             if view.seat != situation.seat:
@@ -126,7 +133,9 @@ class Checker:
                     match.make(situation.house(view))
                 continue
             try:
-                reply = await self._ask([dress(match.turn())], match.clock.allowance_seconds)
+                turn = dress(match.turn())
+                reply = await self._ask([turn], match.clock.allowance_seconds)
+                answered.append((turn, reply.choices[0]))
                 match.play(reply.choices[0], int(reply.seconds * 1e6))
             except Fault as fault:
                 match.forfeit(fault)
@@ -134,6 +143,7 @@ class Checker:
             reached = reached or bool(situation.reached(view))
         if self._thorough and not keep and not self._bot.entrant.takes_batches:
             self._bot.dismiss()
+        return answered
 
     async def _play_twice(self) -> None:
         await self._play(situations.FIRST_MATCH, keep=True)
@@ -154,24 +164,33 @@ class Checker:
             self._sent += "with a field of that name"
 
     async def _batch(self) -> None:
-        turns = []
-        for number in range(_BATCH):
-            match = SoloMatch(
-                Dealer.of_run(situations.SEED, 100 + number, 2, 1), self._clock, self._bot, 0
-            )
-            for _ in range(2 * number):
-                match.make(situations.yielding(match.view))
-            turns.append(match.turn())
-        seconds = self._clock.allowance_seconds
-        singly = [(await self._ask([turn], seconds)).choices[0] for turn in turns]
-        batched = (await self._ask(turns[::-1], seconds * _BATCH)).choices[::-1]
-        for turn, alone, together in zip(turns, singly, batched, strict=True):
+        """Asks every turn of some matches again, mixed up, once the bot has seen them all.
+
+        A memory shows best while it is filling, so each round has a fresh process. Answers are
+        compared within one process, as even the order of a set may differ in the next.
+        """
+        for tables in situations.BATCH_ROUNDS:
+            self._bot.dismiss()
+            await self._bot.prepare()
+            answered: list[tuple[bytes, Choice]] = []
+            enough = trio.current_time() + _ROUND_SECONDS
+            for situation in tables:
+                answered += await self._play(situation)
+                if trio.current_time() > enough:
+                    break
+            Random(0).shuffle(answered)
+            for start in range(0, len(answered), _BATCH):
+                await self._ask_again(answered[start : start + _BATCH])
+
+    async def _ask_again(self, answered: list[tuple[bytes, Choice]]) -> None:
+        turns = [turn for turn, _ in answered]
+        reply = await self._ask(turns, self._clock.allowance_seconds * len(turns))
+        for (turn, alone), together in zip(answered, reply.choices, strict=True):
             if alone[:2] != together[:2]:
                 self._sent = f"the turn {as_json(pb.Turn.FromString(turn))}"
                 said = [f"{move}/{call}" if call else move for move, call, *_ in (alone, together)]
-                raise Fault(
-                    Ending.ILLEGAL, "it answered {!r} alone, but {!r} in a batch".format(*said)
-                )
+                reason = "it answered {!r} in its match, but {!r} in a batch".format(*said)
+                raise Fault(Ending.ILLEGAL, reason, together[3])
 
     async def _exit(self) -> None:
         assert isinstance(self._bot, LaunchedSeat)

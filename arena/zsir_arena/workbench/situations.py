@@ -26,14 +26,17 @@ class Situation(NamedTuple):
     seat: int = 0
     target: int = 1
     house: Callable[[View], Move] = lambda view: yielding(view)
+    shuffle: int = 0
+    """Which of the seed's decks it is played with."""
 
     def dealer(self, number: int) -> Dealer:
         players, wanted = len(self.hands), [cards(hand) for hand in self.hands]
-        rest = [card for card in SEED.deck(0, 0) if not any(card in hand for hand in wanted)]
+        deck = SEED.deck(self.shuffle, 0)
+        rest = [card for card in deck if not any(card in hand for hand in wanted)]
         hands = [hand or [rest.pop() for _ in range(4)] for hand in wanted]
         stacked = [*chain(*zip(*hands, strict=True)), *rest]
         assert len(stacked) == len(DECK)
-        decks = chain([stacked], (SEED.deck(0, deal) for deal in count(1)))
+        decks = chain([stacked], (SEED.deck(self.shuffle, deal) for deal in count(1)))
         seeds = [SEED.for_seat(number, seat) | 1 << 31 for seat in range(players)]
         return Dealer(Match(players, self.target), str(number), decks, seeds)
 
@@ -49,6 +52,10 @@ def _capturing(view: View) -> Move:
 
 def _calling(view: View) -> Move:
     return yielding(view).with_call(list(Call)[view.move_number % len(Call)])
+
+
+def _any_move(view: View) -> Move:
+    return view.rng.choice(view.legal)
 
 
 def _at_once(view: View) -> bool:
@@ -128,3 +135,11 @@ UNKNOWN_FIELDS = Situation(
     "Skip any field or kind of message that you do not know. Later versions will add some.",
     _at_once,
 )
+_BATCH_TABLES = [(2, 1), (4, 1), (2, 5), (2, 1)]  # players and target
+BATCH_ROUNDS = [
+    [
+        Situation("", "", _never, ("",) * players, number % players, target, _any_move, number)
+        for number, (players, target) in enumerate(_BATCH_TABLES, first)
+    ]
+    for first in (10, 21, 32)
+]
