@@ -28,6 +28,25 @@ def dial(address, *options, credentials=None):
     return grpc.insecure_channel(address, options)
 
 
+def connect(address, source="127.0.0.1"):
+    """A plain socket. All of 127.0.0.0/8 is loopback, so `source` can stand for another host."""
+    port = int(str(address).rpartition(":")[2])
+    return socket.create_connection(("127.0.0.1", port), 60, (source, 0))
+
+
+def is_closed(connection):
+    """Whether the other end has closed it. What was sent before that is skipped."""
+    connection.setblocking(False)
+    try:
+        while connection.recv(65536):
+            pass
+    except BlockingIOError:
+        return False
+    except ConnectionError:
+        pass
+    return True
+
+
 class RawBot:
     def __init__(self, address, *options, credentials=None):
         self.channel = dial(address, *options, credentials=credentials)
@@ -79,11 +98,15 @@ class RawBot:
 
 
 class Relay:
-    """Passes loopback connections on to `address`, or with none refuses them. It counts them."""
+    """Passes loopback connections on to `address`, or with none refuses them. It counts them.
+
+    While it is `silent`, it loses all that is sent, and tells neither end.
+    """
 
     def __init__(self, address=None):
         self.target = address
         self.connections = 0
+        self.silent = False
         self._sockets = []
         self._server = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._server.getsockname()[1]}"
@@ -103,11 +126,11 @@ class Relay:
                     pair[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     threading.Thread(target=self._pass_on, args=pair, daemon=True).start()
 
-    @staticmethod
-    def _pass_on(source, sink):
+    def _pass_on(self, source, sink):
         with suppress(OSError):
             while data := source.recv(65536):
-                sink.sendall(data)
+                if not self.silent:
+                    sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
 
     def cut(self):

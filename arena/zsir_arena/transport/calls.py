@@ -10,20 +10,25 @@ from google.protobuf.message import DecodeError, Message
 
 from zsir_arena.transport.bridge import Bridge
 from zsir_arena.transport.link import Refusal, Status
+from zsir_arena.transport.strangers import TRUST
 from zsir_arena.transport.stream import Context
 
 _Message = TypeVar("_Message", bound=Message)
 
 
 class Call:
+    """To read or write is to trust the caller, so a handler checks the token first."""
+
     def __init__(self, context: Context, bridge: Bridge) -> None:
         self._context = context
         self._bridge = bridge
+        self._trust = TRUST.get()
         metadata = {key: value for key, value in context.invocation_metadata() or ()}  # noqa: C416
         self.token = str(metadata.get("authorization", "")).removeprefix("Bearer ")
 
     async def read(self, kind: type[_Message]) -> _Message | None:
         """None after the caller's last message."""
+        self._bridge.to_grpc(self._trust)
         data = await self._bridge.try_on_grpc(self._context.read())
         try:
             return kind.FromString(data) if isinstance(data, bytes) else None
@@ -31,6 +36,7 @@ class Call:
             raise Refusal(Status.INVALID_ARGUMENT, f"that is not a {kind.__name__}") from None
 
     async def write(self, message: Message) -> None:
+        self._bridge.to_grpc(self._trust)
         await self._bridge.try_on_grpc(self._context.write(message.SerializeToString()))
 
 

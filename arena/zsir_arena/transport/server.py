@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -13,6 +13,7 @@ from zsir_arena.errors import ArenaError
 from zsir_arena.transport.address import Address
 from zsir_arena.transport.bridge import Bridge
 from zsir_arena.transport.link import LARGEST_MESSAGE, Listener
+from zsir_arena.transport.strangers import StrangerLimits
 from zsir_arena.transport.stream import Context, GrpcLink
 from zsir_arena.transport.tls import Tls
 
@@ -29,10 +30,19 @@ _PATIENT = [("grpc.http2.ping_timeout_ms", 2**31 - 1), ("grpc.max_concurrent_str
 _KEEPALIVE = [
     ("grpc.keepalive_time_ms", 20_000),
     ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),  # or a ping is waited for a minute, whatever the above
     ("grpc.http2.max_pings_without_data", 0),
     # A crowd that comes back after a restart waits its turn, rather than be turned away.
     ("grpc.server.max_pending_requests", 10_000),
     ("grpc.server.max_pending_requests_hard_limit", 20_000),
+]
+# What gRPC itself can bound of a stranger's use. strangers.py bounds the rest.
+_PUBLIC = [
+    ("grpc.server_handshake_timeout_ms", 20_000),
+    ("grpc.max_connection_idle_ms", 60_000),  # with no call
+    ("grpc.max_concurrent_streams", 100),
+    # No compression: an old gRPC inflates a message whole, and only then looks at its size.
+    ("grpc.compression_enabled_algorithms_bitset", 1),
 ]
 _STOPPING_SECONDS = 0.5
 
@@ -59,10 +69,11 @@ async def serve(
 
     # The handler takes raw bytes, so that a message that does not parse gets a clear status.
     referee: Methods = {"Play": grpc.stream_stream_rpc_method_handler(play)}
-    options = _OPTIONS + (_KEEPALIVE if public or not address.local else _PATIENT)
+    limits = StrangerLimits() if public or not address.local else None
+    options = _OPTIONS + (_KEEPALIVE + _PUBLIC if limits else _PATIENT)
     try:
         address.claim()
-        starting = _start(address, options, tls, {SERVICE: referee, **services})
+        starting = _start(address, options, tls, {SERVICE: referee, **services}, limits)
         server, port = await bridge.run_on_grpc(starting)
     except (OSError, RuntimeError) as error:
         errno = getattr(error, "errno", None)
@@ -71,7 +82,8 @@ async def serve(
             "Choose another --listen address."
         ) from None
     try:
-        yield address.bound_to(port)
+        with limits.reviewing(port) if limits else nullcontext():
+            yield address.bound_to(port)
     finally:
         await bridge.run_on_grpc(server.stop(_STOPPING_SECONDS))
 
@@ -81,8 +93,10 @@ async def _start(
     options: list[tuple[str, int]],
     tls: Tls | None,
     services: Mapping[str, Methods],
+    limits: StrangerLimits | None,
 ) -> tuple[grpc.aio.Server, int]:
-    server, checks = grpc.aio.server(options=options), health.aio.HealthServicer()
+    server = grpc.aio.server(options=options, interceptors=[limits] if limits else None)
+    checks = health.aio.HealthServicer()
     for name, methods in services.items():
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, dict(methods))])
         await checks.set(name, health_pb2.HealthCheckResponse.SERVING)

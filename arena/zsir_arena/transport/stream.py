@@ -13,6 +13,7 @@ from google.protobuf.message import DecodeError
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.transport.bridge import Bridge
 from zsir_arena.transport.link import Listener, Outgoing, Quota, Refusal, Status
+from zsir_arena.transport.strangers import TRUST
 
 HELLO_SECONDS = 10.0
 _CLOSING_SECONDS = 5.0
@@ -27,6 +28,7 @@ class GrpcLink:
         self._listener = listener
         self._outbox: asyncio.Queue[Outgoing | None] = asyncio.Queue()
         self._quota = Quota()
+        self._trust = TRUST.get()
         self._ending: asyncio.Future[tuple[Status, str]] = asyncio.Future()
 
     # On trio's thread.
@@ -57,6 +59,7 @@ class GrpcLink:
         except Refusal as refusal:
             self._refuse(refusal.status, refusal.reason)
         if not self._ending.done():
+            self._trust()  # only a bot that was let in is sent anything
             self._outbox.put_nowait(outgoing)
 
     def _end(self, status: Status, text: str, refusal: Refusal | None = None) -> None:

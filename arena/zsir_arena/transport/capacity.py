@@ -1,0 +1,42 @@
+"""Bounds how many things strangers hold, without turning a newcomer away."""
+
+import ipaddress
+from collections.abc import Hashable
+from typing import Generic, TypeVar
+
+_Item = TypeVar("_Item", bound=Hashable)
+
+Ip = ipaddress.IPv4Address | ipaddress.IPv6Address
+
+
+def parse_ip(host: str) -> Ip:
+    """An IPv4 peer of an IPv6 socket is given as IPv4."""
+    ip = ipaddress.ip_address(host.partition("%")[0])
+    return getattr(ip, "ipv4_mapped", None) or ip
+
+
+class Capacity(Generic[_Item]):
+    """When it is full, the source that holds the most loses its oldest. Refusing the newest instead
+    would let whoever filled it keep everyone else out."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._sources: dict[_Item, bytes] = {}
+        self._held: dict[bytes, dict[_Item, None]] = {}
+
+    def add(self, item: _Item, ip: Ip | None) -> _Item | None:
+        """Gives the one that must go, if any. Adding an item again makes it the newest."""
+        self.discard(item)
+        source = self._sources[item] = ip.packed[:8] if ip else b""  # one host has a whole /64
+        self._held.setdefault(source, {})[item] = None
+        if len(self._sources) <= self._most:
+            return None
+        oldest = next(iter(max(self._held.values(), key=len)))
+        self.discard(oldest)
+        return oldest
+
+    def discard(self, item: _Item) -> None:
+        if (source := self._sources.pop(item, None)) is not None:
+            del self._held[source][item]
+            if not self._held[source]:
+                del self._held[source]
