@@ -1,25 +1,110 @@
-"""Serves an application with Hypercorn, on trio."""
+"""Serves an application with Hypercorn, on trio, and drops the connections that get nowhere.
+
+Connections are accepted here, since Hypercorn can neither bound their number nor end one that does
+not read, and its `read_timeout` also cuts off a long download.
+"""
 
 import logging
 import socket
-from typing import cast
+from contextlib import suppress
+from typing import Any, cast
 
-import hypercorn.trio
+import trio
 from hypercorn.config import Config
+from hypercorn.trio.tcp_server import TCPServer
+from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import Framework
-from starlette.types import ASGIApp
+from hypercorn.utils import wrap_app
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from zsir_arena.transport.capacity import Capacity, parse_ip
 from zsir_arena.transport.tls import Tls
+
+MOST_CONNECTIONS = 500
+REQUEST_SECONDS = 5.0
+"""For a TLS handshake, and for the head of each request."""
+STALL_SECONDS = 60.0
+"""For a connection to take the next piece of an answer. What it sends earns it no time."""
+_PIECE_BYTES = 16 * 1024
+_log = logging.getLogger("zsir.web")  # which by default shows only what went wrong
+
+
+class _Connection(trio.abc.HalfCloseableStream):
+    def __init__(self, stream: trio.SocketStream, capacity: "Capacity[_Connection]") -> None:
+        self.socket = stream.socket
+        self.life = trio.CancelScope()
+        self._stream = stream
+        self._capacity = capacity
+        self._ip = parse_ip(stream.socket.getpeername()[0])
+        self._progress()
+
+    def _progress(self) -> None:
+        self.life.deadline = trio.current_time() + STALL_SECONDS
+        if stalest := self._capacity.add(self, self._ip):
+            stalest.life.cancel()
+
+    async def send_all(self, data: bytes | bytearray | memoryview) -> None:
+        for start in range(0, len(data), _PIECE_BYTES):
+            await self._stream.send_all(data[start : start + _PIECE_BYTES])
+            self._progress()
+
+    async def receive_some(self, max_bytes: int | None = None) -> bytes:
+        return await self._stream.receive_some(max_bytes)
+
+    async def wait_send_all_might_not_block(self) -> None:
+        await self._stream.wait_send_all_might_not_block()
+
+    async def send_eof(self) -> None:
+        await self._stream.send_eof()
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
 
 
 async def serve_pages(app: ASGIApp, server: socket.socket, tls: Tls | None = None) -> None:
     """Until cancelled."""
     config = Config()
-    config.bind = [f"fd://{server.dup().detach()}"]
-    config.errorlog = logging.getLogger("zsir.web")  # which by default shows only what went wrong
+    config.errorlog = _log
     config.include_server_header = False
-    config.read_timeout = 60
-    config.graceful_timeout = 0
+    config.keep_alive_timeout = config.ssl_handshake_timeout = REQUEST_SECONDS
+    # Over HTTP/2, Hypercorn gathers a whole download in memory for a client that does not take it.
+    config.alpn_protocols = ["http/1.1"]
     if tls:
         config.certfile, config.keyfile = map(str, tls)
-    await hypercorn.trio.serve(cast(Framework, app), config)
+    encryption, context = config.create_ssl_context(), WorkerContext(None)
+    capacity = Capacity[_Connection](MOST_CONNECTIONS)
+
+    async def as_agreed(scope: Scope, receive: Receive, send: Send) -> None:
+        unagreed = tls and scope["http_version"] == "2"
+        await (PlainTextResponse("Use HTTP/1.1.", 505) if unagreed else app)(scope, receive, send)
+
+    wrapped = wrap_app(cast(Framework, as_agreed), 0, "asgi")
+
+    async def converse(connection: _Connection) -> None:
+        stream: Any = connection
+        if encryption:
+            stream = trio.SSLStream(stream, encryption, server_side=True, https_compatible=True)
+        try:
+            await TCPServer(wrapped, config, context, {}, stream)
+        except Exception as error:  # what one visitor sends must not stop the pages
+            _log.info("a connection failed: %r", error)
+        connection.life.cancel()
+
+    async def attend(stream: trio.SocketStream) -> None:
+        with suppress(OSError):  # it has gone already
+            connection = _Connection(stream, capacity)
+            try:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(converse, connection)
+                    try:
+                        with connection.life:
+                            await trio.sleep_forever()
+                    finally:
+                        stream.socket.close()  # Hypercorn shields a send, and only this ends it
+                        nursery.cancel_scope.cancel()
+            finally:
+                capacity.discard(connection)
+
+    listener = trio.SocketListener(trio.socket.from_stdlib_socket(server.dup()))
+    await trio.serve_listeners(attend, [listener])
