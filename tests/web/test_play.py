@@ -1,12 +1,17 @@
 import json
+import os
 import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from kit.commands import eventually, fetch, verified
+from kit.bots import write
+from kit.commands import ROOT, eventually, fetch, verified
 from zsir_arena.records.replay import replay
+
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 @pytest.mark.parametrize("players", [2, 4])
@@ -51,6 +56,7 @@ def test_a_whole_deal_by_clicking(open_site, page, players):
 
 def test_only_this_page_can_move_and_only_legally(open_site):
     url = open_site("play", "random")
+    assert urlsplit(url).path == "/"
     state = json.loads(fetch(url + "table/state")[1])
 
     def post(move, **headers):
@@ -68,3 +74,42 @@ def test_only_this_page_can_move_and_only_legally(open_site):
         '{"made":false}',
     ]
     assert fetch(url + "api/matches/1")[0] == 404
+
+
+def test_beyond_loopback_only_the_printed_link_opens_a_table(open_site, page):
+    links = [open_site("play", "random", "--web=0.0.0.0:0") for _ in range(2)]
+    (host, secret), (other_host, other_secret) = (
+        (f"http://127.0.0.1:{urlsplit(link).port}", urlsplit(link).path) for link in links
+    )
+    page.add_init_script("const later = setTimeout; setTimeout = (run, ms) => later(run, ms / 50)")
+    for link in host + secret, other_host + other_secret, host + secret.rstrip("/"):
+        page.goto(link)
+        expect(page.locator(".hand button:enabled")).to_have_count(4)
+    page.reload()
+    choices = page.locator(".hand button:enabled, #pass:visible, #replay:visible")
+    while choices.first.get_attribute("id") != "replay":
+        choices.first.click()
+    choices.first.click()
+    expect(page.locator(".hand [data-card]")).to_have_count(8)
+    page.get_by_role("link", name="Rules").click()
+    expect(page).to_have_title(re.compile("Rules"))
+
+    for path in "", "table/state", "matches/1/", "api/records", "rules", "static/play.js":
+        assert fetch(host + secret + path)[0] == 200
+        for wrong in "/", other_secret, secret[:-2] + "/", "/%C3%AD/":
+            status, text = fetch(host + wrong + path)
+            assert status == 403
+            assert "link that zsir play printed" in text
+    assert fetch(host + "/table/again", b"{}", Content_Type="application/json")[0] == 403
+
+
+def test_the_table_loads_whatever_the_system_says_of_media_types(open_site, page, monkeypatch):
+    wrong = "[mimetypes.add_type('text/plain', end) for end in ('.js', '.css', '.svg')]"
+    write("system/sitecustomize.py", f"import mimetypes; {wrong}")
+    monkeypatch.setenv("PYTHONPATH", str(Path("system").resolve()), prepend=os.pathsep)
+    url = open_site("play", "random")
+    page.goto(url)
+    expect(page.locator(".hand button:enabled")).to_have_count(4)
+    for file in (ROOT / "arena/zsir_arena/web/static").iterdir():
+        served = page.request.get(f"{url}static/{file.name}").headers["content-type"]
+        assert served.partition(";")[0] == MEDIA_TYPES[file.suffix]

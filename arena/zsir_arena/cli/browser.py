@@ -10,8 +10,8 @@ from zsir_arena.cli.terminal import say, show
 from zsir_arena.web.sockets import url_of
 
 
-def invite(server: socket.socket) -> None:
-    url = url_of(server)
+def invite(server: socket.socket, secret: str = "") -> None:
+    url = url_of(server) + (secret and f"{secret}/")
     show(url)
     say("Open that in a browser. Ctrl-C ends it.")
     # With no desktop, the browser found would be one that takes over this terminal.

@@ -1,5 +1,6 @@
 """zsir play"""
 
+import secrets
 import tempfile
 from contextlib import closing
 from dataclasses import replace
@@ -50,6 +51,7 @@ def play(
     address, rival = parse_address(web) if web else LOOPBACK, find_bot(bot, say)
     mate = find_bot(partner, say) if partner else replace(rival, name="partner")
     bots = [rival] if players == 2 else [rival, mate, rival]
+    secret = "" if address.local else secrets.token_hex(16)
 
     def keep(result: Result) -> int:
         files.writer.write(result.record)
@@ -67,9 +69,9 @@ def play(
                 await seat.prepare()
             sitting = Sitting(seats, Terms(players, target), keep)
             nursery.start_soon(sitting.run)
-            invite(server)
+            invite(server, secret)
             routes = table_routes(sitting, Pages(site, playing=True))
-            await serve_pages(make_app(site, routes, local=address.local), server)
+            await serve_pages(make_app(site, routes, address.local, secret), server)
 
     with (
         listening(address) as server,

@@ -11,18 +11,21 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from zsir_arena.records.writer import encode
 from zsir_arena.web.guard import Guard
 from zsir_arena.web.pages import Pages
+from zsir_arena.web.secret import UnderSecret
 from zsir_arena.web.site import NotFound, Site
+from zsir_arena.web.static_files import TypedFiles
 
 _RECORDS = "application/x-ndjson"
 _LINES_AT_ONCE = 100
 
 
-def make_app(site: Site, table: Sequence[BaseRoute] = (), local: bool = False) -> Starlette:
+def make_app(
+    site: Site, table: Sequence[BaseRoute] = (), local: bool = False, secret: str = ""
+) -> Starlette:
     """`table` has the routes of `zsir play`. A `local` site is for this machine's user alone."""
     pages = Pages(site, playing=bool(table))
 
@@ -78,11 +81,12 @@ def make_app(site: Site, table: Sequence[BaseRoute] = (), local: bool = False) -
         route("/api/matches/{number}", partial(Response, media_type="application/json"), record),
         route("/api/records", download, records),
         route("/metrics", partial(Response, media_type="text/plain; version=0.0.4"), metrics),
-        Mount("/static", StaticFiles(packages=[(__package__, "static")])),
+        Mount("/static", TypedFiles(packages=[(__package__, "static")])),
     ]
+    private = [Middleware(UnderSecret, secret=secret)] if secret else []
     return Starlette(
         routes=routes,
-        middleware=[Middleware(Guard, local=local)],
+        middleware=[Middleware(Guard, local=local), *private],
         exception_handlers={404: missing, NotFound: missing},
     )
 

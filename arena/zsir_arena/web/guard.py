@@ -9,6 +9,7 @@ from zsir.channel import is_local
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",  # an address may hold a secret
     "Cache-Control": "no-cache",
 }
 
