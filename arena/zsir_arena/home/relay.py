@@ -20,6 +20,9 @@ _PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
 # After a broken connection these pass too: the ladder may not have seen the old stream die.
 _PASSING_LATER = (*_PASSING, grpc.StatusCode.ALREADY_EXISTS, grpc.StatusCode.INTERNAL)
 _LONGEST_PAUSE_SECONDS = 3.0
+_SILENCE_SECONDS = 2.0
+"""How long a bot that is leaving waits for a ladder that does not answer."""
+_PROBE_SECONDS = 0.25
 _READY, _LEAVE = pb.PlayRequest(ready=pb.Ready()), pb.PlayRequest(leave=pb.Leave())
 
 
@@ -40,12 +43,31 @@ class Relay:
         self._staying = trio.CancelScope()
 
     def leave(self) -> None:
-        """After the match under way, if there is one."""
+        """After the match under way, if there is one and the ladder is there to finish it."""
         self._leaving = True
+        self._stay_a_little()
         if self._connected:
             self._outbox.put(_LEAVE)
         elif self._match_id is None:
             self._staying.cancel()
+
+    def _stay_a_little(self) -> None:
+        if self._leaving:
+            self._staying.deadline = trio.current_time() + _SILENCE_SECONDS
+
+    async def _probe(self, channel: grpc.Channel) -> None:
+        """Only this tells a ladder that waits for a slow opponent from one that has gone silent."""
+        check: grpc.UnaryUnaryMultiCallable[bytes, bytes]
+        check = channel.unary_unary("/grpc.health.v1.Health/Check")
+        while True:
+            await trio.sleep(_PROBE_SECONDS)
+            if self._leaving and self._connected:
+                try:
+                    await trio.to_thread.run_sync(check, b"", abandon_on_cancel=True)
+                except grpc.RpcError as error:
+                    if error.code() in _PASSING:  # any other is an answer, as from a proxy
+                        continue
+                self._stay_a_little()
 
     async def run(self) -> None:
         pause = 0.0
@@ -74,13 +96,17 @@ class Relay:
             def receive() -> pb.PlayResponse | None:
                 return next(stream, None)
 
-            try:
-                while message := await trio.to_thread.run_sync(receive, abandon_on_cancel=True):
-                    await self._hear(message)
-            except grpc.RpcError as error:
-                return error
-            finally:
-                outbox.put(None)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._probe, channel)
+                try:
+                    while message := await trio.to_thread.run_sync(receive, abandon_on_cancel=True):
+                        self._stay_a_little()
+                        await self._hear(message)
+                except grpc.RpcError as error:
+                    return error
+                finally:
+                    outbox.put(None)
+                    nursery.cancel_scope.cancel()
         return None
 
     async def _hear(self, message: pb.PlayResponse) -> None:
