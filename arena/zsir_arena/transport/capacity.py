@@ -6,13 +6,11 @@ from typing import Generic, TypeVar
 
 _Item = TypeVar("_Item", bound=Hashable)
 
-Ip = ipaddress.IPv4Address | ipaddress.IPv6Address
 
-
-def parse_ip(host: str) -> Ip:
-    """An IPv4 peer of an IPv6 socket is given as IPv4."""
+def parse_ip(host: str) -> bytes:
+    """Packed, which is quick to hash. An IPv4 peer of an IPv6 socket is given as IPv4."""
     ip = ipaddress.ip_address(host.partition("%")[0])
-    return getattr(ip, "ipv4_mapped", None) or ip
+    return (getattr(ip, "ipv4_mapped", None) or ip).packed
 
 
 class Capacity(Generic[_Item]):
@@ -24,10 +22,10 @@ class Capacity(Generic[_Item]):
         self._sources: dict[_Item, bytes] = {}
         self._held: dict[bytes, dict[_Item, None]] = {}
 
-    def add(self, item: _Item, ip: Ip | None) -> _Item | None:
+    def add(self, item: _Item, ip: bytes) -> _Item | None:
         """Gives the one that must go, if any. Adding an item again makes it the newest."""
         self.discard(item)
-        source = self._sources[item] = ip.packed[:8] if ip else b""  # one host has a whole /64
+        source = self._sources[item] = ip[:8]  # one host has a whole IPv6 /64
         self._held.setdefault(source, {})[item] = None
         if len(self._sources) <= self._most:
             return None

@@ -14,11 +14,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from zsir_arena.transport.capacity import Ip, parse_ip
+from zsir_arena.transport.capacity import parse_ip
 
 _BYTES_RECEIVED = struct.Struct("128xQ")  # tcpi_bytes_received, in struct tcp_info
 
-Peer = tuple[Ip, int]
+Peer = tuple[bytes, int]
 
 
 class Connection(NamedTuple):
@@ -43,16 +43,17 @@ class Connections:
         self._port = port
         self._by_inode: dict[int, Connection | None] = {}
 
-    def list(self) -> set[Connection]:
+    def list(self, still_open: set[Connection]) -> set[Connection]:
+        """Those known to be `still_open` cost no system call."""
         known, self._by_inode = self._by_inode, {}
-        for descriptor in _descriptors():
+        for descriptor in set(_descriptors()) - {c.descriptor for c in still_open}:
             with suppress(OSError):  # it has been closed since, or it only listens
                 status = os.fstat(descriptor)
                 if stat.S_ISSOCK(status.st_mode):
                     inode = status.st_ino
                     found = known[inode] if inode in known else self._inspect(descriptor)
                     self._by_inode[inode] = found
-        return {connection for connection in self._by_inode.values() if connection}
+        return still_open.union(filter(None, self._by_inode.values()))
 
     def _inspect(self, descriptor: int) -> Connection | None:
         with _borrow(descriptor) as borrowed:

@@ -33,6 +33,8 @@ class StrangerLimits(grpc.aio.ServerInterceptor):
         self._calls = Capacity[tuple[asyncio.Timeout, Peer | None]](MOST_CALLS)
         self._connections = Capacity[Connection](min(MOST_CONNECTIONS, most_descriptors() // 2))
         self._open: set[Connection] = set()
+        self._strangers: set[Connection] = set()
+        self._in_use: dict[asyncio.Timeout, Peer | None] = {}  # by the trusted calls under way
         # gRPC's thread adds to these, and the reviewing thread takes from them.
         self._trusted: set[Peer | None] = set()
         self._unwanted: set[Peer | None] = set()
@@ -65,18 +67,27 @@ class StrangerLimits(grpc.aio.ServerInterceptor):
 
     @contextmanager
     def _counting(self, limit: asyncio.Timeout, peer: Peer | None) -> Iterator[None]:
+        settled = False
+
         def trust() -> None:
+            nonlocal settled
+            if settled:
+                return
+            settled = True
             self._calls.discard((limit, peer))
             self._trusted.add(peer)
+            self._in_use[limit] = peer
 
-        if oldest := self._calls.add((limit, peer), peer[0] if peer else None):
+        if oldest := self._calls.add((limit, peer), peer[0] if peer else b""):
             oldest[0].reschedule(0)
             self._unwanted.add(oldest[1])  # a caller that reads no status would still hold it
         TRUST.set(trust)
         try:
             yield
         finally:
+            settled = True
             self._calls.discard((limit, peer))
+            self._in_use.pop(limit, None)
 
     # On a thread of its own, so that no message waits for it.
 
@@ -96,15 +107,17 @@ class StrangerLimits(grpc.aio.ServerInterceptor):
 
     def _review(self, connections: Connections) -> None:
         trusted, unwanted = self._trusted.copy(), self._unwanted.copy()
-        before, self._open = self._open, connections.list()
+        before, in_use = self._open, set(self._in_use.copy().values())
+        self._open = connections.list({c for c in before if c.peer in in_use})
         self._trusted -= trusted - {connection.peer for connection in self._open}
         self._unwanted -= unwanted
         strangers = {c for c in self._open if c.peer not in self._trusted}
-        for connection in (before | self._open) - strangers:
+        for connection in self._strangers - strangers:
             self._connections.discard(connection)
+        new, self._strangers = strangers - self._strangers, strangers
 
         going = {connection for connection in strangers if connection.peer in unwanted}
-        for connection in strangers - before:
+        for connection in new:
             if oldest := self._connections.add(connection, connection.peer[0]):
                 going.add(oldest)
         # Those that have sent the most go first, and a Hello is small.
