@@ -24,7 +24,7 @@ from zsir_arena.workbench.situations import Situation
 from zsir_arena.workbench.solo import SoloMatch
 
 _BATCH = 12
-_ROUND_SECONDS = 1.0  # so that a slow thinker plays only one match a round
+_ROUND_SECONDS = 0.5  # so that a slow thinker plays only one match a round
 _HELLO_FIX = (
     "With the Python SDK, get as far as zsir.run(act). Otherwise send a Hello with "
     "protocol_version 1: over gRPC to ZSIR_ADDRESS with ZSIR_TOKEN, or as a line on stdout if "
