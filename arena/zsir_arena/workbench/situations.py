@@ -135,7 +135,7 @@ UNKNOWN_FIELDS = Situation(
     "Skip any field or kind of message that you do not know. Later versions will add some.",
     _at_once,
 )
-_BATCH_TABLES = [(2, 1), (4, 1), (2, 5), (2, 1)]  # players and target
+_BATCH_TABLES = [(2, 1), (4, 1), (2, 1), (2, 5)]  # players and target, with the longest last
 BATCH_ROUNDS = [
     [
         Situation("", "", _never, ("",) * players, number % players, target, _any_move, number)
