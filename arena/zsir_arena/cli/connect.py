@@ -13,6 +13,8 @@ def connect(
     insecure: access.Insecure = False,
 ) -> None:
     """Play a bot on a ladder from this machine, until Ctrl-C."""
+    import trio
+
     from zsir.v1 import referee_pb2 as pb
     from zsir.wire import PROTOCOL_VERSION
     from zsir_arena.cli.run_files import new_log_folder
@@ -33,15 +35,18 @@ def connect(
         protocol_version=PROTOCOL_VERSION, token=server.token, name=found.name, version=version
     )
     relays: list[Relay] = []
+    leaving = trio.Event()
 
     async def work() -> None:
         async with open_venue(new_log_folder([found.name]), say) as venue:
             (seat,) = venue.seat([found])
             say(f"Its output goes to {seat.log}")
             relays.append(Relay(server, hello, seat, say))
-            await relays[0].run()
+            if not leaving.is_set():
+                await relays[0].run()
 
     def leave() -> None:
+        leaving.set()
         say("Leaving after the match. Ctrl-C again forfeits it.")
         for relay in relays:
             relay.leave()
