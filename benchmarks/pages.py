@@ -8,10 +8,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from measure import fetch, metric, run_match, serving
-from zsir_arena.ladder.history import note_ratings
-from zsir_arena.ladder.ledger import Finished
-from zsir_arena.ladder.store import Store
+from zsir_arena.identity import Entrant
 from zsir_arena.records.reader import read_records
+from zsir_arena.store.history import note_ratings
+from zsir_arena.store.matches import Finished
+from zsir_arena.store.store import Store
 
 BOTS, MATCHES = 200, 1_000_000
 PAGES = [
@@ -29,11 +30,13 @@ def fill(folder: Path) -> None:
         store.database.run("PRAGMA cache_size = -500000")
         with store.database.writing():
             for number in range(BOTS):
-                bot = store.registry.add_bot(f"bot-{number}")
-                store.registry.make_current(store.registry.add_version(bot, "remote", "~1"))
+                bot = store.bots.add_bot(f"bot-{number}")
+                store.bots.make_current(
+                    store.bots.add_version(bot, Entrant("", "~1", kind="remote"))
+                )
             for step in range(MATCHES // len(records)):
                 pairs = (rng.sample(range(1, BOTS + 1), 2) for _ in records)
-                store.ledger.add(
+                store.matches.add(
                     [Finished((a, b), r, [0, 1]) for (a, b), r in zip(pairs, records, strict=True)]
                 )
                 if step.bit_count() == 1:

@@ -9,8 +9,8 @@ from collections import Counter
 from pathlib import Path
 
 from measure import ZSIR
-from zsir_arena.ladder.database import STORE
-from zsir_arena.ladder.store import Store
+from zsir_arena.store.database import STORE
+from zsir_arena.store.store import Store
 
 KILLS = 100
 TOURNAMENT = [*ZSIR, "tournament", "greedy", "random", "other=random", "--dir=.", "--json"]
@@ -20,7 +20,7 @@ def exported(folder: Path) -> list[str]:
     if not (folder / STORE).exists():
         return []
     with Store(folder) as store:
-        return list(store.ledger.records())
+        return list(store.matches.records())
 
 
 def main() -> None:

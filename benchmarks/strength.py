@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from measure import ZSIR, run_match
-from zsir_arena.workbench.starters import EXAMPLES
+from zsir_arena.authoring.new import EXAMPLES
 
 PAIRS = [
     ("greedy", "random"),

@@ -1,1 +1,44 @@
-"""The arena: what runs bots against each other."""
+"""The arena as a library: what the zsir command calls. docs/library.md describes it.
+
+Each name is loaded when it is first used, so that importing this is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from zsir_arena.errors import ArenaError
+    from zsir_arena.referee.recorded_match import RecordedMatch, read_records
+    from zsir_arena.runs.match import play_match
+    from zsir_arena.runs.summary import MatchSummary
+    from zsir_arena.stats.rated_records import rate
+    from zsir_arena.stats.standings import Standing
+
+__all__ = [
+    "ArenaError",
+    "MatchSummary",
+    "RecordedMatch",
+    "Standing",
+    "play_match",
+    "rate",
+    "read_records",
+]
+_MODULES = {
+    "ArenaError": "errors",
+    "MatchSummary": "runs.summary",
+    "RecordedMatch": "referee.recorded_match",
+    "Standing": "stats.standings",
+    "play_match": "runs.match",
+    "rate": "stats.rated_records",
+    "read_records": "referee.recorded_match",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,3 +1,5 @@
+"""Runs the zsir command as `python -m zsir_arena`."""
+
 from zsir_arena.cli import main
 
 main()

@@ -14,6 +14,10 @@ class UsageError(ArenaError):
     """The command itself is wrong."""
 
 
+class Unfit(ArenaError):
+    """Why what was given is no bot. It reads on from the bot's name and a colon."""
+
+
 class BotError(ArenaError):
     """A bot cannot be made to play at all. That is no match's result."""
 

@@ -1,8 +1,11 @@
-"""Times and sizes as people type them. Each needs its unit, since a guess could be far off."""
+"""Reads times and sizes as people type them. Each needs its unit, as a guess could be far off."""
 
 import re
 from collections.abc import Mapping
 
+from zsir_arena.errors import UsageError
+
+MOST_MATCHES = 10**9
 LARGEST_BOT = "250MB"
 """Unless the organiser sets another limit."""
 TIME_FORM = "a time with a unit, such as 250ms, 1.5s or 2m"
@@ -19,6 +22,18 @@ def parse_seconds(text: str) -> float | None:
 def parse_size(text: str) -> int | None:
     octets = _parse(text, _BYTES)
     return round(octets) if octets and 1e6 <= octets <= 1e12 else None
+
+
+def read_seconds(option: str, text: str) -> float:
+    if (seconds := parse_seconds(str(text))) is None:
+        raise UsageError(f"{option} is {TIME_FORM}, not {text!r}.")
+    return seconds
+
+
+def read_size(option: str, text: str) -> int:
+    if (octets := parse_size(str(text))) is None:
+        raise UsageError(f"{option} is {SIZE_FORM}, not {text!r}.")
+    return octets
 
 
 def same_setting(one: object, other: object) -> bool:

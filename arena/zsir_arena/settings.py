@@ -46,7 +46,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise ArenaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:
         raise ArenaError(f"{path} is nested too deeply.") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:  # TOML's own, or a number too long for Python
         hint = 'Text goes in straight quotes: key = "value".'
         if "\\" in text:
             hint += " In a path, write / for \\."

@@ -1,9 +1,23 @@
-"""Small pieces of wording that messages share."""
+"""Wording that messages share, and how a notice reaches the user."""
+
+import sys
+from contextlib import suppress
+from datetime import UTC, datetime
 
 
 def printable(text: str) -> str:
     """A stranger's text with control characters spelled out, so that it cannot drive a terminal."""
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+
+
+def say(notice: str) -> None:
+    """Notices go to stderr, which leaves stdout for results."""
+    with suppress(OSError):  # a closed terminal must not stop a run from ending in order
+        print(printable(notice), file=sys.stderr, flush=True)
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
 def duration(seconds: float) -> str:

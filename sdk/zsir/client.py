@@ -1,27 +1,30 @@
-"""Connects a bot to its referee over gRPC, and again when the connection breaks."""
+"""`zsir.run`: plays a bot for the referee that its environment names."""
 
 import hashlib
 import json
 import os
-import queue
 import sys
-import time
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zsir.channel import open_channel
+from zsir.connection import Connection, Refused
 from zsir.player import Bot, Player
 from zsir.v1 import referee_pb2 as pb
-from zsir.wire import PROTOCOL_VERSION, SERVICE
+from zsir.wire import PROTOCOL_VERSION
+
+if TYPE_CHECKING:
+    import grpc
 
 params: dict[str, Any] = json.loads(os.environ.get("ZSIR_PARAMS") or "{}")
 """The bot's parameters, from its bot.toml and the command line."""
 
-# Quick at first, because the clock is running. A launched bot, whose arena will not come back,
-# gives up after 30 s. Any other waits ten minutes, since a ladder may be restarting.
-_SECONDS = 25 if "ZSIR_PARAMS" in os.environ else 600
-_PAUSES = (0.0, 0.05, 0.1, 0.2, *[0.25] * 20, *[1.0] * _SECONDS)
+# A launched bot, whose arena will not come back, gives up after 30 s. Any other waits ten minutes,
+# since a ladder may be restarting.
+_MOST_DIALS = 49 if "ZSIR_PARAMS" in os.environ else 624
+_QUICK_DIALS = 3
 
 
 def run(bot: Bot, *, stateless: bool = False, name: str = "") -> None:
@@ -60,39 +63,20 @@ def run(bot: Bot, *, stateless: bool = False, name: str = "") -> None:
 def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
     ca = Path(os.environ["ZSIR_CA"]) if os.environ.get("ZSIR_CA") else None
     dial = partial(open_channel, address, ca, insecure=os.environ.get("ZSIR_INSECURE") == "1")
-    channel = dial()
-    import grpc  # only now, since `open_channel` sets it up
 
-    passing = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
-
-    pauses = iter(_PAUSES)
-    while True:
-        outbox: queue.SimpleQueue[pb.PlayRequest | None] = queue.SimpleQueue()
-        outbox.put(pb.PlayRequest(hello=hello))
-        with channel:
-            play = channel.stream_stream(
-                f"/{SERVICE}/Play", pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
-            )
-            stream = play(iter(outbox.get, None))
-            try:
-                for message in stream:
-                    if message.HasField("welcome"):
-                        hello.session_id = message.welcome.session_id
-                        params.update(json.loads(message.welcome.params_json or "{}"))
-                        pauses = iter(_PAUSES)
-                    if reply := player.reply(message):
-                        outbox.put(reply)
-                return
-            except grpc.RpcError as error:
-                if error is not stream:  # type: ignore[comparison-overlap]  # gRPC raises the call
-                    raise  # from a hook's own use of gRPC
-                if error.code() not in passing:
-                    sys.exit(f"zsir: the referee at {address} ended the stream: {error.details()}")
-                if (pause := next(pauses, None)) is None:
-                    sys.exit(f"zsir: cannot reach the referee at {address}: {error.details()}")
-            finally:
-                outbox.put(None)
-        if pause == 0.2:  # the last of the quick tries
+    def broke(error: "grpc.RpcError", failures: int) -> None:
+        if failures >= _MOST_DIALS:
+            sys.exit(f"zsir: cannot reach the referee at {address}: {error.details()}")
+        if failures == _QUICK_DIALS:
             print(f"zsir: still trying to reach the referee at {address}", file=sys.stderr)
-        time.sleep(pause)
-        channel = dial()
+
+    connection = Connection(dial, hello)
+    try:
+        with closing(connection.messages(broke)) as messages:
+            for message in messages:
+                if message.HasField("welcome"):
+                    params.update(json.loads(message.welcome.params_json or "{}"))
+                if reply := player.reply(message):
+                    connection.send(reply)
+    except Refused as refusal:
+        sys.exit(f"zsir: the referee at {address} ended the stream: {refusal.error.details()}")

@@ -14,10 +14,13 @@ from typing import NamedTuple
 
 import psutil
 import pytest
+import trio
 
-from zsir_arena.ladder.store import Store
+from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.spec import read_spec
 from zsir_arena.records.reader import parse_record, read_records
 from zsir_arena.records.replay import verify
+from zsir_arena.store.store import Store
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 60
@@ -170,7 +173,7 @@ class Running:
 def stored(folder):
     """A store's records, each verified."""
     with Store(Path(folder)) as store:
-        records = list(map(parse_record, store.ledger.records()))
+        records = list(map(parse_record, store.matches.records()))
     for record in records:
         verify(record)
     assert len({(record["run"], record["id"]) for record in records}) == len(records)
@@ -179,3 +182,11 @@ def stored(folder):
 
 def meetings(records):
     return Counter(" ".join(sorted(record["seats"][:2])) for record in records)
+
+
+def find_bots(*texts):
+    return trio.run(load_bots, list(map(read_spec, texts)))
+
+
+def find_bot(text):
+    return find_bots(text)[0]

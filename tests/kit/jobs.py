@@ -8,9 +8,9 @@ import trio
 @dataclass
 class FailsAsItIsCancelled:
     error: Exception
-    entries = ()
+    entrants = ()
 
-    async def run(self, workshop, report):
+    async def run(self, cache, report):
         async with trio.open_nursery() as nursery:
             nursery.start_soon(trio.sleep_forever)
             report("begun")

@@ -9,8 +9,8 @@ import trustme
 
 from kit.commands import eventually, fetch
 from kit.network import READY, RawBot, hello
-from zsir_arena.ladder.accounts import Accounts
-from zsir_arena.ladder.store import Store
+from zsir_arena.store.accounts import Accounts
+from zsir_arena.store.store import Store
 
 
 class Served:

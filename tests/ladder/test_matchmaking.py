@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from kit.commands import ROOT
-from zsir_arena.ladder.health import Health
 from zsir_arena.ladder.matchmaking import Knowledge, Matchmaker
+from zsir_arena.runs.results import Health
 
 
 def anyone(one, other):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kit.bots import write
-from zsir_arena.hosting.sandbox import diagnosis, seccomp
+from zsir_arena.launch.sandbox import diagnosis, seccomp
 
 TOURNAMENT = "tournament", "greedy", "random", "--dir=t", "--matches=1"
 CURES = {

@@ -12,8 +12,8 @@ import pytest
 from kit.bots import write, write_bot
 from kit.commands import PATIENCE, stored
 from kit.wheels import write_wheel
-from zsir_arena.hosting import requirements
-from zsir_arena.hosting.archives import Unfit
+from zsir_arena.bots import requirements
+from zsir_arena.errors import Unfit
 
 
 @pytest.fixture(autouse=True)

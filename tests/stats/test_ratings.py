@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from kit.deals import foreign_record
+from zsir_arena.identity import Entrant
 from zsir_arena.stats.ratings import fit
-from zsir_arena.stats.standings import Results, Version
+from zsir_arena.stats.standings import Results
 
 
 def simulate(truth, schedule, rng):
@@ -75,17 +76,17 @@ def test_two_runs_with_one_seed_count_once(zsir):
         zsir("match", *bots.split(), "--matches=10", "--jobs=1", "--seed=1", f"--out={out}")
     twice = zsir("rate", "a", "b", "--json")
     assert twice.json == zsir("rate", "a", "--json").json
-    assert "repeats: 10 matches" in twice.err
+    assert "decks and moves): 10 matches" in twice.err
     swapped = zsir("rate", "a", "c", "--json")
     assert (swapped.json["ratings"][0]["matches"], swapped.err) == (20, "")
 
 
 def test_equal_results_in_a_round_robin_share_a_rank():
-    results, (a, b, c, d) = Results(), map(Version, "abcd")
+    results, (a, b, c, d) = Results(), map(Entrant, "abcd")
     for winner, loser, wins in (a, b, 3), (a, c, 9), (a, d, 8), (b, c, 6), (b, d, 7), (c, d, 5):
         results.add(winner, loser, wins)
         results.add(loser, winner, 10 - wins)
-    assert [(s.score.wins, s.rank) for s in results.standings()] == [(20, 1)] * 2 + [(10, 3)] * 2
+    assert [(s.wins, s.rank) for s in results.standings().values()] == [(20, 1)] * 2 + [(10, 3)] * 2
 
 
 def test_groups_that_never_met_are_flagged(zsir):

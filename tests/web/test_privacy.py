@@ -6,10 +6,9 @@ import shutil
 from pathlib import Path
 
 from kit.bots import write, write_stdio_bot
-from kit.commands import fetch, meetings, stored
+from kit.commands import fetch, find_bot, meetings, stored
 from kit.ladder import Served
 from kit.released import RELEASED, released_store
-from zsir_arena.ladder.store import Store
 
 FEW = "--matches=2", "--jobs=1"
 
@@ -94,16 +93,14 @@ def test_a_public_label_never_moves(zsir):
     assert len(zsir("rate", "public.jsonl", "--json").json["ratings"]) == 4
 
 
-def test_a_version_cannot_be_tested_against_a_guess_at_its_parameters(zsir, start_zsir):
-    """Whoever guesses has the same files, and so gets the same version if it is a plain hash."""
+def test_a_public_version_does_not_depend_on_parameters(zsir, start_zsir):
+    """Or whoever has the same files could test guesses against it."""
     ladder = Served(start_zsir, "--trusted", built_ins=[])
-    plant("known")
-    for name in "anna", "bela":
-        env = {"ZSIR_TOKEN": ladder.account(name)}
-        start_zsir("connect", f"{name}=known,hush=3", *ladder.access, env=env).expect("connected")
-        for _ in range(2):
-            start_zsir("submit", "twin=known,hush=3", *ladder.access, env=env).finish()
-        with Store(Path("l")) as store:
-            store.registry.rename(store.registry.find("twin")[0].bot, f"{name}-hosted")
+    env, files = {"ZSIR_TOKEN": ladder.account("anna")}, find_bot(plant("known")).entrant.hash
+    for value in 3, 5:
+        start_zsir("connect", f"at-{value}=known,hush={value}", *ladder.access, env=env).expect(
+            "is connected"
+        )
+        start_zsir("submit", f"known,hush={value}", *ladder.access, env=env).finish()
     versions = [v["version"] for v in zsir("bot", "list", "--dir=l", "--json").json["versions"]]
-    assert len(set(versions)) == len(versions) == 4
+    assert versions == [f"~{files}"] * 2 + [files] * 2

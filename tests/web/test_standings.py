@@ -11,10 +11,11 @@ import pytest
 
 from kit.commands import fetch
 from kit.deals import foreign_record
-from zsir_arena.hosting.finding import built_in
-from zsir_arena.ladder.history import note_ratings
-from zsir_arena.ladder.ledger import Finished
-from zsir_arena.ladder.store import Store
+from zsir_arena.bots.built_in import built_in
+from zsir_arena.identity import Entrant
+from zsir_arena.store.history import note_ratings
+from zsir_arena.store.matches import Finished
+from zsir_arena.store.store import Store
 
 # Two sides, and the matches that each won.
 RESULTS = [
@@ -48,26 +49,27 @@ def ids(here):
     """Fills the store t, and gives each version's id."""
     bots, ids, hashes, seeds = {}, {}, {}, count()
     with Store(here / "t", create=True, kind="tournament") as store, store.database.writing():
-        registry = store.registry
         for *labels, wins, losses in RESULTS:
             for label in (label for label in labels if label not in ids):
                 name, _, hash = label.partition("@")
                 kind = "built-in" if name == "greedy" else "remote" if "~" in hash else "hosted"
-                hashes[label] = built_in(name).version if kind == "built-in" else hash or name
-                bots[name] = bots.get(name) or registry.add_bot(name, origin=name)
-                ids[label] = registry.add_version(bots[name], kind, hashes[label])
+                hashes[label] = built_in(name).entrant.hash if kind == "built-in" else hash or name
+                bots[name] = bots.get(name) or store.bots.add_bot(name, origin=name)
+                ids[label] = store.bots.add_version(
+                    bots[name], Entrant(name, hashes[label], kind=kind)
+                )
                 if kind == "remote":
-                    registry.set_connected(bots[name], ids[label])
+                    store.bots.set_connected(bots[name], ids[label])
                 else:
-                    registry.make_current(ids[label])
+                    store.bots.make_current(ids[label])
             names = [label.partition("@")[0] for label in labels]
             for winner in [0] * wins + [1] * losses:
                 records = (foreign_record(seed, names) for seed in seeds)
                 record = next(record for record in records if record["winner"] == winner)
-                when = 1e9 + store.ledger.count()
+                when = 1e9 + store.matches.count()
                 record["versions"] = [hashes[label] for label in labels]
                 record["time"] = datetime.fromtimestamp(when, UTC).isoformat()
-                store.ledger.add([Finished([ids[label] for label in labels], record, [])])
+                store.matches.add([Finished([ids[label] for label in labels], record, [])])
                 if when % 8 == 0:
                     note_ratings(store, when)
     return ids

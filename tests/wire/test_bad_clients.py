@@ -5,8 +5,8 @@ import trio
 from kit.network import READY, RawBot, answer, hello
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.transport.address import LOOPBACK
-from zsir_arena.transport.lobby import Lobby
-from zsir_arena.transport.server import serve
+from zsir_arena.transport.grpc_server import serve
+from zsir_arena.transport.router import Router
 
 
 def test_streams_that_never_reach_a_seat_get_a_status_and_disturb_nobody(start_zsir):
@@ -75,9 +75,9 @@ def test_an_answer_that_is_no_move(start_zsir, move):
 
 
 async def test_a_client_that_never_reads_is_not_queued_for_without_end():
-    lobby = Lobby()
-    session = lobby.open_session({})
-    async with serve(LOOPBACK, lobby) as address:
+    router = Router()
+    session = router.open_session({})
+    async with serve(LOOPBACK, router) as address:
         bot = RawBot(str(address))
         bot.send(hello(session.token))
         await session.wait_until(lambda: session.link)

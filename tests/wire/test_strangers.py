@@ -15,10 +15,10 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 from kit.commands import PATIENCE, eventually
 from kit.network import RawBot, Relay, connect, dial, hello, is_closed
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.transport import server, strangers
+from zsir_arena.transport import grpc_server, tokenless_limits
 from zsir_arena.transport.address import LOOPBACK
-from zsir_arena.transport.calls import method_handlers
-from zsir_arena.transport.lobby import Lobby
+from zsir_arena.transport.grpc_calls import method_handlers
+from zsir_arena.transport.router import Router
 
 PLAY = "/zsir.v1.RefereeService/Play"
 WATCH = "/grpc.health.v1.Health/Watch"
@@ -28,7 +28,7 @@ REFLECT = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
 class Public:
     def __init__(self, stack):
         self.stack = stack
-        self.lobby = Lobby()
+        self.router = Router()
 
     def run(self, test):
         async def echo(call):
@@ -38,7 +38,9 @@ class Public:
         async def main():
             async with trio.open_nursery() as nursery:
                 services = {"Own": method_handlers({"Echo": echo}, nursery)}
-                async with server.serve(LOOPBACK, self.lobby, None, services, True) as address:
+                async with grpc_server.serve(
+                    LOOPBACK, self.router, None, services, True
+                ) as address:
                     self.address = str(address)
                     await trio.to_thread.run_sync(test)
                 nursery.cancel_scope.cancel()
@@ -46,7 +48,7 @@ class Public:
         trio.run(main)
 
     def seat(self, address=None):
-        session = self.lobby.open_session({})
+        session = self.router.open_session({})
         bot = RawBot.seated({"ZSIR_ADDRESS": address or self.address, "ZSIR_TOKEN": session.token})
         bot.session = session
         self.stack.callback(bot.close)
@@ -80,8 +82,10 @@ def assert_still_served(bot):
 
 def shorten(monkeypatch, options, **milliseconds):
     """Only options that the server has, so that a missing one stays missing."""
-    short = [(k, milliseconds.get(k.rpartition(".")[2], v)) for k, v in getattr(server, options)]
-    monkeypatch.setattr(server, options, short)
+    short = [
+        (k, milliseconds.get(k.rpartition(".")[2], v)) for k, v in getattr(grpc_server, options)
+    ]
+    monkeypatch.setattr(grpc_server, options, short)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +94,7 @@ def shorten(monkeypatch, options, **milliseconds):
     ids=["no hello", "no request", "watch", "reflection"],
 )
 def test_calls_without_a_token_make_way(public, monkeypatch, opening):
-    monkeypatch.setattr(strangers, "MOST_CALLS", 3)
+    monkeypatch.setattr(tokenless_limits, "MOST_CALLS", 3)
 
     @public.run
     def _():
@@ -119,7 +123,7 @@ def drained(call):
 
 
 def test_the_host_with_most_idle_connections_loses_them(public, monkeypatch):
-    monkeypatch.setattr(strangers, "MOST_CONNECTIONS", 5)
+    monkeypatch.setattr(tokenless_limits, "MOST_CONNECTIONS", 5)
 
     @public.run
     def _():
@@ -133,7 +137,7 @@ def test_the_host_with_most_idle_connections_loses_them(public, monkeypatch):
 
 
 def test_only_a_token_allows_many_bytes(public, monkeypatch):
-    monkeypatch.setattr(strangers, "MOST_BYTES", 500_000)
+    monkeypatch.setattr(tokenless_limits, "MOST_BYTES", 500_000)
     large = pb.Hello(token="x" * 1_000_000).SerializeToString()
 
     @public.run

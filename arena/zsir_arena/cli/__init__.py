@@ -1,4 +1,4 @@
-"""The zsir command. Each subcommand loads what it needs only when it runs."""
+"""The zsir command. Each subcommand parses, calls and prints, and loads only what it needs."""
 
 import io
 import sys
@@ -6,27 +6,10 @@ from typing import Annotated
 
 import typer
 
-from zsir_arena.cli import (
-    bot,
-    check,
-    connect,
-    debug,
-    export,
-    match,
-    new,
-    pack,
-    play,
-    rate,
-    serve,
-    show,
-    submit,
-    tournament,
-    user,
-    verify,
-    view,
-)
-from zsir_arena.cli.terminal import say, write_out
+from zsir_arena.cli import authoring, bot, export, ladder, match, pages, records, tournament, user
+from zsir_arena.cli.terminal import write_out
 from zsir_arena.errors import UsageError, explained, first_error
+from zsir_arena.text import say
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -35,21 +18,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(new.new)
-app.command()(match.match)
-app.command()(check.check)
-app.command()(debug.debug)
-app.command()(verify.verify)
-app.command()(show.show)
-app.command()(rate.rate)
-app.command()(pack.pack)
-app.command()(tournament.tournament)
-app.command()(export.export)
-app.command()(serve.serve)
-app.command()(submit.submit)
-app.command()(connect.connect)
-app.command()(view.view)
-app.command()(play.play)
+for _command in (
+    *(authoring.new, match.match, authoring.check, authoring.debug),
+    *(records.verify, records.show, records.rate),
+    *(authoring.pack, tournament.tournament, export.export),
+    *(ladder.serve, ladder.submit, ladder.connect, pages.view, pages.play),
+):
+    app.command()(_command)
 app.add_typer(bot.app, name="bot")
 app.add_typer(user.app, name="user")
 

@@ -1,16 +1,14 @@
-"""zsir export"""
+"""The command `zsir export`."""
 
-import io
-import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from zsir_arena.cli.terminal import columns, say, show, write_out
-from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.text import count
+from zsir_arena.cli.terminal import columns, show, write_lines
+from zsir_arena.errors import UsageError
+from zsir_arena.text import count, say
 
 
 def export(
@@ -29,20 +27,17 @@ def export(
     ] = None,
 ) -> None:
     """Write every record to stdout. It works while the folder is in use."""
-    from zsir_arena.ladder.gradebook import gradebook
-    from zsir_arena.ladder.handover import write_bots
-    from zsir_arena.ladder.standings import Standings
-    from zsir_arena.ladder.store import Store
+    from zsir_arena.store.export import standings_csv, write_bots
+    from zsir_arena.store.standings import Standings
+    from zsir_arena.store.store import Store
 
     if standings + bool(bots) + bool(backup) > 1 or (as_of and not bots):
         raise UsageError("choose one of --standings, --backup, or --bots with its --as-of.")
     deadline = _read_time(as_of) if as_of else datetime.now().astimezone()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
     with Store(folder) as store:
         if standings:
             table = Standings(store)
-            write_out([gradebook(table)])
+            write_lines([standings_csv(table).removesuffix("\n")])
             if table.groups > 1:
                 say(
                     f"These bots are in {table.groups} groups that never met. Ranks and ratings "
@@ -51,13 +46,11 @@ def export(
         elif bots:
             written = write_bots(store, bots, deadline.timestamp())
             say(f"{count(len(written), 'bot')} as of {deadline.isoformat(timespec='seconds')}.")
-            show(columns([[str(path), e.hash, e.owner or ""] for e, path in written], "<"))
+            show(columns([[str(path), e.hash, e.owner] for e, path in written.items()], "<"))
         elif backup:
-            if backup.exists():
-                raise ArenaError(f"{backup} already exists, and is left as it is.")
             store.database.back_up(backup)
         else:
-            write_out(f"{record}\n" for record in store.ledger.records())
+            write_lines(store.matches.records())
 
 
 def _read_time(text: str) -> datetime:

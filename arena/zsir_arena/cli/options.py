@@ -5,20 +5,10 @@ from typing import Annotated
 
 import typer
 
-from zsir.rules import PLAYERS, TARGETS
-from zsir_arena.cli.terminal import say
-from zsir_arena.errors import UsageError
-from zsir_arena.quantities import SIZE_FORM, TIME_FORM, parse_seconds, parse_size
-from zsir_arena.referee.clock import Clock
-from zsir_arena.transport.address import LOOPBACK, Address, parse_address
-
-MOST_MATCHES = 10**9
-_LONGEST_CLOCK_SECONDS = 86_400
-
 Bot = Annotated[
     str,
     typer.Argument(
-        metavar="BOT", help="A built-in, a folder, a .py file, a quoted command, or remote."
+        metavar="BOT", help="A built-in, a folder, a zip, a .py file, a quoted command, or remote."
     ),
 ]
 RecordsFile = Annotated[Path, typer.Argument(metavar="FILE", help="Records.")]
@@ -55,38 +45,19 @@ Trusted = Annotated[bool, typer.Option("--trusted", help="Run your own bots with
 Memory = Annotated[str, typer.Option(metavar="SIZE", help="For each sandboxed bot's processes.")]
 MaxSize = Annotated[str, typer.Option(metavar="SIZE", help="Of a bot, packed or unpacked.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-
-
-def check_format(players: int, target: int) -> None:
-    if players not in PLAYERS:
-        raise UsageError(f"--players is 2 or 4, not {players}.")
-    if target not in TARGETS:
-        raise UsageError(f"--target is 1, 5 or 10 game points, not {target}.")
-
-
-def read_seconds(option: str, text: str) -> float:
-    if (seconds := parse_seconds(text)) is None:
-        raise UsageError(f"{option} is {TIME_FORM}, not {text!r}.")
-    return seconds
-
-
-def read_clock(move_time: str, reserve: str) -> Clock:
-    move, spare = read_seconds("--move-time", move_time), read_seconds("--reserve", reserve)
-    if move < 0.001:
-        raise UsageError(f"--move-time is at least 1ms, not {move_time}.")
-    if max(move, spare) > _LONGEST_CLOCK_SECONDS:
-        raise UsageError("--move-time and --reserve are at most 24h.")
-    return Clock(round(move * 1000), round(spare * 1000))
-
-
-def read_listen(listen: str | None) -> Address:
-    address = parse_address(listen) if listen else LOOPBACK
-    if not address.local:
-        say(f"Listening on {listen} without TLS: anyone on the way can read cards and tokens.")
-    return address
-
-
-def read_size(option: str, text: str) -> int:
-    if (octets := parse_size(text)) is None:
-        raise UsageError(f"{option} is {SIZE_FORM}, not {text!r}.")
-    return octets
+Server = Annotated[
+    str | None,
+    typer.Option(
+        "--server",
+        metavar="HOST:PORT",
+        envvar="ZSIR_SERVER",
+        help="A ladder. Your account's token goes in ZSIR_TOKEN.",
+    ),
+]
+Ca = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", envvar="ZSIR_CA", help="Trust this certificate for its TLS."),
+]
+Insecure = Annotated[
+    bool, typer.Option("--insecure", help="Use no TLS, though others can then read your token.")
+]

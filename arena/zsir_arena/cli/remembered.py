@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, get_type_hints
 
 import typer
 
-from zsir_arena.cli.terminal import say
 from zsir_arena.errors import UsageError
 from zsir_arena.quantities import same_setting
+from zsir_arena.text import say
 
 if TYPE_CHECKING:
-    from zsir_arena.ladder.store import Store
+    from zsir_arena.store.store import Store
 
 # The rest can change a result or the schedule. Entrants are remembered as bots.
 _FOR_ONE_RUN = {"folder", "forget", "bots", "roster", "budget", "dry_run", "as_json"}
@@ -19,8 +19,8 @@ _FOR_ONE_RUN = {"folder", "forget", "bots", "roster", "budget", "dry_run", "as_j
 
 def recall(context: typer.Context, folder: Path) -> Path:
     """The callback of --dir: what the folder remembers becomes each option's default."""
-    from zsir_arena.ladder.database import STORE
-    from zsir_arena.ladder.store import Store
+    from zsir_arena.store.database import STORE
+    from zsir_arena.store.store import Store
 
     names = {flag.lstrip("-"): name for name, flag in _flags(context).items()}
     forgotten = [word.lstrip("-").lower() for word in context.params.get("forget") or ()]
@@ -33,18 +33,23 @@ def recall(context: typer.Context, folder: Path) -> Path:
     return folder
 
 
-def is_recalled(context: typer.Context, name: str) -> bool:
+def _is_recalled(context: typer.Context, name: str) -> bool:
     source = context.get_parameter_source(name)
     return bool(source and source.name == "DEFAULT_MAP")
 
 
-def tell_recalled(context: typer.Context) -> None:
-    from zsir_arena.hosting.system import join_command
+def tell_recalled(context: typer.Context, enters_code: bool) -> None:
+    from zsir_arena.system import join_command
 
+    if enters_code and context.params["trusted"] and _is_recalled(context, "trusted"):
+        raise UsageError(
+            f"{context.params['folder']} plays with no sandbox, so say whether these bots may: "
+            "give --trusted, or --forget trusted to put all of them into the sandbox."
+        )
     flags, words = _flags(context), list[str]()
     for option in context.command.params:
         name, value = option.name or "", context.params[option.name or ""]
-        if is_recalled(context, name) and not same_setting(value, option.default):
+        if _is_recalled(context, name) and not same_setting(value, option.default):
             words += [flags[name]] if value is True else [flags[name], str(value)]
     if words:
         say(f"As before: {join_command(*words)}  (--forget OPTION drops one)")
@@ -57,7 +62,7 @@ def remember(context: typer.Context, store: "Store") -> None:
         if value is not None and kinds[name] in (Path, Path | None):
             options[name] = os.path.abspath(value)  # the next run may start from elsewhere
     unknown = [flag for name, flag in flags.items() if name not in store.options]
-    if unknown and store.ledger.count():
+    if unknown and store.matches.count():
         say(
             f"An earlier zsir began this tournament, and kept no {', '.join(unknown)}. They are "
             "kept from now on, as given here or else by default."

@@ -1,35 +1,39 @@
-"""Standings and cross tables, for a terminal."""
+"""Prints standings and cross tables in a terminal."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 
-from zsir_arena.cli.terminal import columns
-from zsir_arena.ladder.standings import Standings
-from zsir_arena.stats.standings import ANCHOR, Standing, Version
+from zsir_arena.cli.terminal import columns, show, show_json
+from zsir_arena.identity import Entrant, telling_params
+from zsir_arena.stats.standings import ANCHOR, Standing
+from zsir_arena.store.standings import Standings
+from zsir_arena.system import join_command
+from zsir_arena.text import count
 
 _CROSS_COLUMNS = 20
 _LARGEST_CROSS_TABLE = 100
 
 
-def standings_table(standings: Sequence[Standing], remarks: Mapping[Version, str] = {}) -> str:
+def standings_table(standings: Sequence[Standing], remarks: Mapping[str, str] = {}) -> str:
     parts = []
     for group, members in groupby(standings, lambda standing: standing.group):
         rows = [
             ["rank", "range", "bot", "rating", "95% interval", "matches", "won", "forfeits", ""]
         ]
         for standing in members:
-            (best, worst), (low, high) = standing.ranks or (0, 0), standing.interval
+            (best, worst), (low, high) = standing.rank_interval or (0, 0), standing.interval
             rows.append(
                 [
                     str(standing.rank or "-"),
                     f"{best}-{worst}" if best < worst else "",
-                    standing.label,
+                    standing.name,
                     f"{standing.rating:.0f}",
                     f"{low:.0f} to {high:.0f}" if high - low > 1e-3 else f"({ANCHOR} is pinned)",
-                    f"{standing.score.matches:,}",
-                    f"{standing.score.share:.1%}",
+                    f"{standing.matches:,}",
+                    f"{standing.wins / standing.matches:.1%}",
                     f"{standing.forfeits:,}",
-                    remarks.get(standing.version, ""),
+                    remarks.get(standing.name, ""),
                 ]
             )
         if group:
@@ -38,16 +42,45 @@ def standings_table(standings: Sequence[Standing], remarks: Mapping[Version, str
     return "\n\n".join(parts)
 
 
-def cross_table(standings: Standings) -> str:
+def _cross_table(standings: Standings) -> str:
     if len(standings.rated) > _LARGEST_CROSS_TABLE:
         return "There are too many bots for a cross table here: zsir view shows one."
     numbered, blocks = list(enumerate(standings.rated, 1)), []
     for start in range(0, len(numbered), _CROSS_COLUMNS):
         against = numbered[start : start + _CROSS_COLUMNS]
         rows = [["", "% won against", *(str(number) for number, _ in against)]]
-        for number, row in numbered:
-            scores = [standings.between(row, other) for _, other in against]
+        for number, entrant in numbered:
+            scores = [standings.between(entrant, other) for _, other in against]
             shares = [f"{100 * score.share:.0f}" if score.matches else "." for score in scores]
-            rows.append([str(number), row.label, *shares])
+            rows.append([str(number), standings.labels[entrant], *shares])
         blocks.append(columns(rows, "><>"))
     return "\n\n".join(blocks)
+
+
+def show_tournament(folder: Path, as_json: bool, standings: Standings) -> None:
+    failed = [e for e in standings.entrants.values() if e.latest and e.status == "failed"]
+    if as_json:
+        failures = [{"name": entrant.name, "reason": entrant.failure} for entrant in failed]
+        show_json(standings.as_dict() | {"failed": failures})
+        return
+    parts, labels = [f"{count(standings.matches, 'match')} of {standings.format}"], standings.labels
+    if uncounted := standings.stored - standings.matches:
+        parts[0] += f", and {uncounted:,} of excluded bots that do not count"
+    if standings.rated:
+        remarks = {labels[entrant]: _remark(entrant, standings) for entrant in standings.rated}
+        parts += [_cross_table(standings), standings_table(list(standings.rated.values()), remarks)]
+    if unrated := [entrant for entrant in standings.unrated if entrant not in failed]:
+        rows = [[labels[e], _remark(e, standings) or "has no match yet"] for e in unrated]
+        parts.append(columns([["not rated", ""], *rows], "<"))
+    if failed:
+        logs = join_command("zsir", "bot", "logs", failed[0].name, "--dir", folder)
+        rows = [["failed", ""], *([entrant.name, entrant.failure] for entrant in failed)]
+        parts += [columns(rows, "<"), f"See why: {logs}"]
+    show("\n\n".join(parts))
+
+
+def _remark(entrant: Entrant, standings: Standings) -> str:
+    """Parameters that tell bots apart are shown here, and not in labels, which are public."""
+    alike = [other for other in standings.entrants.values() if other.hash == entrant.hash]
+    words = telling_params(entrant, alike)
+    return " ".join(words if entrant.status == "active" else [*words, entrant.status])

@@ -1,10 +1,10 @@
-"""Results go to stdout; progress and notices to stderr. A stranger's text is only ever text."""
+"""Prints results to stdout, in columns or as JSON. A stranger's text is only ever text."""
 
+import io
 import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from rich.cells import cell_len
@@ -13,17 +13,19 @@ from zsir_arena.errors import ArenaError
 from zsir_arena.text import printable
 
 
-def say(notice: str) -> None:
-    with suppress(OSError):  # a closed terminal must not stop a run from ending in order
-        print(printable(notice), file=sys.stderr, flush=True)
-
-
 def show(text: str = "") -> None:
     write_out([printable(text), "\n"])
 
 
 def show_json(result: Any) -> None:
     write_out([json.dumps(result, allow_nan=False), "\n"])
+
+
+def write_lines(lines: Iterable[str]) -> None:
+    """Data for a file, which is UTF-8 whatever the terminal's encoding is."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    write_out(f"{line}\n" for line in lines)
 
 
 def write_out(pieces: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
-"""zsir tournament"""
+"""The command `zsir tournament`."""
 
+import math
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -7,8 +8,8 @@ from typing import Annotated
 import typer
 
 from zsir_arena.cli import options, remembered
-from zsir_arena.errors import UsageError
-from zsir_arena.quantities import LARGEST_BOT
+from zsir_arena.cli.terminal import columns, show, show_json
+from zsir_arena.quantities import LARGEST_BOT, MOST_MATCHES, read_seconds, read_size
 
 
 def tournament(
@@ -30,7 +31,7 @@ def tournament(
         Path | None, typer.Option(metavar="FILE.csv", help="Entrants by id, name and path.")
     ] = None,
     matches: Annotated[
-        int, typer.Option(min=1, max=options.MOST_MATCHES, metavar="N", help="For each pairing.")
+        int, typer.Option(min=1, max=MOST_MATCHES, metavar="N", help="For each pairing.")
     ] = 1000,
     players: Annotated[int, typer.Option(metavar="2|4", help="Seats at the table.")] = 2,
     target: options.Target = 1,
@@ -69,29 +70,32 @@ def tournament(
     Run it again on the same folder to resume, or to add or change bots. The folder remembers the
     bots, and every option but --budget, --dry-run and --json.
     """
-    options.check_format(players, target)
-    clock = options.read_clock(move_time, reserve)
-    if dry_run and not bots and not roster:
-        raise UsageError("--dry-run needs bots or a --roster.")
-    seconds = options.read_seconds("--budget", budget) if budget else float("inf")
+    from zsir_arena.bots.cache import BuildCache
+    from zsir_arena.bots.spec import read_spec
+    from zsir_arena.cli.standings_table import show_tournament
+    from zsir_arena.referee.format import Format
+    from zsir_arena.runs.roster import read_roster
+    from zsir_arena.runs.tournament import Tournament
 
-    from zsir_arena.cli.confinement import make_workshop
-    from zsir_arena.cli.tournament_run import TournamentRun
-    from zsir_arena.hosting.finding import names_built_in
-    from zsir_arena.ladder.store import Format
-
-    enters_code = roster or not all(map(names_built_in, bots or ()))
-    if trusted and enters_code and remembered.is_recalled(context, "trusted"):
-        raise UsageError(
-            f"{folder} plays with no sandbox, so say whether these bots may: give --trusted, or "
-            "--forget trusted to put all of them into the sandbox."
-        )
-    room, limit = options.read_size("--memory", memory), options.read_size("--max-size", max_size)
-    remembered.tell_recalled(context)
-    workshop = make_workshop(folder / "cache", trusted, room, base_env)
-    run = TournamentRun(folder, workshop, Format(players, target, clock), jobs, cluster, as_json)
-    if dry_run:
-        run.rehearse(bots or [], roster, limit)
-    else:
+    format = Format.read(players, target, move_time, reserve)
+    seconds = read_seconds("--budget", budget) if budget else math.inf
+    room, limit = read_size("--memory", memory), read_size("--max-size", max_size)
+    specs = [*map(read_spec, bots or ()), *(read_roster(roster) if roster else ())]
+    remembered.tell_recalled(context, enters_code=not all(spec.word for spec in specs))
+    cache = BuildCache.of(folder / "cache", trusted, room, base_env)
+    run = Tournament(folder, cache, format, limit, jobs, cluster)
+    if not dry_run:
         remember = partial(remembered.remember, context)
-        run.hold(bots or [], roster, limit, matches, gauntlet, all_versions, seconds, remember)
+        report = partial(show_tournament, folder, as_json)
+        run.hold(specs, matches, gauntlet, all_versions, seconds, remember, report)
+        return
+    rows = [
+        {"id": e.roster_id, "name": e.name, "version": e.hash}
+        | {"status": "failed" if e.failure else "ok", "reason": e.failure}
+        for e in run.dry_run(specs)
+    ]
+    if as_json:
+        show_json({"entrants": rows})
+    else:
+        show(columns([list(rows[0]), *(list(row.values()) for row in rows)], "<"))
+    raise typer.Exit(1 if any(row["reason"] for row in rows) else 0)

@@ -1,4 +1,4 @@
-"""A recorded match in words, for `zsir show`."""
+"""Puts a recorded match into words, for `zsir show`."""
 
 from collections.abc import Iterator
 

@@ -1,11 +1,12 @@
-"""zsir user"""
+"""The commands under `zsir user`."""
 
 from typing import Annotated
 
 import typer
 
 from zsir_arena.cli import options
-from zsir_arena.cli.terminal import columns, say, show
+from zsir_arena.cli.terminal import columns, show
+from zsir_arena.text import iso_time, say
 
 app = typer.Typer(no_args_is_help=True, help="Look after a ladder's accounts, even while it runs.")
 
@@ -15,36 +16,33 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The account.")]
 @app.command()
 def add(name: Name, folder: options.Folder) -> None:
     """Make an account, or renew a revoked one, and print its token."""
-    from zsir_arena.ladder.accounts import Accounts
-    from zsir_arena.ladder.store import Store
+    from zsir_arena.store.store import Store
 
     with Store(folder, create=True, kind="ladder") as store:
-        show(Accounts(store.database).add(name))
+        show(store.accounts.add(name))
     say(f"Give {name} this token, for ZSIR_TOKEN. It cannot be shown again.")
 
 
 @app.command("list")
 def list_accounts(folder: options.Folder) -> None:
     """List the accounts and their bots."""
-    from zsir_arena.ladder.accounts import Accounts
-    from zsir_arena.ladder.office import moment
-    from zsir_arena.ladder.store import Store
+    pass
+    from zsir_arena.store.store import Store
 
     with Store(folder) as store:
-        accounts, versions = Accounts(store.database).all(), store.registry.versions()
+        accounts, versions = store.accounts.all(), store.bots.versions()
     rows = [["account", "created", "token", "bots"]]
     for name, created, revoked in accounts:
         bots = ", ".join(e.name for e in versions if e.owner == name and e.current)
-        rows.append([name, moment(created), "revoked" if revoked else "valid", bots])
+        rows.append([name, iso_time(created), "revoked" if revoked else "valid", bots])
     show(columns(rows, "<"))
 
 
 @app.command()
 def revoke(name: Name, folder: options.Folder) -> None:
     """Cancel an account's token and cut its connections. Its hosted bots play on."""
-    from zsir_arena.ladder.accounts import Accounts
-    from zsir_arena.ladder.store import Store
+    from zsir_arena.store.store import Store
 
     with Store(folder) as store:
-        Accounts(store.database).revoke(name)
+        store.accounts.revoke(name)
     show(f"{name}'s token is revoked.")

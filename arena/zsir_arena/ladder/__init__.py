@@ -1,1 +1,1 @@
-"""Rankings that last: the store, its entrants, and who plays whom."""
+"""A ladder: the server that `zsir serve` runs, and the client of `submit`, `connect` and `bot`."""

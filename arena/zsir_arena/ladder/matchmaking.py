@@ -1,4 +1,4 @@
-"""Who plays next on a ladder: the least known, against whoever would teach the most."""
+"""Chooses who plays next on a ladder: the least known, against whoever would teach the most."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence

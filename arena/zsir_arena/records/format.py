@@ -50,7 +50,8 @@ class Record(TypedDict):
     think_us: NotRequired[list[int]]
     notes: NotRequired[dict[str, str]]
 
-    # Only a store writes this, as false, for a match of an excluded bot.
+    # Only a store writes these: each side's entrant, and false if one of them is excluded.
+    owners: NotRequired[list[str]]
     rated: NotRequired[bool]
 
 

@@ -1,11 +1,13 @@
 """Reads a file of records, checking the shape of each. `replay` checks the play."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
+from zsir.rules import PLAYERS
 from zsir_arena.errors import ArenaError
 from zsir_arena.records.format import FORMAT, Record
 
@@ -43,16 +45,6 @@ def read_records(path: Path) -> Iterator[tuple[int, Record]]:
         raise ArenaError(f"{path} holds no records.")
 
 
-def find_record(path: Path, match_id: str | None) -> tuple[int, Record]:
-    """The first record with this id, or the first of all."""
-    first = last = None
-    for number, record in read_records(path):
-        if match_id in (None, record["id"]):
-            return number, record
-        first, last = first or record["id"], record["id"]
-    raise ArenaError(f"{path} has no match {match_id}. Its first is {first}, and its last {last}.")
-
-
 def parse_record(line: str) -> Record:
     if len(line) >= LONGEST_LINE:
         raise BadRecord(f"the line is longer than the limit of {LONGEST_LINE:,} characters")
@@ -62,11 +54,14 @@ def parse_record(line: str) -> Record:
         raise BadRecord(_explain(line, error)) from None
     if record["format"] != FORMAT:
         raise BadRecord(_other_format(record["format"]))
-    players = record["players"]
+    if (players := record["players"]) not in PLAYERS:
+        raise BadRecord(f'"players" is 2 or 4, not {players}')
     for key in ("seats", "versions", "params", "random_seeds"):
         values = record.get(key)
         if isinstance(values, list) and len(values) != players:
             raise BadRecord(f'"{key}" has {len(values)} entries, but "players" is {players}')
+    if len(record.get("owners", "ab")) != 2:
+        raise BadRecord('"owners" has one entry for each of the two sides')
     if record["winner"] not in (0, 1):
         raise BadRecord(f'"winner" is a side, 0 or 1, not {record["winner"]}')
     return record
@@ -77,8 +72,10 @@ def _explain(line: str, error: ValidationError) -> str:
     if first["type"] == "json_invalid":
         if line.strip() in ("{", "["):
             return "this JSON is spread over lines, but a record is one line (jq -c makes it so)"
-        if "EOF" in first["msg"] or (line.startswith("{") and not line.rstrip().endswith("}")):
-            return "the record is cut off"
+        with suppress(ValueError):
+            from_json(line.rstrip(), allow_partial=True)
+            if line.lstrip().startswith("{") and line.count("{") > line.count("}"):
+                return "the record is cut off"
         return f"this is not a record: {first['msg'].replace(' line 1', '')}"
     if not first["loc"]:
         return "this is not a record: a record is one JSON object"

@@ -18,7 +18,7 @@ from zsir_arena.text import abridged
 
 
 @dataclass(frozen=True)
-class Terms:
+class MatchSettings:
     """What all the matches of a run share."""
 
     players: int = 2
@@ -42,13 +42,13 @@ class Result(NamedTuple):
 
 
 class RefereedMatch:
-    def __init__(self, dealer: Dealer, terms: Terms, seats: Sequence[Seat]) -> None:
+    def __init__(self, dealer: Dealer, settings: MatchSettings, seats: Sequence[Seat]) -> None:
         self.id = dealer.match_id
         self.result: Result | None = None
-        self._terms = terms
+        self._settings = settings
         self._seats = seats
-        self._clocks = [terms.clock] * terms.players
-        self._move_time_us = terms.clock.move_time_ms * 1000
+        self._clocks = [settings.clock] * settings.players
+        self._move_time_us = settings.clock.move_time_ms * 1000
         self._movers: list[int] = []
         self._think_us: list[int] = []
         self._notes: dict[str, str] = {}
@@ -100,7 +100,7 @@ class RefereedMatch:
         dealer = self._dealer
         winner = dealer.match.winner
         for number, seat in enumerate(self._seats):
-            if not seat.entrant.takes_batches:
+            if not seat.takes_batches:
                 seat.announce(dealer.deal_end(number))
                 if winner is not None:
                     seat.announce(dealer.match_end(number, winner))
@@ -116,7 +116,7 @@ class RefereedMatch:
         for number, seat in enumerate(self._seats):
             if number == at_fault:
                 reason = f"this bot forfeited: {fault.reason}"
-            elif not seat.entrant.takes_batches:
+            elif not seat.takes_batches:
                 reason = f"seat {at_fault} forfeited ({fault.ending})"  # the rest may name cards
             else:
                 continue
@@ -127,26 +127,26 @@ class RefereedMatch:
         return self.result
 
     def _record(self, winner: int, ending: Ending) -> Record:
-        terms = self._terms
+        settings = self._settings
         entrants = [seat.entrant for seat in self._seats]
         return {
             "format": FORMAT,
             "id": self.id,
-            "players": terms.players,
-            "target": terms.target,
+            "players": settings.players,
+            "target": settings.target,
             "seats": [entrant.name for entrant in entrants],
             "deals": list(map(_deal_record, self._dealer.match.deals, self._dealer.decks)),
             "winner": winner,
             "ending": ending,
             "fault": None,
-            "run": terms.run,
+            "run": settings.run,
             "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
             "clock": {
-                "move_time_ms": terms.clock.move_time_ms,
-                "reserve_ms": terms.clock.reserve_ms,
+                "move_time_ms": settings.clock.move_time_ms,
+                "reserve_ms": settings.clock.reserve_ms,
             },
-            "versions": [entrant.version for entrant in entrants],
-            "params": [entrant.params for entrant in entrants],
+            "versions": [entrant.hash for entrant in entrants],
+            "params": [entrant.values for entrant in entrants],
             "random_seeds": list(self._dealer.random_seeds),
             "think_us": self._think_us,
             "notes": self._notes,

@@ -1,21 +1,11 @@
 """What the referee needs of whoever sits in a seat."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from zsir import Call, Ending
 from zsir.v1 import referee_pb2 as pb
-
-
-@dataclass(frozen=True)
-class Entrant:
-    """A bot as the records name it."""
-
-    name: str
-    version: str = ""
-    params: dict[str, Any] = field(default_factory=dict)
-    takes_batches: bool = False
+from zsir_arena.identity import Entrant
 
 
 class Fault(Exception):
@@ -46,6 +36,10 @@ class Seat(Protocol):
     @property
     def entrant(self) -> Entrant:
         """Known once the seat has first been prepared."""
+
+    @property
+    def takes_batches(self) -> bool:
+        """Likewise."""
 
     @property
     def log(self) -> Path | None:

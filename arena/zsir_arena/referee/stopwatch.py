@@ -1,4 +1,4 @@
-"""Time that stands still while the referee does.
+"""The referee's clock, which stands still whenever the referee's process does.
 
 A referee that is stopped, swapped out or starved cannot see an answer arrive, so that time must not
 be charged to a bot. A thread beats every few milliseconds, and the time between two beats counts
@@ -49,6 +49,7 @@ class Stopwatch(trio.abc.Clock):
 
 def run_fairly(main: Callable[[], Awaitable[_Result]]) -> _Result:
     """`trio.run` on a `Stopwatch`."""
+    threshold, interval = gc.get_threshold(), sys.getswitchinterval()
     # A batch keeps thousands of young objects alive, and nearly none of them is in a cycle.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.setswitchinterval(_TURN_ON_THE_GIL_SECONDS)
@@ -57,3 +58,5 @@ def run_fairly(main: Callable[[], Awaitable[_Result]]) -> _Result:
         return trio.run(main, clock=stopwatch)
     finally:
         stopwatch.stop()
+        gc.set_threshold(*threshold)  # the process may be a user's own
+        sys.setswitchinterval(interval)

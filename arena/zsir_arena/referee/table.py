@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from zsir_arena.referee.batching import BatchSize
-from zsir_arena.referee.match import RefereedMatch, Result, Terms
+from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
 from zsir_arena.referee.order import Source
 from zsir_arena.referee.seat import Fault, Seat
 from zsir_arena.text import count
@@ -22,20 +22,20 @@ class Table:
         self,
         seats: Sequence[Seat],
         sizes: Sequence[BatchSize],
-        terms: Terms,
+        settings: MatchSettings,
         order: Source[Result],
         say: Callable[[str], None],
     ) -> None:
         self._seats = seats
         self._sizes = sizes
-        self._terms = terms
+        self._settings = settings
         self._order = order
         self._say = say
         self._open: dict[int, RefereedMatch] = {}  # oldest first
 
     async def play(self) -> None:
         """Play until the order has no matches left."""
-        stateless = all(seat.entrant.takes_batches for seat in self._seats)
+        stateless = all(seat.takes_batches for seat in self._seats)
         while self._open or not self._order.all_taken:
             if not self._open:
                 await self._order.wait_for_room()
@@ -53,7 +53,9 @@ class Table:
         if len(self._open) > wanted * _FULL_ENOUGH:
             return
         for number in self._order.take(wanted - len(self._open)):
-            self._open[number] = RefereedMatch(self._terms.dealer(number), self._terms, self._seats)
+            self._open[number] = RefereedMatch(
+                self._settings.dealer(number), self._settings, self._seats
+            )
 
     async def _ask_next_seat(self) -> None:
         # The oldest match goes first, because all later results wait for it.
@@ -83,7 +85,7 @@ class Table:
                 match.play(choice, think_us)
             except Fault as fault:
                 match.forfeit(fault)
-                if not seat.entrant.takes_batches:  # a stateless bot has nothing to be spoiled
+                if not seat.takes_batches:  # a stateless bot has nothing to be spoiled
                     seat.dismiss()
             if match.result:
                 self._close(match, match.result)

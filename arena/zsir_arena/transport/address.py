@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from zsir_arena.errors import ArenaError, UsageError
+from zsir_arena.text import say
 
 _LONGEST_SOCKET_PATH = 103  # bytes, on macOS; Linux holds four more
 
@@ -72,7 +73,16 @@ Address = TcpAddress | UnixAddress
 LOOPBACK = TcpAddress(ipaddress.ip_address("127.0.0.1"), 0)
 
 
-def parse_address(text: str) -> Address:
+def listen_address(text: str | None) -> Address:
+    """From --listen, for a referee that has no TLS."""
+    if not (address := parse_address(text)).local:
+        say(f"Listening on {text} without TLS: anyone on the way can read cards and tokens.")
+    return address
+
+
+def parse_address(text: str | None) -> Address:
+    if not text:
+        return LOOPBACK
     if text.startswith("unix:") and (name := text.removeprefix("unix:").removeprefix("//")):
         path = Path(name).absolute()
         if len(os.fsencode(path)) > _LONGEST_SOCKET_PATH:

@@ -1,4 +1,4 @@
-"""The crossing between trio and gRPC, which can only run on asyncio.
+"""Passes work between trio and gRPC, which can only run on asyncio.
 
 gRPC has one event loop for the whole process, on a thread of its own. Nothing but this module
 passes work between the two threads.

@@ -1,4 +1,4 @@
-"""Bounds how many things strangers hold, without turning a newcomer away."""
+"""Bounds how many connections or calls are held, without turning a newcomer away."""
 
 import ipaddress
 from collections.abc import Hashable

@@ -1,4 +1,4 @@
-"""One connection to a bot, whatever carries it."""
+"""The interface of one connection to a bot, which gRPC and stdio both implement."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -43,7 +43,7 @@ class Outgoing(NamedTuple):
     sent: Callable[[float], None] | None
 
 
-class Quota:
+class MessageLimits:
     """Bounds what a bot can make the referee hold. A bot only ever replies, so a few more messages
     than ours are a flood."""
 
@@ -65,8 +65,11 @@ class Link(Protocol):
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
         """Queue an encoded `PlayResponse`. `sent` is told, on any thread, when it leaves."""
 
-    def close(self, status: Status, text: str = "") -> None:
-        """End the stream after the messages already queued. Only the first call counts."""
+    def close(self, status: Status, reason: str = "") -> None:
+        """End the stream after the messages already queued. Only the first call counts.
+
+        `reason` reads on from "it".
+        """
 
 
 class Listener(Protocol):

@@ -109,9 +109,9 @@ class Session:
         self.fault = self.fault or fault
         self.changed()
 
-    def hang_up(self, status: Status = Status.OK, text: str = "") -> None:
+    def hang_up(self, status: Status = Status.OK, reason: str = "") -> None:
         if self.link:
-            self.link.close(status, text)
+            self.link.close(status, reason)
         self.link = None
         self.changed()
 
@@ -128,7 +128,7 @@ class Session:
                 Status.FAILED_PRECONDITION,
                 "has another name or version than the bot that began this run; start a new run",
             )
-        self.hang_up(Status.ABORTED, "A later Hello replaced this stream.")
+        self.hang_up(Status.ABORTED, "sent a later Hello, which replaced this stream")
         if not resumed:
             self.id, self.leaving = secrets.token_hex(16), False
             self._missed.clear()  # a new process has no use for the ends of matches it never saw

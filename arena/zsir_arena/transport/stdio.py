@@ -21,8 +21,8 @@ from zsir_arena.transport.bridge import ToTrio
 from zsir_arena.transport.link import (
     LARGEST_MESSAGE,
     Listener,
+    MessageLimits,
     Outgoing,
-    Quota,
     Refusal,
     Status,
 )
@@ -48,7 +48,7 @@ class StdioLink:
         self._log = log
         self._spoken = spoken
         self._trio = ToTrio()
-        self._quota = Quota()
+        self._limits = MessageLimits()
         self._outbox: queue.SimpleQueue[Outgoing | None] = queue.SimpleQueue()
         self._closed = False
         (bot_in, ours_out), (ours_in, bot_out) = os.pipe(), os.pipe()
@@ -61,19 +61,17 @@ class StdioLink:
 
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
         try:
-            self._quota.sending(unread=self._outbox.qsize())
+            self._limits.sending(unread=self._outbox.qsize())
         except Refusal as refusal:
             self._refuse(refusal)
         else:
             self._outbox.put(Outgoing(message, sent))
 
-    def close(self, status: Status, text: str = "") -> None:
+    def close(self, status: Status, reason: str = "") -> None:
         if not self._closed:
             self._closed = True
-            if text:  # a pipe has no status to carry it, and cannot be dialled again
-                self._session.fail(
-                    Fault(Ending.ILLEGAL, text.replace("This bot", "it").rstrip("."))
-                )
+            if reason:  # a pipe has no status to carry it, and cannot be dialled again
+                self._session.fail(Fault(Ending.ILLEGAL, f"it {reason}"))
             self._outbox.put(None)
             self._trio.call(self._listener.closed, self, None)
 
@@ -100,7 +98,7 @@ class StdioLink:
             while line := stdout.readline(LARGEST_MESSAGE):
                 at = self._trio.now()
                 try:
-                    self._quota.received()
+                    self._limits.received()
                     if not line.isspace():
                         self._trio.call(self._listener.received, self, self._parse(line), at)
                 except Refusal as refusal:

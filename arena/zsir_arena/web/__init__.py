@@ -1,1 +1,1 @@
-"""Pages and the JSON API."""
+"""The pages, the JSON API, and a person's seat at the table."""

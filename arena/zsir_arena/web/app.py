@@ -1,8 +1,10 @@
 """The addresses of the pages and of the API. docs/web.md lists them."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
@@ -11,13 +13,13 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from zsir_arena.records.writer import encode
-from zsir_arena.web.guard import Guard
+from zsir_arena.web.access import RequestChecks, UnderSecret
 from zsir_arena.web.pages import Pages
-from zsir_arena.web.secret import UnderSecret
 from zsir_arena.web.site import NotFound, Site
-from zsir_arena.web.static_files import TypedFiles
 
 _RECORDS = "application/x-ndjson"
 _LINES_AT_ONCE = 100
@@ -47,7 +49,7 @@ def make_app(
     def records(number: int | None = None) -> Iterator[str]:
         if number is not None:
             site.bot(number)
-        shown = (encode(site.shown(stored)) + "\n" for stored in site.store.ledger.stored(number))
+        shown = (encode(site.shown(stored)) + "\n" for stored in site.store.matches.stored(number))
         return iter(lambda: "".join(islice(shown, _LINES_AT_ONCE)), "")
 
     def missing(request: Request, error: Exception) -> Response:
@@ -73,7 +75,7 @@ def make_app(
         route("/matches/{number}/", HTMLResponse, pages.replay),
         route("/rules/", HTMLResponse, pages.rules),
         Route("/join/", join),
-        route("/api/standings", JSONResponse, site.standings),
+        route("/api/standings", JSONResponse, site.summary),
         route("/api/head-to-head", JSONResponse, site.head_to_head),
         route("/api/bots/{number}", JSONResponse, site.bot),
         route("/api/bots/{number}/matches", JSONResponse, site.matches),
@@ -86,7 +88,7 @@ def make_app(
     private = [Middleware(UnderSecret, secret=secret)] if secret else []
     return Starlette(
         routes=routes,
-        middleware=[Middleware(Guard, local=local), *private],
+        middleware=[Middleware(RequestChecks, local=local), *private],
         exception_handlers={404: missing, NotFound: missing},
     )
 
@@ -101,3 +103,25 @@ def _filters(request: Request) -> dict[str, Any]:
     query = request.query_params
     numbers = {key: _number(query[key]) for key in ("before", "opponent") if query.get(key)}
     return numbers | {"only": query.get("only", "")}
+
+
+# Starlette asks the system, whose tables may call a script plain text. A browser then refuses it.
+_MEDIA_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
+
+
+class TypedFiles(StaticFiles):
+    def file_response(
+        self,
+        full_path: str | os.PathLike[str],
+        stat_result: os.stat_result,
+        scope: Scope,
+        status_code: int = 200,
+    ) -> Response:
+        response = super().file_response(full_path, stat_result, scope, status_code)
+        media_type = _MEDIA_TYPES.get(Path(full_path).suffix, "application/octet-stream")
+        response.headers["Content-Type"] = media_type
+        return response

@@ -1,4 +1,4 @@
-"""What a running ladder tells its pages, beyond what is in the store."""
+"""What a running ladder tells its pages: who is online, its metrics, and how to join."""
 
 from collections.abc import Collection
 from typing import NamedTuple

@@ -4,9 +4,8 @@ import json
 
 import jinja2
 
-from zsir_arena.hosting.system import join_command
-from zsir_arena.ladder.history import history_of
-from zsir_arena.ladder.rated_records import sides
+from zsir_arena.stats.rated_records import rated_sides
+from zsir_arena.system import join_command
 from zsir_arena.text import count, duration
 from zsir_arena.web import charts
 from zsir_arena.web.scenes import scenes_of
@@ -38,12 +37,12 @@ class Pages:
         return page.render(self._modes, site=self._site, root=root, page=template, **values)
 
     def standings(self) -> str:
-        standings = self._site.standings()
+        standings = self._site.summary()
         scale = charts.Scale.around([bot["interval"] for bot in standings["ratings"]])
         return self.render("standings", 0, scale=scale, **standings)
 
     def blocks(self) -> range:
-        return range(max(1, -(-len(self._site.board.rated) // BLOCK)))
+        return range(max(1, -(-len(self._site.standings.rated) // BLOCK)))
 
     def matrix(self, row: int | None = None, column: int | None = None) -> str:
         at = row or 0, column or 0
@@ -56,21 +55,20 @@ class Pages:
     def bot(
         self, number: int, before: int | None = None, opponent: int | None = None, only: str = ""
     ) -> str:
-        bot, store = self._site.bot(number), self._site.store
-        history = history_of(store, number, self._site.board.rows[number].standing)
+        bot, store, history = self._site.bot(number), self._site.store, self._site.history(number)
         return self.render(
             "bot",
             3 if before else 2,
             bot=bot,
             rating=charts.rating_chart(history),
-            think=charts.think_chart(store.ledger.think_times(number)),
+            think=charts.think_chart(store.matches.think_times(number)),
             chosen={"before": before, "opponent": opponent, "only": only},
             **self._site.matches(number, before, opponent, only),
         )
 
     def replay(self, number: int) -> str:
         stored = self._site.match(number)
-        record, rated = self._site.shown(stored), bool(sides(json.loads(stored.line)))
+        record, rated = self._site.shown(stored), bool(rated_sides(json.loads(stored.line)))
         file = self._site.own_file or f"match-{number}.jsonl"
         scenes = scenes_of(record)
         match = {

@@ -1,4 +1,4 @@
-"""A ladder's pages, in a process of their own so that no visitor can delay the referee."""
+"""Serves a ladder's pages from a process of their own, so that no visitor delays the referee."""
 
 import os
 import socket
@@ -11,10 +11,10 @@ from pathlib import Path
 
 import trio
 
-from zsir_arena.hosting.system import ONE_THREAD, OWN_GROUP, step_back
+from zsir_arena.system import ONE_THREAD, OWN_GROUP, step_back
 from zsir_arena.transport.tls import Tls
 from zsir_arena.web.live import Joining, Live
-from zsir_arena.work.frames import frame, read_frame
+from zsir_arena.workers.frames import frame, read_frame
 
 _UPDATE_SECONDS = 0.5
 
@@ -52,7 +52,7 @@ async def run_site_apart(
 
 
 def main() -> None:
-    from zsir_arena.ladder.store import Store
+    from zsir_arena.store.store import Store
     from zsir_arena.web.app import make_app
     from zsir_arena.web.server import serve_pages
     from zsir_arena.web.site import Site

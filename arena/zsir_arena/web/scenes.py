@@ -1,4 +1,4 @@
-"""The table after each move, for the browser to draw. So the browser needs no rules."""
+"""Works out the table after each move, so that the browser can draw it with no rules."""
 
 from collections.abc import Collection, Sequence
 from typing import Any

@@ -1,22 +1,24 @@
-"""What the pages and the API show of a store. Whatever is private is left out here."""
+"""Gives the pages and the API their data from a store. Whatever is private is left out here."""
 
 import json
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import trio
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.ladder.history import history_of
-from zsir_arena.ladder.ledger import FORFEITED, LOST, WON, Stored
-from zsir_arena.ladder.office import moment
-from zsir_arena.ladder.rated_records import sides
-from zsir_arena.ladder.standings import Row, Standings
-from zsir_arena.ladder.store import Store
+from zsir_arena.identity import Entrant
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.reader import parse_record
+from zsir_arena.stats.rated_records import rated_sides
+from zsir_arena.store.history import Point, history_of
+from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
+from zsir_arena.store.standings import Standings
+from zsir_arena.store.store import Store
+from zsir_arena.text import iso_time
 from zsir_arena.web.live import Joining, Live
 
 PAGE = 25
@@ -43,61 +45,61 @@ class Site:
         self.refresh()
 
     def refresh(self, store: Store | None = None) -> None:
-        self.board = Standings(store or self.store, telling=bool(self.own_file))
+        self.standings = Standings(store or self.store, telling=bool(self.own_file))
 
     async def keep_fresh(self) -> None:
         with Store(self.store.folder) as store:  # its own connection, which no page waits for
             while True:
                 started = time.monotonic()
                 with suppress(ArenaError):  # the last standings are better than none
-                    if not await trio.to_thread.run_sync(self.board.is_current, store):
+                    if not await trio.to_thread.run_sync(self.standings.is_current, store):
                         await trio.to_thread.run_sync(self.refresh, store)
                 await trio.sleep(max(1, 10 * (time.monotonic() - started)))
 
-    def describe(self, row: Row) -> dict[str, Any]:
-        number = row.entered.id
-        return {"id": number, "online": number in self.live.online} | row.as_dict()
-
-    def standings(self) -> dict[str, Any]:
-        board, format = self.board, self.board.format
+    def summary(self) -> dict[str, Any]:
+        standings, format = self.standings, self.standings.format
+        describe = partial(self._describe, standings)
         return {
-            "matches": board.matches,
-            "uncounted": board.stored - board.matches,
+            "matches": standings.matches,
+            "uncounted": standings.stored - standings.matches,
             "players": format and format.players,
             "target": format and format.target,
-            "ratings": list(map(self.describe, board.rated)),
+            "ratings": list(map(describe, standings.rated)),
             # A bot may have been excluded for its very name.
-            "unrated": [self.describe(row) for row in board.unrated if not row.entered.excluded],
+            "unrated": [describe(entrant) for entrant in standings.unrated if not entrant.excluded],
         }
 
     def head_to_head(
         self, rows: slice = slice(None), columns: slice = slice(None)
     ) -> dict[str, Any]:
-        board = self.board
-        down, across = board.rated[rows], board.rated[columns]
+        standings = self.standings
+        down, across = list(standings.rated)[rows], list(standings.rated)[columns]
         return {
-            "rows": list(map(_named, down)),
-            "columns": list(map(_named, across)),
-            "scores": [[board.between(one, other) for other in across] for one in down],
+            "rows": [_named(standings, entrant) for entrant in down],
+            "columns": [_named(standings, entrant) for entrant in across],
+            "scores": [[standings.between(one, other) for other in across] for one in down],
         }
 
+    def history(self, number: int) -> list[Point]:
+        standings = self._standings_with(number)
+        return history_of(self.store, number, standings.rated.get(standings.entrants[number]))
+
     def bot(self, number: int) -> dict[str, Any]:
-        board = self._board_with(number)
-        row, times = board.rows[number], self.store.ledger.think_times(number)
-        history = history_of(self.store, number, row.standing)
-        scores = [(other, board.between(row, other)) for other in board.rated]
-        return self.describe(row) | {
+        standings, history = self._standings_with(number), self.history(number)
+        entrant, times = standings.entrants[number], self.store.matches.think_times(number)
+        scores = {other: standings.between(entrant, other) for other in standings.rated}
+        return self._describe(standings, entrant) | {
             "versions": [
-                self.describe(version) | {"entered": moment(version.entered.entered)}
-                for version in reversed(board.families[row.entered.bot])
+                self._describe(standings, version) | {"entered": iso_time(version.entered)}
+                for version in reversed(standings.families[entrant.bot])
             ],
             "opponents": [
-                _named(other) | {"wins": score.wins, "losses": score.losses}
-                for other, score in scores
+                _named(standings, other) | {"wins": score.wins, "losses": score.losses}
+                for other, score in scores.items()
                 if score.matches
             ],
             "history": [
-                {"time": moment(at), "matches": matches, "rating": rating, "margin": margin}
+                {"time": iso_time(at), "matches": matches, "rating": rating, "margin": margin}
                 for at, matches, rating, margin in history
             ],
             "think_seconds": {f"p{p}": times.percentile(p) for p in (50, 90, 99)},
@@ -106,11 +108,11 @@ class Site:
     def matches(
         self, number: int, before: int | None = None, opponent: int | None = None, only: str = ""
     ) -> dict[str, Any]:
-        board = self._board_with(number)
+        standings = self._standings_with(number)
         if only not in FILTERS:
             raise NotFound("such filter")
-        newest = min(before or _NEWEST, board.stored + 1)  # whose opponents the board knows
-        found = self.store.ledger.matches_of(number, newest, PAGE + 1, opponent, FILTERS[only])
+        newest = min(before or _NEWEST, standings.stored + 1)  # whose opponents the standings knows
+        found = self.store.matches.matches_of(number, newest, PAGE + 1, opponent, FILTERS[only])
         rows = []
         for listed in found[:PAGE]:
             record = json.loads(listed.record)
@@ -121,9 +123,9 @@ class Site:
                 {
                     "id": listed.id,
                     "label": self.label(listed.id, record),
-                    "opponent": _named(board.rows[listed.opponent]),
+                    "opponent": _named(standings, standings.entrants[listed.opponent]),
                     "result": _RESULTS[listed.result],
-                    "rated": bool(sides(record)),
+                    "rated": bool(rated_sides(record)),
                     "ending": record["ending"],
                     "points": points,
                     "time": record.get("time", ""),
@@ -132,7 +134,7 @@ class Site:
         return {"matches": rows, "next": rows[-1]["id"] if found[PAGE:] else None}
 
     def match(self, number: int) -> Stored:
-        if not (stored := self.store.ledger.match(number)):
+        if not (stored := self.store.matches.match(number)):
             raise NotFound(f"match {number}")
         return stored
 
@@ -147,20 +149,25 @@ class Site:
         record = parse_record(stored.line)  # which drops any key that is not known to be harmless
         if self.own_file:
             return record
-        public, rows = as_seen_by(record, None), self.board.rows
-        for side, row in enumerate(map(rows.get, stored.sides)):
-            seats = range(side, record["players"], 2)
+        public, standings = as_seen_by(record, None), self.standings
+        for side, entrant in enumerate(map(standings.entrants.get, stored.sides)):
             # Only its label tells it from a twin, once its parameters are left out.
-            if row and row.has_twin and len({record["seats"][seat] for seat in seats}) == 1:
-                public["seats"][side::2] = [row.label for _ in seats]
+            if entrant and standings.twins(entrant) and len(set(record["seats"][side::2])) == 1:
+                public["owners"] = public.get("owners", public["seats"])[:2]
+                public["owners"][side] = label = standings.labels[entrant]
+                public["seats"][side::2] = [label] * (record["players"] // 2)
         return public
 
-    def _board_with(self, number: int) -> Standings:
-        board = self.board
-        if number not in board.rows:
+    def _describe(self, standings: Standings, entrant: Entrant) -> dict[str, Any]:
+        return {"id": entrant.id, "online": entrant.id in self.live.online} | standings.describe(
+            entrant
+        )
+
+    def _standings_with(self, number: int) -> Standings:
+        if number not in (standings := self.standings).entrants:
             raise NotFound(f"bot {number}")
-        return board
+        return standings
 
 
-def _named(row: Row) -> dict[str, Any]:
-    return {"id": row.entered.id, "name": row.label}
+def _named(standings: Standings, entrant: Entrant) -> dict[str, Any]:
+    return {"id": entrant.id, "name": standings.labels[entrant]}

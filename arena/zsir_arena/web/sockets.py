@@ -1,4 +1,4 @@
-"""The socket that pages are served on."""
+"""Opens the socket that pages are served on, and gives its URL."""
 
 import os
 import socket

@@ -1,11 +1,11 @@
-"""The public pages as plain files."""
+"""Writes the public pages as plain files."""
 
 import json
 import shutil
 from pathlib import Path
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.hosting.sources import SITE_MARK
+from zsir_arena.output import SITE_MARK
 from zsir_arena.records.writer import encode
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.site import Site
@@ -38,15 +38,15 @@ def _write(site: Site, out: Path) -> None:
     save("./", pages.standings())
     save("rules/", pages.rules())
     save("matrix/", pages.matrix())
-    save("api/standings", json.dumps(site.standings()))
+    save("api/standings", json.dumps(site.summary()))
     for row in pages.blocks():
         for column in pages.blocks():
             save(f"matrix/{row}-{column}/", pages.matrix(row, column))
-    for number in site.board.rows:
+    for number in site.standings.entrants:
         save(f"bots/{number}/", pages.bot(number))
         before = None
         while before := site.matches(number, before)["next"]:
             save(f"bots/{number}/{before}/", pages.bot(number, before))
-    for number in range(1, site.board.stored + 1):
+    for number in range(1, site.standings.stored + 1):
         save(f"matches/{number}/", pages.replay(number))
         save(f"api/matches/{number}", encode(site.record(number)) + "\n")

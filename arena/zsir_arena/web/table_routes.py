@@ -1,4 +1,4 @@
-"""How the browser reaches its seat."""
+"""The addresses by which the browser follows a person's match and makes their moves."""
 
 import trio
 from pydantic import BaseModel, ValidationError
@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from zsir import Call
 from zsir_arena.web.pages import Pages
-from zsir_arena.web.sitting import Sitting
+from zsir_arena.web.table import PersonsTable
 
 _WAIT_SECONDS = 25
 _LARGEST_BODY = 1000
@@ -20,16 +20,16 @@ class _Move(BaseModel):
     call: Call | None = None
 
 
-def table_routes(sitting: Sitting, pages: Pages) -> list[Route]:
+def table_routes(table: PersonsTable, pages: Pages) -> list[Route]:
     async def page(request: Request) -> Response:
         return HTMLResponse(pages.render("play", 0))
 
     async def state(request: Request) -> Response:
         """Answers when there is something that the browser has not seen."""
         with trio.move_on_after(_WAIT_SECONDS):
-            while request.query_params.get("seen") == sitting.stamp:
-                await sitting.wait_for_change()
-        return JSONResponse(sitting.state())
+            while request.query_params.get("seen") == table.stamp:
+                await table.wait_for_change()
+        return JSONResponse(table.state())
 
     async def move(request: Request) -> Response:
         body = b""
@@ -40,10 +40,10 @@ def table_routes(sitting: Sitting, pages: Pages) -> list[Route]:
             asked = _Move.model_validate_json(body)
         except ValidationError:
             return JSONResponse({"error": "That is not a move."}, 400)
-        return JSONResponse({"made": sitting.move(asked.stamp, asked.move, asked.call)})
+        return JSONResponse({"made": table.move(asked.stamp, asked.move, asked.call)})
 
     async def again(request: Request) -> Response:
-        sitting.again()
+        table.again()
         return JSONResponse({})
 
     return [

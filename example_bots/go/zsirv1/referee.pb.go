@@ -463,7 +463,10 @@ type Hello struct {
 	// many times faster, and may then be sent no DealEnd, and a MatchEnd only when it forfeits. Such
 	// a batch has one move's time in all. A late or fatal batch forfeits nothing: the bot is
 	// restarted and asked one turn at a time from then on. A ladder never batches.
-	Stateless     bool `protobuf:"varint,6,opt,name=stateless,proto3" json:"stateless,omitempty"`
+	Stateless bool `protobuf:"varint,6,opt,name=stateless,proto3" json:"stateless,omitempty"`
+	// On a ladder: the parameters that the bot runs with, as a JSON object, or empty. They tell its
+	// versions apart, and go into its own records. Other referees ignore them.
+	ParamsJson    string `protobuf:"bytes,7,opt,name=params_json,json=paramsJson,proto3" json:"params_json,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -538,6 +541,13 @@ func (x *Hello) GetStateless() bool {
 		return x.Stateless
 	}
 	return false
+}
+
+func (x *Hello) GetParamsJson() string {
+	if x != nil {
+		return x.ParamsJson
+	}
+	return ""
 }
 
 // Accepts a Hello.
@@ -1396,7 +1406,7 @@ const file_zsir_v1_referee_proto_rawDesc = "" +
 	"\bquestion\x18\x02 \x01(\v2\x11.zsir.v1.QuestionH\x00R\bquestion\x12-\n" +
 	"\bdeal_end\x18\x03 \x01(\v2\x10.zsir.v1.DealEndH\x00R\adealEnd\x120\n" +
 	"\tmatch_end\x18\x04 \x01(\v2\x11.zsir.v1.MatchEndH\x00R\bmatchEndB\x06\n" +
-	"\x04kind\"\xb3\x01\n" +
+	"\x04kind\"\xd4\x01\n" +
 	"\x05Hello\x12)\n" +
 	"\x10protocol_version\x18\x01 \x01(\rR\x0fprotocolVersion\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x12\n" +
@@ -1404,7 +1414,9 @@ const file_zsir_v1_referee_proto_rawDesc = "" +
 	"\aversion\x18\x04 \x01(\tR\aversion\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x05 \x01(\tR\tsessionId\x12\x1c\n" +
-	"\tstateless\x18\x06 \x01(\bR\tstateless\"I\n" +
+	"\tstateless\x18\x06 \x01(\bR\tstateless\x12\x1f\n" +
+	"\vparams_json\x18\a \x01(\tR\n" +
+	"paramsJson\"I\n" +
 	"\aWelcome\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x1f\n" +

@@ -30,17 +30,25 @@ class SubmitRequest(google.protobuf.message.Message):
 
     NAME_FIELD_NUMBER: builtins.int
     CHUNK_FIELD_NUMBER: builtins.int
+    NAME_IS_FINAL_FIELD_NUMBER: builtins.int
+    PARAMS_JSON_FIELD_NUMBER: builtins.int
     name: builtins.str
     """In the first message: the bot's name, unless its bot.toml gives one."""
     chunk: builtins.bytes
     """The next bytes of the zip; at most 1 MiB."""
+    name_is_final: builtins.bool
+    """In the first message: use that name even if its bot.toml gives another."""
+    params_json: builtins.str
+    """In the first message: a JSON object of parameters to lay over those of its bot.toml, or empty."""
     def __init__(
         self,
         *,
         name: builtins.str = ...,
         chunk: builtins.bytes = ...,
+        name_is_final: builtins.bool = ...,
+        params_json: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "name", b"name"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "name", b"name", "name_is_final", b"name_is_final", "params_json", b"params_json"]) -> None: ...
 
 global___SubmitRequest = SubmitRequest
 
@@ -54,6 +62,7 @@ class SubmitResponse(google.protobuf.message.Message):
     VERSION_FIELD_NUMBER: builtins.int
     FAILURE_FIELD_NUMBER: builtins.int
     DETAIL_FIELD_NUMBER: builtins.int
+    PARAMS_JSON_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot's name."""
     version: builtins.str
@@ -62,6 +71,8 @@ class SubmitResponse(google.protobuf.message.Message):
     """Empty if it is now the current version. Otherwise why not, and the last one plays on."""
     detail: builtins.str
     """After a failure, the output of the build or the check."""
+    params_json: builtins.str
+    """The parameters that it plays with, as a JSON object."""
     def __init__(
         self,
         *,
@@ -69,8 +80,9 @@ class SubmitResponse(google.protobuf.message.Message):
         version: builtins.str = ...,
         failure: builtins.str = ...,
         detail: builtins.str = ...,
+        params_json: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["detail", b"detail", "failure", b"failure", "name", b"name", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["detail", b"detail", "failure", b"failure", "name", b"name", "params_json", b"params_json", "version", b"version"]) -> None: ...
 
 global___SubmitResponse = SubmitResponse
 

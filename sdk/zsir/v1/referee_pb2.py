@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15zsir/v1/referee.proto\x12\x07zsir.v1\"\x9b\x01\n\x0bPlayRequest\x12\x1f\n\x05hello\x18\x01 \x01(\x0b\x32\x0e.zsir.v1.HelloH\x00\x12\x1f\n\x05ready\x18\x02 \x01(\x0b\x32\x0e.zsir.v1.ReadyH\x00\x12!\n\x06\x61nswer\x18\x03 \x01(\x0b\x32\x0f.zsir.v1.AnswerH\x00\x12\x1f\n\x05leave\x18\x04 \x01(\x0b\x32\x0e.zsir.v1.LeaveH\x00\x42\x06\n\x04kind\"\xb0\x01\n\x0cPlayResponse\x12#\n\x07welcome\x18\x01 \x01(\x0b\x32\x10.zsir.v1.WelcomeH\x00\x12%\n\x08question\x18\x02 \x01(\x0b\x32\x11.zsir.v1.QuestionH\x00\x12$\n\x08\x64\x65\x61l_end\x18\x03 \x01(\x0b\x32\x10.zsir.v1.DealEndH\x00\x12&\n\tmatch_end\x18\x04 \x01(\x0b\x32\x11.zsir.v1.MatchEndH\x00\x42\x06\n\x04kind\"v\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\r\n\x05token\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\t\x12\x12\n\nsession_id\x18\x05 \x01(\t\x12\x11\n\tstateless\x18\x06 \x01(\x08\"2\n\x07Welcome\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x13\n\x0bparams_json\x18\x02 \x01(\t\"\x07\n\x05Ready\"\x07\n\x05Leave\"8\n\x08Question\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x1c\n\x05turns\x18\x02 \x03(\x0b\x32\r.zsir.v1.Turn\":\n\x06\x41nswer\x12\x0e\n\x06number\x18\x01 \x01(\r\x12 \n\x07\x63hoices\x18\x02 \x03(\x0b\x32\x0f.zsir.v1.Choice\"\x8f\x01\n\x04Turn\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04hand\x18\x02 \x03(\t\x12\r\n\x05legal\x18\x03 \x03(\t\x12\x1d\n\x05table\x18\x04 \x01(\x0b\x32\x0e.zsir.v1.Table\x12\x14\n\x0cmove_time_ms\x18\x05 \x01(\r\x12\x12\n\nreserve_ms\x18\x06 \x01(\r\x12\x13\n\x0brandom_seed\x18\x07 \x01(\r\"P\n\x06\x43hoice\x12\x0c\n\x04move\x18\x01 \x01(\t\x12\x1b\n\x04\x63\x61ll\x18\x02 \x01(\x0e\x32\r.zsir.v1.Call\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\r\n\x05\x65rror\x18\x04 \x01(\t\"\xe1\x01\n\x05Table\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x01(\r\x12\x0e\n\x06target\x18\x03 \x01(\r\x12\x13\n\x0b\x64\x65\x61l_number\x18\x04 \x01(\r\x12\x13\n\x0bmove_number\x18\x05 \x01(\r\x12\x1e\n\x06tricks\x18\x06 \x03(\x0b\x32\x0e.zsir.v1.Trick\x12\x1d\n\x05trick\x18\x07 \x01(\x0b\x32\x0e.zsir.v1.Trick\x12\x12\n\nstock_size\x18\x08 \x01(\r\x12\x13\n\x0b\x63\x61rd_points\x18\t \x03(\r\x12\x13\n\x0bgame_points\x18\n \x03(\r\"U\n\x05Trick\x12\x0e\n\x06leader\x18\x01 \x01(\r\x12\x1c\n\x05plays\x18\x02 \x03(\x0b\x32\r.zsir.v1.Play\x12\x0e\n\x06holder\x18\x03 \x01(\r\x12\x0e\n\x06points\x18\x04 \x01(\r\"?\n\x04Play\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\x1b\n\x04\x63\x61ll\x18\x03 \x01(\x0e\x32\r.zsir.v1.Call\"U\n\x07\x44\x65\x61lEnd\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x1d\n\x05table\x18\x02 \x01(\x0b\x32\x0e.zsir.v1.Table\x12\x0e\n\x06winner\x18\x03 \x01(\r\x12\r\n\x05\x61ward\x18\x04 \x01(\r\"x\n\x08MatchEnd\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x1d\n\x05table\x18\x02 \x01(\x0b\x32\x0e.zsir.v1.Table\x12\x0e\n\x06winner\x18\x03 \x01(\r\x12\x1f\n\x06\x65nding\x18\x04 \x01(\x0e\x32\x0f.zsir.v1.Ending\x12\x0e\n\x06reason\x18\x05 \x01(\t*b\n\x04\x43\x61ll\x12\x14\n\x10\x43\x41LL_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x43\x41LL_GREASE\x10\x01\x12\x12\n\x0e\x43\x41LL_NO_GREASE\x10\x02\x12\r\n\tCALL_BEAT\x10\x03\x12\x10\n\x0c\x43\x41LL_NO_BEAT\x10\x04*\x84\x01\n\x06\x45nding\x12\x16\n\x12\x45NDING_UNSPECIFIED\x10\x00\x12\x11\n\rENDING_PLAYED\x10\x01\x12\x12\n\x0e\x45NDING_TIMEOUT\x10\x02\x12\x12\n\x0e\x45NDING_ILLEGAL\x10\x03\x12\x10\n\x0c\x45NDING_CRASH\x10\x04\x12\x15\n\x11\x45NDING_DISCONNECT\x10\x05\x32I\n\x0eRefereeService\x12\x37\n\x04Play\x12\x14.zsir.v1.PlayRequest\x1a\x15.zsir.v1.PlayResponse(\x01\x30\x01\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15zsir/v1/referee.proto\x12\x07zsir.v1\"\x9b\x01\n\x0bPlayRequest\x12\x1f\n\x05hello\x18\x01 \x01(\x0b\x32\x0e.zsir.v1.HelloH\x00\x12\x1f\n\x05ready\x18\x02 \x01(\x0b\x32\x0e.zsir.v1.ReadyH\x00\x12!\n\x06\x61nswer\x18\x03 \x01(\x0b\x32\x0f.zsir.v1.AnswerH\x00\x12\x1f\n\x05leave\x18\x04 \x01(\x0b\x32\x0e.zsir.v1.LeaveH\x00\x42\x06\n\x04kind\"\xb0\x01\n\x0cPlayResponse\x12#\n\x07welcome\x18\x01 \x01(\x0b\x32\x10.zsir.v1.WelcomeH\x00\x12%\n\x08question\x18\x02 \x01(\x0b\x32\x11.zsir.v1.QuestionH\x00\x12$\n\x08\x64\x65\x61l_end\x18\x03 \x01(\x0b\x32\x10.zsir.v1.DealEndH\x00\x12&\n\tmatch_end\x18\x04 \x01(\x0b\x32\x11.zsir.v1.MatchEndH\x00\x42\x06\n\x04kind\"\x8b\x01\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\r\n\x05token\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\t\x12\x12\n\nsession_id\x18\x05 \x01(\t\x12\x11\n\tstateless\x18\x06 \x01(\x08\x12\x13\n\x0bparams_json\x18\x07 \x01(\t\"2\n\x07Welcome\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x13\n\x0bparams_json\x18\x02 \x01(\t\"\x07\n\x05Ready\"\x07\n\x05Leave\"8\n\x08Question\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x1c\n\x05turns\x18\x02 \x03(\x0b\x32\r.zsir.v1.Turn\":\n\x06\x41nswer\x12\x0e\n\x06number\x18\x01 \x01(\r\x12 \n\x07\x63hoices\x18\x02 \x03(\x0b\x32\x0f.zsir.v1.Choice\"\x8f\x01\n\x04Turn\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04hand\x18\x02 \x03(\t\x12\r\n\x05legal\x18\x03 \x03(\t\x12\x1d\n\x05table\x18\x04 \x01(\x0b\x32\x0e.zsir.v1.Table\x12\x14\n\x0cmove_time_ms\x18\x05 \x01(\r\x12\x12\n\nreserve_ms\x18\x06 \x01(\r\x12\x13\n\x0brandom_seed\x18\x07 \x01(\r\"P\n\x06\x43hoice\x12\x0c\n\x04move\x18\x01 \x01(\t\x12\x1b\n\x04\x63\x61ll\x18\x02 \x01(\x0e\x32\r.zsir.v1.Call\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\r\n\x05\x65rror\x18\x04 \x01(\t\"\xe1\x01\n\x05Table\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x01(\r\x12\x0e\n\x06target\x18\x03 \x01(\r\x12\x13\n\x0b\x64\x65\x61l_number\x18\x04 \x01(\r\x12\x13\n\x0bmove_number\x18\x05 \x01(\r\x12\x1e\n\x06tricks\x18\x06 \x03(\x0b\x32\x0e.zsir.v1.Trick\x12\x1d\n\x05trick\x18\x07 \x01(\x0b\x32\x0e.zsir.v1.Trick\x12\x12\n\nstock_size\x18\x08 \x01(\r\x12\x13\n\x0b\x63\x61rd_points\x18\t \x03(\r\x12\x13\n\x0bgame_points\x18\n \x03(\r\"U\n\x05Trick\x12\x0e\n\x06leader\x18\x01 \x01(\r\x12\x1c\n\x05plays\x18\x02 \x03(\x0b\x32\r.zsir.v1.Play\x12\x0e\n\x06holder\x18\x03 \x01(\r\x12\x0e\n\x06points\x18\x04 \x01(\r\"?\n\x04Play\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\x1b\n\x04\x63\x61ll\x18\x03 \x01(\x0e\x32\r.zsir.v1.Call\"U\n\x07\x44\x65\x61lEnd\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x1d\n\x05table\x18\x02 \x01(\x0b\x32\x0e.zsir.v1.Table\x12\x0e\n\x06winner\x18\x03 \x01(\r\x12\r\n\x05\x61ward\x18\x04 \x01(\r\"x\n\x08MatchEnd\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x1d\n\x05table\x18\x02 \x01(\x0b\x32\x0e.zsir.v1.Table\x12\x0e\n\x06winner\x18\x03 \x01(\r\x12\x1f\n\x06\x65nding\x18\x04 \x01(\x0e\x32\x0f.zsir.v1.Ending\x12\x0e\n\x06reason\x18\x05 \x01(\t*b\n\x04\x43\x61ll\x12\x14\n\x10\x43\x41LL_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x43\x41LL_GREASE\x10\x01\x12\x12\n\x0e\x43\x41LL_NO_GREASE\x10\x02\x12\r\n\tCALL_BEAT\x10\x03\x12\x10\n\x0c\x43\x41LL_NO_BEAT\x10\x04*\x84\x01\n\x06\x45nding\x12\x16\n\x12\x45NDING_UNSPECIFIED\x10\x00\x12\x11\n\rENDING_PLAYED\x10\x01\x12\x12\n\x0e\x45NDING_TIMEOUT\x10\x02\x12\x12\n\x0e\x45NDING_ILLEGAL\x10\x03\x12\x10\n\x0c\x45NDING_CRASH\x10\x04\x12\x15\n\x11\x45NDING_DISCONNECT\x10\x05\x32I\n\x0eRefereeService\x12\x37\n\x04Play\x12\x14.zsir.v1.PlayRequest\x1a\x15.zsir.v1.PlayResponse(\x01\x30\x01\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,40 +32,40 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'zsir.v1.referee_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
-  _globals['_CALL']._serialized_start=1496
-  _globals['_CALL']._serialized_end=1594
-  _globals['_ENDING']._serialized_start=1597
-  _globals['_ENDING']._serialized_end=1729
+  _globals['_CALL']._serialized_start=1518
+  _globals['_CALL']._serialized_end=1616
+  _globals['_ENDING']._serialized_start=1619
+  _globals['_ENDING']._serialized_end=1751
   _globals['_PLAYREQUEST']._serialized_start=35
   _globals['_PLAYREQUEST']._serialized_end=190
   _globals['_PLAYRESPONSE']._serialized_start=193
   _globals['_PLAYRESPONSE']._serialized_end=369
-  _globals['_HELLO']._serialized_start=371
-  _globals['_HELLO']._serialized_end=489
-  _globals['_WELCOME']._serialized_start=491
-  _globals['_WELCOME']._serialized_end=541
-  _globals['_READY']._serialized_start=543
-  _globals['_READY']._serialized_end=550
-  _globals['_LEAVE']._serialized_start=552
-  _globals['_LEAVE']._serialized_end=559
-  _globals['_QUESTION']._serialized_start=561
-  _globals['_QUESTION']._serialized_end=617
-  _globals['_ANSWER']._serialized_start=619
-  _globals['_ANSWER']._serialized_end=677
-  _globals['_TURN']._serialized_start=680
-  _globals['_TURN']._serialized_end=823
-  _globals['_CHOICE']._serialized_start=825
-  _globals['_CHOICE']._serialized_end=905
-  _globals['_TABLE']._serialized_start=908
-  _globals['_TABLE']._serialized_end=1133
-  _globals['_TRICK']._serialized_start=1135
-  _globals['_TRICK']._serialized_end=1220
-  _globals['_PLAY']._serialized_start=1222
-  _globals['_PLAY']._serialized_end=1285
-  _globals['_DEALEND']._serialized_start=1287
-  _globals['_DEALEND']._serialized_end=1372
-  _globals['_MATCHEND']._serialized_start=1374
-  _globals['_MATCHEND']._serialized_end=1494
-  _globals['_REFEREESERVICE']._serialized_start=1731
-  _globals['_REFEREESERVICE']._serialized_end=1804
+  _globals['_HELLO']._serialized_start=372
+  _globals['_HELLO']._serialized_end=511
+  _globals['_WELCOME']._serialized_start=513
+  _globals['_WELCOME']._serialized_end=563
+  _globals['_READY']._serialized_start=565
+  _globals['_READY']._serialized_end=572
+  _globals['_LEAVE']._serialized_start=574
+  _globals['_LEAVE']._serialized_end=581
+  _globals['_QUESTION']._serialized_start=583
+  _globals['_QUESTION']._serialized_end=639
+  _globals['_ANSWER']._serialized_start=641
+  _globals['_ANSWER']._serialized_end=699
+  _globals['_TURN']._serialized_start=702
+  _globals['_TURN']._serialized_end=845
+  _globals['_CHOICE']._serialized_start=847
+  _globals['_CHOICE']._serialized_end=927
+  _globals['_TABLE']._serialized_start=930
+  _globals['_TABLE']._serialized_end=1155
+  _globals['_TRICK']._serialized_start=1157
+  _globals['_TRICK']._serialized_end=1242
+  _globals['_PLAY']._serialized_start=1244
+  _globals['_PLAY']._serialized_end=1307
+  _globals['_DEALEND']._serialized_start=1309
+  _globals['_DEALEND']._serialized_end=1394
+  _globals['_MATCHEND']._serialized_start=1396
+  _globals['_MATCHEND']._serialized_end=1516
+  _globals['_REFEREESERVICE']._serialized_start=1753
+  _globals['_REFEREESERVICE']._serialized_end=1826
 # @@protoc_insertion_point(module_scope)

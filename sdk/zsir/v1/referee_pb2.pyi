@@ -225,6 +225,7 @@ class Hello(google.protobuf.message.Message):
     VERSION_FIELD_NUMBER: builtins.int
     SESSION_ID_FIELD_NUMBER: builtins.int
     STATELESS_FIELD_NUMBER: builtins.int
+    PARAMS_JSON_FIELD_NUMBER: builtins.int
     protocol_version: builtins.int
     """1."""
     token: builtins.str
@@ -250,6 +251,10 @@ class Hello(google.protobuf.message.Message):
     a batch has one move's time in all. A late or fatal batch forfeits nothing: the bot is
     restarted and asked one turn at a time from then on. A ladder never batches.
     """
+    params_json: builtins.str
+    """On a ladder: the parameters that the bot runs with, as a JSON object, or empty. They tell its
+    versions apart, and go into its own records. Other referees ignore them.
+    """
     def __init__(
         self,
         *,
@@ -259,8 +264,9 @@ class Hello(google.protobuf.message.Message):
         version: builtins.str = ...,
         session_id: builtins.str = ...,
         stateless: builtins.bool = ...,
+        params_json: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["name", b"name", "protocol_version", b"protocol_version", "session_id", b"session_id", "stateless", b"stateless", "token", b"token", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["name", b"name", "params_json", b"params_json", "protocol_version", b"protocol_version", "session_id", b"session_id", "stateless", b"stateless", "token", b"token", "version", b"version"]) -> None: ...
 
 global___Hello = Hello
 

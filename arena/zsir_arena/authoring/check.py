@@ -1,0 +1,249 @@
+"""Leads a bot through the protocol, and says what it got wrong and how to mend it."""
+
+import tempfile
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import trio
+
+from zsir import Ending
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.authoring import situations
+from zsir_arena.authoring.situations import Situation
+from zsir_arena.authoring.solo_match import SoloMatch
+from zsir_arena.authoring.unknown_fields import LaterResponse, unknown_message, with_unknown_fields
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.spec import read_spec
+from zsir_arena.errors import BotError
+from zsir_arena.identity import Entrant
+from zsir_arena.interrupts import run_to_end
+from zsir_arena.launch.launch import EXIT_SECONDS, LaunchOptions
+from zsir_arena.launch.launched_seat import LaunchedSeat
+from zsir_arena.launch.seating import BotSeat, open_seating
+from zsir_arena.referee.clock import Clock
+from zsir_arena.referee.seat import Choice, Fault, Reply
+from zsir_arena.stats.think_times import ThinkTimes
+from zsir_arena.text import duration
+from zsir_arena.transport.address import listen_address
+from zsir_arena.transport.stdio import as_json
+from zsir_arena.workers.jobs import Build, Report, worker_seating
+
+_BATCH = 12
+_ROUND_SECONDS = 0.5  # so that a slow thinker plays only one match a round
+_HELLO_FIX = (
+    "With the Python SDK, get as far as zsir.run(act). Otherwise send a Hello with "
+    "protocol_version 1: over gRPC to ZSIR_ADDRESS with ZSIR_TOKEN, or as a line on stdout if "
+    'bot.toml says protocol = "stdio". Answer the Welcome with Ready.'
+)
+_TIME_FIX = "Answer every Question within its move time. Over stdio, flush after each line."
+_BATCH_FIX = (
+    "Do not say stateless if it remembers anything, such as the cards seen. Otherwise give one "
+    "choice for each turn, in order, from that turn alone: seed any randomness from its random "
+    "seed and move number."
+)
+_EXIT_FIX = "Exit with status 0 when the stream ends with OK, or at the end of stdin."
+
+
+class Finding(NamedTuple):
+    situation: str
+    trouble: str = ""
+    """Empty if it passed."""
+    fix: str = ""
+    sent: str = ""
+    detail: str = ""
+
+    @property
+    def explanation(self) -> str:
+        lines = [self.detail.rstrip(), self.sent and f"It was sent {self.sent}", f"Fix: {self.fix}"]
+        return "\n".join(filter(None, lines))
+
+
+class Checker:
+    def __init__(
+        self,
+        bot: BotSeat,
+        clock: Clock,
+        report: Callable[[Finding], None],
+        thorough: bool = True,
+    ) -> None:
+        """Unless `thorough`, it stops at the first failure, and tests only what loses matches."""
+        self._thorough = thorough
+        self._failed = False
+        self.think_times = ThinkTimes()
+        self._bot = bot
+        self._clock = clock
+        self._report = report
+        self._matches = 0
+        self._sent = ""
+
+    async def check(self) -> None:
+        if not await self._try("hello", _HELLO_FIX, self._bot.prepare):
+            return
+        for situation in situations.PLAIN:
+            await self._try(situation.name, situation.fix, partial(self._play, situation))
+        await self._try(*situations.SECOND_MATCH[:2], self._play_twice)
+        if not self._thorough:
+            return
+        await self._try(*situations.UNKNOWN_FIELDS[:2], self._speak_a_later_version)
+        if self._bot.takes_batches:
+            await self._try("the same answers in a batch", _BATCH_FIX, self._batch)
+        if isinstance(self._bot, LaunchedSeat):
+            await self._try("a clean exit", _EXIT_FIX, self._exit)
+
+    async def _try(self, name: str, fix: str, test: Callable[[], Awaitable[object]]) -> bool:
+        if self._failed and not self._thorough:
+            return False
+        self._sent = ""
+        try:
+            await self._bot.prepare()
+            await test()
+        except BotError as error:
+            self._report(Finding(name, f"it {error.trouble}", fix, detail=error.output))
+        except Fault as fault:
+            fix = f"{_TIME_FIX} {fix}" if fault.ending is Ending.TIMEOUT else fix
+            self._report(Finding(name, fault.reason, fix, self._sent, fault.detail))
+        else:
+            self._report(Finding(name))
+            return True
+        self._failed = True
+        self._bot.dismiss()
+        return False
+
+    async def _ask(self, turns: list[bytes], seconds: float) -> Reply:
+        shown = as_json(pb.Turn.FromString(turns[0]))
+        self._sent = f"{len(turns)} turns in one question" if turns[1:] else f"the turn {shown}"
+        reply = await self._bot.ask(turns, seconds)
+        if len(turns) == 1:
+            self.think_times.add({int(reply.seconds * 1e6): 1})
+        return reply
+
+    def _match(self, situation: Situation) -> SoloMatch:
+        self._matches += 1
+        return SoloMatch(situation.dealer(self._matches), self._clock, self._bot, situation.seat)
+
+    async def _play(
+        self, situation: Situation, dress: Callable[[bytes], bytes] = bytes, keep: bool = False
+    ) -> list[tuple[bytes, Choice]]:
+        """Gives the bot's turns and its choices.
+
+        Unless `keep`, the next situation gets a fresh process, so that it fails by itself.
+        """
+        match, reached, answered = self._match(situation), False, []
+        while not match.result:
+            view = match.view
+            if view.seat != situation.seat:
+                if reached:
+                    match.forfeit(Fault(Ending.DISCONNECT, "it has seen enough"))
+                else:
+                    match.make(situation.others(view))
+                continue
+            try:
+                turn = dress(match.turn())
+                reply = await self._ask([turn], match.clock.allowance_seconds)
+                answered.append((turn, reply.choices[0]))
+                match.play(reply.choices[0], int(reply.seconds * 1e6))
+            except Fault as fault:
+                match.forfeit(fault)
+                raise
+            reached = reached or bool(situation.reached(view))
+        if self._thorough and not keep and not self._bot.takes_batches:
+            self._bot.dismiss()
+        return answered
+
+    async def _play_twice(self) -> None:
+        await self._play(situations.FIRST_MATCH, keep=True)
+        if self._bot.takes_batches:  # it hears of no end but that of a match it forfeits
+            self._match(situations.FIRST_MATCH).forfeit(Fault(Ending.TIMEOUT, "this is a drill"))
+        self._sent = "a MatchEnd"
+        if trouble := await self._bot.await_ready():
+            output = self._bot.last_output() if isinstance(self._bot, LaunchedSeat) else ""
+            raise Fault(Ending.CRASH, trouble, output)
+        await self._play(situations.SECOND_MATCH)
+
+    async def _speak_a_later_version(self) -> None:
+        self._bot.announce(unknown_message())
+        try:
+            await self._play(situations.UNKNOWN_FIELDS, with_unknown_fields)
+        finally:
+            self._sent = 'a message of the unknown kind "from_a_later_version", and then a turn '
+            self._sent += "with a field of that name"
+
+    async def _batch(self) -> None:
+        """Asks every turn of some matches again, mixed up, once the bot has seen them all.
+
+        A memory shows best while it is filling, so each round has a fresh process. Answers are
+        compared within one process, as even the order of a set may differ in the next.
+        """
+        for tables in situations.BATCH_ROUNDS:
+            self._bot.dismiss()
+            await self._bot.prepare()
+            answered: list[tuple[bytes, Choice]] = []
+            enough = trio.current_time() + _ROUND_SECONDS
+            for situation in tables:
+                answered += await self._play(situation)
+                if trio.current_time() > enough:
+                    break
+            Random(0).shuffle(answered)
+            for start in range(0, len(answered), _BATCH):
+                await self._ask_again(answered[start : start + _BATCH])
+
+    async def _ask_again(self, answered: list[tuple[bytes, Choice]]) -> None:
+        turns = [turn for turn, _ in answered]
+        reply = await self._ask(turns, self._clock.allowance_seconds * len(turns))
+        for (turn, alone), together in zip(answered, reply.choices, strict=True):
+            if alone[:2] != together[:2]:
+                self._sent = f"the turn {as_json(pb.Turn.FromString(turn))}"
+                said = [f"{move}/{call}" if call else move for move, call, *_ in (alone, together)]
+                reason = "it answered {!r} in its match, but {!r} in a batch".format(*said)
+                raise Fault(Ending.ILLEGAL, reason, together[3])
+
+    async def _exit(self) -> None:
+        assert isinstance(self._bot, LaunchedSeat)
+        self._sent = "the end of the stream"
+        if not (ended := await self._bot.close()) or not ended.clean:
+            how = ended or f"was still running {duration(EXIT_SECONDS)} later"
+            raise Fault(Ending.CRASH, f"it {how}", self._bot.last_output())
+
+
+def check_bot(
+    text: str, clock: Clock, listen: str | None, report: Callable[[Finding], None]
+) -> tuple[str, ThinkTimes]:
+    """Reports each finding as it comes. Gives the bot's name and its think times."""
+    address, spec = listen_address(listen), read_spec(text)
+
+    async def work() -> tuple[str, ThinkTimes]:
+        bots = await load_bots([spec])
+        async with open_seating(Path(logs), address) as seating:
+            (seat,) = seating.seat(bots, LaunchOptions(spoken=LaterResponse))
+            await (checker := Checker(seat, clock, report)).check()
+        return seat.entrant.name or "The bot", checker.think_times
+
+    with tempfile.TemporaryDirectory() as logs:
+        return run_to_end(work)
+
+
+@dataclass(frozen=True)
+class BuildAndCheck:
+    """A worker's job. Gives the first thing that is wrong with the bot, if anything."""
+
+    entrants: tuple[Entrant]
+    clock: Clock
+
+    async def run(self, cache: BuildCache, report: Report) -> BotError | None:
+        if error := await Build(self.entrants).run(cache, report):
+            return error
+        program, findings = await cache.program(*self.entrants), list[Finding]()
+        with tempfile.TemporaryDirectory() as logs:
+            async with worker_seating(cache, logs) as seating:
+                options = replace(cache.launch_options(), spoken=LaterResponse)
+                (seat,) = seating.seat([program], options)
+                await Checker(seat, self.clock, findings.append, thorough=False).check()
+        if failed := next((finding for finding in findings if finding.trouble), None):
+            trouble = f'failed the check "{failed.situation}": {failed.trouble}'
+            return BotError(program.entrant.name, trouble, failed.explanation)
+        return None

@@ -1,0 +1,143 @@
+"""Gives a bot the turns of a recorded match again, with no clock."""
+
+import math
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from zsir import Ending, Move, View
+from zsir_arena.authoring.solo_match import SoloMatch
+from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.params import read_params
+from zsir_arena.bots.spec import read_spec
+from zsir_arena.errors import UsageError
+from zsir_arena.identity import Entrant, canonical
+from zsir_arena.interrupts import run_to_end
+from zsir_arena.launch.launch import LaunchOptions
+from zsir_arena.launch.process import run_attached
+from zsir_arena.launch.program import Bot, Program, entrant_of
+from zsir_arena.launch.seating import open_seating
+from zsir_arena.records.format import Record
+from zsir_arena.referee.clock import Clock
+from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.referee.seat import Fault, Seat
+from zsir_arena.stats.rated_records import seated
+from zsir_arena.transport.address import listen_address
+
+
+class Rerun(NamedTuple):
+    view: View
+    then: Move | None
+    """None on the turn that was forfeited."""
+    now: Move | Fault
+    seconds: float
+
+    @property
+    def same(self) -> bool:
+        then, now = self.then, self.now
+        return then is not None and isinstance(now, Move) and now.notation == then.notation
+
+
+def debug_bot(
+    text: str,
+    match: RecordedMatch,
+    seat: int | None,
+    move: int | None,
+    listen: str | None,
+    begin: Callable[[int, Entrant], None],
+    report: Callable[[Rerun], None],
+) -> None:
+    """`begin` is told the seat and the bot, and `report` each turn."""
+    address, spec = listen_address(listen), read_spec(text)
+
+    async def work() -> None:
+        (bot,) = await load_bots([spec])
+        own = _own_seats(match.record, entrant_of(bot))
+        number = _choose_seat(match, own, entrant_of(bot).name, seat, move)
+        # Another bot keeps its own parameters. Nobody knows which a remote one is.
+        if match.params and (number in own or spec.word == "remote"):
+            keys, values = read_params(spec.settings), entrant_of(bot).values
+            params = match.params[number] | {key: values[key] for key in keys}
+            bot = _with_params(bot, params)
+        begin(number, entrant_of(bot))
+        async with open_seating(Path(logs), address) as seating:
+            (debugged,) = seating.seat([bot], LaunchOptions(run_attached, ready_seconds=math.inf))
+            await debugged.prepare()
+            await _rerun(match, debugged, number, move, report)
+
+    with tempfile.TemporaryDirectory() as logs:
+        run_to_end(work)
+
+
+def _with_params(bot: Bot, params: dict[str, Any]) -> Bot:
+    entrant = entrant_of(bot)._replace(params=canonical(entrant_of(bot).values | params))
+    if isinstance(bot, Program):
+        return replace(bot, entrant=entrant, params=bot.params | params)
+    return entrant
+
+
+def _own_seats(record: Record, bot: Entrant) -> list[int]:
+    """Those of this very bot first. Its author has often edited it since, so a name counts too."""
+
+    def likeness(seat: int) -> tuple[bool, bool, bool]:
+        held = seats[seat]
+        files = bool(bot.hash) and held.hash.removeprefix("~") == bot.hash
+        name = bot.name in (held.name, held.name.rpartition("/")[2])
+        return files and held.params == bot.params, files, name
+
+    seats = seated(record)
+    return sorted((n for n in range(len(seats)) if any(likeness(n))), key=likeness, reverse=True)
+
+
+def _choose_seat(
+    match: RecordedMatch, own: list[int], name: str, seat: int | None, move: int | None
+) -> int:
+    record, steps = match.record, match.steps()
+    movers, fault = [step.seat for step in steps], record.get("fault")
+    if record["ending"] != Ending.PLAYED:
+        last = record["deals"][-1]
+        movers.append(steps[-1].deal.to_move if last["moves"].split() else last["leader"])
+    if move is not None:
+        if not 1 <= move <= len(movers):
+            raise UsageError(f"this match has moves 1 to {len(movers)}, not {move}.")
+        if seat not in (None, movers[move - 1]):
+            raise UsageError(f"move {move} is seat {movers[move - 1]}'s, not seat {seat}'s.")
+        return movers[move - 1]
+    seats = ", ".join(f"{number} is {held}" for number, held in enumerate(record["seats"]))
+    if seat is not None:
+        if not 0 <= seat < record["players"]:
+            raise UsageError(f"there is no seat {seat}: {seats}.")
+        return seat
+    if fault and (fault["seat"] in own or not own):
+        return fault["seat"]
+    if not own:
+        raise UsageError(f"say which --seat {name or 'the bot'} takes: {seats}.")
+    return own[0]
+
+
+async def _rerun(
+    recorded: RecordedMatch, bot: Seat, seat: int, only: int | None, report: Callable[[Rerun], None]
+) -> None:
+    """The match goes on as it was recorded, whatever the bot does now."""
+    moves, think_us = [step.move for step in recorded.steps()], iter(recorded.think_us or ())
+    match = SoloMatch(recorded.dealer(), Clock(**recorded.clock or {}), bot, seat)
+    # A bot with a memory needs the earlier turns to be as it was.
+    skipping = only is not None and bot.takes_batches
+    for number, then in enumerate([*moves, None], 1):
+        if match.result:
+            return
+        if match.to_move == seat and not (skipping and number != only):
+            view = match.view
+            try:
+                reply = await bot.ask([match.turn()], math.inf)
+            except Fault as fault:
+                report(Rerun(view, then, fault, 0.0))
+                bot.dismiss()
+                return
+            report(Rerun(view, then, match.read(reply.choices[0]), reply.seconds))
+        if number == only:
+            return
+        if then:
+            match.make(then, next(think_us, 0))

@@ -1,0 +1,145 @@
+"""The situations that `zsir check` leads a bot through.
+
+Each is a real match on a stacked deck, so that a bot with a memory sees nothing that could not
+happen, and comes to the situation whatever it chooses on the way.
+"""
+
+from collections.abc import Callable
+from itertools import chain, count
+from typing import NamedTuple
+
+from zsir import DECK, PASS, Call, Match, Move, View
+from zsir.cards import cards
+from zsir.dealer import Dealer
+from zsir.dealing import Seed
+
+SEED = Seed("check")
+
+
+class Situation(NamedTuple):
+    name: str
+    fix: str
+    reached: Callable[[View], object]
+    """Whether this turn is the one to test. With none, the match is played out."""
+    hands: tuple[str, ...] = ("", "")
+    """By seat, from the leader. Those left empty are dealt at random."""
+    seat: int = 0
+    target: int = 1
+    others: Callable[[View], Move] = lambda view: capturing_least(view)
+    shuffle: int = 0
+    """Which of the seed's decks it is played with."""
+
+    def dealer(self, number: int) -> Dealer:
+        players, wanted = len(self.hands), [cards(hand) for hand in self.hands]
+        deck = SEED.deck(self.shuffle, 0)
+        rest = [card for card in deck if not any(card in hand for hand in wanted)]
+        hands = [hand or [rest.pop() for _ in range(4)] for hand in wanted]
+        stacked = [*chain(*zip(*hands, strict=True)), *rest]
+        assert len(stacked) == len(DECK)
+        decks = chain([stacked], (SEED.deck(self.shuffle, deal) for deal in count(1)))
+        seeds = [SEED.for_seat(number, seat) | 1 << 31 for seat in range(players)]
+        return Dealer(Match(players, self.target), str(number), decks, seeds)
+
+
+def capturing_least(view: View) -> Move:
+    """Captures as seldom as it can, to keep the bot out of situations that are tested elsewhere."""
+    return min(view.legal, key=lambda move: (move != PASS, view.trick.is_captured_by(move)))
+
+
+def _capturing(view: View) -> Move:
+    return max(view.legal, key=view.trick.is_captured_by)
+
+
+def _calling(view: View) -> Move:
+    return capturing_least(view).with_call(list(Call)[view.move_number % len(Call)])
+
+
+def _any_move(view: View) -> Move:
+    return view.rng.choice(view.legal)
+
+
+def _at_once(view: View) -> bool:
+    return True
+
+
+def _never(view: View) -> bool:
+    return False
+
+
+_SEVENS = "7a 7l 7h 7b"
+
+PLAIN = [
+    Situation(
+        "lead",
+        "When you lead, the trick has no plays yet. Answer with the question's number and one of "
+        "the turn's legal moves. A random seed needs all 32 bits.",
+        _at_once,
+    ),
+    Situation(
+        "follow",
+        "Any card in the hand may follow. Take your seat from each turn.",
+        _at_once,
+        seat=1,
+    ),
+    Situation(
+        "pass as the only move",
+        'Choose from the legal moves, not from the hand. Here they are only "pass".',
+        lambda view: view.legal == [PASS],
+        hands=("8a 9a Ua Oa", _SEVENS),
+        others=_capturing,
+    ),
+    Situation(
+        "continuing",
+        'The leader goes on only with a seven or the rank that was led, or else says "pass". The '
+        "legal moves list just those.",
+        lambda view: PASS in view.legal and len(view.legal) > 1,
+        hands=("9a 9l Ka Kl", _SEVENS),
+        others=_capturing,
+    ),
+    Situation(
+        "empty stock",
+        "Once the stock is gone, hands shrink to one card. A zero may be left out of a message.",
+        lambda view: not view.stock_size and len(view.hand) == 1 and len(view.tricks) > 4,
+    ),
+    Situation(
+        "four players",
+        "Seats run from 0 to 3, and your side is your seat modulo 2. Scores go by side.",
+        _never,
+        hands=("",) * 4,
+        seat=3,
+    ),
+    Situation(
+        "calls",
+        "Any play may carry one of the four calls. You need not heed them.",
+        _never,
+        hands=("",) * 4,
+        seat=2,
+        others=_calling,
+    ),
+    Situation(
+        "a match of many deals",
+        "Send nothing after a DealEnd, and expect all 32 cards to come again.",
+        _never,
+        target=5,
+    ),
+]
+FIRST_MATCH = Situation("", "", _never)
+SECOND_MATCH = Situation(
+    "a second match",
+    "Say Ready after every MatchEnd and keep reading. Your seat may change between matches.",
+    _never,
+    seat=1,
+)
+UNKNOWN_FIELDS = Situation(
+    "unknown fields",
+    "Skip any field or kind of message that you do not know. Later versions will add some.",
+    _at_once,
+)
+_BATCH_TABLES = [(2, 1), (4, 1), (2, 1), (2, 5)]  # players and target, with the longest last
+BATCH_ROUNDS = [
+    [
+        Situation("", "", _never, ("",) * players, number % players, target, _any_move, number)
+        for number, (players, target) in enumerate(_BATCH_TABLES, first)
+    ]
+    for first in (10, 21, 32)
+]

@@ -1,0 +1,167 @@
+"""Unpacks archives from strangers safely, and packs a bot's files into a zip."""
+
+import errno
+import io
+import os
+import re
+import shutil
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
+
+from zsir_arena.errors import Unfit
+from zsir_arena.launch.program import Files
+from zsir_arena.text import size
+
+MOST_FILES = 100_000
+_OUR_MARK = b"Packed by zsir"
+_DEEPEST = 100
+_OF_THE_ARCHIVE = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ENOENT)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, UnicodeError, ValueError)
+
+
+class _Member(NamedTuple):
+    name: str
+    size: int
+    open: Callable[[], IO[bytes] | None]
+    link: str | None = None
+
+
+def unpack_zip(archive: IO[bytes], folder: Path, limit: int) -> None:
+    if (packed := archive.seek(0, os.SEEK_END)) > limit:
+        raise Unfit(f"the archive has {size(packed)}, over the limit of {size(limit)}")
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            _unpack(_zip_members(opened), folder, limit)
+    except (*_DAMAGE, NotImplementedError, OverflowError) as error:
+        raise Unfit(f"the zip cannot be read: {error}") from None
+
+
+def unpack_tar(archive: IO[bytes], folder: Path, limit: int) -> None:
+    archive.seek(0)
+    try:
+        with tarfile.open(fileobj=archive, mode="r:") as opened:
+            members = (
+                _Member(
+                    entry.name,
+                    entry.size,
+                    partial(opened.extractfile, entry),
+                    entry.linkname if entry.issym() else None,
+                )
+                for entry in opened
+                if entry.isfile() or entry.issym()
+            )
+            _unpack(members, folder, limit, strict_links=False)
+    except _DAMAGE as error:
+        raise Unfit(f"what was built cannot be read: {error}") from None
+
+
+def _zip_members(archive: zipfile.ZipFile) -> Iterator[_Member]:
+    for entry in archive.infolist():
+        name = entry.filename.replace("\\", "/")  # as some Windows tools write it
+        if not 0 <= entry.header_offset < archive.start_dir:
+            raise zipfile.BadZipFile("its index points outside it")
+        if entry.flag_bits & 1:
+            raise Unfit("the zip needs a password")
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Unfit("the zip uses an unusual compression; use the ordinary one, Deflate")
+        link = None
+        if stat.S_ISLNK(entry.external_attr >> 16):
+            with archive.open(entry) as content:
+                link = os.fsdecode(content.read(1024))
+        if not name.endswith("/") or ".." in name.split("/"):
+            yield _Member(name, entry.file_size, partial(archive.open, entry), link)
+
+
+def _unpack(
+    members: Iterable[_Member], folder: Path, limit: int, strict_links: bool = True
+) -> None:
+    """Names and sizes are all checked first. Links are made last, so nothing is written through
+    one. A build's links may lead anywhere, since they are only followed in a sandbox."""
+    checked: list[tuple[Path, _Member]] = []
+    total = 0
+    for member in members:
+        parts, total = PurePosixPath(member.name).parts, total + member.size
+        if ".." in parts or re.match("/|.:", member.name):
+            raise Unfit(f"the archive has a path that leads out of it: {member.name!r:.100}")
+        if total > limit:
+            raise Unfit(f"unpacked, it is over the limit of {size(limit)}")
+        if len(checked) >= MOST_FILES or len(parts) > _DEEPEST:
+            raise Unfit(f"it has over {MOST_FILES:,} files, or folders over {_DEEPEST} deep")
+        checked.append((folder / member.name, member))
+    try:
+        for path, _ in checked:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        for path, member in checked:
+            if member.link is None and (content := member.open()):
+                with content, path.open("wb") as file:
+                    shutil.copyfileobj(content, file)
+        for path, member in checked:
+            if member.link is not None:
+                path.symlink_to(member.link)
+    except OSError as error:
+        if error.errno in _OF_THE_ARCHIVE:
+            raise Unfit(f"the archive has a name that cannot be made: {error.strerror}") from None
+        error.filename = error.filename or str(folder)  # a failed write names no file
+        raise
+    if strict_links:
+        _check_links([path for path, member in checked if member.link is not None], folder)
+
+
+def _check_links(files: Iterable[Path], folder: Path) -> None:
+    root = os.path.realpath(folder)
+    for file in filter(Path.is_symlink, files):
+        target = file.readlink()
+        # By name as well, for a link that leaves the folder only to come back into it.
+        by_name = os.path.normpath(file.parent.relative_to(folder) / target)
+        inside = Path(os.path.realpath(file)).is_relative_to(root) and os.path.exists(file)
+        if target.is_absolute() or by_name.startswith("..") or not inside:
+            raise Unfit(f"the link {file.relative_to(folder)} leads out of the bot, or nowhere")
+
+
+def pack_zip(files: Files, limit: int) -> bytes:
+    """A link stays one if what it leads to is packed too. Otherwise that takes its place."""
+    sizes = (len(f) if isinstance(f, bytes) else f.stat().st_size for f in files.values())
+    if len(files) > MOST_FILES or sum(sizes) > limit:
+        raise Unfit(f"it is over the limit of {size(limit)} or {MOST_FILES:,} files")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.comment = _OUR_MARK
+        for name, file in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.compress_type = 3, zipfile.ZIP_DEFLATED  # 3: Unix modes
+            if isinstance(file, Path) and _stays_a_link(name, file, files):
+                entry.external_attr = (stat.S_IFLNK | 0o777) << 16
+                archive.writestr(entry, str(file.readlink()))
+            else:
+                entry.external_attr = (stat.S_IFREG | 0o755) << 16
+                archive.writestr(entry, file if isinstance(file, bytes) else file.read_bytes())
+    return packed.getvalue()
+
+
+def _stays_a_link(name: str, file: Path, files: Files) -> bool:
+    if not file.is_symlink():
+        return False
+    target = files.get(os.path.normpath(Path(name).parent / file.readlink()))
+    return file.is_dir() or (isinstance(target, Path) and target != file and target.samefile(file))
+
+
+def is_ours(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == _OUR_MARK
+    except (OSError, zipfile.BadZipFile):
+        return False
+
+
+def open_up(folder: Path) -> None:
+    """Let a sandbox's user read and run it all. Zips made on Windows say nothing of that."""
+    for parent, _, files in os.walk(folder):
+        for path in (Path(parent), *(Path(parent, name) for name in files)):
+            if not path.is_symlink():
+                path.chmod(0o755)

@@ -1,0 +1,122 @@
+"""Runs a bot's build command, and builds an author's own folder in place when it has changed."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import trio
+from filelock import FileLock, Timeout
+
+from zsir_arena.bots.files import LAST_BUILD, LastBuild, Listing
+from zsir_arena.bots.manifest import Manifest
+from zsir_arena.errors import BotError
+from zsir_arena.identity import Entrant
+from zsir_arena.launch.process import ProcessIO, run_unsandboxed
+from zsir_arena.launch.program import Program, content_hash, digest
+from zsir_arena.system import shell
+from zsir_arena.text import printable, say
+
+_LINES_SHOWN = 200
+_BYTES_KEPT = 64 * 1024
+_TOOLCHAINS = {
+    "cargo": "Rust",
+    "go": "Go",
+    "npm": "Node.js",
+    "node": "Node.js",
+    "mvn": "Maven",
+    "java": "a JDK",
+    "cc": "a C compiler",
+    "make": "make and a C compiler",
+}
+
+
+def known_tools(command: str) -> list[str]:
+    """The well-known tools that a command, or a step of it, begins with."""
+    first_words = re.findall(r"(?:^|&&|;)\s*(\w+)(?=\s|$)", command)
+    return [word for word in first_words if word in _TOOLCHAINS]
+
+
+def missing_tool(command: str) -> str | None:
+    """What to tell the user, if a command begins with a well-known tool that is not installed."""
+    for tool in known_tools(command):
+        if not shutil.which(tool):
+            return f"needs {tool}, which is not on the PATH: install {_TOOLCHAINS[tool]}"
+    return None
+
+
+class BuildOutput(bytearray):
+    """The end of it, which is shown only if the build fails."""
+
+    def write(self, output: bytes) -> None:
+        self[:] = (self + output)[-_BYTES_KEPT:]
+
+    def __str__(self) -> str:
+        lines = self.decode(errors="replace").strip().splitlines()
+        return printable("\n".join(lines[-_LINES_SHOWN:]))
+
+
+async def run_step(name: str, command: str, folder: Path, packages: Path | None = None) -> None:
+    """Outside the sandbox."""
+    if missing := missing_tool(command):
+        raise BotError(name, missing)
+    output, step = BuildOutput(), Program(Entrant(name), shell(command), folder, packages=packages)
+    async with run_unsandboxed(step, ProcessIO({}, output.write)) as process:
+        ended = await process.ended()
+    if not ended.clean:
+        raise BotError(name, f"did not build: {command} {ended}", str(output))
+
+
+@asynccontextmanager
+async def holding(lock_file: Path) -> AsyncIterator[None]:
+    """Several runs may start at once, and only one builds."""
+    lock = FileLock(lock_file, thread_local=False)
+    while not lock.is_locked:
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            await trio.sleep(0.1)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+async def build_in_place(name: str, folder: Path, manifest: Manifest) -> None:
+    """If its sources have changed since the last build, or an output has gone."""
+    notes = (folder / LAST_BUILD).parent
+    notes.mkdir(exist_ok=True)
+    (notes / ".gitignore").write_text("*\n")
+
+    def look() -> tuple[dict[str, Path], list[str]]:
+        """Its sources, and what is there of the outputs that are too large to list."""
+        kept = Listing(folder, manifest, follow_links=True).kept
+        sources = {
+            name: file for name, file in kept.items() if not name.startswith("node_modules/")
+        }
+        large = ("node_modules", "target", *manifest.run)
+        return sources, [name for name in large if os.path.exists(folder / name)]
+
+    async with holding(notes / "build.lock"):
+        last, (before, there) = LastBuild.of(folder), look()
+        # Taken first, so that an edit made during the build causes another.
+        built_from, state = content_hash(before), []
+        if last.state == [built_from, *there] and all((folder / n).exists() for n in last.outputs):
+            return
+        say(f"Building {name}: {manifest.build_command}")
+        try:
+            await run_step(name, manifest.build_command, folder)
+            state = [built_from]
+        finally:  # what a failure leaves is output all the same
+            after, there = look()
+            made = {name: folder / name for name in {*after, *last.outputs} - set(before)}
+            outputs = {
+                name: (file.stat().st_mtime_ns, digest(file).hex())
+                for name, file in made.items()
+                if file.is_file()
+            }
+            noted = {"state": state and state + there, "outputs": outputs}
+            (folder / LAST_BUILD).write_text(json.dumps(noted))

@@ -1,0 +1,207 @@
+"""Lists the files of a folder that are the bot, and says why each other one is left out.
+
+Only what is certainly not the bot's is left out unasked. Its .zsirignore says the rest.
+"""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+from pydantic import BaseModel, ValidationError
+
+from zsir_arena.bots.archives import MOST_FILES
+from zsir_arena.bots.manifest import MANIFEST, Manifest
+from zsir_arena.errors import Unfit
+from zsir_arena.launch.program import digest
+from zsir_arena.output import MARKS
+
+IGNORE_FILE = ".zsirignore"
+LAST_BUILD = ".zsir/build.json"
+VENDORED = ("vendor/", "node_modules/")  # kept whole: checksums cover even their litter
+
+# Why a file is left out.
+OF_A_TOOL = "an editor's, a tool's or the system's"
+OF_THE_ARENA = "written by zsir"
+IGNORED = f"in {IGNORE_FILE}"
+BUILT = "made by the build"
+LEADS_OUT = "a link that leads out of the bot"
+
+_LITTER = GitIgnoreSpec.from_lines(
+    (
+        *(".git", ".hg", ".svn", ".idea", ".vscode", ".gradle", ".hypothesis", "__pycache__"),
+        *(".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints", ".*.sw?", "*~"),
+        *("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini"),
+    )
+)
+_OURS = GitIgnoreSpec.from_lines((".zsir", "/runs/.gitignore", "arena.sqlite*", "owner.lock"))
+_BUILD_INTO_TARGET = ("Cargo.toml", "pom.xml", "build.sbt")
+_RESULTS_BEGIN = re.compile(
+    rb'\{"format":1,"id":|\{"names": \[.*"matches": '
+    rb'|\{("matches": \d+, "uncounted": \d+, )?"ratings": \[.*"rank_interval": '
+)
+# A stranger's patterns must not hold up the class: matching takes a power of their wildcards.
+_LARGEST_IGNORE_FILE = 20_000
+_MOST_WILDCARDS = 3
+_LISTING_SECONDS = 300
+
+
+class LastBuild(BaseModel):
+    """What the last build in a folder was made from, and what it made."""
+
+    state: list[str] = []
+    outputs: dict[str, tuple[int, str] | int] = {}
+    """Each one's time of change and its digest. The first release noted only the time."""
+
+    @classmethod
+    def of(cls, folder: Path) -> "LastBuild":
+        with suppress(OSError, ValidationError):
+            if (folder / LAST_BUILD).is_file():
+                return cls.model_validate_json((folder / LAST_BUILD).read_bytes())
+        return cls()
+
+    def made(self, name: str, file: Path) -> bool:
+        """An output that somebody has since edited is a source. One that was copied is not."""
+        if not isinstance(noted := self.outputs.get(name), tuple):
+            return noted is not None
+        return noted[0] == file.stat().st_mtime_ns or noted[1] == digest(file).hex()
+
+
+class Listing:
+    """Names are relative, with /. A folder that is left out whole ends with one."""
+
+    def __init__(self, folder: Path, manifest: Manifest | None, follow_links: bool) -> None:
+        """Links that lead out of the folder are followed only if it is the user's own."""
+        self.kept: dict[str, Path] = {}
+        self.left_out: dict[str, str] = {}
+        self._folder, self._root = folder, folder.resolve()
+        self._follow_links = follow_links
+        self._run = [Path(word).as_posix() for word in manifest.run] if manifest else []
+        self._last_build = LastBuild.of(folder) if manifest and manifest.build else None
+        self._ignored = read_ignore_file(folder)
+
+        deadline = time.monotonic() + _LISTING_SECONDS
+        for number, _ in enumerate(self._walk()):
+            if number > 2 * MOST_FILES or time.monotonic() > deadline:
+                raise Unfit(f"it has too many files to list; name the others in {IGNORE_FILE}")
+        if not self._last_build:  # what it runs is its own, even in a tool's folder
+            named = {name: folder / name for name in self._run if os.path.isfile(folder / name)}
+            self.kept |= {name: file for name, file in named.items() if self._is_plain(name)}
+        folders = {parent for file in self.kept.values() for parent in file.parents}
+        for name, link in list(self.kept.items()):
+            if (
+                link.is_dir()
+                and Path(os.path.normpath(link.parent / link.readlink())) not in folders
+            ):
+                self.left_out[f"{name}/"] = "a link to a folder with nothing of the bot's"
+                del self.kept[name]
+        self.kept = dict(sorted(self.kept.items()))
+        self.left_out = {n: why for n, why in sorted(self.left_out.items()) if n not in self.kept}
+
+    def _walk(self) -> Iterator[None]:
+        unread: list[tuple[Path, str, tuple[Path, ...]]] = [(self._folder, "", (self._root,))]
+        while unread:
+            folder, prefix, above = unread.pop()
+            for path in folder.iterdir():
+                is_folder = os.path.isdir(path)
+                name = prefix + path.name + "/" * is_folder
+                if why := self._why_left_out(name, path) or self._bad_link(path, above):
+                    self.left_out[name] = why
+                elif is_folder and not self._is_inner_link(path):
+                    unread.append((path, name, (*above, path.resolve())))
+                else:
+                    self.kept[name.removesuffix("/")] = path
+                yield
+
+    def _why_left_out(self, name: str, path: Path) -> str | None:
+        if name.lower() == MANIFEST:
+            return None
+        if (ignored := self._ignored.check_file(name).include) is not None:
+            return IGNORED if ignored else None
+        if name.startswith(VENDORED):
+            return None
+        if path.name == ".env" and not name.endswith("/"):
+            return "it may hold secrets"
+        if _LITTER.match_file(name) or os.path.exists(path / "pyvenv.cfg"):
+            return OF_A_TOOL
+        if _OURS.match_file(name) or _is_our_output(name, path):
+            return OF_THE_ARENA
+        if self._last_build and self._is_built(name, path, self._last_build):
+            return BUILT
+        return OF_A_TOOL if os.path.exists(path / "CACHEDIR.TAG") else None
+
+    def _is_built(self, name: str, path: Path, last_build: LastBuild) -> bool:
+        if name == "target/":
+            return any((self._folder / project).exists() for project in _BUILD_INTO_TARGET)
+        if not os.path.isfile(path):
+            return False
+        # The compiled bot is an output even if its author built it by hand.
+        return last_build.made(name, path) or (name == self._run[0] and b"\0" in head_of(path))
+
+    def _bad_link(self, path: Path, above: tuple[Path, ...]) -> str | None:
+        if not os.path.isfile(path) and not os.path.isdir(path):
+            return "it is no file, or a link to none"
+        if not path.is_symlink() or self._is_inner_link(path):
+            return None
+        if not self._follow_links and not path.resolve().is_relative_to(self._root):
+            return LEADS_OUT
+        if any(folder.is_relative_to(path.resolve()) for folder in above):
+            return "a link to a folder that holds it"
+        return None
+
+    def _is_inner_link(self, path: Path) -> bool:
+        """One that would work the same in a copy of the folder."""
+        if not path.is_symlink() or path.readlink().is_absolute():
+            return False
+        by_name = os.path.normpath(path.parent.relative_to(self._folder) / path.readlink())
+        return self._is_plain(by_name) and path.resolve() == (self._root / by_name).resolve()
+
+    def _is_plain(self, name: str) -> bool:
+        """Whether it stays inside the folder, both by name and through any link."""
+        inside = (self._root / name).resolve().is_relative_to(self._root)
+        return inside and not Path(name).is_absolute() and ".." not in Path(name).parts
+
+
+def read_ignore_file(folder: Path) -> GitIgnoreSpec:
+    file, lines = folder / IGNORE_FILE, list[str]()
+    if os.path.isfile(file):
+        if file.stat().st_size > _LARGEST_IGNORE_FILE:
+            raise Unfit(f"{IGNORE_FILE} is over the limit of {_LARGEST_IGNORE_FILE:,} bytes")
+        try:
+            lines = file.read_text(encoding="utf-8-sig").splitlines()
+        except UnicodeDecodeError:
+            raise Unfit(f"{IGNORE_FILE} is not UTF-8 text; save it as UTF-8") from None
+    for number, line in enumerate(lines, 1):
+        if not line.startswith("#") and len(re.findall(r"\*+", line)) > _MOST_WILDCARDS:
+            raise Unfit(f"{IGNORE_FILE}, line {number}: use at most {_MOST_WILDCARDS} of * and **")
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except (ValueError, re.error):
+            raise Unfit(f"{IGNORE_FILE}, line {number} is not a pattern") from None
+    return GitIgnoreSpec.from_lines(lines)
+
+
+def _is_our_output(name: str, path: Path) -> bool:
+    """A store, cache, site or run, which may hold other people's bots; or a run's results."""
+    if name.endswith("/"):
+        marked = any(os.path.exists(path / mark) for mark in MARKS)
+        return marked or (name.startswith("runs/") and _holds_results(path / "matches.jsonl"))
+    return "/" not in name and path.suffix in (".json", ".jsonl") and _holds_results(path)
+
+
+def _holds_results(file: Path) -> bool:
+    """Or is about to: a shell has just opened it for the command's output."""
+    if not os.path.isfile(file):
+        return False
+    with suppress(OSError):
+        if not file.stat().st_size:
+            return os.path.samestat(file.stat(), os.fstat(1))
+    return bool(_RESULTS_BEGIN.match(head_of(file)))
+
+
+def head_of(file: Path) -> bytes:
+    with file.open("rb") as content:
+        return content.read(1024)

@@ -1,0 +1,217 @@
+"""Finds the bot that a spec names, with its files and its identity. Every command uses this.
+
+A bot that is `handed_in` is a stranger's, so it gets no file from outside its own folder.
+"""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from zsir_arena.bots import python
+from zsir_arena.bots.files import (
+    IGNORE_FILE,
+    IGNORED,
+    LEADS_OUT,
+    Listing,
+    head_of,
+    read_ignore_file,
+)
+from zsir_arena.bots.manifest import MANIFEST, Manifest, read_manifest
+from zsir_arena.bots.params import read_params
+from zsir_arena.bots.spec import Spec, is_own_program
+from zsir_arena.errors import Unfit
+from zsir_arena.identity import Entrant, canonical
+from zsir_arena.launch.program import Files, content_hash
+from zsir_arena.system import join_command
+
+_MANIFESTS = (MANIFEST, f"{MANIFEST}.txt")
+
+
+class BotFiles(NamedTuple):
+    folder: Path
+    """Where it runs on its author's machine."""
+    run: list[str]
+    """What runs it there, as a manifest would say it."""
+    kept: Files
+    """By their names in a snapshot, where the manifest's command runs them."""
+    left_out: Mapping[str, str]
+    """Each with why."""
+    manifest: Manifest
+
+    def params(self, spec: Spec) -> dict[str, object]:
+        """Its defaults, with those given. Only a bot.toml of its own says which there can be."""
+        own = [f for n, f in self.kept.items() if n.lower() == MANIFEST and isinstance(f, Path)]
+        return read_params(spec.settings, self.manifest.params, own[0] if own else None)
+
+    def entrant(self, spec: Spec) -> Entrant:
+        name = spec.name or self.manifest.name or spec.name_by_path()
+        identity = content_hash(self.kept), canonical(self.params(spec))
+        return Entrant(name, *identity, origin=spec.origin, roster_id=spec.roster_id)
+
+
+def locate(path: Path, handed_in: bool) -> Path:
+    """The bot's own folder, zip or lone file, from under whatever folders wrap it."""
+    if not path.is_dir():
+        path.stat()  # which says why, if it is not there
+        return path
+    if handed_in:
+        _refuse_links_out(path)
+    if _holds_a_bot(list(filter(os.path.isfile, path.iterdir()))):
+        return path
+    by_folder = defaultdict(list)
+    for file in Listing(path, None, follow_links=not handed_in).kept.values():
+        by_folder[file.parent].append(file)
+    if found := [folder for folder, files in by_folder.items() if _holds_a_bot(files)]:
+        depth = min(len(folder.parts) for folder in found)
+        found = [folder for folder in found if len(folder.parts) == depth]
+        if len(found) > 1:
+            raise _several(found, path)
+        return found[0]
+    files = [file for files in by_folder.values() for file in files]
+    if len(zips := list(filter(is_zip, files))) == 1:
+        return zips[0]
+    if len(scripts := list(filter(python.is_script, files))) == 1:
+        return scripts[0].parent
+    raise Unfit(f"it has no {MANIFEST} and no bot.py")
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def files_of(path: Path, handed_in: bool) -> BotFiles:
+    """`path` is a bot's own folder, or a lone file."""
+    if path.is_dir():
+        return _of_folder(path, handed_in)
+    if python.is_script(path) and path.is_file():
+        return _of_script(path, handed_in)
+    if handed_in:
+        if not path.is_file() or not head_of(path).startswith((b"#!", b"\x7fELF")):
+            raise Unfit(f"{path.name} is not a folder, a zip, a .py file or a Linux program")
+    elif not path.is_file() or not os.access(path, os.X_OK):
+        raise Unfit(
+            f"{path.name} is not executable. Allow it ({join_command('chmod', '+x', path)}), "
+            f'or quote the command that runs it, such as "node {path.name}"'
+        )
+    return _with_manifest(path.parent, [str(path)], {"bot": path}, {}, ["./bot"])
+
+
+def files_of_command(command: tuple[str, ...], handed_in: bool) -> BotFiles:
+    """Its content is what its words name. The words go into a manifest, and so into its hash."""
+    kept: dict[str, Path | bytes] = {}
+    left_out, ignored, words = dict[str, str](), read_ignore_file(Path()), list(command)
+    words[0] = command[0] if is_own_program(command[0]) else Path(command[0]).name
+    for at, word in enumerate(command):
+        option, equals, value = word.partition("=") if not os.path.exists(word) else ("", "", word)
+        path = Path(os.path.abspath(value))
+        if at and command[at - 1] == "-m":
+            modules = filter(os.path.isfile, python.module_files(f"{word}.__main__", Path.cwd()))
+            found = {file for module in modules for file in (module, *python.imports_of(module))}
+            kept |= {file.relative_to(Path.cwd()).as_posix(): file for file in found}
+        elif not (at or is_own_program(word)) or not os.path.exists(value):
+            continue
+        elif ignored.match_file(os.path.relpath(path) + "/" * path.is_dir()):
+            left_out[value] = IGNORED
+        elif path.is_file() or (path.is_dir() and Path.cwd() in path.parents):
+            own, others = _named_by(path, handed_in)
+            clashes = any(kept.get(name, file) != file for name, file in own.items())
+            kept |= {f"{at}/" * clashes + name: file for name, file in own.items()}
+            left_out |= others
+            words[at] = option + equals + f"{at}/" * clashes + path.name
+    return _with_manifest(Path.cwd(), list(command), kept, left_out, words)
+
+
+def _named_by(path: Path, handed_in: bool) -> tuple[dict[str, Path], dict[str, str]]:
+    """A file with what it imports, or a folder's files; and what is left out."""
+    if path.is_dir():
+        listing = Listing(path, None, follow_links=not handed_in)
+        inside = {f"{path.name}/{name}": file for name, file in listing.kept.items()}
+        return inside, {f"{path.name}/{name}": why for name, why in listing.left_out.items()}
+    folder, left_out = path.parent, {}
+    files = {file.relative_to(folder).as_posix(): file for file in python.imports_of(path)}
+    for name, file in files.items():
+        # Among a class's lone files, nobody may import another's.
+        if handed_in and file != path and _is_anothers(file, folder):
+            left_out[name] = "it may be another bot's; hand in a folder with both"
+    files = {name: file for name, file in files.items() if name not in left_out} | {path.name: path}
+    for text in set().union(*map(python.texts_in, files.values())) - {*files, *left_out}:
+        if text.strip("./") and not os.path.isabs(text) and os.path.exists(folder / text):
+            left_out[text] = "the code names it, but only a folder's bot takes such files along"
+    return files, left_out
+
+
+def _is_anothers(module: Path, folder: Path) -> bool:
+    top = folder / module.relative_to(folder).parts[0]
+    if not module.resolve().is_relative_to(folder.resolve()):
+        return True
+    return _holds_a_bot(list(top.rglob("*"))) if top.is_dir() else python.starts_a_bot(top)
+
+
+def _of_script(path: Path, handed_in: bool) -> BotFiles:
+    (kept, left_out), run = _named_by(path, handed_in), ["python", str(path)]
+    # Its own name is only a label, so it becomes bot.py, unless an import needs either name.
+    if path.name != "bot.py" and ("bot.py" in kept or path in python.imports_of(path)):
+        return _with_manifest(path.parent, run, kept, left_out, ["python", f"./{path.name}"])
+    kept["bot.py"] = kept.pop(path.name)
+    return BotFiles(path.parent, run, kept, left_out, Manifest(run=["python", "./bot.py"]))
+
+
+def _with_manifest(
+    folder: Path, run: list[str], kept: Files, left_out: Mapping[str, str], command: list[str]
+) -> BotFiles:
+    written = f"run = {json.dumps(command, ensure_ascii=False)}\n".encode(errors="replace")
+    manifest = Manifest.model_construct(run=command)
+    return BotFiles(folder, run, {**kept, MANIFEST: written}, left_out, manifest)
+
+
+def _of_folder(folder: Path, handed_in: bool) -> BotFiles:
+    if handed_in:
+        _refuse_links_out(folder)
+    manifest = read_manifest(folder)
+    listing = Listing(folder, manifest, follow_links=not handed_in)
+    if links := [name for name, why in listing.left_out.items() if why == LEADS_OUT]:
+        raise _leads_out(links[0])
+    manifest = manifest or _implied(
+        [f for name, f in listing.kept.items() if "/" not in name], folder
+    )
+    return BotFiles(folder, manifest.run, listing.kept, listing.left_out, manifest)
+
+
+def manifest_of(snapshot: Path) -> Manifest:
+    """Of an unpacked snapshot, which has nothing to leave out."""
+    return read_manifest(snapshot) or _implied(list(snapshot.iterdir()), snapshot)
+
+
+def _implied(files: list[Path], folder: Path) -> Manifest:
+    scripts = python.main_scripts(files) or list(filter(python.is_script, files))
+    if len(scripts) != 1:
+        raise _several(scripts, folder)
+    return Manifest.model_construct(run=["python", f"./{scripts[0].name}"])
+
+
+def _holds_a_bot(files: list[Path]) -> bool:
+    return any(file.name.lower() in _MANIFESTS for file in files) or bool(
+        python.main_scripts(files)
+    )
+
+
+def _refuse_links_out(folder: Path) -> None:
+    """Among the files that are read before the rest are listed."""
+    for path in folder.iterdir():
+        is_read = path.name.lower() in (MANIFEST, IGNORE_FILE, ".zsir")
+        if is_read and not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
+            raise _leads_out(path.name)
+
+
+def _leads_out(name: str) -> Unfit:
+    return Unfit(f"the link {name} leads out of the bot; zsir pack copies in what it leads to")
+
+
+def _several(found: list[Path], top: Path) -> Unfit:
+    if not found:
+        return Unfit(f"it has no {MANIFEST} and no bot.py")
+    names = ", ".join(str(path.relative_to(top)) for path in sorted(found)[:3])
+    return Unfit(f"it holds several bots: {names}; a {MANIFEST} can say which to run")

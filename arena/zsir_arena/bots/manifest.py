@@ -1,0 +1,131 @@
+"""Reads and writes bot.toml, which says how to build and run the bot in a folder."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+import tomli_w
+from pydantic import Field, JsonValue, field_validator
+from pydantic_core import from_json
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.identity import name_fault
+from zsir_arena.settings import Settings, read_settings
+from zsir_arena.system import join_command, split_command
+
+MANIFEST = "bot.toml"
+# Both must fit the command line or the environment of a new process, on any system.
+_LONGEST_COMMAND = 8000
+_LARGEST_PARAMS = 30_000
+_SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>"}
+
+
+class Manifest(Settings):
+    name: str | None = Field(default=None, description="text")
+    build: str | list[str] | None = Field(
+        default=None, description="a command, or a list of arguments"
+    )
+    run: list[str] = Field(description="a command, or a list of arguments")
+    protocol: Literal["grpc", "stdio"] = Field(default="grpc", description='"grpc" or "stdio"')
+    params: dict[str, JsonValue] = Field(
+        default={}, description="a table of numbers, text and lists"
+    )
+
+    @property
+    def build_command(self) -> str:
+        return join_command(*self.build) if isinstance(self.build, list) else self.build or ""
+
+    def command_in(self, folder: Path, python: Callable[[], str]) -> tuple[str, ...]:
+        """Its "python" is whichever interpreter the bot should run on."""
+        first, *rest = self.run
+        if first in ("python", "python3", "py"):
+            return python(), *rest
+        if first.lower().endswith(".py"):
+            return python(), first, *rest
+        own = Path(first).name != first or os.path.isfile(folder / first)
+        return str(folder / first) if own else first, *rest
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        if fault := name_fault(name):
+            raise ValueError(fault)
+        return name.strip()
+
+    @field_validator("build", mode="before")
+    @classmethod
+    def _tidy(cls, build: object) -> object:
+        return _with_plain_spaces(build) if isinstance(build, str) else build
+
+    @field_validator("run", mode="before")
+    @classmethod
+    def _split(cls, run: object) -> object:
+        words = split_command(_with_plain_spaces(run)) if isinstance(run, str) else run
+        if words == []:
+            raise ValueError("it is empty")
+        if isinstance(run, str) and isinstance(words, list) and _SHELL_WORDS & set(words):
+            raise ValueError('it is run with no shell; for one, write ["sh", "-c", "…"]')
+        return words
+
+    @field_validator("run", "build")
+    @classmethod
+    def _check_command(cls, command: str | list[str]) -> str | list[str]:
+        whole = " ".join(command) if isinstance(command, list) else command
+        if "\0" in whole or len(whole) > _LONGEST_COMMAND:
+            raise ValueError(f"a command has no NUL, and at most {_LONGEST_COMMAND:,} characters")
+        return command
+
+    @field_validator("protocol", mode="before")
+    @classmethod
+    def _any_case(cls, protocol: object) -> object:
+        return protocol.strip().lower() if isinstance(protocol, str) else protocol
+
+    @field_validator("params")
+    @classmethod
+    def _check_params(cls, params: dict[str, Any]) -> dict[str, Any]:
+        # A key written at the end of the file lands in the last table, whatever was meant.
+        if isinstance(params.get("build"), str) or params.get("protocol") in ("grpc", "stdio"):
+            raise ValueError('"build" and "protocol" belong above the line [params]')
+        try:
+            size = len(json.dumps(params, allow_nan=False))
+        except ValueError:
+            raise ValueError("JSON cannot carry inf or nan") from None
+        if size > _LARGEST_PARAMS:
+            raise ValueError(f"they are over {_LARGEST_PARAMS:,} bytes; keep a model in a file")
+        return params
+
+
+def _with_plain_spaces(command: str) -> str:
+    """One pasted from a web page may have no-break spaces."""
+    return command.replace("\xa0", " ")
+
+
+def file_named(folder: Path, name: str) -> Path | None:
+    """In any letter case, as it would be found on Windows or macOS."""
+    found = [path for path in folder.iterdir() if path.name.lower() == name and path.is_file()]
+    return max(found, default=None)
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    if path := file_named(folder, MANIFEST):
+        return read_settings(path, Manifest)
+    if misnamed := file_named(folder, f"{MANIFEST}.txt"):
+        raise ArenaError(f"{misnamed} must be renamed to {MANIFEST}.")
+    return None
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    file = file_named(folder, MANIFEST) or folder / MANIFEST
+    file.write_bytes(tomli_w.dumps(manifest.model_dump(exclude_defaults=True)).encode())
+
+
+def read_sent_params(text: str) -> dict[str, Any]:
+    """Parameters that come as JSON, held to what a manifest could say. Raises `ValueError`."""
+    manifest = Manifest(run=["-"], params=from_json(text or "{}"))
+    try:
+        tomli_w.dumps(manifest.params)
+    except TypeError:
+        raise ValueError("TOML has no null") from None
+    return manifest.params

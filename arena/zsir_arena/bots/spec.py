@@ -1,0 +1,146 @@
+"""Takes apart a BOT argument: `[NAME=]TARGET[,KEY=VALUE...]`, or `[NAME=]COMMAND`."""
+
+import difflib
+import os
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from zsir_arena.bots.built_in import BUILT_IN
+from zsir_arena.errors import ArenaError, UsageError
+from zsir_arena.identity import check_name, tidy_name
+from zsir_arena.system import split_command
+
+_LONGEST_PATH = 4096
+_LONGEST_SPEC = 40_000
+_SETTING = re.compile(r'(?:=\s*"[^"]*"(?=\s*(?:,|$))|\\,|[^,])+')
+_KINDS = (
+    "A bot is random, greedy, sampler, a folder, a zip, a .py file, a quoted command, or remote."
+)
+
+
+class Spec(NamedTuple):
+    """A bot as it was typed or handed in. It has a word, a path or a command."""
+
+    name: str = ""
+    """If it was given one."""
+    word: str = ""
+    """A built-in's name, or "remote"."""
+    path: Path | None = None
+    """A command's is its script or program, if that is a file of the bot's own."""
+    command: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
+    roster_id: str = ""
+    origin: str = ""
+    """The same whenever the same bot is entered again."""
+
+    @property
+    def missing(self) -> bool:
+        """Whether it is a roster's row with nothing handed in."""
+        return bool(self.roster_id) and not (self.path and os.path.exists(self.path))
+
+    def name_by_path(self, depth: int = 1) -> str:
+        """The last parts of its path: `bot`, and then `paprika/bot`."""
+        if not (path := self.path):
+            return tidy_name(self.word or Path(*self.command[:1]).stem)
+        parts = *path.parts[1:-1], path.name if path.is_dir() else path.stem
+        return tidy_name("/".join(parts[-depth:]))
+
+
+def read_spec(text: str) -> Spec:
+    """A path that exists is always just a path, whatever "=" or "," it holds."""
+    if "\0" in text or len(text) > _LONGEST_SPEC:
+        raise UsageError(f"a bot has no NUL, and at most {_LONGEST_SPEC:,} characters.")
+    if spec := _read_target(text):
+        return spec
+    name, _, rest = text.partition("=")
+    if (spec := _read_target(rest)) and not _begins_a_command(name, spec):
+        return spec._replace(name=check_name(name) if name else "")
+    if named := re.fullmatch(r"([\w.+-]+)=(.+)", text, re.DOTALL):
+        return _read_command(named[2])._replace(name=check_name(named[1]), origin=text)
+    return _read_command(text)
+
+
+def spec_of_path(path: Path, settings: tuple[str, ...] = ()) -> Spec:
+    path = Path(os.path.abspath(path))
+    path = path.parent if path.name.lower() == "bot.toml" else path
+    return Spec(path=path, settings=settings, origin=",".join([str(path), *settings]))
+
+
+def _read_target(text: str) -> Spec | None:
+    """The longest target wins."""
+    commas = [at for at, letter in enumerate(text[:_LONGEST_PATH]) if letter == ","]
+    for end in (len(text), *reversed(commas)):
+        path, word = os.path.expanduser(text[:end]), text[:end].lower()
+        is_word = word in (*BUILT_IN, "remote") and not _is_marked_as_a_bot(Path(path))
+        if is_word or os.path.lexists(path):
+            settings = tuple(_SETTING.findall(text[end:]))
+            if not is_word:
+                return spec_of_path(Path(path), settings)
+            if settings and word in BUILT_IN:
+                raise UsageError(f"the built-in {word} has no parameters, so not {settings[0]}.")
+            return Spec(word=word, settings=settings, origin=word)
+    return None
+
+
+def _is_marked_as_a_bot(path: Path) -> bool:
+    marks = (file.name.lower() in ("bot.toml", "bot.py") for file in path.glob("*"))
+    return os.path.isfile(path) or any(marks)
+
+
+def _begins_a_command(name: str, target: Spec) -> bool:
+    """Whether what stands before a "=" is no name, as in `python bot.py --style=greedy`."""
+    first, *rest = name.split() or [""]
+    if not rest:
+        return False
+    if os.path.isfile(first) or any(re.match(r"--?\w", w) or os.path.isfile(w) for w in rest):
+        return True
+    if target.word and shutil.which(first):
+        raise UsageError(
+            f"{name}={target.word} could be a command, or a name for {target.word}. "
+            "Put NAME= before a command, and leave the spaces out of a name."
+        )
+    return False
+
+
+def _read_command(text: str) -> Spec:
+    try:
+        command = split_command(text)
+    except ValueError as error:
+        raise UsageError(f"cannot read the command {text!r}: {str(error).lower()}.") from None
+    if not command:
+        raise UsageError(f"a bot cannot be empty. {_KINDS}")
+    if not shutil.which(command[0]):
+        if not shutil.which(here := os.path.join(".", command[0])):  # noqa: PTH118  # Path drops ./
+            raise ArenaError(_not_found(text, command))
+        command[0] = here
+    own = command[:1] if is_own_program(command[0]) else filter(os.path.isfile, command[1:])
+    path = next((Path(os.path.abspath(word)) for word in own), None)
+    return Spec(path=path, command=tuple(command), origin=text)
+
+
+def is_own_program(word: str) -> bool:
+    """Whether a command's first word is a file of the bot's, and not a tool such as python."""
+    name = Path(word).name
+    on_the_path = shutil.which(name)
+    is_tool = re.fullmatch(r"python[\d.]*(\.exe)?", name) or (
+        on_the_path and Path(on_the_path).resolve() == Path(word).resolve()
+    )
+    return name != word and not is_tool
+
+
+def _not_found(text: str, command: list[str]) -> str:
+    if len(command) > 1 and os.path.isfile(command[0]):
+        return f"{command[0]} is not executable, so the bot {text!r} cannot start."
+    known = [*BUILT_IN, "remote", *(path.name for path in Path().glob("*.py"))]
+    close = difflib.get_close_matches(text.split(",")[0], known, n=1)
+    hint = f"Did you mean {close[0]}?" if close else _KINDS
+    lacking = f"no such file, and no program {command[0]!r}" if command[1:] else "no such file"
+    return f"cannot find the bot {text!r}: there is {lacking}. {hint}"
+
+
+def by_path(depth: int) -> Callable[[Spec, str, object], str]:
+    """For `tell_apart`. A name that was given stays as it is."""
+    return lambda spec, label, _: label if spec.name or spec.word else spec.name_by_path(depth)

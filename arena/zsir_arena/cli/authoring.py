@@ -1,0 +1,160 @@
+"""The commands `zsir new`, `check`, `debug` and `pack`."""
+
+from itertools import groupby
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from zsir import Move
+from zsir_arena.cli import options
+from zsir_arena.cli.terminal import columns, show
+from zsir_arena.quantities import LARGEST_BOT, read_size
+from zsir_arena.text import count, duration, say, size
+
+if TYPE_CHECKING:
+    from zsir_arena.authoring.check import Finding
+    from zsir_arena.authoring.debug import Rerun
+    from zsir_arena.bots.finder import BotFiles
+    from zsir_arena.identity import Entrant
+
+_MOST_FILES_LISTED = 20  # of one folder
+
+
+def new(
+    language: Annotated[
+        str,
+        typer.Argument(
+            metavar="LANGUAGE",
+            help="python, typescript, go, rust, java or c; or an example: learner or champion.",
+        ),
+    ],
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write it.")],
+) -> None:
+    """Write a starter bot that plays at once and is yours to change."""
+    from zsir_arena.authoring.new import write_starter
+
+    commands, lacking = write_starter(language, folder)
+    show(f"Wrote {folder}. Its README.md says what is where. Play it:\n")
+    show(indent("\n".join(commands), "    "))
+    if lacking:
+        say(f"\nFirst, it {lacking}.")
+
+
+def check(
+    bot: options.Bot,
+    move_time: options.MoveTime = "1s",
+    reserve: options.Reserve = "5s",
+    listen: options.Listen = None,
+) -> None:
+    """Test a bot against the protocol, and list its files.
+
+    It is led through every kind of situation, and told how to mend what it gets wrong.
+    """
+    from zsir_arena.authoring.check import check_bot
+    from zsir_arena.authoring.pack import list_files
+    from zsir_arena.bots.spec import read_spec
+    from zsir_arena.referee.format import Format
+
+    clock, failed = Format.read(move_time=move_time, reserve=reserve).clock, []
+
+    def report(finding: "Finding") -> None:
+        if finding.trouble:
+            failed.append(finding.situation)
+            show(f"FAILED  {finding.situation}: {finding.trouble}.")
+            show(indent(finding.explanation, " " * 8))
+        else:
+            show(f"passed  {finding.situation}")
+
+    name, times = check_bot(bot, clock, listen, report)
+    if files := list_files(read_spec(bot)):
+        show()
+        show_files(files)
+    if times.moves:
+        show(
+            f"\nThink time: median {duration(times.percentile(50))}, longest "
+            f"{duration(times.longest)}, of {duration(clock.move_seconds)} a move."
+        )
+        if times.longest > clock.move_seconds:
+            show("It overran the move time, and so draws on its reserve.")
+    show(f"{name} failed {count(len(failed), 'check')}." if failed else f"{name} passed them all.")
+    raise typer.Exit(1 if failed else 0)
+
+
+def debug(
+    bot: options.Bot,
+    file: options.RecordsFile,
+    match: options.MatchId = None,
+    seat: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Whose turns.  [default: the bot's, or that at fault]"),
+    ] = None,
+    move: Annotated[
+        int | None, typer.Option(metavar="N", help="Stop at this move, as zsir show numbers it.")
+    ] = None,
+    listen: options.Listen = None,
+) -> None:
+    """Give a bot the turns of a recorded match again.
+
+    There is no clock, and the bot has this terminal.
+    """
+    from zsir_arena.authoring.debug import debug_bot
+    from zsir_arena.referee.recorded_match import find_match
+
+    recorded, reruns = find_match(file, match), []
+
+    def begin(number: int, entrant: "Entrant") -> None:
+        settings = "".join(f", {key}={value}" for key, value in entrant.values.items())
+        show(f"Match {recorded.id}, seat {number} ({recorded.seats[number]}){settings}")
+
+    def report(turn: "Rerun") -> None:
+        reruns.append(turn)
+        show(_describe(turn))
+
+    debug_bot(bot, recorded, seat, move, listen, begin, report)
+    if changed := [str(turn.view.move_number) for turn in reruns if not turn.same]:
+        show(f"Of {count(len(reruns), 'turn')}, these differ from the record: {', '.join(changed)}")
+    else:
+        show(f"It moved as recorded in {count(len(reruns), 'turn')}.")
+
+
+def pack(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The bot.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="[default: FOLDER.zip, beside it]")
+    ] = None,
+    max_size: options.MaxSize = LARGEST_BOT,
+) -> None:
+    """Zip a bot with its dependencies, and list its files.
+
+    It is then ready for a tournament, where there is no network.
+    """
+    from zsir_arena.authoring.pack import write_pack
+
+    out = write_pack(folder, out, read_size("--max-size", max_size), show_files)
+    show(f"Wrote {out} ({size(out.stat().st_size)}).")
+
+
+def show_files(files: "BotFiles") -> None:
+    rows = []
+    for top, group in groupby(sorted(files.kept), lambda name: name.partition("/")[0]):
+        names = list(group)
+        many = len(names) > _MOST_FILES_LISTED
+        rows += (
+            [["in", f"{top}/", count(len(names), "file")]]
+            if many
+            else [["in", n, ""] for n in names]
+        )
+    show(columns([*rows, *(["out", name, why] for name, why in files.left_out.items())], "<"))
+
+
+def _describe(turn: "Rerun") -> str:
+    view, then, now = turn.view, turn.then, turn.now
+    position = f"hand {' '.join(view.hand):11}  trick {' '.join(view.trick.moves) or '-':11}"
+    line = f"move {view.move_number:3}  {position}  "
+    was = f"was {then.notation}" if then else "was forfeited"
+    if not isinstance(now, Move):
+        return f"{line}{was}, now forfeits: {now.reason}"
+    line += now.notation if turn.same else f"{was}, now {now.notation}"
+    return f"{line}  ({duration(turn.seconds)})" + (f"  # {now.note}" if now.note else "")

@@ -1,0 +1,72 @@
+"""The commands `zsir serve`, `submit` and `connect`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zsir.score import Score
+from zsir_arena.cli import options
+from zsir_arena.cli.authoring import show_files
+from zsir_arena.cli.terminal import show
+from zsir_arena.quantities import LARGEST_BOT, read_size
+from zsir_arena.text import count
+
+
+def serve(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the ladder is kept.")],
+    listen: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="For bots.  [default: 127.0.0.1:7470]")
+    ] = None,
+    web: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="For pages.  [default: 127.0.0.1:7480]")
+    ] = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    trusted: options.Trusted = False,
+) -> None:
+    """Run a ladder until it is stopped. Its settings are in DIR/ladder.toml."""
+    from zsir_arena.ladder.server import serve_ladder
+
+    def announce(url: str, address: str) -> None:
+        show(f"The ladder is at {url}, and takes bots at {address}.")
+
+    serve_ladder(folder, listen, web, jobs, cluster, trusted, announce)
+
+
+def submit(
+    bot: Annotated[
+        str, typer.Argument(metavar="FOLDER", help="The bot, as [NAME=]FOLDER[,KEY=VALUE].")
+    ],
+    address: options.Server = None,
+    ca: options.Ca = None,
+    insecure: options.Insecure = False,
+    max_size: options.MaxSize = LARGEST_BOT,
+) -> None:
+    """Upload a version to a ladder. It replaces the last once it has been built and checked."""
+    from zsir_arena.authoring.pack import pack
+    from zsir_arena.bots.spec import read_spec
+    from zsir_arena.ladder.client import LadderClient
+
+    client, limit = LadderClient.of(address, ca, insecure), read_size("--max-size", max_size)
+    spec = read_spec(bot)
+    client.list_versions()  # a wrong address or token should not wait for a build
+    outcome = client.submit(*pack(spec, limit, show_files))
+    show(f"{outcome.name} is accepted, and now plays as version {outcome.version}.")
+
+
+def connect(
+    bot: options.Bot,
+    address: options.Server = None,
+    ca: options.Ca = None,
+    insecure: options.Insecure = False,
+) -> None:
+    """Play a bot on a ladder from this machine, until Ctrl-C."""
+    from zsir_arena.ladder.client import LadderClient
+    from zsir_arena.ladder.connect import connect_bot
+
+    def report(name: str, score: Score) -> None:
+        if score.matches:
+            show(f"{name} won {score.wins:,} of {count(score.matches, 'match')}.")
+
+    connect_bot(LadderClient.of(address, ca, insecure), bot, report)

@@ -1,0 +1,63 @@
+"""The commands `zsir view` and `play`."""
+
+import os
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zsir_arena.cli import options
+from zsir_arena.cli.terminal import show
+from zsir_arena.text import count, say
+
+
+def view(
+    source: Annotated[
+        Path, typer.Argument(metavar="FILE_OR_DIR", help="Records, a tournament or a ladder.")
+    ],
+    web: options.Web = None,
+    static: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Write the public pages as files instead.")
+    ] = None,
+    players: options.OnlyPlayers = None,
+    target: options.OnlyTarget = None,
+) -> None:
+    """See standings and replays in the browser."""
+    from zsir_arena.transport.address import parse_address
+    from zsir_arena.web.static_site import write_site
+    from zsir_arena.web.view import open_site, serve_site
+
+    address = parse_address(web)
+    with open_site(source, players, target, own=address.local and not static) as site:
+        if static:
+            write_site(site, static)
+            show(f"Wrote {static}, with {count(site.standings.stored, 'replay')}.")
+        else:
+            serve_site(site, address, _announce)
+
+
+def play(
+    bot: options.Bot,
+    players: options.Players = None,
+    target: options.Target = 1,
+    partner: Annotated[
+        str | None, typer.Option(metavar="BOT", help="With four players.  [default: the same bot]")
+    ] = None,
+    web: options.Web = None,
+) -> None:
+    """Take a seat against a bot, in the browser."""
+    from zsir_arena.web.play import play_in_browser
+
+    play_in_browser(bot, partner, players, target, web, _announce)
+
+
+def _announce(url: str) -> None:
+    show(url)
+    say("Open that in a browser. Ctrl-C ends it.")
+    # With no desktop, the browser found would be one that takes over this terminal.
+    desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
+    if desktop and sys.stdout.isatty():
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

@@ -1,1 +1,0 @@
-"""Finds bots, runs them as processes, and puts them in seats."""

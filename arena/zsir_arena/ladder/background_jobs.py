@@ -1,0 +1,42 @@
+"""Fits ratings, lists versions, and handles uploads and downloads, in a worker process.
+
+In the referee's own process they would delay its messages.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from zsir_arena.bots.archives import pack_zip
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.bots.snapshot import open_bot
+from zsir_arena.bots.spec import spec_of_path
+from zsir_arena.identity import Entrant
+from zsir_arena.ladder.matchmaking import Knowledge
+from zsir_arena.store.admin import BotAdmin
+from zsir_arena.store.history import note_ratings
+from zsir_arena.store.store import Store
+
+
+def refit(folder: Path) -> Knowledge:
+    with Store(folder) as store:
+        entrants, wins = note_ratings(store).matrix()
+    return Knowledge.of([entrant.id for entrant in entrants], wins)
+
+
+def list_versions(folder: Path, owner: str) -> list[dict[str, Any]]:
+    with Store(folder) as store:
+        return BotAdmin(store, owner).list_versions()
+
+
+def write_records(folder: Path, owner: str, name: str, version: str, path: Path) -> None:
+    with Store(folder) as store, path.open("w", encoding="utf-8") as file:
+        file.writelines(f"{record}\n" for record in BotAdmin(store, owner).records(name, version))
+
+
+def take_upload(upload: Path, limit: int, cache: BuildCache) -> Entrant:
+    """Its name is empty unless its bot.toml gives one."""
+    spec = spec_of_path(upload)
+    with open_bot(spec, limit, handed_in=True) as files:
+        archive, entrant = pack_zip(files.kept, limit), files.entrant(spec)
+    cache.keep_snapshot(entrant.hash, archive)
+    return entrant._replace(name=files.manifest.name or "")

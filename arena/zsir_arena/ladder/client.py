@@ -1,0 +1,135 @@
+"""Calls a ladder from an author's machine, to upload a bot or to look after their own."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
+
+import grpc
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from zsir.channel import open_channel
+from zsir.v1 import ladder_pb2 as pb
+from zsir_arena.errors import ArenaError, BotError, UsageError
+from zsir_arena.identity import Entrant
+from zsir_arena.system import hide_own_environment
+from zsir_arena.text import say, size
+
+_SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
+SILENCE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+_CHUNK = 1024 * 1024
+_Response = TypeVar("_Response", bound=Message)
+
+
+@dataclass(frozen=True)
+class LadderClient:
+    address: str
+    token: str = field(repr=False)
+    ca: Path | None = None
+    insecure: bool = False
+
+    @classmethod
+    def of(cls, address: str | None, ca: Path | None, insecure: bool) -> "LadderClient":
+        """With the token in ZSIR_TOKEN."""
+        if not address:
+            raise UsageError("say which ladder, with --server HOST:PORT.")
+        is_host = "/" not in address and address.split(":")[-1].isdigit()
+        if not is_host and not address.startswith("unix:"):
+            raise UsageError(
+                f"--server is HOST:PORT, as the ladder's join page gives it, not {address}."
+            )
+        # Taken out, so that neither a bot nor its build inherits it.
+        token = os.environ.pop("ZSIR_TOKEN", "").strip()
+        hide_own_environment()
+        if not token or not token.isascii() or not token.isprintable():
+            raise UsageError("put your account's token, from the organiser, in ZSIR_TOKEN.")
+        return cls(address, token, ca, insecure)
+
+    def channel(self) -> grpc.Channel:
+        try:
+            return open_channel(self.address, self.ca, self.insecure)
+        except OSError as error:
+            raise ArenaError(f"cannot read {self.ca}: {error.strerror}.") from None
+
+    def health(self, seconds: float) -> grpc.StatusCode:
+        """OK from a ladder. Anything but the codes of silence is an answer from something."""
+        with self.channel() as channel:
+            check: grpc.UnaryUnaryMultiCallable[bytes, bytes]
+            check = channel.unary_unary("/grpc.health.v1.Health/Check")
+            try:
+                check(b"", timeout=seconds)
+            except grpc.RpcError as error:
+                return error.code()
+        return grpc.StatusCode.OK
+
+    def explain(self, error: grpc.RpcError) -> str:
+        if error.code() not in SILENCE and self.health(5) not in (grpc.StatusCode.OK, *SILENCE):
+            return (
+                f"{self.address} does not answer as a ladder does ({error.details()}). Its join "
+                "page gives the port for bots, which is not the one for pages."
+            )
+        if error.code() is not grpc.StatusCode.UNAVAILABLE:
+            return f"the ladder at {self.address} says: {error.details()}"
+        return (
+            f"cannot reach a ladder at {self.address} ({error.details()}). If its certificate is "
+            "its own, or it has one on this machine, give --ca FILE."
+        )
+
+    def submit(self, entrant: Entrant, archive: bytes) -> pb.SubmitResponse:
+        """Raises `BotError` unless it is accepted."""
+        pieces = (
+            pb.SubmitRequest(chunk=archive[at : at + _CHUNK])
+            for at in range(0, len(archive), _CHUNK)
+        )
+        first = next(pieces)
+        first.name, first.name_is_final, first.params_json = entrant.name, True, entrant.params
+        say(f"Uploading {entrant.name} ({size(len(archive))}), for the ladder to build and check.")
+        (outcome,) = self._call("Submit", chain([first], pieces), pb.SubmitResponse)
+        if outcome.failure:
+            raise BotError(outcome.name, f"was not accepted: it {outcome.failure}", outcome.detail)
+        if not outcome.params_json and entrant.values:
+            say("This ladder's zsir is older, so the bot plays with its bot.toml's parameters.")
+        return outcome
+
+    # The rest is as the ladder's own `BotAdmin` does it.
+
+    def list_versions(self) -> list[dict[str, Any]]:
+        (listed,) = self._call("ListVersions", [pb.ListVersionsRequest()], pb.ListVersionsResponse)
+        return [
+            json_format.MessageToDict(version, always_print_fields_with_no_presence=True)
+            for version in listed.versions
+        ]
+
+    def log(self, name: str, version: str = "") -> bytes:
+        request = pb.GetLogRequest(name=name, version=version)
+        (response,) = self._call("GetLog", [request], pb.GetLogResponse)
+        return response.output
+
+    def records(self, name: str, version: str = "") -> Iterator[str]:
+        request = pb.GetRecordsRequest(name=name, version=version)
+        for response in self._call("GetRecords", [request], pb.GetRecordsResponse):
+            yield from response.records
+
+    def roll_back(self, name: str, version: str = "") -> str:
+        request = pb.RollBackRequest(name=name, version=version)
+        (response,) = self._call("RollBack", [request], pb.RollBackResponse)
+        return response.version
+
+    def retire(self, name: str) -> None:
+        (_,) = self._call("Retire", [pb.RetireRequest(name=name)], pb.RetireResponse)
+
+    def _call(
+        self, method: str, requests: Iterable[Message], kind: type[_Response]
+    ) -> Iterator[_Response]:
+        with self.channel() as channel:
+            call: grpc.StreamStreamMultiCallable[bytes, _Response] = channel.stream_stream(
+                f"/{_SERVICE}/{method}", response_deserializer=kind.FromString
+            )
+            sent = (request.SerializeToString() for request in requests)
+            try:
+                yield from call(sent, metadata=(("authorization", f"Bearer {self.token}"),))
+            except grpc.RpcError as error:
+                raise ArenaError(self.explain(error)) from None

@@ -1,0 +1,139 @@
+"""A ladder's schedule: keeps its tables busy for as long as there is something to learn."""
+
+from collections import Counter
+from contextlib import AsyncExitStack
+from functools import partial
+from random import Random, randrange
+
+import trio
+
+from zsir_arena.identity import Entrant
+from zsir_arena.ladder.config import Config
+from zsir_arena.ladder.hosted_bots import MOST_SEATS, HostedBots
+from zsir_arena.ladder.matchmaking import Matchmaker
+from zsir_arena.ladder.monitoring import Monitor
+from zsir_arena.ladder.remote_bots import RemoteBot, RemoteBots
+from zsir_arena.referee.match import MatchSettings, Result
+from zsir_arena.referee.seat import Seat
+from zsir_arena.referee.series import Enough, play_series
+from zsir_arena.runs.results import ResultWriter
+from zsir_arena.runs.scheduler import Absent, Pairing, Scheduler
+from zsir_arena.store.store import Store
+from zsir_arena.workers.jobs import Play
+from zsir_arena.workers.pool import Pool, WorkerLost
+
+# A pairing ends with the match that passes either limit, so that a newcomer soon gets a table.
+_PAIRING_MATCHES = 40
+_PAIRING_SECONDS = 5.0
+_FIRST_REST_SECONDS = 10.0
+
+
+class LadderPairings(Scheduler):
+    pause_seconds = 0.025  # spread out, so that moves do not queue
+
+    def __init__(
+        self,
+        store: Store,
+        reader: Store,
+        config: Config,
+        pool: Pool,
+        hosted_bots: HostedBots,
+        remote_bots: RemoteBots,
+        monitor: Monitor,
+    ) -> None:
+        super().__init__(ResultWriter(store, _FIRST_REST_SECONDS), pool)
+        self.matchmaker = Matchmaker(config.settled_within, config.most_matches, Random())
+        self.hosted: dict[int, Entrant] = {}
+        self._reader = reader
+        self._config = config
+        self._hosted_bots = hosted_bots
+        self._remote_bots = remote_bots
+        self._monitor = monitor
+        self._seated: dict[Pairing, list[RemoteBot | None]] = {}
+        remote_bots.on_free = self.changed
+
+    def next_pairing(self) -> Pairing | None:
+        self._monitor.tables.set(len(self.playing))
+        # Tables, and whether there is room for another, by how many of the two bots are remote.
+        tables = Counter(sum(map(bool, seated)) for seated in self._seated.values())
+        remote_room = tables[1] + tables[2] < self._config.remote_tables
+        room = tables[0] < self._pool.size, remote_room and tables[1] < MOST_SEATS, remote_room
+        present = self._remote_bots.present.values() if remote_room else ()
+        remote = {bot.seat.entrant.id: bot for bot in present if bot.free}
+        field = {number: bot.seat.entrant for number, bot in remote.items()}
+        field |= self.hosted if any(room[:2]) else {}
+
+        def may_meet(one: int, other: int) -> bool:
+            owner = field[one].owner
+            apart = not owner or owner != field[other].owner
+            return apart and room[(one in remote) + (other in remote)]
+
+        free = [number for number, entrant in field.items() if self.is_rested(entrant)]
+        if not (pair := self.matchmaker.pair(free, may_meet)):
+            return None
+        if out := [n for n in pair if n not in remote and not self._is_active(field[n])]:
+            del self.hosted[out[0]]  # since the last review
+            return self.next_pairing()
+        # The first lead is drawn, since a pairing may end after any match.
+        numbers = self.results.numbers(_PAIRING_MATCHES, played=randrange(4))
+        pairing = Pairing((field[pair[0]], field[pair[1]]), numbers)
+        self._seated[pairing] = [remote.get(number) for number in pair]
+        for bot in filter(None, self._seated[pairing]):
+            bot.seated = True
+        return pairing
+
+    async def play(self, pairing: Pairing) -> None:
+        def take(result: Result) -> None:
+            if not all(map(self._is_active, pairing.entrants)):
+                raise Absent
+            self.take(pairing, result)
+
+        if any(self._seated[pairing]):
+            await self._play_here(pairing, self._seated[pairing])
+        else:
+            job = Play(
+                pairing.entrants, pairing.numbers, self._config.format, False, _PAIRING_SECONDS
+            )
+            await self.play_in_pool(pairing, job, take)
+
+    async def _play_here(self, pairing: Pairing, remote: list[RemoteBot | None]) -> None:
+        end = trio.current_time() + _PAIRING_SECONDS
+
+        def take(result: Result) -> None:
+            fault = result.record["fault"]
+            if fault and (bot := remote[fault["seat"]]) and bot.revoked:
+                raise Enough  # the ladder cut this match short, so it is void
+            self.take(pairing, result)
+            if (
+                fault
+                or trio.current_time() >= end
+                or not all(map(self._is_active, pairing.entrants))
+            ):
+                raise Enough
+
+        async with AsyncExitStack() as stack:
+            seats: list[Seat] = []
+            for entrant, bot in zip(pairing.entrants, remote, strict=True):
+                hosted = self._hosted_bots.seat(entrant, partial(self.results.log, entrant.id))
+                seats.append(bot.seat if bot else await stack.enter_async_context(hosted))
+            settings = MatchSettings(*self._config.format)
+            await play_series([seats], pairing.numbers, settings, take, lambda _: None)
+
+    def take(self, pairing: Pairing, result: Result) -> None:
+        super().take(pairing, result)
+        self._monitor.matches.inc()
+        if fault := (record := result.record)["fault"]:
+            self._monitor.forfeits.labels(record["ending"]).inc()
+            self._monitor.log("forfeit", bot=record["seats"][fault["seat"]], reason=fault["reason"])
+
+    async def worker_lost(self, error: WorkerLost) -> None:
+        self._monitor.log("worker lost", reason=str(error))
+        await trio.sleep(1)
+
+    def ended(self, pairing: Pairing) -> None:
+        for bot in filter(None, self._seated.pop(pairing)):
+            bot.seated = False
+            bot.seat.session.changed()
+
+    def _is_active(self, entrant: Entrant) -> bool:
+        return self._reader.bots.version(entrant.id).state == "active"

@@ -1,0 +1,70 @@
+"""An account's quotas of bots and uploads, and which names it may use."""
+
+from typing import Any
+
+from zsir_arena.bots.built_in import BUILT_IN
+from zsir_arena.bots.manifest import read_sent_params
+from zsir_arena.identity import Entrant, name_fault, name_key
+from zsir_arena.ladder.config import Config
+from zsir_arena.store.store import Store
+from zsir_arena.transport.link import Refusal, Status
+
+TAKEN = "has a name that is taken; give it another, as in NAME=my-bot"
+
+
+class Quotas:
+    """Each check raises a `Refusal` that reads on from "This bot"."""
+
+    def __init__(self, store: Store, config: Config) -> None:
+        self._accounts = store.accounts
+        self._bots = store.bots
+        self._config = config
+
+    def holder(self, token: str) -> str:
+        if owner := self._accounts.holder(token):
+            return owner
+        raise Refusal(Status.UNAUTHENTICATED, "has a wrong or revoked token in ZSIR_TOKEN")
+
+    def check_submission(self, owner: str) -> None:
+        if self._accounts.submissions_today(owner) >= (most := self._config.submissions_per_day):
+            raise Refusal(
+                Status.RESOURCE_EXHAUSTED, f"is over its account's {most} new versions in 24 hours"
+            )
+
+    def check_name(self, owner: str, name: str) -> Entrant | None:
+        """Gives whoever has that name now: the account's own bot, or a rejected upload."""
+        if name_fault(name) or "@" in name:
+            raise Refusal(
+                Status.INVALID_ARGUMENT, "needs a name of printable characters, with no @"
+            )
+        held = self._bots.named(name)
+        anothers = held and held.owner != owner and (held.current or held.excluded)
+        if anothers or name_key(name) in BUILT_IN:
+            raise Refusal(Status.PERMISSION_DENIED, TAKEN)
+        if held and held.excluded:
+            raise Refusal(Status.PERMISSION_DENIED, "was excluded by the organiser")
+        counted, most = (
+            held and held.current and held.state == "active",
+            self._config.bots_per_account,
+        )
+        if not counted and self._bots.count_active(owner) >= most:
+            raise Refusal(
+                Status.RESOURCE_EXHAUSTED, f"is over its account's {most} bots; retire one first"
+            )
+        return held
+
+    def claim(self, owner: str, name: str) -> int:
+        """Gives the account's bot of that name, which may be new. Call it within a transaction."""
+        if held := self.check_name(owner, name):
+            if held.owner == owner:
+                return held.bot
+            self._bots.remove_rejected(held.bot)
+        return self._bots.add_bot(name, owner=owner)
+
+
+def read_own_params(text: str) -> dict[str, Any]:
+    try:
+        return read_sent_params(text)
+    except ValueError:
+        reason = "has parameters that are not a JSON object such as a bot.toml could hold"
+        raise Refusal(Status.INVALID_ARGUMENT, reason) from None

@@ -1,0 +1,169 @@
+"""Remote bots on a ladder: lets them in, enters their versions, and sends them away."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import trio
+
+from zsir import Ending
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.identity import Entrant, canonical, name_key
+from zsir_arena.ladder.config import Config
+from zsir_arena.ladder.monitoring import Monitor
+from zsir_arena.ladder.quotas import TAKEN, Quotas, read_own_params
+from zsir_arena.launch.remote_seat import RemoteSeat
+from zsir_arena.referee.seat import Fault
+from zsir_arena.runs.scheduler import Absent
+from zsir_arena.store.accounts import token_hash
+from zsir_arena.store.store import Store
+from zsir_arena.transport.link import Refusal, Status
+from zsir_arena.transport.session import Session
+
+_NEXT_MATCH_SECONDS = 1.0
+
+
+@dataclass(eq=False)
+class RemoteBot:
+    """One that is connected, or is in a match that it could come back to."""
+
+    seat: RemoteSeat
+    """Its entrant has an id once it is in the store."""
+    token_hash: str
+    seated: bool = False
+    revoked: bool = False
+
+    @property
+    def free(self) -> bool:
+        session = self.seat.session
+        return bool(self.seat.entrant.id) and session.ready and not (session.leaving or self.seated)
+
+    def send_away(self, status: Status, reason: str) -> None:
+        self.seat.session.hang_up(status, reason)
+        self.seat.session.fail(Fault(Ending.DISCONNECT, "it was cut off by the ladder"))
+
+    def revoke(self) -> None:
+        self.revoked = True
+        self.send_away(Status.UNAUTHENTICATED, "has a token that was revoked")
+
+
+def remote_hash(label: str) -> str:
+    """Marked, so that a label cannot pass for a hosted version and play in its name."""
+    is_hash = re.fullmatch("[0-9a-f]{12,}", label)
+    return "~" + (label if is_hash else hashlib.sha256(label.encode()).hexdigest())[:16]
+
+
+class RemoteBots:
+    def __init__(
+        self, store: Store, reader: Store, config: Config, monitor: Monitor, nursery: trio.Nursery
+    ) -> None:
+        """`reader` is for trio's thread alone, so that it never waits for a write."""
+        self.present: dict[str, RemoteBot] = {}
+        self.on_free: Callable[[], object] = bool
+        self._store = store
+        self._reader = reader
+        self._config = config
+        self._monitor = monitor
+        self._nursery = nursery
+
+    def admit(self, hello: pb.Hello) -> Session:
+        try:
+            return self._admit(hello).seat.session
+        except Refusal as refusal:
+            self._monitor.refused(refusal)
+            raise
+
+    def _admit(self, hello: pb.Hello) -> RemoteBot:
+        quotas = Quotas(self._reader, self._config)
+        owner, params = quotas.holder(hello.token), read_own_params(hello.params_json)
+        name = hello.name.strip() or owner.partition("@")[0]
+        entrant = Entrant(name, remote_hash(hello.version), canonical(params), owner, "remote")
+        if not self._config.admits_remote_bots:
+            raise Refusal(Status.PERMISSION_DENIED, "must be submitted: this ladder hosts all bots")
+        quotas.check_name(owner, name)
+        if old := self.present.get(name_key(name)):
+            if old.seat.entrant.owner != owner:
+                raise Refusal(Status.PERMISSION_DENIED, TAKEN)
+            same_token = old.token_hash == token_hash(hello.token)
+            if same_token and old.seat.entrant.identity == entrant.identity:
+                return old
+            if old.seat.session.link:
+                raise Refusal(Status.ALREADY_EXISTS, "is already connected, in another version")
+        others = [bot.seat.entrant.owner for bot in self.present.values() if bot is not old]
+        if others.count(owner) >= (most := self._config.connections_per_account):
+            raise Refusal(Status.RESOURCE_EXHAUSTED, f"is over its account's {most} connections")
+        if old:
+            old.send_away(Status.ABORTED, "was replaced")
+        seat = RemoteSeat(entrant, lambda _: self._await_bot(bot), Session(params))
+        bot: RemoteBot = RemoteBot(seat, token_hash(hello.token))
+        self.present[name_key(name)] = bot
+        self._nursery.start_soon(self._attend, bot, name_key(name))
+        return bot
+
+    async def _attend(self, bot: RemoteBot, key: str) -> None:
+        seat, session = bot.seat, bot.seat.session
+        try:
+            entrant = seat.entrant = await trio.to_thread.run_sync(self._enter, seat.entrant)
+            who = {"bot": entrant.name, "account": entrant.owner}
+            self._monitor.log("connected", **who, version=entrant.hash)
+            while session.link and not session.leaving:
+                if session.ready:
+                    self.on_free()
+                    await session.wait_until(lambda: not bot.free)
+                else:
+                    await seat.await_ready(unless=lambda: session.leaving)
+                await session.wait_until(lambda: not bot.seated)
+            session.hang_up()
+            self._monitor.log("left", **who)
+        except Refusal as refusal:
+            bot.send_away(refusal.status, refusal.reason)
+        finally:
+            if self.present.get(key) is bot:
+                del self.present[key]
+
+    def _enter(self, entrant: Entrant) -> Entrant:
+        bots, quotas = self._store.bots, Quotas(self._store, self._config)
+        with self._store.database.writing():
+            bot = quotas.claim(entrant.owner, entrant.name)
+            known = bots.versions_of(bot)
+            if all(version.identity != entrant.identity for version in known):
+                quotas.check_submission(entrant.owner)
+                self._store.accounts.count_submission(entrant.owner)
+            version = bots.add_version(bot, entrant)
+            # Trying a bot out from home must not replace the version that was submitted.
+            if not any(e.current and (e.kind, e.state) == ("hosted", "active") for e in known):
+                bots.make_current(version)
+            bots.set_connected(bot, version)
+            bots.set_state(bot, "active")
+            return bots.version(version)
+
+    async def _await_bot(self, bot: RemoteBot) -> None:
+        session = bot.seat.session
+        with trio.move_on_after(_NEXT_MATCH_SECONDS):
+            await session.wait_until(lambda: session.ready or not session.link)
+        self._check(bot)
+        if not session.ready or session.leaving:
+            raise Absent
+
+    def _check(self, bot: RemoteBot) -> None:
+        """Against the store as it is now, before each match."""
+        state = self._reader.bots.version(bot.seat.entrant.id).state
+        if not self._reader.accounts.is_valid(bot.token_hash):
+            bot.revoke()
+        elif state != "active":
+            by = " by the organiser" if state == "excluded" else ""
+            bot.send_away(Status.PERMISSION_DENIED, f"was {state}{by}")
+
+    def review(self, revoked: set[str], out_of_play: set[int]) -> None:
+        """Tell those that wait for a match, and cut off a revoked token even within one."""
+        for bot in self.present.values():
+            if bot.token_hash in revoked:
+                bot.revoke()
+            elif bot.seat.entrant.bot in out_of_play and not bot.seated:
+                self._check(bot)
+
+    @property
+    def online(self) -> set[int]:
+        """The versions that are connected."""
+        return {bot.seat.entrant.id for bot in self.present.values() if bot.seat.session.link}

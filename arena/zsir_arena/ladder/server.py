@@ -1,0 +1,229 @@
+"""Runs a ladder: starts its parts, and keeps them in step with the store."""
+
+import gc
+import signal
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from zsir_arena.bots.built_in import built_in
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.bots.spec import Spec
+from zsir_arena.errors import ArenaError
+from zsir_arena.identity import Entrant
+from zsir_arena.interrupts import run_to_end
+from zsir_arena.ladder import service
+from zsir_arena.ladder.background_jobs import refit
+from zsir_arena.ladder.config import CONFIG, Config, load_config
+from zsir_arena.ladder.hosted_bots import HostedBots
+from zsir_arena.ladder.monitoring import Monitor
+from zsir_arena.ladder.pairings import LadderPairings
+from zsir_arena.ladder.remote_bots import RemoteBots
+from zsir_arena.store.database import owning
+from zsir_arena.store.enrolment import enrol, refresh_built_ins
+from zsir_arena.store.store import Store
+from zsir_arena.system import cores, raise_file_limit
+from zsir_arena.transport.address import Address, parse_address
+from zsir_arena.transport.grpc_calls import method_handlers
+from zsir_arena.transport.grpc_server import serve
+from zsir_arena.transport.link import Status
+from zsir_arena.transport.router import Router
+from zsir_arena.web.live import Joining, Live
+from zsir_arena.web.process import run_site_apart
+from zsir_arena.web.sockets import listening, url_of
+from zsir_arena.workers.jobs import Compute
+from zsir_arena.workers.pool import Pool, WorkerLost, open_pool
+
+_REVIEW_SECONDS = 1.0
+_SHARE_SPENT_FITTING = 0.1
+
+
+def serve_ladder(
+    folder: Path,
+    listen: str | None,
+    web: str | None,
+    jobs: int | None,
+    cluster: str | None,
+    trusted: bool,
+    announce: Callable[[str, str], None],
+) -> None:
+    """Until it is stopped. `announce` is given its URL and its address for bots."""
+    with Store(folder, create=True, kind="ladder") as store:
+        config = load_config(folder, store.options)
+        tls, addresses = config.tls(folder), (listen or config.listen, web or config.web)
+        for_bots, for_pages = map(parse_address, addresses)
+        if not (for_bots.local and for_pages.local) and not tls and not config.behind_tls_proxy:
+            raise ArenaError(
+                "beyond loopback, tokens and cards would travel in the clear. In "
+                f"{folder / CONFIG}, set tls_certificate and tls_key, or behind_tls_proxy = true."
+            )
+        base_env = folder / config.base_env if config.base_env else None
+        cache = BuildCache.of(folder / "cache", trusted, config.memory_bytes, base_env)
+
+        async def work() -> None:
+            if cache.sandbox:
+                await cache.sandbox.prove(folder, *(tls or ()))
+            async with _open_ladder(store, config, cache, jobs, for_bots, cluster) as (ladder, at):
+                monitor, url = ladder.monitor, url_of(pages, bool(tls))
+                given = {"trusted": trusted, "jobs": jobs, "cluster": cluster}
+                for setting, (old, new) in store.keep_options(config.remembered | given).items():
+                    monitor.log("setting changed", setting=setting, old=old, new=new)
+                monitor.log("started", listen=at, web=url, format=str(config.format))
+                announce(url, at)
+                site = (
+                    folder,
+                    config.title,
+                    Joining(config.public_address, at, config.admits_remote_bots),
+                )
+                try:
+                    await run_site_apart(site, pages, tls, ladder.live)
+                finally:
+                    monitor.log("stopping")
+
+        with owning(folder), listening(for_pages) as pages:
+            store.keep_format(config.format, clock_may_change=True)
+            try:
+                run_to_end(work)
+            except SystemExit as stop:
+                if stop.code != 128 + signal.SIGTERM:  # which is how a service is meant to end
+                    raise
+
+
+@dataclass
+class _Ladder:
+    store: Store
+    config: Config
+    monitor: Monitor
+    remote_bots: RemoteBots
+    pairings: LadderPairings
+    excluded: set[int] = field(default_factory=set)
+
+    def live(self) -> Live:
+        self.monitor.connections.set(len(online := self.remote_bots.online))
+        return Live(online, self.monitor.metrics())
+
+    async def follow_store(self, calls: service.LadderService, cache: BuildCache) -> None:
+        """Other processes add accounts and retire bots, and nothing else would tell us."""
+        cached, pairings = set[str](), self.pairings
+        while True:
+            versions = await trio.to_thread.run_sync(self.store.bots.versions)
+            pairings.hosted = {e.id: e for e in versions if self._is_hosted(e)}
+            self.excluded = {e.id for e in versions if e.excluded}
+            # A token that is newer than this list is not thereby revoked.
+            seen = {
+                bot.token_hash for bot in self.remote_bots.present.values()
+            } | calls.token_hashes
+            revoked = seen - await trio.to_thread.run_sync(self.store.accounts.valid_hashes)
+            self.remote_bots.review(revoked, {e.bot for e in versions if e.state != "active"})
+            calls.review(revoked)
+            await self._note_health(versions)
+            pairings.changed()
+
+            playing = (entrant for pairing in pairings.playing for entrant in pairing.entrants)
+            needed = {entrant.hash for entrant in (*pairings.hosted.values(), *playing)}
+            cached |= calls.rejected
+            calls.rejected.clear()
+            for hash in cached - needed:
+                if not calls.busy:  # or it may be needed again
+                    cached.remove(hash)
+                    await cache.forget(hash)
+            cached |= needed
+            await trio.sleep(_REVIEW_SECONDS)
+
+    def _is_hosted(self, entrant: Entrant) -> bool:
+        wanted = entrant.kind == "hosted" or entrant.origin in self.config.built_ins
+        return wanted and bool(entrant.hash) and entrant.current and entrant.state == "active"
+
+    async def _note_health(self, versions: list[Entrant]) -> None:
+        for entrant in versions:
+            health = self.pairings.results.health.get(entrant.id)
+            if not health or not health.tried:
+                continue
+            resting = health.failures and (entrant.current or entrant.kind == "remote")
+            failure = f"{health.reason} (it is rested and tried again)" if resting else ""
+            if failure != entrant.failure:
+                self.monitor.log(
+                    "resting" if failure else "recovered", bot=entrant.name, why=failure
+                )
+                await trio.to_thread.run_sync(self.store.bots.set_failure, entrant.id, failure)
+
+    async def fit(self, fitter: Pool) -> None:
+        self.pairings.matchmaker.learn(await fitter.run(Compute(partial(refit, self.store.folder))))
+
+    async def keep_fitting(self, fitter: Pool) -> None:
+        fitted = 0, set[int]()  # the ladder was fitted as it opened
+        while True:
+            started = time.monotonic()
+            if fitted != (state := (self.pairings.results.stored, self.excluded)):
+                try:
+                    await self.fit(fitter)
+                    fitted = state
+                except WorkerLost as lost:
+                    self.monitor.log("worker lost", reason=str(lost))
+            await trio.sleep(min(30, max(1, (time.monotonic() - started) / _SHARE_SPENT_FITTING)))
+
+
+@asynccontextmanager
+async def _open_ladder(
+    store: Store,
+    config: Config,
+    cache: BuildCache,
+    jobs: int | None,
+    address: Address,
+    cluster: str | None,
+) -> AsyncIterator[tuple[_Ladder, str]]:
+    """With its address. It runs for as long as the block lasts, and matches at its end are void."""
+    raise_file_limit()
+    enrol(store, {Spec(word=name): built_in(name).entrant for name in config.built_ins})
+    refresh_built_ins(store)
+    # The first share of the cores is for hosted bots that face remote ones, and for the referee.
+    shares, archives, monitor = cache.for_tables(jobs or cores()), store.bots.snapshot, Monitor()
+    tables = shares[1:] or shares if config.admits_remote_bots else shares
+    in_background = partial(open_pool, [replace(cache, sandbox=None)], archives, in_background=True)
+
+    async with AsyncExitStack() as stack:
+        enter, reader = stack.enter_async_context, stack.enter_context(Store(store.folder))
+        pool = builders = await enter(open_pool(tables, archives))
+        background, fitter = await enter(in_background()), await enter(in_background())
+        if cluster:
+            from zsir_arena.workers.dask_pool import open_cluster
+
+            pool = await enter(
+                open_cluster(cluster, cache, archives, lambda n: monitor.log("cluster", notice=n))
+            )
+        nursery = await enter(trio.open_nursery())
+        stack.callback(nursery.cancel_scope.cancel)
+        remote, hosted = (
+            RemoteBots(store, reader, config, monitor, nursery),
+            HostedBots(shares[0], builders),
+        )
+        pairings = LadderPairings(store, reader, config, pool, hosted, remote, monitor)
+        ladder = _Ladder(store, config, monitor, remote, pairings)
+        calls = service.LadderService(
+            store, config, cache, builders, background, remote.present, monitor, nursery
+        )
+        services = {service.SERVICE: method_handlers(calls.handlers(), nursery)}
+        address = await enter(
+            serve(address, Router(remote.admit), config.tls(store.folder), services, public=True)
+        )
+        await enter(pairings.results.writing())
+        playing = await enter(trio.open_nursery())
+
+        @stack.callback
+        def stop() -> None:
+            playing.cancel_scope.cancel()  # first, or the hang-up could forfeit a match
+            for bot in remote.present.values():
+                bot.seat.session.hang_up(Status.UNAVAILABLE, "must wait: the ladder is stopping")
+
+        await ladder.fit(fitter)  # what is settled must be known before anyone is paired
+        gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
+        playing.start_soon(ladder.follow_store, calls, cache)
+        playing.start_soon(ladder.keep_fitting, fitter)
+        playing.start_soon(monitor.probe_delay)
+        playing.start_soon(pairings.run)
+        yield ladder, address.from_anywhere

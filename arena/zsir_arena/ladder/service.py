@@ -1,0 +1,242 @@
+"""Serves LadderService: takes uploads, and answers an account's calls about its own bots."""
+
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Container
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import trio
+from google.protobuf.message import Message
+
+from zsir.v1 import ladder_pb2 as pb
+from zsir_arena.authoring.check import BuildAndCheck
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.errors import ArenaError, BotError, Unfit
+from zsir_arena.identity import Entrant, canonical, name_key
+from zsir_arena.ladder import background_jobs
+from zsir_arena.ladder.config import Config
+from zsir_arena.ladder.monitoring import Monitor
+from zsir_arena.ladder.quotas import Quotas, read_own_params
+from zsir_arena.store.accounts import token_hash
+from zsir_arena.store.admin import BotAdmin
+from zsir_arena.store.store import Store
+from zsir_arena.text import size
+from zsir_arena.transport.grpc_calls import Call, Handler
+from zsir_arena.transport.link import Refusal, Status
+from zsir_arena.workers.jobs import Compute
+from zsir_arena.workers.pool import Pool
+
+SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
+_SILENCE_SECONDS = 60
+_CALLS_AT_ONCE = 4  # for each account
+_RECORD_BYTES = 1024 * 1024
+
+_Outcome = TypeVar("_Outcome")
+_Request = TypeVar("_Request", bound=Message)
+
+
+class LadderService:
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        cache: BuildCache,
+        builders: Pool,
+        background: Pool,
+        connected: Container[str],
+        monitor: Monitor,
+        nursery: trio.Nursery,
+    ) -> None:
+        """`connected` has the name keys of the remote bots that are here."""
+        self.rejected: set[str] = set()
+        """Versions that failed, and whose builds can go."""
+        self._store = store
+        self._config = config
+        self._quotas = Quotas(store, config)
+        self._cache = cache
+        self._builders = builders
+        self._background = background
+        self._connected = connected
+        self._monitor = monitor
+        self._nursery = nursery
+        self._submitting: set[str] = set()
+        self._calls = Counter[str]()
+        self._open: dict[trio.CancelScope, str] = {}
+
+    def handlers(self) -> dict[str, Handler]:
+        methods = {
+            "Submit": self._submit,
+            "ListVersions": self._list_versions,
+            "GetLog": self._get_log,
+            "GetRecords": self._get_records,
+            "RollBack": self._roll_back,
+            "Retire": self._retire,
+        }
+        return {name: partial(self._authorised, method) for name, method in methods.items()}
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._submitting)
+
+    @property
+    def token_hashes(self) -> set[str]:
+        return set(self._open.values())
+
+    def review(self, revoked: set[str]) -> None:
+        for scope, hash in self._open.items():
+            if hash in revoked:
+                scope.cancel()
+
+    async def _authorised(self, method: Callable[[Call, str], Awaitable[None]], call: Call) -> None:
+        scope = trio.CancelScope()
+        try:
+            owner = await trio.to_thread.run_sync(self._quotas.holder, call.token)
+            self._calls[owner] += 1
+            self._open[scope] = token_hash(call.token)
+            try:
+                if self._calls[owner] > _CALLS_AT_ONCE:
+                    raise Refusal(Status.RESOURCE_EXHAUSTED, "has too many calls under way")
+                with scope:
+                    return await method(call, owner)
+                raise Refusal(Status.UNAUTHENTICATED, "has a token that was revoked")
+            finally:
+                self._calls[owner] -= 1
+                del self._open[scope]
+        except Refusal as refusal:
+            self._monitor.refused(refusal)
+            raise Refusal(refusal.status, f"this bot {refusal.reason}.") from None
+        except ArenaError as error:
+            raise Refusal(Status.INVALID_ARGUMENT, str(error)[:1000]) from None
+        except OSError as error:
+            raise Refusal(Status.UNAVAILABLE, f"the ladder's disk: {error.strerror}.") from None
+
+    async def _submit(self, call: Call, owner: str) -> None:
+        await trio.to_thread.run_sync(self._quotas.check_submission, owner)
+        if owner in self._submitting:
+            raise Refusal(Status.RESOURCE_EXHAUSTED, "must wait for its account's last submission")
+        self._submitting.add(owner)
+        try:
+            entrant = await self._receive(call, owner)
+        except BaseException:
+            self._submitting.remove(owner)
+            raise
+        # A task of the ladder's own, so that it goes on if the author's connection breaks.
+        send, outcome = trio.open_memory_channel[pb.SubmitResponse](1)
+        self._nursery.start_soon(self._examine, entrant, send.send_nowait)
+        await call.write(await outcome.receive())
+
+    async def _receive(self, call: Call, owner: str) -> Entrant:
+        limit = self._config.max_bytes
+        with self._scratch() as scratch:
+            upload, piece = Path(scratch, "upload.zip"), await _request(call, pb.SubmitRequest)
+            name, is_final = piece.name.strip(), piece.name_is_final
+            params = read_own_params(piece.params_json)
+            await trio.to_thread.run_sync(self._quotas.check_name, owner, name)
+            with upload.open("wb") as file:
+                while piece.chunk:
+                    if file.tell() + len(piece.chunk) > limit:
+                        raise Refusal(Status.RESOURCE_EXHAUSTED, f"is over {size(limit)}")
+                    await trio.to_thread.run_sync(file.write, piece.chunk)
+                    piece = await _request(call, pb.SubmitRequest)
+            submitted = time.time()
+            await trio.to_thread.run_sync(self._store.accounts.count_submission, owner)
+            try:
+                found = await self._compute(background_jobs.take_upload, upload, limit, self._cache)
+            except Unfit as unfit:
+                raise Refusal(Status.INVALID_ARGUMENT, f"cannot be entered: {unfit}") from None
+        name, params = name if is_final else found.name or name, found.values | params
+        return Entrant(name, found.hash, canonical(params), owner, entered=submitted)
+
+    async def _examine(self, entrant: Entrant, tell: Callable[[pb.SubmitResponse], None]) -> None:
+        response = pb.SubmitResponse(
+            name=entrant.name, version=entrant.hash, params_json=entrant.params
+        )
+        try:
+            error = await self._builders.run(BuildAndCheck((entrant,), self._config.format.clock))
+            await trio.to_thread.run_sync(self._enter, entrant, error)
+            if error:
+                response.failure, response.detail = error.trouble, error.output
+        except Refusal as refusal:
+            response.failure = refusal.reason
+        except ArenaError as trouble:
+            response.failure = f"could not be taken in, through no fault of its own: {trouble}"
+            response.failure = response.failure.rstrip(".")
+        finally:
+            self._submitting.remove(entrant.owner)
+        if response.failure:
+            self.rejected.add(entrant.hash)
+        self._monitor.log(
+            "submitted",
+            bot=entrant.name,
+            version=entrant.hash,
+            account=entrant.owner,
+            failure=response.failure,
+        )
+        tell(response)
+
+    def _enter(self, entrant: Entrant, error: BotError | None) -> None:
+        bots = self._store.bots
+        with self._store.database.writing():
+            bot = self._quotas.claim(entrant.owner, entrant.name)
+            if error:
+                passed = [known.identity for known in bots.versions_of(bot) if not known.failure]
+                if entrant.identity not in passed:  # or it stays as it was
+                    version = bots.add_version(bot, entrant._replace(failure=error.trouble))
+                    bots.add_to_log(version, f"{error}\n".encode(errors="replace"))
+                return
+            bots.keep_snapshot(entrant.hash, self._cache.snapshot_path(entrant.hash).read_bytes())
+            bots.make_current(bots.add_version(bot, entrant), entrant.entered)
+            if name_key(entrant.name) not in self._connected:
+                bots.set_connected(bot, None)
+            bots.set_state(bot, "active", entrant.entered)
+
+    async def _compute(self, function: Callable[..., _Outcome], *arguments: object) -> _Outcome:
+        return await self._background.run(Compute(partial(function, *arguments)))
+
+    async def _list_versions(self, call: Call, owner: str) -> None:
+        versions = await self._compute(background_jobs.list_versions, self._store.folder, owner)
+        await call.write(pb.ListVersionsResponse(versions=[pb.VersionInfo(**v) for v in versions]))
+
+    async def _get_log(self, call: Call, owner: str) -> None:
+        asked, admin = await _request(call, pb.GetLogRequest), BotAdmin(self._store, owner)
+        output = await trio.to_thread.run_sync(admin.log, asked.name, asked.version)
+        await call.write(pb.GetLogResponse(output=output))
+
+    async def _get_records(self, call: Call, owner: str) -> None:
+        asked, folder = await _request(call, pb.GetRecordsRequest), self._store.folder
+        with self._scratch() as scratch:
+            path = Path(scratch, "records")
+            which = owner, asked.name, asked.version
+            await self._compute(background_jobs.write_records, folder, *which, path)
+            with path.open(encoding="utf-8") as file:
+                while lines := await trio.to_thread.run_sync(file.readlines, _RECORD_BYTES):
+                    await call.write(pb.GetRecordsResponse(records=map(str.rstrip, lines)))
+
+    async def _roll_back(self, call: Call, owner: str) -> None:
+        asked = await _request(call, pb.RollBackRequest)
+
+        def roll_back() -> str:
+            with self._store.database.writing():
+                self._quotas.check_name(owner, asked.name)
+                return BotAdmin(self._store, owner).roll_back(asked.name, asked.version)
+
+        await call.write(pb.RollBackResponse(version=await trio.to_thread.run_sync(roll_back)))
+
+    async def _retire(self, call: Call, owner: str) -> None:
+        asked, admin = await _request(call, pb.RetireRequest), BotAdmin(self._store, owner)
+        await trio.to_thread.run_sync(admin.retire, asked.name)
+        await call.write(pb.RetireResponse())
+
+    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
+        self._cache.folder.mkdir(mode=0o700, exist_ok=True)
+        return tempfile.TemporaryDirectory(dir=self._cache.folder)
+
+
+async def _request(call: Call, kind: type[_Request]) -> _Request:
+    """An empty one after the last."""
+    with trio.move_on_after(_SILENCE_SECONDS):
+        return await call.read(kind) or kind()
+    raise Refusal(Status.DEADLINE_EXCEEDED, f"sent nothing for {_SILENCE_SECONDS} s")

@@ -1,0 +1,166 @@
+"""Starts a bot's process outside the sandbox, and ends it with everything that it started."""
+
+import os
+import secrets
+import subprocess
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import psutil
+import trio
+
+from zsir_arena.errors import BotError
+from zsir_arena.launch.program import Program
+from zsir_arena.system import OWN_GROUP, Exit, signal_group
+
+_TERM_SECONDS = 0.5
+_DRAIN_SECONDS = 0.2
+
+
+def _environment(own: Mapping[str, str]) -> dict[str, str]:
+    # A gRPC client would otherwise dial the referee on this machine through the user's proxy.
+    bypass = [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1,localhost,::1"]
+    no_proxy = ",".join(filter(None, bypass))
+    environment = {**os.environ, "no_proxy": no_proxy, "NO_PROXY": no_proxy}
+    if "no_grpc_proxy" in environment:
+        environment["no_grpc_proxy"] += f",{no_proxy}"
+    return environment | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:replace", **own}
+
+
+@dataclass(frozen=True)
+class ProcessIO:
+    """A process's variables, and where its input and output go."""
+
+    environment: Mapping[str, str]
+    output: Callable[[bytes], None]
+    pipes: tuple[int, int] | None = None
+    """The stdin and stdout of a bot that speaks through them. Its output is then stderr alone."""
+
+    def streams(self) -> dict[str, Any]:
+        stdin, stdout = self.pipes or (subprocess.DEVNULL, subprocess.PIPE)
+        stderr = subprocess.PIPE if self.pipes else subprocess.STDOUT
+        return {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+
+
+class Running(Protocol):
+    async def ended(self) -> Exit:
+        """Wait for the bot to end."""
+
+    def pause(self) -> None:
+        """It is not this bot's turn."""
+
+    def resume(self) -> None: ...
+
+
+class _Unsandboxed:
+    def __init__(self, process: trio.Process) -> None:
+        self._process = process
+
+    async def ended(self) -> Exit:
+        return Exit(await self._process.wait())
+
+    def pause(self) -> None:
+        """It is trusted to rest by itself."""
+
+    def resume(self) -> None:
+        """It was never stopped."""
+
+
+Runner = Callable[[Program, ProcessIO], AbstractAsyncContextManager[Running]]
+"""Runs a bot for as long as the block lasts, and leaves no descendant behind."""
+
+
+def run_unsandboxed(program: Program, io: ProcessIO) -> AbstractAsyncContextManager[Running]:
+    return _running(program, io, io.streams() | OWN_GROUP)
+
+
+def run_attached(program: Program, io: ProcessIO) -> AbstractAsyncContextManager[Running]:
+    """On the user's terminal, where a debugger can talk to them."""
+    stdin, stdout = io.pipes or (None, None)
+    return _running(program, io, {"stdin": stdin, "stdout": stdout})
+
+
+@asynccontextmanager
+async def _running(
+    program: Program, io: ProcessIO, options: dict[str, Any]
+) -> AsyncIterator[Running]:
+    own = {"ZSIR_TOKEN": secrets.token_hex(16), **io.environment}  # it marks descendants too
+    if program.packages:
+        own["PYTHONPATH"] = str(program.packages)
+    try:
+        with trio.CancelScope(shield=True):  # or a process could be started and not be known
+            process = await trio.lowlevel.open_process(
+                program.command, cwd=program.folder, env=_environment(own), **options
+            )
+    except OSError as error:
+        raise BotError(
+            program.entrant.name, f"could not be started: {program.command[0]}: {error.strerror}"
+        ) from None
+
+    async with draining(process.stderr or process.stdout, io.output):
+        try:
+            yield _Unsandboxed(process)
+        finally:
+            with trio.CancelScope(shield=True):
+                await _end(process, own["ZSIR_TOKEN"])
+
+
+@asynccontextmanager
+async def draining(
+    stream: trio.abc.ReceiveStream | None, output: Callable[[bytes], None]
+) -> AsyncIterator[None]:
+    """Pass on a process's output during the block, and its last words after it."""
+    scope = trio.CancelScope(shield=True)
+
+    async def drain(stream: trio.abc.ReceiveStream) -> None:
+        with scope:
+            async with stream:
+                async for chunk in stream:
+                    output(bytes(chunk))
+
+    async with trio.open_nursery() as nursery:
+        if stream:
+            nursery.start_soon(drain, stream)
+        try:
+            yield
+        finally:
+            scope.deadline = trio.current_time() + _DRAIN_SECONDS
+
+
+async def _end(process: trio.Process, token: str) -> None:
+    family = []
+    if process.returncode is None:
+        with suppress(psutil.Error):
+            family = psutil.Process(process.pid).children(recursive=True)
+        signal_group(process.pid, kill=False)
+        process.terminate()
+        with trio.move_on_after(_TERM_SECONDS):
+            await process.wait()
+    signal_group(process.pid, kill=True)
+    process.kill()
+    await process.wait()
+    await trio.to_thread.run_sync(_kill_strays, family, token)
+
+
+def _kill_strays(family: list[psutil.Process], token: str) -> None:
+    """A descendant that left both the group and its parent still carries this launch's token."""
+    killed: set[psutil.Process] = set()
+    strays = {*family, *_carrying(token)}
+    while strays:
+        for stray in strays:
+            with suppress(psutil.Error):
+                stray.kill()
+        killed |= strays
+        strays = _carrying(token) - killed  # forked in the meantime
+
+
+def _carrying(token: str) -> set[psutil.Process]:
+    found = set()
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if process.environ().get("ZSIR_TOKEN") == token:
+                found.add(process)
+    return found

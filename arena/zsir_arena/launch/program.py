@@ -1,0 +1,61 @@
+"""A bot that is built and ready to launch, and the hash of a bot's files."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from zsir_arena.identity import Entrant
+
+Files = Mapping[str, Path | bytes]
+"""By name, each file or the content that is written for it."""
+
+
+@dataclass(frozen=True)
+class Program:
+    entrant: Entrant
+    command: tuple[str, ...]
+    folder: Path
+    """Where it runs."""
+    params: dict[str, Any] = field(default_factory=dict)
+    """The entrant's, in the order of its bot.toml."""
+    stdio: bool = False
+    packages: Path | None = None
+    """Python packages that the arena installed for it."""
+    sources: Mapping[Path, bytes] = field(default_factory=dict)
+    """The digests of the files that its author could change while it plays."""
+
+    def changed_source(self) -> Path | None:
+        for file, before in self.sources.items():
+            if not os.path.exists(file) or digest(file) != before:
+                return file
+        return None
+
+
+Bot = Program | Entrant
+"""What can be seated. A remote bot has no program here."""
+
+
+def entrant_of(bot: Bot) -> Entrant:
+    return bot.entrant if isinstance(bot, Program) else bot
+
+
+def renamed(bot: Bot, name: str) -> Bot:
+    entrant = entrant_of(bot)._replace(name=name)
+    return replace(bot, entrant=entrant) if isinstance(bot, Program) else entrant
+
+
+def digest(file: Path | bytes) -> bytes:
+    if isinstance(file, bytes):
+        return hashlib.sha256(file).digest()
+    if file.is_dir():  # a link to one
+        return digest(bytes(file.readlink()))
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").digest()
+
+
+def content_hash(files: Files) -> str:
+    named = (name.encode(errors="replace") + b"\0" + digest(files[name]) for name in sorted(files))
+    return digest(b"".join(named)).hex()[:16]

@@ -1,0 +1,59 @@
+"""The seat of a bot that dials in, at a match or on a ladder. The arena cannot restart it."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import trio
+
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.identity import Entrant
+from zsir_arena.referee.seat import Reply
+from zsir_arena.text import duration
+from zsir_arena.transport.link import Status
+from zsir_arena.transport.session import READY_SECONDS, Session
+
+
+class RemoteSeat:
+    takes_batches = False
+    log: Path | None = None
+
+    def __init__(
+        self,
+        entrant: Entrant,
+        await_bot: Callable[["RemoteSeat"], Awaitable[None]],
+        session: Session,
+        ready_seconds: float = READY_SECONDS,
+    ) -> None:
+        """`await_bot` comes before each match: it waits until the bot is ready, or raises."""
+        self.entrant = entrant
+        self.session = session
+        self._await_bot = await_bot
+        self._ready_seconds = ready_seconds
+
+    async def prepare(self) -> None:
+        await self._await_bot(self)
+        self.session.fault = None  # whatever it did between matches forfeits none
+
+    async def await_ready(self, unless: Callable[[], object] = bool) -> str | None:
+        """What is wrong, if the bot's present connection is not ready in time."""
+        session, link = self.session, self.session.link
+        with trio.move_on_after(self._ready_seconds):
+            await session.wait_until(
+                lambda: session.ready or not link or session.link is not link or unless()
+            )
+            return None if session.ready else "it left"
+        late = f"did not say Ready within {duration(self._ready_seconds)}"
+        session.hang_up(Status.DEADLINE_EXCEEDED, late)
+        return f"it {late}"
+
+    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+        return await self.session.ask(turns, seconds)
+
+    def announce(self, message: pb.PlayResponse) -> None:
+        self.session.announce(message)
+
+    def dismiss(self) -> None:
+        """It is not ours to replace, and it says Ready when it is in order again."""
+
+    async def close(self) -> None:
+        self.session.hang_up()

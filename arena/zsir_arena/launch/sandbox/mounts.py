@@ -1,0 +1,101 @@
+"""bubblewrap's command line: what a sandbox mounts, its limits and its environment."""
+
+import os
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from zsir_arena.launch.sandbox.toolchains import Visible
+
+MIB = 1024 * 1024
+BOT_FOLDER = "/bot"
+MARK = "/.sandbox"
+"""Exists only once all is mounted."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    memory: int = 1024 * MIB
+    """Bytes, for all its processes together."""
+    scratch: int = 64 * MIB
+    threads: int = 256
+    """Processes count too."""
+    open_files: int = 256
+    one_group: bool = True
+    """Its processes cannot leave their group, so that one signal pauses them all."""
+
+
+def bwrap_arguments(visible: Visible, limits: Limits, mounts: Sequence[str]) -> list[str]:
+    """bubblewrap's arguments, up to where the program's own begin."""
+    words = ["--die-with-parent", "--hostname", "sandbox"]
+    words += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
+    words += ["--proc", "/proc", "--dev", "/dev"]
+    for scratch in ("/tmp", "/dev/shm"):
+        words += writable(scratch, limits.scratch)
+    for path in visible.paths:
+        words += read_only(path, path)
+    for stub in visible.stubs:
+        if stub.is_symlink():
+            words += [*_parents(stub), "--symlink", str(stub.readlink()), str(stub)]
+        else:
+            words += ["--perms", "755", "--dir", str(stub)]
+    words += [*mounts, "--dir", MARK, "--remount-ro", "/dev", "--remount-ro", "/"]
+    words += ["--chdir", BOT_FOLDER, "--cap-drop", "ALL"]
+    if os.geteuid() == 0:
+        # Root ignores the limit on processes even inside a user namespace, so become a user.
+        user = _spare_user()
+        for needed in ("SETUID", "SETGID"):
+            words += ["--cap-add", f"CAP_{needed}"]
+        words += ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
+        words += ["--inh-caps=-all", "--"]
+    else:
+        words += ["--unshare-user"]
+    # The tree's memory is watched from outside. This only stops one process from outrunning that:
+    # it counts memory that is merely reserved, as the JVM and thread stacks do freely.
+    reserved = 2 * limits.memory + 8 * MIB * limits.threads
+    words += ["prlimit", f"--nproc={limits.threads}", f"--nofile={limits.open_files}", "--core=0"]
+    return [*words, f"--data={reserved}", "--"]
+
+
+def writable(inside: str, size: int) -> list[str]:
+    return ["--perms", "1777", "--size", str(size), "--tmpfs", inside]
+
+
+def read_only(outside: Path, inside: Path | str) -> list[str]:
+    return [*_parents(Path(inside)), "--ro-bind", str(outside), str(inside)]
+
+
+def _parents(path: Path) -> list[str]:
+    """Left to itself, bubblewrap makes them for root's eyes only."""
+    return ["--perms", "755", "--dir", str(path.parent)]
+
+
+def _spare_user() -> int:
+    """An id that nobody has, since processes are counted by user."""
+    ranges = [line.split() for line in Path("/proc/self/uid_map").read_text().splitlines()]
+    if max(int(first) + int(size) for first, _, size in ranges) > 2**31:
+        return 2**30 + secrets.randbelow(2**28)
+    return 40_000 + secrets.randbelow(20_000)  # a container with 65,536 ids
+
+
+def environment(visible: Visible, limits: Limits, cores: int) -> dict[str, str]:
+    """Nothing of the organiser's. Runtimes are told their room, or they size up the machine."""
+    mib = limits.memory // MIB
+    return {
+        "PATH": visible.search_path,
+        "HOME": "/tmp",
+        "USER": "bot",
+        "LANG": "C.UTF-8",
+        "PYTHONUNBUFFERED": "1",
+        **({"PYTHONUSERBASE": visible.user_base} if visible.user_base else {}),
+        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={mib}m -XX:MaxRAMPercentage=60 -Duser.home=/tmp",
+        "NODE_OPTIONS": f"--max-old-space-size={mib * 3 // 4}",
+        "GOMEMLIMIT": f"{mib * 3 // 4}MiB",
+        "OMP_NUM_THREADS": str(cores),
+        # Fail at once rather than after minutes of retries.
+        "CARGO_NET_OFFLINE": "true",
+        "GOPROXY": "off",
+        "GOTOOLCHAIN": "local",
+        "npm_config_offline": "true",
+    }

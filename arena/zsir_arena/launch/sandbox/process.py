@@ -1,0 +1,154 @@
+"""Starts a sandboxed program, holds it to its limits, and pauses and ends its processes."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
+from typing import IO, Any
+
+import psutil
+import trio
+
+from zsir_arena.launch.process import draining
+from zsir_arena.launch.sandbox.mounts import MIB, Limits
+from zsir_arena.launch.sandbox.seccomp import seccomp_filter
+from zsir_arena.launch.sandbox.usage import Usage, usage
+from zsir_arena.system import Exit
+
+_WATCH_SECONDS = 0.05
+_MOST_FILES = 200_000
+# A paused process uses no time, except to finish a system call.
+_PAUSED_USER_SECONDS = 0.05
+_PAUSED_SYSTEM_SECONDS = 1.0
+
+
+class SandboxedProcess:
+    """A bot's processes all stay in one group. A build's may leave it, but not their namespace,
+    which the kernel empties when its first process dies."""
+
+    def __init__(self, process: subprocess.Popen[bytes], limits: Limits) -> None:
+        self._process = process
+        self._limits = limits
+        self._first: psutil.Process | None = None
+        self._offence: str | None = None
+        self._paused = False
+        self._used_when_paused: Usage | None = None
+
+    def pause(self) -> None:
+        self._paused = True
+        self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        self._paused, self._used_when_paused = False, None
+        self._signal(signal.SIGCONT)
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+        if self._first:  # so that nothing rests on its being in the group still
+            with suppress(psutil.Error):
+                self._first.kill()
+
+    def _signal(self, number: int) -> None:
+        if self._process.returncode is None:  # after that, its id may be another's
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, number)
+
+    async def ended(self) -> Exit:
+        if self._process.returncode is None:
+            # Not every Python has pidfd_open. WNOWAIT keeps the id ours until the group is killed.
+            await trio.to_thread.run_sync(
+                partial(os.waitid, os.P_PID, self._process.pid, os.WEXITED | os.WNOWAIT),
+                abandon_on_cancel=True,
+                limiter=trio.CapacityLimiter(1),  # the shared one would run out, with many tables
+            )
+            self.kill()
+        status = self._process.wait()
+        # bubblewrap reports a signal as a shell does.
+        return Exit(128 - status if 128 < status < 160 else status, self._offence or "")
+
+    async def watch(self, info: trio.abc.ReceiveStream) -> None:
+        told = b"".join([chunk async for chunk in info])
+        if told:
+            with suppress(psutil.NoSuchProcess):
+                self._first = psutil.Process(json.loads(told)["child-pid"])
+        while self._first and not self._offence:
+            await trio.sleep(_WATCH_SECONDS)
+            self._offence = self._judge(usage(self._first.pid, self._limits.memory))
+        if self._offence:
+            self.kill()
+
+    def _judge(self, used: Usage) -> str | None:
+        if used.memory > self._limits.memory:
+            return f"using over {self._limits.memory // MIB:,} MiB of memory"
+        if used.files > _MOST_FILES:
+            return f"making over {_MOST_FILES:,} files"
+        if self._paused and used.memory:
+            before = self._used_when_paused = self._used_when_paused or used
+            if (
+                used.user_seconds - before.user_seconds > _PAUSED_USER_SECONDS
+                or used.system_seconds - before.system_seconds > _PAUSED_SYSTEM_SECONDS
+            ):
+                return "running while it was paused"
+        return None
+
+
+@asynccontextmanager
+async def open_process(
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    cores: Collection[int],
+    limits: Limits,
+    streams: Mapping[str, Any],
+    output: Callable[[bytes], None],
+) -> AsyncIterator[SandboxedProcess]:
+    """`arguments` are bubblewrap's, and then the program's."""
+    process, info = _spawn(arguments, environment, cores, limits, streams)
+    sandboxed = SandboxedProcess(process, limits)
+    said = _stream(process.stderr or process.stdout)
+    async with info, draining(said, output), trio.open_nursery() as nursery:
+        nursery.start_soon(sandboxed.watch, info)
+        try:
+            yield sandboxed
+        finally:
+            nursery.cancel_scope.cancel()
+            sandboxed.kill()
+            with trio.CancelScope(shield=True):
+                await sandboxed.ended()
+
+
+def _spawn(
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    cores: Collection[int],
+    limits: Limits,
+    streams: Mapping[str, Any],
+) -> tuple[subprocess.Popen[bytes], trio.abc.ReceiveStream]:
+    """On trio's own thread: the sandbox dies with the thread that started it, and helpers exit."""
+    with ExitStack() as theirs:
+        (rules, write_rules), (read_info, info) = os.pipe(), os.pipe()
+        theirs.callback(os.close, rules)
+        theirs.callback(os.close, info)
+        with os.fdopen(write_rules, "wb") as file:
+            file.write(seccomp_filter(limits.one_group))
+        ours = trio.lowlevel.FdStream(read_info)
+        pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
+        bwrap = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules), "--info-fd", str(info)]
+        process = subprocess.Popen(
+            [*pinned, *bwrap, *arguments],
+            env=environment,
+            pass_fds=(rules, info),
+            start_new_session=True,
+            **streams,
+        )
+    return process, ours
+
+
+def _stream(pipe: IO[bytes] | None) -> trio.abc.ReceiveStream | None:
+    if not pipe:
+        return None
+    with pipe:
+        return trio.lowlevel.FdStream(os.dup(pipe.fileno()))

@@ -1,0 +1,147 @@
+"""Runs and builds bots in the sandbox, and proves that it works on this machine."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote
+
+import trio
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.launch.launch import LaunchOptions
+from zsir_arena.launch.process import ProcessIO
+from zsir_arena.launch.program import Program
+from zsir_arena.launch.sandbox.diagnosis import obstacles
+from zsir_arena.launch.sandbox.mounts import (
+    BOT_FOLDER,
+    MIB,
+    Limits,
+    bwrap_arguments,
+    environment,
+    read_only,
+    writable,
+)
+from zsir_arena.launch.sandbox.process import SandboxedProcess, open_process
+from zsir_arena.launch.sandbox.toolchains import visible
+from zsir_arena.system import Exit
+
+_SOCKET = "/run/referee"
+_PACKAGES = "/packages"
+_BUILD_LIMITS = Limits(
+    memory=4096 * MIB, scratch=2048 * MIB, threads=512, open_files=1024, one_group=False
+)
+# A build works in memory of a fixed size, so it cannot fill the disk, and hands back an archive.
+_BUILD = f'cp -R /source/. {BOT_FOLDER} && sh -c "$0" >&2 && tar -c --hard-dereference .'
+_SET_UP = "The set-up for each system is in docs/security.md."
+_TRUSTED = "Bots that are all your own need no sandbox: tournament and serve take --trusted."
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    python: str = sys.executable
+    limits: Limits = Limits()  # noqa: RUF009  # it is frozen
+    cores: tuple[int, ...] = ()
+    """If empty, all that this process has."""
+
+    def launch_options(self) -> LaunchOptions:
+        """For one table. Its bots share its cores, and only one of them runs at a time."""
+        # Nothing that a bot could save outlasts it, so it needs no time to exit.
+        return LaunchOptions(self._run, exit_seconds=0, loading=trio.Lock())
+
+    @asynccontextmanager
+    async def _run(self, program: Program, io: ProcessIO) -> AsyncIterator[SandboxedProcess]:
+        socket = Path(unquote(io.environment["ZSIR_ADDRESS"].removeprefix("unix:")))
+        mounts = [*read_only(program.folder, BOT_FOLDER), *read_only(socket, _SOCKET)]
+        own = {**io.environment, "ZSIR_ADDRESS": f"unix:{_SOCKET}"}
+        first, *rest = program.command
+        if Path(first).is_relative_to(program.folder):
+            first = str(BOT_FOLDER / Path(first).relative_to(program.folder))
+        wired = replace(io, environment=own)
+        command, streams = [first, *rest], io.streams()
+        async with self._open(command, mounts, program.packages, wired, streams) as sandboxed:
+            yield sandboxed
+
+    async def build(
+        self,
+        command: str,
+        source: Path,
+        packages: Path | None,
+        archive: IO[bytes],
+        output: Callable[[bytes], None],
+    ) -> Exit:
+        """Write the built folder to `archive`, as a tar."""
+        limits = replace(_BUILD_LIMITS, memory=max(_BUILD_LIMITS.memory, self.limits.memory))
+        mounts = [*read_only(source, "/source"), *writable(BOT_FOLDER, limits.scratch)]
+        streams = {"stdin": subprocess.DEVNULL, "stdout": archive, "stderr": subprocess.PIPE}
+        capped = ["prlimit", f"--fsize={limits.scratch}", "sh", "-c", _BUILD, command]
+        builder = replace(self, limits=limits)
+        async with builder._open(
+            capped, mounts, packages, ProcessIO({}, output), streams
+        ) as sandboxed:
+            return await sandboxed.ended()
+
+    @asynccontextmanager
+    async def _open(
+        self,
+        command: Sequence[str],
+        mounts: list[str],
+        packages: Path | None,
+        io: ProcessIO,
+        streams: dict[str, object],
+    ) -> AsyncIterator[SandboxedProcess]:
+        shown, cores = visible(self.python), self.cores or tuple(os.sched_getaffinity(0))
+        variables = environment(shown, self.limits, len(cores)) | dict(io.environment)
+        if packages:
+            mounts = [*mounts, *read_only(packages, _PACKAGES)]
+            variables["PYTHONPATH"] = _PACKAGES
+        arguments = [*bwrap_arguments(shown, self.limits, mounts), *command]
+        async with open_process(
+            arguments, variables, cores, self.limits, streams, io.output
+        ) as sandboxed:
+            yield sandboxed
+
+    async def prove(self, *private: Path) -> None:
+        """Raise unless a Python bot can run here, out of sight of these folders."""
+        _require_tools()
+        for folder in private:
+            for shown in visible(self.python).paths:
+                if folder.resolve().is_relative_to(shown):
+                    raise ArenaError(f"bots can see {shown}, so keep {folder} somewhere else.")
+        if not (trouble := await self._trouble(self.python, "-c", "import zsir")):
+            return
+        if refusal := await self._trouble("true"):
+            found = [f"the sandbox does not work here: {refusal}.", *obstacles(), _SET_UP]
+            raise ArenaError("\n".join(found))
+        raise ArenaError(
+            f"the sandbox works, but {self.python} cannot import zsir inside it: {trouble}.\n"
+            "Bots get that Python's own files and site-packages, and none of your variables, such "
+            "as PYTHONPATH or LD_LIBRARY_PATH. Under root, they get only what all users may read. "
+            "Install zsir-arena in an environment that needs no more."
+        )
+
+    async def _trouble(self, *command: str) -> str | None:
+        said = bytearray()
+        io = ProcessIO({}, said.extend)
+        async with self._open(command, ["--dir", BOT_FOLDER], None, io, io.streams()) as sandboxed:
+            ended = await sandboxed.ended()
+        if ended.clean:
+            return None
+        last_line = said.decode(errors="replace").strip().rpartition("\n")[2]
+        return last_line.rstrip(".") or f"it {ended}"
+
+
+def _require_tools() -> None:
+    if sys.platform != "linux":
+        raise ArenaError(f"the sandbox needs Linux or WSL2. {_TRUSTED}")
+    for tool, package in ("bwrap", "bubblewrap"), ("taskset", "util-linux"):
+        if not shutil.which(tool):
+            raise ArenaError(
+                f"the sandbox does not work here: {tool} is not on the PATH. "
+                f"Install {package} (apt install {package}).\n{_TRUSTED}"
+            )

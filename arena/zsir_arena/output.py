@@ -1,0 +1,30 @@
+"""Writes the arena's own files: whole or not at all, and marked so that no bot takes them along."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from zsir_arena.errors import ArenaError
+
+SITE_MARK, CACHE_MARK, RUN_MARK = ".zsir-site", ".zsir-cache", ".zsir-run"
+MARKS = (SITE_MARK, CACHE_MARK, RUN_MARK, "arena.sqlite")
+"""A folder with one of these is the arena's, and may hold other people's bots."""
+
+
+@contextmanager
+def writing_whole(target: Path, mode: int = 0o666) -> Iterator[Path]:
+    """Gives an empty file to fill, which takes the name `target` if the block ends well."""
+    draft = target.with_name(f".zsir-{secrets.token_hex(8)}.part")
+    try:
+        draft.touch(mode)
+        try:
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ArenaError(f"cannot write {target}: {error.strerror}.") from None

@@ -1,0 +1,51 @@
+"""Takes the luck of the cards out of a finished run, working from its records."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import trio
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.progress import Progress, showing_progress
+from zsir_arena.stats.adjusted import Adjusted
+
+# What it costs on a slow machine: loading NumPy, and then each deal.
+_LOADING_SECONDS = 0.2
+_DEAL_SECONDS = 0.0005
+_CHEAP_SHARE = 0.1
+_MATCHES_AT_ONCE = 4  # so that the arrays stay in the processor's cache
+_MATCHES_BETWEEN_CHECKPOINTS = 100
+
+
+def is_cheap(deals: int, run_seconds: float) -> bool:
+    return _LOADING_SECONDS + deals * _DEAL_SECONDS < _CHEAP_SHARE * run_seconds
+
+
+def results_and_luck(records: Path) -> Iterator[tuple[bool, float]]:
+    """For each match in a file of the arena's own, from the first side's view."""
+    from zsir_arena.stats.luck import luck_of_matches
+
+    with records.open("rb") as lines:
+        while chunk := [json.loads(line) for line in islice(lines, _MATCHES_AT_ONCE)]:
+            wins = (record["winner"] == 0 for record in chunk)
+            yield from zip(wins, luck_of_matches(chunk), strict=True)
+
+
+async def adjust(records: Path, matches: int) -> Adjusted:
+    """`matches` is how many the run wrote there."""
+    adjusted, remark = Adjusted(), "Taking out the luck. Ctrl-C skips that."
+    async with showing_progress(lambda: Progress(adjusted.matches, matches, remark)):
+        try:
+            for won, luck in results_and_luck(records):
+                adjusted.add(won, luck)
+                if adjusted.matches % _MATCHES_BETWEEN_CHECKPOINTS == 0:
+                    await trio.lowlevel.checkpoint()
+        except OSError as error:
+            raise ArenaError(f"cannot read {records} back: {error.strerror}.") from None
+        except json.JSONDecodeError:
+            pass  # it is short of matches, then
+    if adjusted.matches != matches:
+        raise ArenaError(f"cannot take out the luck, as {records} was changed during the run.")
+    return adjusted

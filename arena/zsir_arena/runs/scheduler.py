@@ -1,0 +1,103 @@
+"""The loop under tournaments and ladders: starts pairings while there are tables for them."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import partial
+
+import trio
+
+from zsir_arena.errors import BotError, first_error
+from zsir_arena.identity import Entrant
+from zsir_arena.referee.match import Result
+from zsir_arena.runs.results import ResultWriter
+from zsir_arena.workers.jobs import Play, Report
+from zsir_arena.workers.pool import Pool, WorkerLost
+
+_RECHECK_SECONDS = 1.0  # a rest can end, and a cluster can grow, with no word of it
+
+
+class Absent(Exception):
+    """A bot is not there for its next match, or may not play it, which costs it nothing."""
+
+
+@dataclass(eq=False)
+class Pairing:
+    entrants: tuple[Entrant, Entrant]
+    numbers: range
+    """Of its matches."""
+    played: int = 0
+
+
+class Scheduler(ABC):
+    """A subclass says who plays next, and when it is all over."""
+
+    pause_seconds = 0.0
+    """Between two pairings' starts."""
+
+    def __init__(self, results: ResultWriter, pool: Pool) -> None:
+        self.results = results
+        self.playing: list[Pairing] = []
+        self._pool = pool
+        self._changed = trio.Event()
+
+    @abstractmethod
+    def next_pairing(self) -> Pairing | None:
+        """None if no table is free, or nobody can play now."""
+
+    @abstractmethod
+    async def play(self, pairing: Pairing) -> None: ...
+
+    @abstractmethod
+    async def worker_lost(self, error: WorkerLost) -> None: ...
+
+    @abstractmethod
+    def ended(self, pairing: Pairing) -> None:
+        """However it did."""
+
+    def is_over(self) -> bool:
+        return False
+
+    def changed(self) -> None:
+        """Someone may be able to play who could not."""
+        self._changed.set()
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            while self.playing or not self.is_over():
+                self._changed = trio.Event()
+                if pairing := self.next_pairing():
+                    self.playing.append(pairing)
+                    nursery.start_soon(self._see_through, pairing)
+                else:
+                    with trio.move_on_after(_RECHECK_SECONDS):
+                        await self._changed.wait()
+                await trio.sleep(self.pause_seconds)
+
+    def is_rested(self, entrant: Entrant) -> bool:
+        return self.results.health[entrant.id].resting_until <= trio.current_time()
+
+    def take(self, pairing: Pairing, result: Result) -> None:
+        pairing.played += 1
+        self.results.take((pairing.entrants[0].id, pairing.entrants[1].id), result)
+
+    async def play_in_pool(self, pairing: Pairing, job: Play, take: Report | None = None) -> None:
+        played = await self._pool.run(job, take or partial(self.take, pairing))
+        for entrant, output in zip(pairing.entrants, played.logs, strict=True):
+            self.results.log(entrant.id, output)
+        if played.failure:
+            raise played.failure
+
+    async def _see_through(self, pairing: Pairing) -> None:
+        try:
+            await self.play(pairing)
+        except* (Absent, BotError, WorkerLost) as raised:  # even along with a cancellation
+            error = first_error(raised)
+            for entrant in pairing.entrants:
+                if isinstance(error, BotError) and entrant.name == error.name:
+                    self.results.blame(entrant.id, error)
+            if isinstance(error, WorkerLost):
+                await self.worker_lost(error)
+        finally:
+            self.playing.remove(pairing)
+            self.ended(pairing)
+            self.changed()

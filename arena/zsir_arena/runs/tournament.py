@@ -1,0 +1,153 @@
+"""Holds a tournament: enters its bots and plays what is missing, or only checks them."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+import trio
+
+from zsir_arena.authoring.check import BuildAndCheck
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.bots.snapshot import take_snapshot
+from zsir_arena.bots.spec import Spec
+from zsir_arena.errors import UsageError
+from zsir_arena.identity import Entrant
+from zsir_arena.interrupts import run_to_end
+from zsir_arena.progress import Progress, showing_progress
+from zsir_arena.referee.format import Format
+from zsir_arena.runs.round_robin import RoundRobin
+from zsir_arena.store.database import STORE, owning
+from zsir_arena.store.enrolment import enrol, refresh_built_ins
+from zsir_arena.store.history import note_ratings
+from zsir_arena.store.standings import Standings
+from zsir_arena.store.store import Store
+from zsir_arena.system import cores, join_command
+from zsir_arena.text import count, say
+from zsir_arena.workers.pool import Pool, open_pool, prepare
+
+
+@dataclass(frozen=True)
+class Tournament:
+    folder: Path
+    cache: BuildCache
+    format: Format
+    max_bytes: int
+    jobs: int | None = None
+    cluster: str | None = None
+
+    def hold(
+        self,
+        specs: Sequence[Spec],
+        matches: int,
+        gauntlet: str | None,
+        all_versions: bool,
+        budget_seconds: float,
+        remember_options: Callable[[Store], None],
+        report: Callable[[Standings], None],
+    ) -> None:
+        """`report` is given the standings, also after Ctrl-C."""
+        is_new, has_roster = not (self.folder / STORE).exists(), any(s.roster_id for s in specs)
+        if is_new and len(set(specs)) < 2 and not has_roster:
+            raise UsageError("a tournament needs at least two bots, or a --roster.")
+        self._prove_sandbox()
+        with Store(self.folder, create=True, kind="tournament") as store, owning(self.folder):
+            store.keep_format(self.format)
+            given = self._snapshots(store, specs)
+            # So that no bot is ever entered without the options that it was entered under.
+            with store.database.writing():
+                entrants = enrol(store, given)
+                refresh_built_ins(store)
+                field = [e for e in store.bots.versions() if _plays(e, all_versions)]
+                runner = _find_runner(store, field, gauntlet) if gauntlet else None
+                remember_options(store)
+            missing = {spec.roster_id: given[spec].failure for spec in given if spec.missing}
+            for entrant in entrants:
+                if not entrant.hash:
+                    say(f"{entrant.name} is out: {entrant.failure}.")
+                elif why := missing.get(entrant.roster_id):
+                    say(f"{entrant.name} plays as it was entered before: {why}.")
+
+            async def work() -> None:
+                async with self._pool(store) as pool:
+                    robin = RoundRobin(store, pool, field, self.format, matches, runner)
+                    say(f"{count(len(field), 'bot')}, {count(robin.total, 'match')} to play.")
+                    with trio.move_on_after(budget_seconds):
+                        await _play(robin, self.folder)
+
+            try:
+                run_to_end(work)
+            finally:
+                if not isinstance(sys.exception(), Exception):
+                    note_ratings(store)
+                    report(Standings(store))
+
+    def dry_run(self, specs: Sequence[Spec]) -> list[Entrant]:
+        """Builds and checks them, and gives each with its failure. It enters nobody, but what it
+        builds is kept for the real run."""
+        if not specs:
+            raise UsageError("--dry-run needs bots or a --roster.")
+        self._prove_sandbox()
+        with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), create=True) as store:
+            entrants = enrol(store, self._snapshots(store, specs))
+            failures = {entrant: entrant.failure for entrant in entrants if entrant.failure}
+
+            async def check(pool: Pool, entrant: Entrant) -> None:
+                if error := await prepare(pool, BuildAndCheck((entrant,), self.format.clock)):
+                    say(str(error))
+                failures[entrant] = error.trouble if error else ""
+
+            async def work() -> None:
+                async with (
+                    showing_progress(lambda: Progress(len(failures), len(entrants), ""), "bots"),
+                    self._pool(store) as pool,
+                    trio.open_nursery() as nursery,
+                ):
+                    for entrant in set(entrants) - set(failures):
+                        nursery.start_soon(check, pool, entrant)
+
+            run_to_end(work)
+        return [entrant._replace(failure=failures[entrant]) for entrant in entrants]
+
+    def _snapshots(self, store: Store, specs: Sequence[Spec]) -> dict[Spec, Entrant]:
+        keep = store.bots.keep_snapshot
+        return {spec: take_snapshot(spec, self.max_bytes, keep) for spec in dict.fromkeys(specs)}
+
+    def _prove_sandbox(self) -> None:
+        if (sandbox := self.cache.sandbox) and not self.cluster:
+            run_to_end(lambda: sandbox.prove(self.folder))
+
+    def _pool(self, store: Store) -> AbstractAsyncContextManager[Pool]:
+        if self.cluster:
+            from zsir_arena.workers.dask_pool import open_cluster
+
+            return open_cluster(self.cluster, self.cache, store.bots.snapshot, say)
+        return open_pool(self.cache.for_tables(self.jobs or cores()), store.bots.snapshot)
+
+
+async def _play(robin: RoundRobin, folder: Path) -> None:
+    try:
+        async with showing_progress(lambda: Progress(robin.results.stored, robin.total, "")):
+            await robin.run()
+    finally:
+        if (left := robin.total - robin.results.stored) > 0:
+            again = join_command("zsir", "tournament", "--dir", folder)
+            say(f"Stopped with up to {count(left, 'match')} to play. To go on: {again}")
+
+
+def _plays(entrant: Entrant, all_versions: bool) -> bool:
+    """One that failed before is tried again, since the cause may have been this machine."""
+    old_but_wanted = all_versions and entrant.kind == "hosted" and not entrant.failure
+    has_code = bool(entrant.hash) and entrant.kind != "remote"
+    return has_code and entrant.state == "active" and (entrant.current or old_but_wanted)
+
+
+def _find_runner(store: Store, field: Sequence[Entrant], name: str) -> Entrant:
+    for entrant in store.bots.find(name):
+        if entrant.current and entrant in field:
+            return entrant
+    raise UsageError(
+        f"{name} is not playing, so it can run no gauntlet. For a round robin: --forget gauntlet"
+    )

@@ -1,1 +1,0 @@
-"""A ladder while it runs: its guests, its desk for submissions, and its tables."""

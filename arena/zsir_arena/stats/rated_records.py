@@ -1,0 +1,137 @@
+"""Rates files of records: which matches count, and which seats in them are one bot."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from zsir import Ending
+from zsir_arena.errors import ArenaError
+from zsir_arena.identity import Entrant, canonical
+from zsir_arena.records.format import Record
+from zsir_arena.records.privacy import plain_names
+from zsir_arena.records.reader import read_records
+from zsir_arena.stats.standings import ANCHOR, Results, Standing
+from zsir_arena.text import count, say
+
+_CONTENT_HASH = re.compile("[0-9a-f]{16}")
+
+
+def rate(
+    files: Iterable[Path | str], players: int | None = None, target: int | None = None
+) -> list[Standing]:
+    """Rate every version of every bot in these files of records. The best comes first.
+
+    `players` and `target` choose among records of several formats, which are never pooled.
+    """
+    records, wins = RatedRecords(players, target), Counter[tuple[Entrant, Entrant, bool]]()
+    for record in records.read([files] if isinstance(files, str | Path) else files):
+        if pair := rated_sides(record):
+            wins[pair[record["winner"]], pair[1 - record["winner"]], forfeited(record)] += 1
+    results, same = Results(), records.same_bots()
+    for (winner, loser, forfeit), matches in wins.items():
+        if same[winner] != same[loser]:
+            results.add(same[winner], same[loser], matches, matches * forfeit)
+    if not results.wins:
+        raise ArenaError("none of these matches can be rated.")
+    return list(results.standings().values())
+
+
+def seated(record: Record) -> list[Entrant]:
+    """A store says who owns each side. Elsewhere a name matters only where no hash is ours."""
+    hashes = record.get("versions") or [""] * record["players"]
+    params = record.get("params") or [{}] * record["players"]
+    entrants = []
+    for seat, (label, hash) in enumerate(zip(plain_names(record), hashes, strict=True)):
+        if owners := record.get("owners"):
+            name = owner = owners[seat % 2]
+        else:
+            name = label.removesuffix(f"@{hash[:8]}")
+            owner = "" if _CONTENT_HASH.fullmatch(hash) else name
+        entrants.append(Entrant(name, hash, canonical(params[seat]), owner))
+    return entrants
+
+
+def rated_sides(record: Record) -> tuple[Entrant, Entrant] | None:
+    """None if it is not rated: a mixed side, or one bot on both, says nothing of a bot."""
+    entrants = seated(record)
+    first, second, *partners = [(entrant.identity, entrant.owner) for entrant in entrants]
+    plain = first != second and partners in ([], [first, second])
+    return (entrants[0], entrants[1]) if plain and record.get("rated", True) else None
+
+
+def forfeited(record: Record) -> bool:
+    return record["ending"] != Ending.PLAYED
+
+
+class RatedRecords:
+    """Gives each match once, refuses to pool formats, and says what it left out."""
+
+    def __init__(self, players: int | None, target: int | None) -> None:
+        self.place = Path(), 0
+        """Where the last record came from."""
+        self._wanted = players, target
+        self._seats = Counter[Entrant]()
+
+    def read(self, files: Iterable[Path | str]) -> Iterator[Record]:
+        seen, formats, left_out = set[bytes](), Counter[tuple[int, int]](), Counter[str]()
+        for file in {Path(file).resolve(): Path(file) for file in files}.values():
+            for line, record in read_records(file):
+                self.place, format = (file, line), (record["players"], record["target"])
+                if any(w not in (None, has) for w, has in zip(self._wanted, format, strict=True)):
+                    continue
+                if seen & (fingerprints := _fingerprints(record)):
+                    left_out["Left out as repeats (the same versions, seats, decks and moves)"] += 1
+                    continue
+                if not record.get("rated", True):
+                    left_out["Not rated (a bot was excluded)"] += 1
+                elif not rated_sides(record):
+                    left_out["Not rated (a mixed side, or one bot on both)"] += 1
+                seen |= fingerprints
+                formats[format] += 1
+                self._seats.update(seated(record))
+                yield record
+        if not formats:
+            raise ArenaError("none of these records is of that format.")
+        if len(formats) > 1:
+            choices = "".join(
+                f"\n    --players {players} --target {target}  ({count(matches, 'match')})"
+                for (players, target), matches in sorted(formats.items())
+            )
+            raise ArenaError(f"these records are of different formats. Choose one:{choices}")
+        for why, matches in left_out.items():
+            say(f"{why}: {count(matches, 'match')}.")
+
+    def same_bots(self) -> dict[Entrant, Entrant]:
+        """For each entrant that was read, the one that it is rated as, whatever the files' order.
+
+        One that nobody owns joins an owner of the same identity, where it is clear which.
+        """
+        alike, same = defaultdict(list), dict[Entrant, Entrant]()
+        for entrant in sorted(self._seats, key=lambda e: (e.name != ANCHOR, -self._seats[e], e)):
+            alike[entrant.identity].append(entrant)
+        for entrants in alike.values():
+            owned = {entrant.name: entrant for entrant in entrants if entrant.owner}
+            rest = [
+                entrant for entrant in entrants if not entrant.owner and entrant.name not in owned
+            ]
+            same |= {entrant: owned[entrant.name] for entrant in entrants if entrant.name in owned}
+            if names := [*owned.values(), *rest] if len(owned) == 1 else rest:
+                same |= dict.fromkeys(rest, names[0])
+                if names[1:]:
+                    others = ", ".join(entrant.name for entrant in names[1:])
+                    say(f"{names[0].name} also played as {others}: the same files and parameters.")
+        return same
+
+
+def _fingerprints(record: Record) -> set[bytes]:
+    """A match is known by what was played in it, and by its place in its run if it has one."""
+    played = [(d["leader"], d["deck"].split(), d["moves"].split()) for d in record["deals"]]
+    bots = [(entrant.identity, entrant.owner) for entrant in seated(record)]
+    keys: list[object] = [(bots, record["target"], played, record["winner"])]
+    if "run" in record:
+        keys.append((record["run"], record["id"]))
+    # A copy that is not rated must not stand in for one that is, or the files' order would matter.
+    rated = record.get("rated", True)
+    return {hashlib.blake2b(ascii((key, rated)).encode(), digest_size=16).digest() for key in keys}

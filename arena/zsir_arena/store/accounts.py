@@ -1,0 +1,71 @@
+"""Who may enter bots. A token is shown once, and only its hash is kept."""
+
+import hashlib
+import re
+import secrets
+import time
+from typing import NamedTuple
+
+from zsir_arena.errors import ArenaError, UsageError
+from zsir_arena.store.database import Database
+
+_DAY_SECONDS = 86_400
+
+
+def token_hash(token: str) -> str:
+    """It has 256 random bits, so it needs neither salt nor a slow hash."""
+    return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
+
+
+class Account(NamedTuple):
+    name: str
+    created: float
+    revoked: bool
+
+
+class Accounts:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, name: str) -> str:
+        """Gives the token. A revoked account gets a new one, and keeps its bots."""
+        if not re.fullmatch(r"\w[\w.+@ -]{0,63}", name) or name != name.strip():
+            raise UsageError(
+                f"an account's name is up to 64 letters, digits and ._+@-, not {name!r}."
+            )
+        token = f"zsir_{secrets.token_hex(32)}"
+        query = """
+            INSERT INTO accounts VALUES (?, ?, ?) ON CONFLICT (name)
+            DO UPDATE SET token_hash = excluded.token_hash WHERE token_hash IS NULL RETURNING name
+        """
+        if not self._db.rows(query, name, token_hash(token), time.time()):
+            raise ArenaError(f"{name} already has a token. For a new one, revoke that first.")
+        return token
+
+    def revoke(self, name: str) -> None:
+        query = "UPDATE accounts SET token_hash = NULL WHERE name = ? RETURNING name"
+        if not self._db.rows(query, name):
+            raise ArenaError(f"there is no account {name!r}.")
+
+    def all(self) -> list[Account]:
+        query = "SELECT name, created, token_hash IS NULL FROM accounts ORDER BY name"
+        return [Account(name, created, bool(gone)) for name, created, gone in self._db.rows(query)]
+
+    def holder(self, token: str) -> str | None:
+        name = self._db.value("SELECT name FROM accounts WHERE token_hash = ?", token_hash(token))
+        return str(name) if name else None
+
+    def is_valid(self, hash: str) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM accounts WHERE token_hash = ?", hash))
+
+    def valid_hashes(self) -> set[str]:
+        query = "SELECT token_hash FROM accounts WHERE token_hash IS NOT NULL"
+        return {hash for (hash,) in self._db.rows(query)}
+
+    def count_submission(self, name: str) -> None:
+        self._db.run("INSERT INTO submissions VALUES (?, ?)", name, time.time())
+
+    def submissions_today(self, name: str) -> int:
+        """In the last 24 hours."""
+        query = "SELECT count(*) FROM submissions WHERE owner = ? AND time > ?"
+        return int(self._db.value(query, name, time.time() - _DAY_SECONDS))

@@ -1,0 +1,86 @@
+"""What `zsir bot` does to a store's bots: the organiser to any, and an account to its own."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.identity import Entrant, State
+from zsir_arena.records.privacy import as_seen_by
+from zsir_arena.records.writer import encode
+from zsir_arena.store.history import redraw_history
+from zsir_arena.store.standings import Standings
+from zsir_arena.store.store import Store
+from zsir_arena.text import iso_time
+
+_LISTED = ("name", "version", "kind", "entered", "status", "reason", "matches", "rating")
+
+
+class BotAdmin:
+    def __init__(self, store: Store, owner: str | None = None) -> None:
+        self._store = store
+        self._bots = store.bots
+        self._owner = owner
+
+    def list_versions(self) -> list[dict[str, Any]]:
+        standings, rows = Standings(self._store), []
+        for entrant in sorted(standings.entrants.values(), key=lambda e: e.name.casefold()):
+            if self._owner in (None, entrant.owner):
+                row = standings.describe(entrant) | {"name": entrant.name}
+                row |= {"entered": iso_time(entrant.entered), "reason": entrant.failure}
+                rows.append({"matches": 0} | {key: row[key] for key in _LISTED if key in row})
+        return rows
+
+    def log(self, name: str, version: str = "") -> bytes:
+        """Of the latest version unless one is named, since that is the one being mended."""
+        versions = self._versions(name, version)
+        latest = max(versions, key=lambda e: e.id if e.failure or e.current else 0)
+        return self._bots.log(latest.id) or latest.failure.encode()
+
+    def records(self, name: str, version: str = "") -> Iterator[str]:
+        for entrant in self._versions(name, version):
+            for line, sides in self._store.matches.stored(entrant.id):
+                if self._owner is None:
+                    yield line
+                else:
+                    yield encode(as_seen_by(json.loads(line), sides.index(entrant.id)))
+
+    def roll_back(self, name: str, version: str = "") -> str:
+        """To the version named, or else to the one that the current replaced. Gives its hash."""
+        versions = self._versions(name, version)
+        current = next((e.id for e in versions if e.current and not version), float("inf"))
+        hosted = {e.id: e for e in versions if e.kind == "hosted" and e.hash and e.id < current}
+        earlier = [hosted[n] for n in self._bots.held(versions[0].bot) if n in hosted]
+        if not earlier:
+            raise ArenaError(f"{name} has no such working version to go back to.")
+        with self._store.database.writing():
+            self._bots.make_current(earlier[0].id)
+            if earlier[0].state == "retired":
+                self._bots.set_state(earlier[0].bot, "active")
+        return earlier[0].hash
+
+    def retire(self, name: str) -> None:
+        self.set_state(name, "retired")
+
+    def set_state(self, name: str, state: State) -> None:
+        with self._store.database.writing():
+            versions = self._versions(name)
+            entrant = versions[0]
+            if self._owner and entrant.excluded:
+                raise ArenaError(
+                    f"{entrant.name} is excluded, which only the organiser can change."
+                )
+            self._bots.set_state(entrant.bot, state)
+            if state != entrant.state:
+                event = "restored" if state == "active" else state
+                told = f"[zsir: {event} by {'its owner' if self._owner else 'the organiser'}]\n"
+                for version in versions:
+                    self._bots.add_to_log(version.id, told.encode())
+        if entrant.excluded or state == "excluded":
+            redraw_history(self._store, entrant.bot)
+
+    def _versions(self, name: str, version: str = "") -> list[Entrant]:
+        versions = self._bots.find(name, self._owner)
+        if found := [entrant for entrant in versions if entrant.hash.startswith(version.lower())]:
+            return found
+        raise ArenaError(f"{name} has no version {version}.")

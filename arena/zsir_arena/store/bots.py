@@ -1,0 +1,160 @@
+"""The store's bots, with their versions, snapshots and logs."""
+
+import os
+import time
+from difflib import get_close_matches
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.identity import Entrant, State, name_key
+from zsir_arena.store.database import Database
+
+LOG_BYTES = 256 * 1024
+
+
+class Bots:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def versions(self) -> list[Entrant]:
+        """In the order of entry."""
+        return self._select("1")
+
+    def version(self, number: int) -> Entrant:
+        return self._select("v.id = ?", number)[0]
+
+    def versions_of(self, bot: int) -> list[Entrant]:
+        return self._select("b.id = ?", bot)
+
+    def named(self, name: str) -> Entrant | None:
+        """The current version of the bot with this name, or else any."""
+        return max(self._select("b.key = ?", name_key(name)), key=lambda e: e.current, default=None)
+
+    def count_active(self, owner: str) -> int:
+        query = "SELECT count(current) FROM bots WHERE owner = ? AND state = 'active'"
+        return int(self._db.value(query, owner))
+
+    def _select(self, condition: str, *values: object) -> list[Entrant]:
+        query = f"""
+            SELECT b.origin, b.name, v.hash, v.params, ifnull(b.owner, ''), v.kind, b.roster_id,
+                v.failure, v.id, b.id, v.entered, v.id IS b.current, v.id IS b.connected, b.state
+            FROM versions v JOIN bots b ON b.id = v.bot WHERE {condition} ORDER BY v.id
+        """
+        rows = self._db.rows(query, *values)
+        # The origin is kept as bytes, since it may be a path that is not UTF-8.
+        return [Entrant._make([*row[:5], os.fsdecode(origin), *row[5:]]) for origin, *row in rows]
+
+    def find(self, name: str, owner: str | None = None) -> list[Entrant]:
+        """The versions of the bot with this name or roster id. Given an owner, only theirs."""
+        known = [version for version in self.versions() if owner in (None, version.owner)]
+        for matches in (
+            lambda version: name_key(version.name) == name_key(name),
+            lambda version: name and version.roster_id == name,
+        ):
+            if found := list(filter(matches, known)):
+                return found
+        close = get_close_matches(name, [version.name for version in known], n=1)
+        whose = "you have" if owner else "there is"
+        raise ArenaError(f"{whose} no bot {name!r}." + "".join(f" Is it {c}?" for c in close))
+
+    def add_bot(
+        self,
+        name: str,
+        roster_id: str = "",
+        origin: str = "",
+        owner: str | None = None,
+        key: str = "",
+    ) -> int:
+        query = """
+            INSERT INTO bots (name, key, roster_id, origin, owner) VALUES (?, ?, ?, ?, ?)
+            RETURNING id
+        """
+        key = key or name_key(name)
+        return int(self._db.value(query, name, key, roster_id, os.fsencode(origin), owner))
+
+    def remove_rejected(self, bot: int) -> None:
+        """One that never had a version accepted, and so has nothing but the reasons why."""
+        with self._db.writing():
+            own = "SELECT id FROM versions WHERE bot = ?"
+            self._db.run(f"DELETE FROM logs WHERE version IN ({own})", bot)
+            self._db.run("DELETE FROM tenures WHERE bot = ?", bot)
+            self._db.run("DELETE FROM versions WHERE bot = ?", bot)
+            self._db.run("DELETE FROM bots WHERE id = ?", bot)
+
+    def describe_bot(self, bot: int, roster_id: str, origin: str) -> None:
+        query = "UPDATE bots SET roster_id = ?, origin = ? WHERE id = ?"
+        self._db.run(query, roster_id, os.fsencode(origin), bot)
+
+    def rename(self, bot: int, name: str) -> None:
+        """In its records too, so that they give the same standings."""
+        self._db.run("UPDATE bots SET name = ?, key = ? WHERE id = ?", name, name_key(name), bot)
+        for side in (0, 1):
+            self._db.run(
+                f"""
+                UPDATE matches SET record = json_replace(record, '$.seats[{side}]', new.name,
+                    '$.seats[{side + 2}]', new.name)
+                FROM (
+                    SELECT match, ? || iif(v.id IS b.current, '', '@' || substr(hash, 1, 8)) AS name
+                    FROM sides JOIN versions v ON v.id = version JOIN bots b ON b.id = v.bot
+                    WHERE b.id = ? AND side = {side}
+                ) AS new WHERE id = new.match
+                """,
+                *(name, bot),
+            )
+
+    def add_version(self, bot: int, entrant: Entrant) -> int:
+        """Or find it again, in which case its `failure` replaces what was known."""
+        query = """
+            INSERT INTO versions (bot, kind, hash, params, entered, failure)
+            VALUES (?, ?, ?, ?, ?, ?)
+            ON CONFLICT (bot, kind, hash, params) DO UPDATE SET failure = excluded.failure
+            RETURNING id
+        """
+        entered, failure = entrant.entered or time.time(), entrant.failure
+        return int(self._db.value(query, bot, entrant.kind, *entrant.identity, entered, failure))
+
+    def make_current(self, version: int, since: float | None = None) -> None:
+        with self._db.writing():
+            entered = self.version(version)
+            self._db.run("UPDATE bots SET current = ? WHERE id = ?", version, entered.bot)
+            if not entered.current and entered.state == "active":
+                self._begin_tenure(entered.bot, version, since)
+
+    def set_connected(self, bot: int, version: int | None) -> None:
+        self._db.run("UPDATE bots SET connected = ? WHERE id = ?", version, bot)
+
+    def set_state(self, bot: int, state: State, since: float | None = None) -> None:
+        with self._db.writing():
+            query = "UPDATE bots SET state = ? WHERE id = ? AND state != ? RETURNING current"
+            for (current,) in self._db.rows(query, state, bot, state):
+                self._begin_tenure(bot, current if state == "active" else None, since)
+
+    def _begin_tenure(self, bot: int, version: int | None, since: float | None = None) -> None:
+        self._db.run("INSERT INTO tenures VALUES (?, ?, ?)", bot, version, since or time.time())
+
+    def held(self, bot: int) -> list[int]:
+        """The versions that have been its current one, the latest first."""
+        query = "SELECT version FROM tenures WHERE bot = ? AND version ORDER BY rowid DESC"
+        return [version for (version,) in self._db.rows(query, bot)]
+
+    def current_at(self, moment: float) -> list[Entrant]:
+        query = "SELECT bot, version FROM tenures WHERE since <= ? ORDER BY since, rowid"
+        held = set(dict(self._db.rows(query, moment)).values())
+        return [version for version in self.versions() if version.id in held]
+
+    def set_failure(self, version: int, failure: str) -> None:
+        self._db.run("UPDATE versions SET failure = ? WHERE id = ?", failure, version)
+
+    def keep_snapshot(self, hash: str, archive: bytes) -> None:
+        self._db.run("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", hash, archive)
+
+    def snapshot(self, hash: str) -> bytes:
+        return bytes(self._db.value("SELECT archive FROM snapshots WHERE hash = ?", hash))
+
+    def log(self, version: int) -> bytes:
+        return bytes(self._db.value("SELECT output FROM logs WHERE version = ?", version) or b"")
+
+    def add_to_log(self, version: int, output: bytes) -> None:
+        if output:
+            with self._db.writing():
+                kept = (self.log(version) + output)[-LOG_BYTES:]
+                self._db.run("REPLACE INTO logs VALUES (?, ?)", version, kept)

@@ -1,0 +1,192 @@
+"""The store's SQLite file: opening it, bringing it up to date, and transactions."""
+
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.output import writing_whole
+from zsir_arena.store.schema import MIGRATIONS
+
+STORE = "arena.sqlite"
+_APPLICATION_ID = int.from_bytes(b"zsir")
+_BUSY_SECONDS = 60
+_PRIVATE = 0o600
+_OF_READING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR_READ, sqlite3.SQLITE_IOERR_SHORT_READ)
+
+
+class Database:
+    """Any thread may use it, one at a time."""
+
+    def __init__(self, folder: Path, create: bool = False) -> None:
+        self.path = folder / STORE
+        self._lock = threading.RLock()
+        with self._explaining():
+            if create and not self.path.exists():
+                _create(self.path)
+            if not self.path.is_file():
+                raise ArenaError(f"{folder} holds no tournament or ladder: it has no {STORE}.")
+            self._connection = _connect(self.path)
+            try:
+                self._bring_up_to_date()
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_READONLY:
+                    raise
+                self._read_only()
+            self._connection.execute("PRAGMA synchronous = FULL")
+            self._connection.execute("PRAGMA foreign_keys = ON")
+
+    def _bring_up_to_date(self) -> None:
+        schema = self._schema()
+        # So that readers never block the writer. A backup is not in this mode until it is opened.
+        self._connection.execute("PRAGMA journal_mode = WAL")
+        if schema < len(MIGRATIONS):
+            _migrate(self._connection)
+
+    def _read_only(self) -> None:
+        """An archived store stays as it is. One of an earlier schema is migrated in a copy."""
+        if self._schema() < len(MIGRATIONS):
+            with closing(self._connection) as archived:
+                self._connection = _connect("")  # SQLite's name for a temporary file
+                archived.backup(self._connection)
+            _migrate(self._connection)
+        self._connection.execute("PRAGMA query_only = ON")
+
+    def _schema(self) -> int:
+        ((owner, schema, tables),) = self.rows(
+            "SELECT *, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        )
+        if not tables:
+            raise ArenaError(
+                f"{self.path} is empty, so it is no store and no backup of one. "
+                "Put a whole one in its place, or delete it to start afresh."
+            )
+        if owner != _APPLICATION_ID:
+            raise ArenaError(f"{self.path} is another program's database.")
+        if schema > len(MIGRATIONS):
+            raise ArenaError(f"{self.path} was written by a later zsir. Upgrade this one.")
+        return int(schema)
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self._lock, self._explaining():
+            return self._connection.execute(query, list(map(_storable, values))).fetchall()
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(query, *values)
+        return rows[0][0] if rows else None
+
+    def run(self, statement: str, *values: object) -> None:
+        self.rows(statement, *values)
+
+    def run_many(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
+        with self.writing():
+            self._connection.executemany(statement, rows)
+
+    def writing(self) -> AbstractContextManager[None]:
+        """All or nothing, and on the disk when the outermost block ends."""
+        return self._transaction("BEGIN IMMEDIATE")
+
+    def reading(self) -> AbstractContextManager[None]:
+        """The store as it was at one moment, whoever is writing."""
+        return self._transaction("BEGIN")
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        with self._lock, self._explaining():
+            if self._connection.in_transaction:
+                yield
+                return
+            self._connection.execute(begin)
+            with self._connection:
+                yield
+
+    def setting(self, key: str) -> Any:
+        return json.loads(self.value("SELECT value FROM settings WHERE key = ?", key) or "null")
+
+    def set(self, key: str, value: object) -> None:
+        self.run("REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
+
+    def back_up(self, target: Path) -> None:
+        """A consistent copy, whoever is writing."""
+        if target.exists():
+            raise ArenaError(f"{target} already exists, and is left as it is.")
+        with self._lock, self._explaining(), writing_whole(target, _PRIVATE) as draft:
+            try:
+                self._connection.execute("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(draft)])
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode in _OF_READING:
+                    raise
+                raise ArenaError(f"cannot write {target}: {error}.") from None
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
+                raise
+            raise ArenaError(f"cannot use {self.path}: {error}.") from None
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(
+        path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+
+
+def _create(path: Path) -> None:
+    """Whole or not at all, so that an empty file is never taken for a new store."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_name(f"{STORE}.lock")):  # `serve` and `user add` may start together
+        if not path.exists():
+            with writing_whole(path, _PRIVATE) as draft, closing(_connect(draft)) as connection:
+                _migrate(connection)
+                connection.execute("PRAGMA journal_mode = WAL")
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        ((schema,),) = connection.execute("PRAGMA user_version")  # another may have been quicker
+        for step in MIGRATIONS[schema:]:
+            statement = ""
+            for line in step.splitlines(keepends=True):  # executescript would commit early
+                if sqlite3.complete_statement(statement := statement + line):
+                    connection.execute(statement)
+                    statement = ""
+        connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _storable(value: object) -> object:
+    """SQLite's text is UTF-8, and a message may quote a file's name that is not."""
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
+@contextmanager
+def owning(folder: Path) -> Iterator[None]:
+    """Only one process plays in a folder. The lock goes with the process, however that ends."""
+    lock = FileLock(folder / "owner.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise ArenaError(f"another zsir is playing in {folder}. Stop it, or wait for it.") from None
+    except OSError as error:
+        raise ArenaError(f"cannot use {folder}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,87 @@
+"""Enters bots into a store: which are new versions of known bots, and what the rest are called."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+
+from zsir_arena.bots.built_in import BUILT_IN, built_in
+from zsir_arena.bots.spec import Spec, by_path
+from zsir_arena.errors import UsageError
+from zsir_arena.identity import Entrant, free_name, name_key, tell_apart
+from zsir_arena.store.store import Store
+
+_DEPTHS = (1, 2, 3)
+
+
+def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
+    """Each one's version, which is now its bot's current one."""
+    listed = {spec.origin for spec in given if spec.roster_id}
+    specs = [spec for spec in given if _is_named(spec) or spec.origin not in listed]
+    chosen = Counter(name_key(given[s].name) for s in specs if _is_named(s) and not s.roster_id)
+    if twice := [name for name, times in chosen.items() if times > 1]:
+        raise UsageError(f"two bots are given the name {twice[0]}.")
+
+    bots, in_order = store.bots, sorted(specs, key=lambda spec: not _is_named(spec))
+    with store.database.writing():
+        known, old = {e.bot: e for e in bots.versions() if e.current}, dict[Spec, Entrant]()
+        for spec in in_order:
+            if same := next((e for e in known.values() if _is_same(spec, given[spec], e)), None):
+                old[spec] = known.pop(same.bot)
+        taken = {entrant.name for entrant in bots.versions()}
+        names = _names({spec: given[spec] for spec in in_order if spec not in old}, taken)
+        taken.update(names.values())
+
+        versions = {}
+        for spec in in_order:
+            new, before = given[spec], old.get(spec)
+            if before and before.hash and spec.missing:  # no reason to forget what it handed in
+                versions[spec] = before.id
+                continue
+            if before:
+                bots.describe_bot(before.bot, new.roster_id or before.roster_id, new.origin)
+                if new.roster_id and free_name(new.name, {*taken, *BUILT_IN}) == new.name:
+                    bots.rename(before.bot, new.name)
+                    taken.add(new.name)
+            bot = before.bot if before else bots.add_bot(names[spec], new.roster_id, new.origin)
+            versions[spec] = bots.add_version(bot, new)
+            bots.make_current(versions[spec])
+        return [bots.version(versions[spec]) for spec in specs]
+
+
+def _is_named(spec: Spec) -> bool:
+    """By the organiser. A name that a bot gave itself proves nothing: forty may be my-bot."""
+    return bool(spec.name or spec.word)
+
+
+def _is_same(spec: Spec, new: Entrant, old: Entrant) -> bool:
+    if old.owner or (new.kind == "built-in") != (old.kind == "built-in"):
+        return False
+    if new.kind == "built-in":
+        return (new.origin, name_key(new.name)) == (old.origin, name_key(old.name))
+    if new.roster_id:
+        return new.roster_id == old.roster_id if old.roster_id else new.origin == old.origin
+    if spec.name:
+        return name_key(new.name) == name_key(old.name)
+    moved = old.hash and old.hash == new.hash and not os.path.exists(old.origin)
+    could_be_called = new.name, *map(spec.name_by_path, _DEPTHS)
+    return new.origin == old.origin or bool(moved and old.name in could_be_called)
+
+
+def _names(new: Mapping[Spec, Entrant], taken: set[str]) -> dict[Spec, str]:
+    """Only a built-in may have a built-in's name."""
+    own = {spec: e.name for spec, e in new.items() if spec.word == name_key(e.name)}
+    rest = {spec: entrant.name for spec, entrant in new.items() if spec not in own}
+    names = tell_apart(own, taken=taken)
+    return names | tell_apart(
+        rest, *map(by_path, _DEPTHS), taken={*taken, *BUILT_IN, *names.values()}
+    )
+
+
+def refresh_built_ins(store: Store) -> None:
+    """After an upgrade that changed one, it plays as a new version."""
+    for entrant in store.bots.versions():
+        if entrant.kind == "built-in" and entrant.current:
+            with store.database.writing():
+                now = built_in(entrant.origin).entrant
+                if now.hash != entrant.hash:
+                    store.bots.make_current(store.bots.add_version(entrant.bot, now))

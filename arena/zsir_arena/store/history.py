@@ -1,0 +1,94 @@
+"""Each version's rating over time, for its chart."""
+
+import json
+import time
+from collections.abc import Collection
+from typing import NamedTuple
+
+from zsir_arena.identity import Entrant
+from zsir_arena.records.format import time_of
+from zsir_arena.stats.standings import Results, Standing
+from zsir_arena.store.matches import Wins, results_of
+from zsir_arena.store.store import Store
+
+_GROWTH = 1.1
+_STEPS_REDRAWN = 30
+
+
+class Point(NamedTuple):
+    time: float
+    matches: int
+    rating: float
+    margin: float
+
+    @classmethod
+    def of(cls, standing: Standing, at: float) -> "Point":
+        margin = round(standing.interval[1] - standing.rating, 1)
+        return cls(at, standing.matches, standing.rating, margin)
+
+
+def history_of(store: Store, version: int, now: Standing | None) -> list[Point]:
+    """It ends at the present standing."""
+    if not now:
+        return []
+    query = """
+        SELECT time, matches, rating, margin FROM rating_history
+        WHERE version = ? AND matches < ? ORDER BY matches
+    """
+    earlier = map(Point._make, store.database.rows(query, version, now.matches))
+    last = store.database.value("SELECT max(match) FROM sides WHERE version = ?", version)
+    return [*earlier, Point.of(now, _time_of_match(store, last))]
+
+
+def note_ratings(store: Store, at: float | None = None) -> Results:
+    """Gives the results that it read."""
+    with store.database.reading():
+        versions, wins = store.bots.versions(), store.matches.wins()
+    results = results_of(wins, versions)
+    _note(store, results, versions, at or time.time())
+    return results
+
+
+def redraw_history(store: Store, bot: int) -> None:
+    """Fit it all again from this bot's first match, once it was excluded or restored."""
+    query = "SELECT min(match) FROM sides JOIN versions ON id = version WHERE bot = ?"
+    if not (first := store.database.value(query, bot)):
+        return
+    versions, last = store.bots.versions(), store.matches.count()
+    since = _time_of_match(store, first)
+    store.database.run("DELETE FROM rating_history WHERE time >= ?", since)
+    query = """
+        SELECT version, opponent, count(*), 0 FROM sides
+        WHERE version IN (SELECT id FROM versions) AND match > ? AND match <= ? AND result = 0
+        GROUP BY version, opponent
+    """
+    wins, reached = list[Wins](), 0
+    for step in range(1, _STEPS_REDRAWN + 1):
+        # Closer together at first, where ratings move the most.
+        if (upto := first + (last - first) * step**2 // _STEPS_REDRAWN**2) > reached:
+            wins += store.database.rows(query, reached, upto)
+            at = max(since, _time_of_match(store, upto))  # tables finish out of order
+            _note(store, results_of(wins, versions), versions, at)
+            reached = upto
+
+
+def _note(store: Store, results: Results, versions: Collection[Entrant], at: float) -> None:
+    """A version's history gains a point whenever its matches have grown by a tenth."""
+    db = store.database
+    noted = dict(db.rows("SELECT version, max(matches) FROM rating_history GROUP BY version"))
+    rows = [
+        (entrant.id, *Point.of(standing, at))
+        for entrant, standing in results.standings().items()
+        if standing.matches >= noted.get(entrant.id, 0) * _GROWTH
+    ]
+    excluded = "SELECT id FROM bots WHERE state = 'excluded'"
+    if rows:
+        with db.writing():
+            # A fit that an exclusion has overtaken would bring the excluded matches back.
+            if {bot for (bot,) in db.rows(excluded)} == {e.bot for e in versions if e.excluded}:
+                db.run_many("REPLACE INTO rating_history VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def _time_of_match(store: Store, number: int) -> float:
+    line = store.database.value("SELECT record FROM matches WHERE id = ?", number)
+    return time_of(json.loads(line))

@@ -1,0 +1,84 @@
+"""Puts records into a store, so that they can be looked at like a tournament."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from zsir_arena.identity import Entrant, canonical
+from zsir_arena.records.format import Record, time_of
+from zsir_arena.referee.clock import Clock
+from zsir_arena.referee.format import Format
+from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.stats.rated_records import RatedRecords, rated_sides, seated
+from zsir_arena.store.history import note_ratings
+from zsir_arena.store.matches import Finished
+from zsir_arena.store.store import Store
+from zsir_arena.workers.frames import frame, read_frame
+
+_LARGEST_BATCH = 5000
+
+
+class Importer:
+    def __init__(self, store: Store) -> None:
+        store.database.set("kind", "records")
+        self._store = store
+        self._bots: dict[str, int] = {}
+        self._versions: dict[Entrant, int] = {}
+        self._same: Mapping[Entrant, Entrant] = {}
+        self._waiting: list[Finished] = []
+
+    def read(self, file: Path, players: int | None, target: int | None) -> None:
+        records = RatedRecords(players, target)
+        # Which seats are one bot is known only at the end, and the file may be a pipe.
+        with tempfile.TemporaryFile() as checked, self._store.database.writing():
+            for record in records.read([file]):
+                movers = [step.seat for step in RecordedMatch(record, *records.place).steps()]
+                checked.write(frame((record, movers)))
+            self._same = records.same_bots()
+            checked.seek(0)
+            with suppress(EOFError):
+                while True:
+                    self.add(*read_frame(checked))
+                    # Batches grow with the store, which gives the ratings a history.
+                    if len(self._waiting) >= min(
+                        10 + self._store.matches.count() // 3, _LARGEST_BATCH
+                    ):
+                        self.flush()
+            self.flush()
+
+    def add(self, record: Record, movers: Sequence[int]) -> None:
+        entrants = [self._same.get(entrant, entrant) for entrant in seated(record)]
+        first, second = (self._enter(_side(entrants[side::2])) for side in (0, 1))
+        rated = bool(rated_sides(record)) and first != second
+        self._waiting.append(Finished((first, second), record, movers, rated))
+
+    def flush(self) -> None:
+        if self._waiting:
+            last = self._waiting[-1].record
+            clock = Clock(**last.get("clock", {}))
+            self._store.database.set("format", Format(last["players"], last["target"], clock))
+            self._store.matches.add(self._waiting)
+            note_ratings(self._store, time_of(last))
+            self._waiting = []
+
+    def _enter(self, entrant: Entrant) -> int:
+        bots, name = self._store.bots, entrant.name
+        if entrant not in self._versions:
+            if name not in self._bots:
+                self._bots[name] = bots.add_bot(name, key=str(len(self._bots)))
+            self._versions[entrant] = bots.add_version(self._bots[name], entrant)
+            bots.make_current(self._versions[entrant])
+        return self._versions[entrant]
+
+
+def _side(partners: list[Entrant]) -> Entrant:
+    """Two different partners are one entrant, whose parameters are theirs by place."""
+    if len(set(partners)) == 1:
+        return partners[0]
+    params = {
+        f"{key}[{place}]": value
+        for place, partner in enumerate(partners, 1)
+        for key, value in partner.values.items()
+    }
+    return Entrant("+".join(partner.name for partner in partners), params=canonical(params))

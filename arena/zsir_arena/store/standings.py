@@ -1,0 +1,69 @@
+"""A store's standings at one moment. The terminal, JSON, CSV and pages only format this."""
+
+from collections import defaultdict
+from typing import Any
+
+from zsir_arena.identity import Entrant, public_labels, telling_labels
+from zsir_arena.store.matches import results_of
+from zsir_arena.store.store import Store
+
+
+class Standings:
+    def __init__(self, store: Store, telling: bool = False) -> None:
+        """Labels are public, unless they are to be `telling`, with parameters in them."""
+        with store.database.reading():
+            self.format, of_a_file = store.format, store.kind == "records"
+            self.stored = store.matches.count()
+            self._read, wins = store.bots.versions(), store.matches.wins()
+        # A file does not say which versions are current, so it ranks them all, as `rate` does.
+        entrants = [e._replace(current=True) for e in self._read] if of_a_file else self._read
+        self.entrants = {entrant.id: entrant for entrant in entrants}
+        self.families: defaultdict[int, list[Entrant]] = defaultdict(list)
+        """Each bot's versions, in the order of entry."""
+        for entrant in entrants:
+            self.families[entrant.bot].append(entrant)
+        results = results_of(wins, entrants)
+        self.between = results.between
+        self.matches = sum(results.wins.values())
+        """Those that count. The rest of the `stored` do not."""
+
+        self.labels = (telling_labels if telling else public_labels)(entrants)
+        played = {version for row in wins for version in row[:2]}
+        for family in self.families.values():
+            if len(shown := [e for e in family if e.latest or e.id in played] or family[-1:]) == 1:
+                self.labels[shown[0]] = shown[0].name
+        self.rated = results.standings(self.labels)
+        """Group by group: current versions by rank, and then older ones."""
+        self.unrated = [
+            entrant
+            for family in self.families.values()
+            for entrant in [entrant for entrant in family if entrant.latest] or family[-1:]
+            if entrant not in self.rated
+        ]
+        """Current versions, and the last attempt of a bot that has none."""
+
+    def twins(self, entrant: Entrant) -> list[Entrant]:
+        """The versions that differ from it only in their parameters."""
+        return [e for e in self.families[entrant.bot] if e.hash == entrant.hash and e != entrant]
+
+    def describe(self, entrant: Entrant) -> dict[str, Any]:
+        """Nothing in it is private."""
+        described = {"name": self.labels[entrant], "version": entrant.hash}
+        described |= {"kind": entrant.kind, "status": entrant.status}
+        return described | (self.rated[entrant]._asdict() if entrant in self.rated else {})
+
+    @property
+    def groups(self) -> int:
+        """Of ranked bots. Those of different groups never met, however indirectly."""
+        return len({standing.group for standing in self.rated.values() if standing.rank})
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "matches": self.matches,
+            "uncounted": self.stored - self.matches,
+            "ratings": list(map(self.describe, self.rated)),
+            "unrated": list(map(self.describe, self.unrated)),
+        }
+
+    def is_current(self, store: Store) -> bool:
+        return self.stored == store.matches.count() and self._read == store.bots.versions()

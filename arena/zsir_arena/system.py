@@ -1,0 +1,138 @@
+"""All that differs between Linux, macOS and Windows: processes, cores, paths and commands."""
+
+import ctypes
+import math
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+# A bot gets a process group of its own, so that the terminal's Ctrl-C reaches the arena alone.
+if sys.platform == "win32":
+    OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+else:
+    import resource
+
+    OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+    STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+_NICENESS = 5
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+"""Or a fit of ratings would spread over the cores that bots are thinking on."""
+
+
+def cores() -> int:
+    """How many this process may really use: a container often has fewer than it can see."""
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    visible = len(os.sched_getaffinity(0))
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):  # no such file, or a quota of "max"
+        return visible
+    return max(1, min(visible, math.floor(quota / period)))
+
+
+def raise_file_limit() -> None:
+    """Every bot costs a few descriptors, and the usual soft limit is 256 or 1,024."""
+    if sys.platform != "win32":
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(OSError, ValueError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE,
+                (max(soft, min(hard, 65_536 if sys.platform == "linux" else 10_240)), hard),
+            )
+
+
+def signal_group(leader: int, *, kill: bool) -> None:
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL if kill else signal.SIGTERM)
+
+
+class Exit(NamedTuple):
+    """How a process ended. As text, it reads on from a bot's name."""
+
+    status: int
+    """Negative for a signal."""
+    stopped_for: str = ""
+    """The limit that it broke, if the sandbox ended it."""
+
+    @property
+    def clean(self) -> bool:
+        return not self.status and not self.stopped_for
+
+    def __str__(self) -> str:
+        if self.stopped_for:
+            return f"was stopped for {self.stopped_for}"
+        if self.status >= 0:
+            return f"exited with status {self.status}"
+        with suppress(ValueError):
+            return f"was killed by {signal.Signals(-self.status).name}"
+        return f"was killed by signal {-self.status}"
+
+
+def split_command(command: str) -> list[str]:
+    """Raises `ValueError` for a quote that is not closed."""
+    return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+
+
+def join_command(*words: str | Path) -> str:
+    """A command for the user to paste."""
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return join([str(word) for word in words])
+
+
+def python_in(environment: Path) -> Path:
+    if sys.platform != "win32":
+        return environment / "bin" / "python"
+    in_venv = environment / "Scripts" / "python.exe"
+    return in_venv if in_venv.exists() else environment / "python.exe"
+
+
+def shell(command: str) -> tuple[str, ...]:
+    return ("cmd", "/c", command) if sys.platform == "win32" else ("sh", "-c", command)
+
+
+def share_cores(shares: int) -> list[tuple[int, ...]]:
+    """Equal sets of cores that do not overlap, as many as there can be of those asked for."""
+    if sys.platform != "linux":
+        return [()] * min(shares, cores())
+    own, shares = sorted(os.sched_getaffinity(0)), min(shares, cores())
+    each = len(own) // shares
+    return [tuple(own[share * each : (share + 1) * each]) for share in range(shares)]
+
+
+def keep_to_cores(own: tuple[int, ...]) -> None:
+    if sys.platform == "linux" and own:
+        os.sched_setaffinity(0, own)
+
+
+def flush_to_disk(folder: Path) -> None:
+    """Or after a power cut, a finished build could turn out to hold empty files."""
+    if sys.platform != "win32":
+        for parent, _, files in os.walk(folder):
+            for path in (Path(parent, name) for name in files):
+                if not path.is_symlink():
+                    with path.open("rb") as file:
+                        os.fsync(file.fileno())
+
+
+def hide_own_environment() -> None:
+    """On Linux, a user's processes can otherwise read one another's from /proc."""
+    if sys.platform == "linux":
+        set_dumpable = 4
+        ctypes.CDLL(None).prctl(set_dumpable, 0, 0, 0, 0)
+
+
+def step_back() -> None:
+    """Let bots and referees go first, when cores are short."""
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+        with suppress(OSError):  # Linux may share time by session first, and it has its own
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))

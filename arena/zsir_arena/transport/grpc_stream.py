@@ -1,0 +1,101 @@
+"""One bot's gRPC stream as a `Link`.
+
+The time of each message is taken here, on gRPC's thread, since the way to trio can take tens of
+milliseconds under load.
+"""
+
+import asyncio
+from collections.abc import Callable
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.transport.bridge import Bridge
+from zsir_arena.transport.link import Listener, MessageLimits, Outgoing, Refusal, Status
+from zsir_arena.transport.tokenless_limits import TRUST
+
+HELLO_SECONDS = 10.0
+_CLOSING_SECONDS = 5.0
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+
+class GrpcLink:
+    def __init__(self, context: Context, bridge: Bridge, listener: Listener) -> None:
+        self._context = context
+        self._bridge = bridge
+        self._listener = listener
+        self._outbox: asyncio.Queue[Outgoing | None] = asyncio.Queue()
+        self._limits = MessageLimits()
+        self._trust = TRUST.get()
+        self._ending: asyncio.Future[tuple[Status, str]] = asyncio.Future()
+
+    # On trio's thread.
+
+    def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
+        self._bridge.to_grpc(self._queue, Outgoing(message, sent))
+
+    def close(self, status: Status, reason: str = "") -> None:
+        self._bridge.to_grpc(self._end, status, reason and f"This bot {reason}.")
+
+    # On gRPC's thread.
+
+    async def serve(self) -> None:
+        reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
+        try:
+            status, text = await asyncio.shield(self._ending)
+            await asyncio.wait([writer], timeout=_CLOSING_SECONDS)
+            self._context.set_code(grpc.StatusCode[status.name])
+            self._context.set_details(text)
+        finally:
+            self._end(Status.OK, "")
+            reader.cancel()
+            writer.cancel()
+
+    def _queue(self, outgoing: Outgoing) -> None:
+        try:
+            self._limits.sending(unread=self._outbox.qsize())
+        except Refusal as refusal:
+            self._refuse(refusal.status, refusal.reason)
+        if not self._ending.done():
+            self._trust()  # only a bot that was let in is sent anything
+            self._outbox.put_nowait(outgoing)
+
+    def _end(self, status: Status, text: str, refusal: Refusal | None = None) -> None:
+        if not self._ending.done():
+            self._ending.set_result((status, text))
+            self._outbox.put_nowait(None)
+            self._bridge.to_trio(self._listener.closed, self, refusal)
+
+    def _refuse(self, status: Status, reason: str) -> None:
+        self._end(status, f"This bot {reason}.", Refusal(status, reason))
+
+    async def _write(self) -> None:
+        try:
+            while outgoing := await self._outbox.get():
+                if outgoing.sent:
+                    outgoing.sent(self._bridge.now())
+                await self._context.write(outgoing.data)
+        except (grpc.aio.BaseError, asyncio.InvalidStateError):
+            self._end(Status.OK, "")  # the connection is gone, and nobody hears the status
+
+    async def _read(self) -> None:
+        try:
+            data = await asyncio.wait_for(self._context.read(), HELLO_SECONDS)
+            while isinstance(data, bytes) and not self._ending.done():
+                at = self._bridge.now()
+                self._limits.received()
+                message = pb.PlayRequest.FromString(data)
+                self._bridge.to_trio(self._listener.received, self, message, at)
+                data = await self._context.read()
+        except Refusal as refusal:
+            self._refuse(refusal.status, refusal.reason)
+        except TimeoutError:
+            self._refuse(Status.DEADLINE_EXCEEDED, f"sent no Hello within {HELLO_SECONDS:g} s")
+        except DecodeError:
+            self._refuse(Status.INVALID_ARGUMENT, "sent bytes that are not a PlayRequest")
+        except grpc.aio.BaseError:
+            pass
+        # The bot has left. It is closed from trio's side, after any reply to its last message.
+        self._bridge.to_trio(self.close, Status.OK)

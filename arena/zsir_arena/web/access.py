@@ -1,0 +1,73 @@
+"""Decides which requests are served: none from another site, and with a secret, only its holders'.
+
+A secret is the first part of the path. Every link in the pages is relative, and so keeps it. A
+cookie would not do as well: a browser sends it to every port of the host.
+"""
+
+import secrets
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from zsir.channel import is_local
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",  # an address may hold a secret
+    "Cache-Control": "no-cache",
+}
+
+
+class RequestChecks:
+    def __init__(self, app: ASGIApp, local: bool) -> None:
+        self._app = app
+        self._local = local
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        app = self._app
+        if scope["type"] == "http" and not self._allows(scope["method"], Headers(scope=scope)):
+            app = PlainTextResponse("This request comes from another site.", 403)
+        await app(scope, receive, send_guarded)
+
+    def _allows(self, method: str, headers: Headers) -> bool:
+        host = headers.get("host", "")
+        # Another site can point a name of its own at this machine, and so pass for us.
+        if self._local and not (is_local(host) or is_local(f"{host}:80")):
+            return False
+        if method in ("GET", "HEAD"):
+            return True
+        # A browser sends JSON to another site only with that site's leave, which we never give.
+        ours = headers.get("origin", f"http://{host}").partition("://")[2] == host
+        return ours and headers.get("content-type") == "application/json"
+
+
+_REFUSAL = "This table is private. Open the whole link that zsir play printed when it started."
+
+
+class UnderSecret:
+    def __init__(self, app: ASGIApp, secret: str) -> None:
+        self._app = app
+        self._secret = secret
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_under_secret(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if "location" in headers:
+                    target = urlsplit(headers["location"])._replace(scheme="", netloc="")
+                    headers["location"] = f"/{self._secret}{target.geturl()}"
+            await send(message)
+
+        given, slash, rest = scope["path"].removeprefix("/").partition("/")
+        if secrets.compare_digest(given.encode(), self._secret.encode()):
+            await self._app({**scope, "path": slash + rest}, receive, send_under_secret)
+        else:
+            await PlainTextResponse(_REFUSAL, 403)(scope, receive, send)

@@ -1,1 +1,0 @@
-"""Jobs that build, check and play snapshots, and the worker processes that do them."""

@@ -1,0 +1,106 @@
+"""Runs on a Dask worker, and hands its job to a process that Dask's threads cannot delay."""
+
+import functools
+import os
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import distributed
+import trio
+from filelock import FileLock, Timeout
+
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.errors import ArenaError, first_error
+from zsir_arena.launch.sandbox.mounts import Limits
+from zsir_arena.launch.sandbox.sandbox import Sandbox
+from zsir_arena.referee.match import Result
+from zsir_arena.system import cores
+from zsir_arena.workers.jobs import Job
+from zsir_arena.workers.pool import Worker
+
+_LOOK_SECONDS = 0.2
+
+
+class Setup(NamedTuple):
+    """How bots are built and run, without what belongs to one machine."""
+
+    zsir: str
+    limits: Limits | None
+    """None for bots that are trusted."""
+    base_python: str | None
+
+    @classmethod
+    def like(cls, cache: BuildCache) -> "Setup":
+        python = None if cache.python == sys.executable else cache.python
+        limits = cache.sandbox.limits if cache.sandbox else None
+        return cls(version("zsir-arena"), limits, python)
+
+
+def do_job(job: Job[Any], setup: Setup, snapshots: Mapping[str, bytes]) -> tuple[list[Result], Any]:
+    host, results = distributed.get_worker(), list[Result]()
+    cache, key = _cache(Path(host.local_directory), setup), host.get_current_task()
+    for hash in cache.lacking(job.entrants):
+        cache.keep_snapshot(hash, snapshots[hash])
+
+    async def stop_if_unwanted(scope: trio.CancelScope) -> None:
+        # Dask cannot interrupt a task. It marks it, also when the coordinator has died.
+        while (task := host.state.tasks.get(key)) and task.state != "cancelled":  # noqa: ASYNC110
+            await trio.sleep(_LOOK_SECONDS)
+        scope.cancel()
+
+    async def work() -> Any:
+        outcome = None
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(stop_if_unwanted, nursery.cancel_scope)
+            async with _on_a_core(cache) as own:
+                worker = Worker(own)
+                try:
+                    outcome = await worker.run(job, results.append)
+                finally:
+                    await worker.stop()
+            nursery.cancel_scope.cancel()
+        return outcome
+
+    try:
+        return results, trio.run(work)
+    except ExceptionGroup as raised:
+        raise first_error(raised) from None
+
+
+@functools.cache
+def _cache(folder: Path, setup: Setup) -> BuildCache:
+    if (own := version("zsir-arena")) != setup.zsir:
+        raise ArenaError(f"a Dask worker has zsir {own}, but this is {setup.zsir}.")
+    python = setup.base_python or sys.executable
+    sandbox = Sandbox(python, setup.limits) if setup.limits else None
+    if sandbox:
+        try:
+            trio.run(sandbox.prove, folder)
+        except ArenaError as error:
+            raise ArenaError(f"on a Dask worker, {error}") from None
+    return BuildCache(folder / "zsir", sandbox, python)
+
+
+@asynccontextmanager
+async def _on_a_core(cache: BuildCache) -> AsyncIterator[BuildCache]:
+    """One that no other sandboxed table has, whichever of this machine's workers runs that."""
+    if not cache.sandbox:
+        yield cache
+        return
+    while True:
+        for own in cache.for_tables(cores()):
+            assert own.sandbox
+            name = f"zsir-{os.getuid()}-core-{own.sandbox.cores[0]}.lock"
+            try:
+                held = FileLock(Path(tempfile.gettempdir(), name)).acquire(blocking=False)
+            except Timeout:
+                continue
+            with held:
+                yield own
+            return
+        await trio.sleep(_LOOK_SECONDS)

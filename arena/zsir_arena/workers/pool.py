@@ -1,0 +1,138 @@
+"""The pool of worker processes on this machine, each with cores of its own."""
+
+import os
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Protocol, TypeVar, cast
+
+import trio
+
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.errors import ArenaError, BotError
+from zsir_arena.system import ONE_THREAD, OWN_GROUP, Exit
+from zsir_arena.workers.frames import Frames, frame
+from zsir_arena.workers.jobs import Job, Report
+
+_Outcome = TypeVar("_Outcome")
+_LEAVING_SECONDS = 10.0
+_BUILD_TRIES = 3
+
+Archives = Callable[[str], bytes]
+"""Gives the snapshot with this hash."""
+
+
+class WorkerLost(ArenaError):
+    """The job is void, apart from the results that it had reported."""
+
+
+class Pool(Protocol):
+    @property
+    def size(self) -> int:
+        """How many jobs it can do at once."""
+
+    async def run(self, job: Job[_Outcome], report: Report = ...) -> _Outcome: ...
+
+
+def ignore(result: object) -> None:
+    """For jobs that play no matches."""
+
+
+async def prepare(pool: Pool, job: Job[BotError | None]) -> BotError | None:
+    """What is wrong with the bot. A worker that is lost over it costs no other bot anything."""
+    for _ in range(_BUILD_TRIES):
+        try:
+            return await pool.run(job)
+        except WorkerLost as lost:
+            last = str(lost).rstrip(".")
+    return BotError(
+        job.entrants[0].name, f"was not built in {_BUILD_TRIES} tries; in the last, {last}"
+    )
+
+
+class Worker:
+    """Started when it is first needed, and again if it is lost."""
+
+    def __init__(self, cache: BuildCache, in_background: bool = False) -> None:
+        self._set_up = frame((cache, in_background))
+        self._process: trio.Process | None = None
+
+    async def run(self, job: Job[_Outcome], report: Report = ignore) -> _Outcome:
+        try:
+            frames = frame(job) if self._process else await self._start() + frame(job)
+            assert self._process
+            assert self._process.stdin
+            await self._process.stdin.send_all(frames)
+            while (reply := await self._replies.read())[0] == "result":
+                report(reply[1])
+        except (EOFError, trio.BrokenResourceError):
+            raise WorkerLost(f"a worker process {await self.stop()}.") from None
+        except BaseException:
+            await self.stop()  # which is how its job is cancelled
+            raise
+        if reply[0] == "error":
+            raise reply[1]
+        return cast(_Outcome, reply[1])
+
+    async def _start(self) -> bytes:
+        """Gives the frame that sets it up."""
+        with trio.CancelScope(shield=True):
+            process = self._process = await trio.lowlevel.open_process(
+                [sys.executable, "-P", "-m", "zsir_arena.workers.worker"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | ONE_THREAD,
+                **OWN_GROUP,
+            )
+        assert process.stdout
+        self._replies = Frames(process.stdout)
+        return self._set_up
+
+    async def stop(self) -> str:
+        process, self._process = self._process, None
+        if not process:
+            return "was not running"
+        with trio.CancelScope(shield=True):
+            for pipe in filter(None, (process.stdin, process.stdout)):
+                with suppress(trio.BrokenResourceError):
+                    await pipe.aclose()
+            with trio.move_on_after(_LEAVING_SECONDS):
+                await process.wait()
+            process.kill()
+            status = await process.wait()
+        return str(Exit(status))
+
+
+class LocalPool:
+    def __init__(self, caches: list[BuildCache], archives: Archives, in_background: bool) -> None:
+        self.size = len(caches)
+        self.workers = [Worker(cache, in_background) for cache in caches]
+        self._cache = caches[0]
+        self._archives = archives
+        self._idle = self.workers[::-1]
+        self._vacancies = trio.Semaphore(self.size)
+
+    async def run(self, job: Job[_Outcome], report: Report = ignore) -> _Outcome:
+        async with self._vacancies:
+            worker = self._idle.pop()
+            try:
+                for hash in self._cache.lacking(job.entrants):
+                    archive = await trio.to_thread.run_sync(self._archives, hash)
+                    await trio.to_thread.run_sync(self._cache.keep_snapshot, hash, archive)
+                return await worker.run(job, report)
+            finally:
+                self._idle.append(worker)
+
+
+@asynccontextmanager
+async def open_pool(
+    caches: list[BuildCache], archives: Archives, in_background: bool = False
+) -> AsyncIterator[Pool]:
+    """A worker for each of the `caches`."""
+    pool = LocalPool(caches, archives, in_background)
+    try:
+        yield pool
+    finally:
+        for worker in pool.workers:
+            await worker.stop()

@@ -1,0 +1,189 @@
+import math
+import os
+import signal
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+import trio
+
+from kit.bots import write, write_bot
+from kit.commands import PATIENCE, alive, eventually, verified
+from zsir_arena.bots.built_in import built_in
+from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.python import interpreter_for
+from zsir_arena.bots.spec import read_spec
+from zsir_arena.errors import BotError
+from zsir_arena.launch.launch import LaunchOptions
+from zsir_arena.launch.log import LOG_LIMIT
+from zsir_arena.launch.seating import open_seating
+
+
+def test_a_flood_of_output_stalls_nothing_and_the_log_keeps_the_end(zsir):
+    write_bot(
+        "loud.py",
+        """
+        if first:
+            sys.stdout.buffer.write(b"\\xff\\xfe" * 2_000_000)
+            sys.stderr.buffer.write(b"\\x80" * 3_000_000)
+            print("the end of match", match, "árvíztűrő")
+        """,
+    )
+    run = zsir("match", "loud.py", "random", "--matches=2", "--jobs=1", "--json")
+    assert run.endings == ["played"] * 2
+    assert Path(run.json["logs"], "loud.log").stat().st_size <= LOG_LIMIT
+    assert run.log("loud").endswith("the end of match 1 árvíztűrő\n")
+
+
+def stubborn_family():
+    write_bot("bot.py", top="signal.signal(signal.SIGTERM, signal.SIG_IGN)")
+    return write(
+        "wrapper.sh",
+        f"""
+        #!/bin/sh
+        trap '' TERM INT HUP
+        sleep 100 & echo $! >> pids
+        env -i sleep 100 & echo $! >> pids
+        (setsid sleep 100 & echo $! >> pids)
+        "{sys.executable}" bot.py & echo $! >> pids
+        echo $$ >> pids
+        wait
+        """,
+        executable=True,
+    )
+
+
+def survivors():
+    pids = list(map(int, Path("pids").read_text().split()))
+    assert len(pids) == 5
+    return list(filter(alive, pids))
+
+
+def test_no_descendant_outlives_the_run(zsir):
+    zsir("match", stubborn_family(), "random", "--matches=1")
+    assert eventually(lambda: survivors() == [], seconds=5)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_keeps_finished_matches_and_costs_nobody_one(start_zsir, stop):
+    arena = start_zsir(
+        "match",
+        stubborn_family(),
+        "random",
+        "--matches=999999",
+        "--jobs=1",
+        "--out=m.jsonl",
+        "--json",
+    )
+    eventually(lambda: Path("m.jsonl").exists() and Path("m.jsonl").read_text().count("\n") > 3)
+    os.killpg(arena.pid, stop)
+    os.killpg(arena.pid, stop)
+    run = arena.finish(128 + stop)
+    assert run.endings == ["played"] * run.json["matches"]
+    assert "Traceback" not in run.err
+    assert eventually(lambda: survivors() == [], seconds=5)
+
+
+def test_odd_paths_and_a_bots_own_environment(zsir, here, monkeypatch):
+    home = here / "Zsír bots" / "my bot"
+    write(home / "helper.py", "WORD = 'helped'")
+    write(home / "data.txt", "found")
+    write_bot(
+        home / "my bot.py",
+        top="import helper; print(helper.WORD, open('data.txt').read(), sys.prefix, zsir.params)",
+    )
+    venv.create(home / ".venv")
+    (packages,) = home.glob(".venv/lib/*/site-packages")
+    (packages / "sdk.pth").write_text("\n".join(sys.path))
+    (here / "elsewhere").mkdir()
+    monkeypatch.chdir(here / "elsewhere")
+    bot, out = "mély=../Zsír bots/my bot/my bot.py,depth=4,word=hi", home / "out put.jsonl"
+    run = zsir("match", bot, "random", "--matches=1", "--out", out, "--json")
+    assert verified(out)[0]["seats"] == ["mély", "random"]
+    assert run.log("mély") == f"helped found {home}/.venv {{'depth': 4, 'word': 'hi'}}\n"
+
+
+def test_the_active_environment_is_used_only_if_it_has_the_sdk(here, monkeypatch):
+    venv.create(here / "active")
+    monkeypatch.setenv("VIRTUAL_ENV", str(here / "active"))
+    assert interpreter_for(here) == sys.executable
+    (packages,) = here.glob("active/lib/*/site-packages")
+    (packages / "sdk.pth").write_text("\n".join(sys.path))
+    assert interpreter_for(here) == str(here / "active/bin/python")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "executable", "words"),
+    [
+        ("lost.py", None, False, ["lost.py", "no such file"]),
+        ("plain.sh", "#!/bin/sh", False, ["plain.sh is not executable", "chmod +x"]),
+        ("text.sh", "no interpreter", True, ["text could not be started", "format"]),
+        ("typo.py", "def act(:", False, ["typo did not start", "SyntaxError"]),
+        ("brief.py", "print('bye \\x1b[2J')", False, ["brief did not", "status 0", "bye \\x1b[2J"]),
+    ],
+)
+def test_a_bot_that_cannot_start_is_an_error_and_no_result(zsir, name, source, executable, words):
+    if source:
+        write(name, source, executable)
+    run = zsir("match", "random", name, "--jobs=1", "--out=m.jsonl", status=1)
+    assert run.out == ""
+    assert [word for word in words if word not in run.err] == []
+    assert not Path("m.jsonl").exists()
+
+
+async def test_a_bot_that_never_says_hello(here):
+    async with open_seating(here) as seating:
+        (seat,) = seating.seat(
+            await load_bots([read_spec("sleep 60")]), LaunchOptions(ready_seconds=0.2)
+        )
+        with pytest.raises(BotError, match="sleep did not start: it did not say Hello"):
+            await seat.prepare()
+
+
+async def test_closing_a_seat_twice_waits_for_nothing(here):
+    async with open_seating(here) as seating:
+        (seat,) = seating.seat(
+            [built_in("random")], LaunchOptions(ready_seconds=math.inf, exit_seconds=0)
+        )
+        await seat.prepare()
+        await seat.close()
+        with trio.fail_after(PATIENCE):
+            await seat.close()
+
+
+def test_one_bot_in_every_seat(zsir):
+    write_bot("bot.py", "if first: print(view.seat, os.getpid())")
+    run = zsir("match", "bot.py", "bot.py", "--players=4", "--matches=1", "--json")
+    assert run.records[0]["seats"] == ["bot", "bot-2", "bot", "bot-2"]
+    logs = sorted(log.read_text().split() for log in Path(run.json["logs"]).glob("*.log"))
+    assert [seat for seat, _ in logs] == ["0", "1", "2", "3"]
+    assert len({pid for _, pid in logs}) == 4
+
+
+def test_two_files_of_one_name(zsir):
+    write_bot("old/bot.py", top="print('old')")
+    write_bot("new/bot.py", top="print('new')")
+    run = zsir("match", "old/bot.py", "new/bot.py", "--matches=1", "--json")
+    assert run.json["names"] == run.records[0]["seats"] == ["old/bot", "new/bot"]
+    assert len(set(run.records[0]["versions"])) == 2
+    assert (run.log("old_bot"), run.log("new_bot")) == ("old\n", "new\n")
+
+
+@pytest.mark.parametrize("edited", ["bot.py", "helper.py"])
+def test_a_changed_bot_is_not_restarted_as_the_same_one(zsir, edited):
+    write("helper.py", "")
+    edit = f"open('{edited}', 'a').write('# edited'); 1 / 0"
+    write_bot("bot.py", f"if match == 1: {edit}", top="import helper")
+    run = zsir("match", "bot.py", "random", "--matches=5", "--jobs=1", "--json", status=1)
+    assert run.endings == ["played", "crash"]
+    assert "bot was changed during the run" in run.err
+
+
+def test_no_bot_is_given_the_seed(zsir):
+    write_bot("spy.py", "print(view._message)", top="print(sys.argv, dict(os.environ))")
+    run = zsir("match", "spy.py", "random", "--matches=1", "--json")
+    seed = run.json["seed"]
+    assert len(seed) == 32
+    assert "ZSIR_TOKEN" in run.log("spy")
+    assert seed not in run.log("spy") + Path(run.json["records"]).read_text()

@@ -1,0 +1,87 @@
+import csv
+import json
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from kit.commands import meetings, stored
+from kit.ladder import Served
+from kit.released import RELEASED, released_store
+from zsir_arena.store.store import Store
+
+TOKEN = "zsir_728b6a736798b3fcbf6c2ed740987d3b4f38bdd3171f0efd639919f80261d5f7"  # the fixture's
+
+
+def tables(file):
+    with closing(sqlite3.connect(f"file:{file}?immutable=1", uri=True)) as database:
+        database.row_factory = sqlite3.Row
+        names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {n: list(map(dict, database.execute(f"SELECT * FROM {n}"))) for (n,) in names}
+
+
+@pytest.mark.parametrize("kind", ["tournament", "ladder"])
+def test_a_store_opens_whole(zsir, kind):
+    with Store(Path(released_store(kind, "s"))) as store:
+        assert store.kind == kind
+    before, after = tables(RELEASED / f"{kind}.sqlite"), tables("s/arena.sqlite")
+    for name in before.keys() - {"settings"}:
+        for old, new in zip(before[name], after[name], strict=True):
+            assert old.items() <= new.items()
+    exported = [json.loads(line) for line in zsir("export", "s").out.splitlines()]
+    for record, row in zip(exported, before["matches"], strict=True):
+        assert record.pop("rated", True) == ("cheat" not in record["seats"])
+        assert record.pop("owners") == [name.partition(",")[0] for name in record["seats"]]
+        assert record == json.loads(row["record"])
+
+    versions = json.loads((RELEASED / f"{kind}-versions.json").read_bytes())["versions"]
+    for version in versions:  # the first release took a connected version for a replaced one
+        version |= {"status": "active"} if version["kind"] == "remote" else {}
+    assert zsir("bot", "list", "--dir=s", "--json").json["versions"] == versions
+    rows = csv.DictReader(zsir("export", "s", "--standings").out.splitlines())
+    rows = {row["version"]: row for row in rows}
+    for old in csv.DictReader((RELEASED / f"{kind}-standings.csv").read_text("utf-8").splitlines()):
+        if kind == "ladder":
+            del old["rank"]  # the connected version now has one too
+        assert old.items() <= rows[old["version"]].items()
+
+
+def test_records_open_whole(zsir):
+    assert "8 matches" in zsir("verify", RELEASED / "matches.jsonl").out
+    rated = zsir("rate", RELEASED / "matches.jsonl", "--json").json["ratings"]
+    before = json.loads((RELEASED / "matches-ratings.json").read_bytes())["ratings"]
+    assert [row["rank"] for row in before] == [1, 2]
+    assert rated == [row | {"rank": 1} for row in before], "they won four each"
+
+
+def test_a_tournament_plays_on(zsir):
+    run = zsir("tournament", "random", f"--dir={released_store('tournament', 't')}")
+    assert "As before: --matches 4 --move-time 2000ms " in run.err
+    assert "kept no --gauntlet" in run.err
+    assert {pair: n for pair, n in meetings(stored("t")).items() if "random" in pair} == {
+        "Első random": 4,
+        "best random": 4,
+        "greedy random": 4,
+    }
+    assert stored("t")[-1]["clock"]["move_time_ms"] == 2000
+    assert "earlier zsir" not in zsir("tournament", "--dir=t", "--move-time=2s").err
+
+
+def test_a_ladder_plays_on(zsir, start_zsir, monkeypatch):
+    released_store("ladder", "l")
+    ladder = Served(start_zsir, "--trusted", built_ins=["random"], move_time="2s")
+    ladder.await_matches("mine@476d01ac", more_than=4)
+    monkeypatch.setenv("ZSIR_TOKEN", TOKEN)
+    assert "mine is loaded" in zsir("bot", "logs", "mine", *ladder.access).out
+
+
+def test_an_archived_store_opens_without_being_written(spawn, here):
+    with closing(sqlite3.connect(f"{released_store('tournament', 'live')}/arena.sqlite")) as live:
+        Path("t").mkdir()
+        live.execute("VACUUM INTO 't/arena.sqlite'")  # as that release made a backup
+    read_only = "bwrap", "--dev-bind", "/", "/", "--ro-bind", here / "t", here / "t"
+    zsir = *read_only, sys.executable, "-m", "zsir_arena"
+    assert "hush-1,Első" in spawn(*zsir, "export", "t", "--standings").finish().out
+    assert "readonly" in spawn(*zsir, "bot", "retire", "best", "--dir=t").finish(1).message

@@ -1,0 +1,52 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from kit.deals import foreign_record
+from zsir_arena.errors import ArenaError
+from zsir_arena.identity import Entrant
+from zsir_arena.store import database
+from zsir_arena.store.matches import Finished
+from zsir_arena.store.store import Store
+
+
+def test_a_later_schema_is_migrated_to_whole_or_not_at_all(here, monkeypatch):
+    with Store(here, create=True) as store:
+        store.matches.add([Finished((1, 2), foreign_record(), [])])
+    first, step = database.MIGRATIONS, "ALTER TABLE matches ADD COLUMN mood TEXT DEFAULT 'calm';\n"
+
+    monkeypatch.setattr(database, "MIGRATIONS", [*first, step + "DROP TABLE absent;"])
+    with pytest.raises(ArenaError, match="no such table"):
+        Store(here)
+    monkeypatch.setattr(database, "MIGRATIONS", [*first, step])
+    with Store(here) as store:
+        assert store.database.rows("SELECT id, mood FROM matches") == [(1, "calm")]
+    monkeypatch.setattr(database, "MIGRATIONS", first)
+    with pytest.raises(ArenaError, match="written by a later zsir"):
+        Store(here)
+
+
+def test_another_file_is_left_alone(here):
+    with closing(sqlite3.connect(here / database.STORE)) as other:
+        other.execute("CREATE TABLE theirs (x)")
+    with pytest.raises(ArenaError, match="another program's"):
+        Store(here, create=True)
+    (here / database.STORE).write_text("not a database, but long enough to have a header" * 9)
+    with pytest.raises(ArenaError, match="not a database"):
+        Store(here)
+
+
+def test_a_renamed_bot_is_renamed_in_its_records(here):
+    with Store(here, create=True) as store:
+        bots = store.bots
+        sides = [bots.add_version(bots.add_bot(name), Entrant(name, "1")) for name in "ab"]
+        for version in sides:
+            bots.make_current(version)
+        store.matches.add(
+            [Finished(sides, foreign_record(1, seats), []) for seats in ("ab", "abab")]
+        )
+        bots.rename(2, "Éva")
+        two, four = store.matches.records()
+    assert '"seats":["a","Éva"]' in two
+    assert '"seats":["a","Éva","a","Éva"]' in four
