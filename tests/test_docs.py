@@ -1,5 +1,6 @@
 """The docs' commands and code are run, and their links followed."""
 
+import importlib.util
 import os
 import re
 import subprocess
@@ -15,7 +16,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(sh|python)(?: file=(\S+)| expect="(.*?)")?\n(.*?)^```', re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["docs/writing-a-bot.md", "docs/rl.md", "README.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/writing-a-bot.md", "docs/rl.md", "docs/library.md", "README.md"]
+)
 @pytest.mark.slow
 def test_following_a_page(here, page):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -24,6 +27,9 @@ def test_following_a_page(here, page):
     for language, file, expected, code in blocks:
         if file:
             write(file, code)
+            continue
+        if "import pandas" in code and not importlib.util.find_spec("pandas"):
+            compile(code, page, "exec")  # pandas is no dependency, so it runs only where installed
             continue
         code = re.sub("(?m)^pip install .*", "", code)  # test_install.py does that
         command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
