@@ -1,6 +1,8 @@
 # Every target does its own set-up, given Python 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start thousands of Python processes, and each would compile the SDK anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-slow lint format proto proto-check bench
 

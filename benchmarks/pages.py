@@ -30,7 +30,7 @@ def fill(folder: Path) -> None:
         store.database.run("PRAGMA cache_size = -500000")
         with store.database.writing():
             for number in range(BOTS):
-                bot = store.bots.add_bot(f"bot-{number}")
+                bot = store.bots.add_bot(Entrant(f"bot-{number}"))
                 store.bots.make_current(
                     store.bots.add_version(bot, Entrant("", "~1", kind="remote"))
                 )

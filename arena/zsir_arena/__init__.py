@@ -7,22 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from zsir_arena.errors import ArenaError
-    from zsir_arena.referee.recorded_match import RecordedMatch, read_records
-    from zsir_arena.runs.match import play_match
-    from zsir_arena.runs.summary import MatchSummary
-    from zsir_arena.stats.rated_records import rate
-    from zsir_arena.stats.standings import Standing
+    from zsir_arena.errors import ArenaError as ArenaError
+    from zsir_arena.referee.recorded_match import RecordedMatch as RecordedMatch
+    from zsir_arena.referee.recorded_match import read_records as read_records
+    from zsir_arena.runs.match import play_match as play_match
+    from zsir_arena.runs.summary import MatchSummary as MatchSummary
+    from zsir_arena.stats.rated_records import rate as rate
+    from zsir_arena.stats.standings import Standing as Standing
 
-__all__ = [
-    "ArenaError",
-    "MatchSummary",
-    "RecordedMatch",
-    "Standing",
-    "play_match",
-    "rate",
-    "read_records",
-]
 _MODULES = {
     "ArenaError": "errors",
     "MatchSummary": "runs.summary",
@@ -41,4 +33,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_MODULES)

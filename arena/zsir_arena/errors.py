@@ -3,6 +3,8 @@
 import errno
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -30,6 +32,24 @@ class BotError(ArenaError):
 
     def __reduce__(self) -> tuple[object, ...]:
         return BotError, (self.name, self.trouble, self.output)
+
+
+@contextmanager
+def trying_to(do: str) -> Iterator[None]:
+    """If the system refuses something in the block, the user is told that we cannot `do` it."""
+    try:
+        yield
+    except OSError as error:
+        raise ArenaError(f"cannot {do}: {error.strerror}.") from None
+
+
+@contextmanager
+def reading_text(path: Path, save_as: str = "UTF-8") -> Iterator[None]:
+    try:
+        with trying_to(f"read {path}"):
+            yield
+    except UnicodeDecodeError:
+        raise ArenaError(f"{path} is not UTF-8 text. Save it as {save_as}.") from None
 
 
 def first_error(error: BaseException) -> BaseException:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from zsir_arena.errors import ArenaError
+from zsir_arena.errors import trying_to
 
 SITE_MARK, CACHE_MARK, RUN_MARK = ".zsir-site", ".zsir-cache", ".zsir-run"
 MARKS = (SITE_MARK, CACHE_MARK, RUN_MARK, "arena.sqlite")
@@ -17,7 +17,7 @@ MARKS = (SITE_MARK, CACHE_MARK, RUN_MARK, "arena.sqlite")
 def writing_whole(target: Path, mode: int = 0o666) -> Iterator[Path]:
     """Gives an empty file to fill, which takes the name `target` if the block ends well."""
     draft = target.with_name(f".zsir-{secrets.token_hex(8)}.part")
-    try:
+    with trying_to(f"write {target}"):
         draft.touch(mode)
         try:
             yield draft
@@ -26,5 +26,3 @@ def writing_whole(target: Path, mode: int = 0o666) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise ArenaError(f"cannot write {target}: {error.strerror}.") from None

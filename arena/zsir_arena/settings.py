@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from zsir_arena.errors import ArenaError
+from zsir_arena.errors import ArenaError, reading_text
 
 _LARGEST_FILE = 1024 * 1024
 
@@ -34,16 +34,17 @@ def read_settings(path: Path, kind: type[_Settings]) -> _Settings:
         raise ArenaError(f"{path}: {_explain(error, kind, table)}.") from None
 
 
+def read_text(path: Path, limit: int, save_as: str = "UTF-8") -> str:
+    with reading_text(path, save_as):
+        if path.stat().st_size > limit:
+            raise ArenaError(f"{path} is over the limit of {limit:,} bytes.")
+        return path.read_text(encoding="utf-8-sig")
+
+
 def _read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, _LARGEST_FILE)
     try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise ArenaError(f"{path} is larger than the limit of 1 MiB.")
-        text = path.read_text(encoding="utf-8-sig")
         return tomllib.loads(text)
-    except OSError as error:
-        raise ArenaError(f"cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ArenaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:
         raise ArenaError(f"{path} is nested too deeply.") from None
     except ValueError as error:  # TOML's own, or a number too long for Python

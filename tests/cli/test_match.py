@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from kit.bots import write_bot
+from kit.bots import write, write_bot
 from kit.commands import ROOT, games, verified
 
 
@@ -41,7 +41,9 @@ def test_the_json_agrees_with_the_records_and_its_seed_repeats_the_run(zsir):
     ("bot", "players", "least"), [("greedy", 2, 0.88), ("greedy", 4, 0.80), ("starter", 2, 0.8)]
 )
 def test_strength_against_random(zsir, bot, players, least):
-    bot = ROOT / "example_bots/python/bot.py" if bot == "starter" else bot
+    if bot == "starter":  # as its own comment suggests, which is many times quicker
+        source = (ROOT / "example_bots/python/bot.py").read_text()
+        bot = write("starter.py", source.replace("zsir.run(act)", "zsir.run(act, stateless=True)"))
     run = zsir(
         "match", bot, "random", f"--players={players}", "--matches=2000", "--seed=1", "--json"
     )

@@ -63,7 +63,7 @@ class Served:
         bot.send(hello(token, **fields))
         return bot
 
-    def guest(self, token, *options, **fields):
+    def remote_bot(self, token, *options, **fields):
         bot = self.dial(token, *options, **fields)
         bot.welcome = bot.receive("welcome")
         bot.send(READY)

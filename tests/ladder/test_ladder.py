@@ -31,7 +31,7 @@ def test_two_accounts_over_tls_through_a_restart(zsir, start_zsir, as_holder):
     write_bot("hosted/bot.py", noting, top="NAME = 'anna'; print('hosted output')")
     write_bot("home.py", noting, top="NAME = 'bela'; print(os.environ)")
     assert "is accepted" in as_holder(anna, "submit", "hosted,depth=3", *ladder.access).out
-    guest = start_zsir("connect", "home.py", *ladder.access, env={"ZSIR_TOKEN": bela})
+    remote = start_zsir("connect", "home.py", *ladder.access, env={"ZSIR_TOKEN": bela})
     ladder.await_matches("hosted")
     eventually(lambda: meetings(stored("l"))["home hosted"])
 
@@ -57,8 +57,8 @@ def test_two_accounts_over_tls_through_a_restart(zsir, start_zsir, as_holder):
     assert "secret" not in public
     assert "depth" not in public
 
-    guest.process.send_signal(signal.SIGINT)
-    assert "home won" in guest.finish(130).out
+    remote.process.send_signal(signal.SIGINT)
+    assert "home won" in remote.finish(130).out
     ladder.process.process.kill()
     assert stored("l")[: len(before)] == before
     assert {record["ending"] for record in stored("l")} == {"played"}
@@ -96,7 +96,7 @@ def test_versions_quotas_and_deadlines(zsir, start_zsir, as_holder):
     author("bot", "rollback", "mine")
     assert statuses() == ["active", "failed", "replaced"]
     author("bot", "retire", "mine")
-    ladder.guest(token, name="mine")
+    ladder.remote_bot(token, name="mine")
     eventually(lambda: statuses() == ["replaced", "failed", "replaced", "active"])
     author("bot", "retire", "mine")
     author("submit", "other=mine")

@@ -46,28 +46,28 @@ def test_an_idle_guest_that_pings_stays_until_its_token_is_revoked(zsir, start_z
     ladder = Served(start_zsir, "--trusted", built_ins=[], connections_per_account=1)
     token = ladder.account("anna")
     pings = ("grpc.keepalive_time_ms", 5500), ("grpc.http2.max_pings_without_data", 0)
-    guest = ladder.guest(token, *pings)
+    remote = ladder.remote_bot(token, *pings)
     assert "1 connections" in ladder.dial(token, name="second").ending()[1]
-    stolen = ladder.dial(ladder.account("bela"), name="anna", session_id=guest.welcome.session_id)
+    stolen = ladder.dial(ladder.account("bela"), name="anna", session_id=remote.welcome.session_id)
     assert stolen.ending()[0] == "PERMISSION_DENIED"
     silent = RawBot(ladder.address)
     sleep(24)  # by default, the fourth ping ends the connection
     assert silent.ending()[0] == "DEADLINE_EXCEEDED"
     assert "zsir_connections 1.0" in ladder.get("metrics")
     zsir("user", "revoke", "anna", "--dir=l")
-    assert guest.ending() == ("UNAUTHENTICATED", "This bot has a token that was revoked.")
+    assert remote.ending() == ("UNAUTHENTICATED", "This bot has a token that was revoked.")
     assert ladder.dial(token).ending()[0] == "UNAUTHENTICATED"
 
 
 def test_leaving_in_mid_match_forfeits_and_saying_so_first_does_not(start_zsir):
     ladder = Served(start_zsir, "--trusted", built_ins=["random"], reserve="1s")
     token = ladder.account("anna")
-    rude = ladder.guest(token)
+    rude = ladder.remote_bot(token)
     rude.receive("question")
     rude.close()
     eventually(lambda: stored("l"))
 
-    polite = ladder.guest(token)
+    polite = ladder.remote_bot(token)
     question = polite.receive("question")
     polite.send(pb.PlayRequest(leave=pb.Leave()), answer(question))
     assert sum(message.HasField("match_end") for message in polite.play_on()) == 1

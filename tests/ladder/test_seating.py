@@ -22,7 +22,7 @@ def play_match(bot, question):
 )
 def test_a_connected_bot_finishes_its_match_and_gets_no_other(zsir, start_zsir, command, told):
     ladder = Served(start_zsir, "--trusted", built_ins=["random"], settled_within=1)
-    bot = ladder.guest(ladder.account("anna"))
+    bot = ladder.remote_bot(ladder.account("anna"))
     question = bot.receive("question")
     zsir("bot", command, "anna", "--dir=l")
     play_match(bot, question)
@@ -35,11 +35,11 @@ def test_a_connected_bot_finishes_its_match_and_gets_no_other(zsir, start_zsir, 
 
 def test_a_match_cut_short_by_a_revocation_is_void(zsir, start_zsir):
     ladder = Served(start_zsir, "--trusted", built_ins=["random"], settled_within=1)
-    bot = ladder.guest(ladder.account("anna"))
+    bot = ladder.remote_bot(ladder.account("anna"))
     bot.receive("question")
     zsir("user", "revoke", "anna", "--dir=l")
     assert bot.ending() == ("UNAUTHENTICATED", "This bot has a token that was revoked.")
-    other = ladder.guest(ladder.account("bela"))
+    other = ladder.remote_bot(ladder.account("bela"))
     play_match(other, other.receive("question"))
     assert [sorted(r["seats"]) for r in eventually(lambda: stored("l"))] == [["bela", "random"]]
 
@@ -73,7 +73,7 @@ def test_a_connected_version_stands_until_a_submission_comes_in_its_absence(
         return [v["status"] for v in zsir("bot", "list", "--dir=l", "--json").json["versions"]]
 
     submit("# 1")
-    bot = ladder.guest(token)
+    bot = ladder.remote_bot(token)
     ladder.process.expect('"connected"')
     assert submit("# 2") == ["replaced", "active", "active"]
     assert zsir("export", "l", "--standings").out.count(",anna,") == 2

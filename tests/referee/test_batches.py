@@ -4,8 +4,8 @@ import pytest
 
 from kit.bots import write_bot
 from kit.commands import games
-from zsir_arena.referee.batching import LARGEST_BATCH, BatchSize
 from zsir_arena.referee.order import Order
+from zsir_arena.referee.table import LARGEST_BATCH, BatchSize
 
 
 @pytest.mark.parametrize(

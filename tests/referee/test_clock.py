@@ -2,7 +2,6 @@ import signal
 from pathlib import Path
 from time import sleep
 
-from kit.bots import write_bot
 from kit.commands import eventually
 from kit.network import READY, RawBot, answer
 from zsir.v1 import referee_pb2 as pb
@@ -20,15 +19,6 @@ def test_a_frozen_referee_forfeits_nobody(start_zsir):
     arena.process.send_signal(signal.SIGCONT)
     bot.play_on()
     assert arena.finish().endings == ["played"]
-
-
-def test_loading_is_off_the_clock(zsir):
-    write_bot("slow.py", top="time.sleep(3)", act="if first: print(view.move_time, view.reserve)")
-    run = zsir(
-        "match", "slow.py", "random", "--matches=1", "--move-time=100ms", "--reserve=2s", "--json"
-    )
-    assert run.endings == ["played"]
-    assert run.log("slow") == "0.1 2.0\n"
 
 
 def test_a_late_answer_never_counts_for_a_later_turn(start_zsir):

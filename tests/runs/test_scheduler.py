@@ -43,12 +43,18 @@ class Pool:
 
 
 @pytest.fixture
-def hold(here, autojump_clock):
+def hold(here, autojump_clock, monkeypatch):
+    # A virtual clock would race ahead while a thread writes, so these are done in place.
+    async def in_place(function, *arguments):
+        return function(*arguments)
+
+    monkeypatch.setattr(trio.to_thread, "run_sync", in_place)
+
     async def run(mishap):
         with Store(here, create=True) as store:
             for name in "abc":
                 store.bots.make_current(
-                    store.bots.add_version(store.bots.add_bot(name), Entrant(name))
+                    store.bots.add_version(store.bots.add_bot(Entrant(name)), Entrant(name))
                 )
             run.pool = Pool(mishap)
             run.robin = RoundRobin(store, run.pool, store.bots.versions(), Format(), 24, None)

@@ -40,7 +40,7 @@ def test_another_file_is_left_alone(here):
 def test_a_renamed_bot_is_renamed_in_its_records(here):
     with Store(here, create=True) as store:
         bots = store.bots
-        sides = [bots.add_version(bots.add_bot(name), Entrant(name, "1")) for name in "ab"]
+        sides = [bots.add_version(bots.add_bot(Entrant(name)), Entrant(name, "1")) for name in "ab"]
         for version in sides:
             bots.make_current(version)
         store.matches.add(

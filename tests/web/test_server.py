@@ -16,10 +16,8 @@ from starlette.routing import Route
 
 from kit.commands import eventually, fetch
 from kit.network import connect, is_closed
-from zsir_arena.transport.address import LOOPBACK
-from zsir_arena.transport.tls import Tls
+from zsir_arena.transport.address import LOOPBACK, Tls, listening
 from zsir_arena.web import server
-from zsir_arena.web.sockets import listening
 
 BODY = bytes(range(256)) * 16_000
 GET = b"GET %s HTTP/1.1\r\nHost: here\r\n\r\n"

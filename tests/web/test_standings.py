@@ -54,7 +54,7 @@ def ids(here):
                 name, _, hash = label.partition("@")
                 kind = "built-in" if name == "greedy" else "remote" if "~" in hash else "hosted"
                 hashes[label] = built_in(name).entrant.hash if kind == "built-in" else hash or name
-                bots[name] = bots.get(name) or store.bots.add_bot(name, origin=name)
+                bots[name] = bots.get(name) or store.bots.add_bot(Entrant(name, origin=name))
                 ids[label] = store.bots.add_version(
                     bots[name], Entrant(name, hashes[label], kind=kind)
                 )

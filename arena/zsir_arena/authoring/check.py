@@ -1,10 +1,8 @@
 """Leads a bot through the protocol, and says what it got wrong and how to mend it."""
 
-import tempfile
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
@@ -13,17 +11,20 @@ import trio
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.authoring import situations
-from zsir_arena.authoring.situations import Situation
+from zsir_arena.authoring.situations import (
+    LaterResponse,
+    Situation,
+    unknown_message,
+    with_unknown_fields,
+)
 from zsir_arena.authoring.solo_match import SoloMatch
-from zsir_arena.authoring.unknown_fields import LaterResponse, unknown_message, with_unknown_fields
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.load import load_bots
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import BotError
 from zsir_arena.identity import Entrant
 from zsir_arena.interrupts import run_to_end
-from zsir_arena.launch.launch import EXIT_SECONDS, LaunchOptions
-from zsir_arena.launch.launched_seat import LaunchedSeat
+from zsir_arena.launch.launched_seat import EXIT_SECONDS, LaunchedSeat, LaunchOptions
 from zsir_arena.launch.seating import BotSeat, open_seating
 from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.seat import Choice, Fault, Reply
@@ -31,7 +32,7 @@ from zsir_arena.stats.think_times import ThinkTimes
 from zsir_arena.text import duration
 from zsir_arena.transport.address import listen_address
 from zsir_arena.transport.stdio import as_json
-from zsir_arena.workers.jobs import Build, Report, worker_seating
+from zsir_arena.workers.jobs import Report, worker_seating
 
 _BATCH = 12
 _ROUND_SECONDS = 0.5  # so that a slow thinker plays only one match a round
@@ -63,23 +64,17 @@ class Finding(NamedTuple):
         return "\n".join(filter(None, lines))
 
 
+@dataclass
 class Checker:
-    def __init__(
-        self,
-        bot: BotSeat,
-        clock: Clock,
-        report: Callable[[Finding], None],
-        thorough: bool = True,
-    ) -> None:
-        """Unless `thorough`, it stops at the first failure, and tests only what loses matches."""
-        self._thorough = thorough
-        self._failed = False
-        self.think_times = ThinkTimes()
-        self._bot = bot
-        self._clock = clock
-        self._report = report
-        self._matches = 0
-        self._sent = ""
+    _bot: BotSeat
+    _clock: Clock
+    _report: Callable[[Finding], None]
+    thorough: bool = True
+    """If not, it stops at the first failure, and tests only what loses matches."""
+    think_times: ThinkTimes = field(default_factory=ThinkTimes)
+    _failed = False
+    _matches = 0
+    _sent = ""
 
     async def check(self) -> None:
         if not await self._try("hello", _HELLO_FIX, self._bot.prepare):
@@ -87,7 +82,7 @@ class Checker:
         for situation in situations.PLAIN:
             await self._try(situation.name, situation.fix, partial(self._play, situation))
         await self._try(*situations.SECOND_MATCH[:2], self._play_twice)
-        if not self._thorough:
+        if not self.thorough:
             return
         await self._try(*situations.UNKNOWN_FIELDS[:2], self._speak_a_later_version)
         if self._bot.takes_batches:
@@ -96,7 +91,7 @@ class Checker:
             await self._try("a clean exit", _EXIT_FIX, self._exit)
 
     async def _try(self, name: str, fix: str, test: Callable[[], Awaitable[object]]) -> bool:
-        if self._failed and not self._thorough:
+        if self._failed and not self.thorough:
             return False
         self._sent = ""
         try:
@@ -151,7 +146,7 @@ class Checker:
                 match.forfeit(fault)
                 raise
             reached = reached or bool(situation.reached(view))
-        if self._thorough and not keep and not self._bot.takes_batches:
+        if self.thorough and not keep and not self._bot.takes_batches:
             self._bot.dismiss()
         return answered
 
@@ -218,32 +213,26 @@ def check_bot(
 
     async def work() -> tuple[str, ThinkTimes]:
         bots = await load_bots([spec])
-        async with open_seating(Path(logs), address) as seating:
+        async with open_seating(None, address) as seating:
             (seat,) = seating.seat(bots, LaunchOptions(spoken=LaterResponse))
             await (checker := Checker(seat, clock, report)).check()
         return seat.entrant.name or "The bot", checker.think_times
 
-    with tempfile.TemporaryDirectory() as logs:
-        return run_to_end(work)
+    return run_to_end(work)
 
 
 @dataclass(frozen=True)
 class BuildAndCheck:
-    """A worker's job. Gives the first thing that is wrong with the bot, if anything."""
+    """A worker's job. Raises `BotError` with the first thing that is wrong with the bot."""
 
     entrants: tuple[Entrant]
     clock: Clock
 
-    async def run(self, cache: BuildCache, report: Report) -> BotError | None:
-        if error := await Build(self.entrants).run(cache, report):
-            return error
+    async def run(self, cache: BuildCache, report: Report) -> None:
         program, findings = await cache.program(*self.entrants), list[Finding]()
-        with tempfile.TemporaryDirectory() as logs:
-            async with worker_seating(cache, logs) as seating:
-                options = replace(cache.launch_options(), spoken=LaterResponse)
-                (seat,) = seating.seat([program], options)
-                await Checker(seat, self.clock, findings.append, thorough=False).check()
+        async with worker_seating(cache) as seating:
+            (seat,) = seating.seat([program], replace(cache.launch_options(), spoken=LaterResponse))
+            await Checker(seat, self.clock, findings.append, thorough=False).check()
         if failed := next((finding for finding in findings if finding.trouble), None):
             trouble = f'failed the check "{failed.situation}": {failed.trouble}'
-            return BotError(program.entrant.name, trouble, failed.explanation)
-        return None
+            raise BotError(program.entrant.name, trouble, failed.explanation)

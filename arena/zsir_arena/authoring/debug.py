@@ -1,23 +1,19 @@
 """Gives a bot the turns of a recorded match again, with no clock."""
 
 import math
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from zsir import Ending, Move, View
 from zsir_arena.authoring.solo_match import SoloMatch
 from zsir_arena.bots.load import load_bots
-from zsir_arena.bots.params import read_params
-from zsir_arena.bots.spec import read_spec
+from zsir_arena.bots.spec import read_params, read_spec
 from zsir_arena.errors import UsageError
 from zsir_arena.identity import Entrant, canonical
 from zsir_arena.interrupts import run_to_end
-from zsir_arena.launch.launch import LaunchOptions
+from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.process import run_attached
-from zsir_arena.launch.program import Bot, Program, entrant_of
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.records.format import Record
 from zsir_arena.referee.clock import Clock
@@ -54,28 +50,22 @@ def debug_bot(
 
     async def work() -> None:
         (bot,) = await load_bots([spec])
-        own = _own_seats(match.record, entrant_of(bot))
-        number = _choose_seat(match, own, entrant_of(bot).name, seat, move)
+        own = _own_seats(match.record, bot.entrant)
+        number = _choose_seat(match, own, bot.entrant.name, seat, move)
         # Another bot keeps its own parameters. Nobody knows which a remote one is.
         if match.params and (number in own or spec.word == "remote"):
-            keys, values = read_params(spec.settings), entrant_of(bot).values
-            params = match.params[number] | {key: values[key] for key in keys}
-            bot = _with_params(bot, params)
-        begin(number, entrant_of(bot))
-        async with open_seating(Path(logs), address) as seating:
+            keys, values = read_params(spec.settings), bot.entrant.values
+            params = bot.params | match.params[number] | {key: values[key] for key in keys}
+            bot = replace(
+                bot, entrant=bot.entrant._replace(params=canonical(params)), params=params
+            )
+        begin(number, bot.entrant)
+        async with open_seating(None, address) as seating:
             (debugged,) = seating.seat([bot], LaunchOptions(run_attached, ready_seconds=math.inf))
             await debugged.prepare()
             await _rerun(match, debugged, number, move, report)
 
-    with tempfile.TemporaryDirectory() as logs:
-        run_to_end(work)
-
-
-def _with_params(bot: Bot, params: dict[str, Any]) -> Bot:
-    entrant = entrant_of(bot)._replace(params=canonical(entrant_of(bot).values | params))
-    if isinstance(bot, Program):
-        return replace(bot, entrant=entrant, params=bot.params | params)
-    return entrant
+    run_to_end(work)
 
 
 def _own_seats(record: Record, bot: Entrant) -> list[int]:

@@ -2,25 +2,17 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
 
 from zsir_arena.bots.build import missing_tool
 from zsir_arena.bots.files import Listing
 from zsir_arena.bots.finder import manifest_of
 from zsir_arena.bots.manifest import read_manifest
-from zsir_arena.errors import ArenaError, UsageError
+from zsir_arena.errors import ArenaError, UsageError, trying_to
 from zsir_arena.system import join_command
 
 LANGUAGES = ("python", "typescript", "go", "rust", "java", "c")
 EXAMPLES = ("learner", "champion")
 _ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust"}
-
-
-class Written(NamedTuple):
-    first_commands: list[str]
-    """Those that get it playing."""
-    lacking: str | None
-    """What it needs to be built or trained, and this machine does not have."""
 
 
 def _example_bots() -> Path:
@@ -30,7 +22,8 @@ def _example_bots() -> Path:
     return installed if installed.is_dir() else package.parents[1] / "example_bots"
 
 
-def write_starter(language: str, folder: Path) -> Written:
+def write_starter(language: str, folder: Path) -> tuple[list[str], str | None]:
+    """Gives the commands that get it playing, and what it needs that this machine lacks."""
     wanted = _ALIASES.get(language.lower(), language.lower())
     if wanted not in LANGUAGES + EXAMPLES:
         raise UsageError(
@@ -38,23 +31,18 @@ def write_starter(language: str, folder: Path) -> Written:
             f"and the examples {' and '.join(EXAMPLES)}."
         )
     starter = _example_bots() / wanted
-    copies = {
-        folder / name: file
-        for name, file in Listing(starter, read_manifest(starter), True).kept.items()
-    }
+    files = Listing(starter, read_manifest(starter), follow_links=True).kept
+    copies = {folder / name: file for name, file in files.items()}
     if taken := [copy for copy in copies if copy.exists() or copy.is_symlink()]:
         raise ArenaError(f"{taken[0]} already exists, so nothing was written. Choose a new folder.")
-    try:
+    with trying_to(f"write in {folder}"):
         for copy, file in copies.items():
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(file.read_bytes())
-    except OSError as error:
-        raise ArenaError(f"cannot write {error.filename}: {error.strerror}.") from None
     play = join_command("zsir", "match", folder, "random")
     if wanted == "learner":
         lacking = None if find_spec("pettingzoo") else "needs PettingZoo: pip install pettingzoo"
-        return Written([join_command("python", folder / "train.py"), play], lacking)
+        return [join_command("python", folder / "train.py"), play], lacking
     manifest = manifest_of(folder)
     compiler = "cc" if wanted == "c" else ""
-    lacking = missing_tool(f"{manifest.build_command}; {manifest.run[0]}; {compiler}")
-    return Written([play], lacking)
+    return [play], missing_tool(f"{manifest.build_command}; {manifest.run[0]}; {compiler}")

@@ -6,13 +6,17 @@ import re
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 import trio
 from filelock import FileLock, Timeout
 
-from zsir_arena.bots.files import LAST_BUILD, LastBuild, Listing
+from zsir_arena.bots.files import LAST_BUILD, VENDORED, LastBuild, Listing
+from zsir_arena.bots.finder import BotFiles, files_of
 from zsir_arena.bots.manifest import Manifest
+from zsir_arena.bots.python import interpreter_for, is_script
+from zsir_arena.bots.spec import Spec
 from zsir_arena.errors import BotError
 from zsir_arena.identity import Entrant
 from zsir_arena.launch.process import ProcessIO, run_unsandboxed
@@ -85,8 +89,8 @@ async def holding(lock_file: Path) -> AsyncIterator[None]:
         lock.release()
 
 
-async def build_in_place(name: str, folder: Path, manifest: Manifest) -> None:
-    """If its sources have changed since the last build, or an output has gone."""
+async def _build_if_changed(name: str, folder: Path, manifest: Manifest) -> None:
+    """Its sources may have changed since the last build, or an output may have gone."""
     notes = (folder / LAST_BUILD).parent
     notes.mkdir(exist_ok=True)
     (notes / ".gitignore").write_text("*\n")
@@ -120,3 +124,24 @@ async def build_in_place(name: str, folder: Path, manifest: Manifest) -> None:
             }
             noted = {"state": state and state + there, "outputs": outputs}
             (folder / LAST_BUILD).write_text(json.dumps(noted))
+
+
+async def program_in_place(spec: Spec, files: BotFiles) -> Program:
+    """An author's own bot, which runs where it is."""
+    folder, manifest, params = files.folder, files.manifest, files.params(spec)
+    if manifest.build:
+        await _build_if_changed(spec.name or manifest.name or folder.name, folder, manifest)
+        files = files_of(folder, handed_in=False)
+    # A bot that only appends to a log, or to a file that its command names, is still itself.
+    sources = {
+        file: digest(file)
+        for name, file in files.kept.items()
+        if isinstance(file, Path) and not name.startswith(VENDORED) and file.suffix != ".log"
+        if not spec.command or file == spec.path or is_script(file)
+    }
+    stdio = manifest.protocol == "stdio"
+    python = partial(interpreter_for, folder, () if stdio else sources)
+    command = spec.command or manifest.model_copy(update={"run": files.run}).command_in(
+        folder, python
+    )
+    return Program(files.entrant(spec), command, folder, params, stdio, sources=sources)

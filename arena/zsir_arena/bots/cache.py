@@ -18,7 +18,7 @@ from zsir_arena.bots.manifest import file_named
 from zsir_arena.bots.requirements import REQUIREMENTS, install, read_requirements
 from zsir_arena.errors import ArenaError, BotError, Unfit
 from zsir_arena.identity import Entrant
-from zsir_arena.launch.launch import LaunchOptions
+from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.sandbox.mounts import Limits
 from zsir_arena.launch.sandbox.sandbox import Sandbox

@@ -15,9 +15,10 @@ from pydantic import BaseModel, ValidationError
 
 from zsir_arena.bots.archives import MOST_FILES
 from zsir_arena.bots.manifest import MANIFEST, Manifest
-from zsir_arena.errors import Unfit
+from zsir_arena.errors import ArenaError, Unfit
 from zsir_arena.launch.program import digest
 from zsir_arena.output import MARKS
+from zsir_arena.settings import read_text
 
 IGNORE_FILE = ".zsirignore"
 LAST_BUILD = ".zsir/build.json"
@@ -165,15 +166,16 @@ class Listing:
         return inside and not Path(name).is_absolute() and ".." not in Path(name).parts
 
 
+def read_lines(file: Path, limit: int) -> list[str]:
+    try:
+        return read_text(file, limit).splitlines()
+    except ArenaError as error:
+        raise Unfit(str(error).replace(f"{file.parent}/", "").rstrip(".")) from None
+
+
 def read_ignore_file(folder: Path) -> GitIgnoreSpec:
-    file, lines = folder / IGNORE_FILE, list[str]()
-    if os.path.isfile(file):
-        if file.stat().st_size > _LARGEST_IGNORE_FILE:
-            raise Unfit(f"{IGNORE_FILE} is over the limit of {_LARGEST_IGNORE_FILE:,} bytes")
-        try:
-            lines = file.read_text(encoding="utf-8-sig").splitlines()
-        except UnicodeDecodeError:
-            raise Unfit(f"{IGNORE_FILE} is not UTF-8 text; save it as UTF-8") from None
+    file = folder / IGNORE_FILE
+    lines = read_lines(file, _LARGEST_IGNORE_FILE) if os.path.isfile(file) else []
     for number, line in enumerate(lines, 1):
         if not line.startswith("#") and len(re.findall(r"\*+", line)) > _MOST_WILDCARDS:
             raise Unfit(f"{IGNORE_FILE}, line {number}: use at most {_MOST_WILDCARDS} of * and **")

@@ -20,8 +20,7 @@ from zsir_arena.bots.files import (
     read_ignore_file,
 )
 from zsir_arena.bots.manifest import MANIFEST, Manifest, read_manifest
-from zsir_arena.bots.params import read_params
-from zsir_arena.bots.spec import Spec, is_own_program
+from zsir_arena.bots.spec import Spec, is_own_program, read_params
 from zsir_arena.errors import Unfit
 from zsir_arena.identity import Entrant, canonical
 from zsir_arena.launch.program import Files, content_hash
@@ -174,9 +173,8 @@ def _of_folder(folder: Path, handed_in: bool) -> BotFiles:
     listing = Listing(folder, manifest, follow_links=not handed_in)
     if links := [name for name, why in listing.left_out.items() if why == LEADS_OUT]:
         raise _leads_out(links[0])
-    manifest = manifest or _implied(
-        [f for name, f in listing.kept.items() if "/" not in name], folder
-    )
+    top = [file for name, file in listing.kept.items() if "/" not in name]
+    manifest = manifest or _implied(top, folder)
     return BotFiles(folder, manifest.run, listing.kept, listing.left_out, manifest)
 
 
@@ -193,9 +191,8 @@ def _implied(files: list[Path], folder: Path) -> Manifest:
 
 
 def _holds_a_bot(files: list[Path]) -> bool:
-    return any(file.name.lower() in _MANIFESTS for file in files) or bool(
-        python.main_scripts(files)
-    )
+    has_manifest = any(file.name.lower() in _MANIFESTS for file in files)
+    return has_manifest or bool(python.main_scripts(files))
 
 
 def _refuse_links_out(folder: Path) -> None:

@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 import tomli_w
 from pydantic import Field, JsonValue, field_validator
-from pydantic_core import from_json
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import name_fault
@@ -119,13 +118,3 @@ def read_manifest(folder: Path) -> Manifest | None:
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     file = file_named(folder, MANIFEST) or folder / MANIFEST
     file.write_bytes(tomli_w.dumps(manifest.model_dump(exclude_defaults=True)).encode())
-
-
-def read_sent_params(text: str) -> dict[str, Any]:
-    """Parameters that come as JSON, held to what a manifest could say. Raises `ValueError`."""
-    manifest = Manifest(run=["-"], params=from_json(text or "{}"))
-    try:
-        tomli_w.dumps(manifest.params)
-    except TypeError:
-        raise ValueError("TOML has no null") from None
-    return manifest.params

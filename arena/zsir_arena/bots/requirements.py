@@ -17,6 +17,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from zsir_arena.bots.archives import open_up
+from zsir_arena.bots.files import read_lines
 from zsir_arena.errors import Unfit
 from zsir_arena.identity import Entrant
 from zsir_arena.launch.process import ProcessIO, run_unsandboxed
@@ -34,14 +35,8 @@ _FILE_ENDINGS = (".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz", ".xz", "
 
 def read_requirements(path: Path) -> list[str]:
     """Names and versions only: a URL, a path or an option could make pip fetch or run anything."""
-    if path.stat().st_size > _LARGEST_FILE:
-        raise Unfit(f"{REQUIREMENTS} is over the limit of {_LARGEST_FILE:,} bytes")
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise Unfit(f"{REQUIREMENTS} is not UTF-8 text; save it as UTF-8") from None
     wanted = set()
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_lines(path, _LARGEST_FILE), 1):
         text = re.sub(r"(^|\s)#.*", "", line).strip()
         # The arena provides its own SDK, however the author came by theirs.
         if not text or "zsir-arena" in canonicalize_name(text):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from zsir_arena.cli import authoring, bot, export, ladder, match, pages, records, tournament, user
+from zsir_arena.cli import authoring, bot, export, ladder, match, pages, records, tournament
 from zsir_arena.cli.terminal import write_out
 from zsir_arena.errors import UsageError, explained, first_error
 from zsir_arena.text import say
@@ -26,7 +26,7 @@ for _command in (
 ):
     app.command()(_command)
 app.add_typer(bot.app, name="bot")
-app.add_typer(user.app, name="user")
+app.add_typer(ladder.user_app, name="user")
 
 
 def _print_version(asked: bool) -> None:

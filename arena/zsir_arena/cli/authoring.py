@@ -140,12 +140,10 @@ def show_files(files: "BotFiles") -> None:
     rows = []
     for top, group in groupby(sorted(files.kept), lambda name: name.partition("/")[0]):
         names = list(group)
-        many = len(names) > _MOST_FILES_LISTED
-        rows += (
-            [["in", f"{top}/", count(len(names), "file")]]
-            if many
-            else [["in", n, ""] for n in names]
-        )
+        if len(names) > _MOST_FILES_LISTED:
+            rows.append(["in", f"{top}/", count(len(names), "file")])
+        else:
+            rows += (["in", name, ""] for name in names)
     show(columns([*rows, *(["out", name, why] for name, why in files.left_out.items())], "<"))
 
 

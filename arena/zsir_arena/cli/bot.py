@@ -1,9 +1,10 @@
 """The commands under `zsir bot`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
@@ -19,47 +20,47 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Look after the bots of a tournament or a ladder.")
 
+Admin: TypeAlias = "BotAdmin | LadderClient"
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A bot's name, or its roster id.")]
 Folder = Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="For its organiser.")]
 Hash = Annotated[str, typer.Option("--version", metavar="HASH", help="Its first digits will do.")]
 
 
-@contextmanager
-def _admin(
-    folder: Path | None, address: str | None, ca: Path | None, insecure: bool
-) -> Iterator["BotAdmin | LadderClient"]:
-    from zsir_arena.ladder.client import LadderClient
-    from zsir_arena.store.admin import BotAdmin
-    from zsir_arena.store.store import Store
+def _for_organiser_or_owner(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces a command's first parameter with the options that say whose bots these are."""
 
-    if folder:
-        with Store(folder) as store:
-            yield BotAdmin(store)
-    elif address:
-        yield LadderClient.of(address, ca, insecure)
-    else:
-        raise UsageError("give a --dir as its organiser, or a --server as a bot's owner.")
+    def run(
+        *,
+        folder: Folder = None,
+        address: options.Server = None,
+        ca: options.Ca = None,
+        insecure: options.Insecure = False,
+        **own: object,
+    ) -> None:
+        from zsir_arena.ladder.client import LadderClient
+        from zsir_arena.store.admin import BotAdmin
+        from zsir_arena.store.store import Store
 
+        if folder:
+            with Store(folder) as store:
+                command(BotAdmin(store), **own)
+        elif address:
+            command(LadderClient.of(address, ca, insecure), **own)
+        else:
+            raise UsageError("give a --dir as its organiser, or a --server as a bot's owner.")
 
-def _set_state(folder: Path, name: str, state: "State") -> None:
-    from zsir_arena.store.admin import BotAdmin
-    from zsir_arena.store.store import Store
-
-    with Store(folder) as store:
-        BotAdmin(store).set_state(name, state)
+    _, *own = inspect.signature(command).parameters.values()
+    *shared, _ = inspect.signature(run).parameters.values()
+    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+    return wraps(command, ("__name__", "__doc__"))(run)
 
 
 @app.command("list")
-def list_versions(
-    folder: Folder = None,
-    address: options.Server = None,
-    ca: options.Ca = None,
-    insecure: options.Insecure = False,
-    as_json: options.Json = False,
-) -> None:
+@_for_organiser_or_owner
+def list_versions(admin: Admin, as_json: options.Json = False) -> None:
     """List every version, with its status and rating."""
-    with _admin(folder, address, ca, insecure) as admin:
-        versions = admin.list_versions()
+    versions = admin.list_versions()
     if as_json:
         show_json({"versions": versions})
         return
@@ -72,59 +73,32 @@ def list_versions(
 
 
 @app.command()
-def logs(
-    name: Name,
-    folder: Folder = None,
-    address: options.Server = None,
-    ca: options.Ca = None,
-    insecure: options.Insecure = False,
-    version: Hash = "",
-) -> None:
+@_for_organiser_or_owner
+def logs(admin: Admin, name: Name, version: Hash = "") -> None:
     """Print the end of a bot's output, and why it forfeited or failed."""
-    with _admin(folder, address, ca, insecure) as admin:
-        output = admin.log(name, version).decode(errors="replace").rstrip()
+    output = admin.log(name, version).decode(errors="replace").rstrip()
     show(output) if output else say(f"{name} has written nothing.")
 
 
 @app.command()
-def records(
-    name: Name,
-    folder: Folder = None,
-    address: options.Server = None,
-    ca: options.Ca = None,
-    insecure: options.Insecure = False,
-    version: Hash = "",
-) -> None:
+@_for_organiser_or_owner
+def records(admin: Admin, name: Name, version: Hash = "") -> None:
     """Write a bot's records to stdout, with its notes."""
-    with _admin(folder, address, ca, insecure) as admin:
-        write_lines(admin.records(name, version))
+    write_lines(admin.records(name, version))
 
 
 @app.command()
-def rollback(
-    name: Name,
-    folder: Folder = None,
-    address: options.Server = None,
-    ca: options.Ca = None,
-    insecure: options.Insecure = False,
-    version: Hash = "",
-) -> None:
+@_for_organiser_or_owner
+def rollback(admin: Admin, name: Name, version: Hash = "") -> None:
     """Go back to the version before, or to the one named."""
-    with _admin(folder, address, ca, insecure) as admin:
-        show(f"{name} now plays as version {admin.roll_back(name, version)}.")
+    show(f"{name} now plays as version {admin.roll_back(name, version)}.")
 
 
 @app.command()
-def retire(
-    name: Name,
-    folder: Folder = None,
-    address: options.Server = None,
-    ca: options.Ca = None,
-    insecure: options.Insecure = False,
-) -> None:
+@_for_organiser_or_owner
+def retire(admin: Admin, name: Name) -> None:
     """Stop a bot from playing. Its results still count."""
-    with _admin(folder, address, ca, insecure) as admin:
-        admin.retire(name)
+    admin.retire(name)
     show(f"{name} is retired.")
 
 
@@ -140,3 +114,11 @@ def restore(name: Name, folder: options.Folder) -> None:
     """Undo retire or exclude."""
     _set_state(folder, name, "active")
     show(f"{name} plays again.")
+
+
+def _set_state(folder: Path, name: str, state: "State") -> None:
+    from zsir_arena.store.admin import BotAdmin
+    from zsir_arena.store.store import Store
+
+    with Store(folder) as store:
+        BotAdmin(store).set_state(name, state)

@@ -1,4 +1,4 @@
-"""The commands `zsir serve`, `submit` and `connect`."""
+"""The commands `zsir serve`, `submit` and `connect`, and those under `zsir user`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +8,9 @@ import typer
 from zsir.score import Score
 from zsir_arena.cli import options
 from zsir_arena.cli.authoring import show_files
-from zsir_arena.cli.terminal import show
+from zsir_arena.cli.terminal import columns, show
 from zsir_arena.quantities import LARGEST_BOT, read_size
-from zsir_arena.text import count
+from zsir_arena.text import count, iso_time, say
 
 
 def serve(
@@ -70,3 +70,44 @@ def connect(
             show(f"{name} won {score.wins:,} of {count(score.matches, 'match')}.")
 
     connect_bot(LadderClient.of(address, ca, insecure), bot, report)
+
+
+user_app = typer.Typer(
+    no_args_is_help=True, help="Look after a ladder's accounts, even while it runs."
+)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The account.")]
+
+
+@user_app.command()
+def add(name: Name, folder: options.Folder) -> None:
+    """Make an account, or renew a revoked one, and print its token."""
+    from zsir_arena.store.store import Store
+
+    with Store(folder, create=True, kind="ladder") as store:
+        show(store.accounts.add(name))
+    say(f"Give {name} this token, for ZSIR_TOKEN. It cannot be shown again.")
+
+
+@user_app.command("list")
+def list_accounts(folder: options.Folder) -> None:
+    """List the accounts and their bots."""
+    from zsir_arena.store.store import Store
+
+    with Store(folder) as store:
+        accounts, versions = store.accounts.all(), store.bots.versions()
+    rows = [["account", "created", "token", "bots"]]
+    for name, created, revoked in accounts:
+        bots = ", ".join(e.name for e in versions if e.owner == name and e.current)
+        rows.append([name, iso_time(created), "revoked" if revoked else "valid", bots])
+    show(columns(rows, "<"))
+
+
+@user_app.command()
+def revoke(name: Name, folder: options.Folder) -> None:
+    """Cancel an account's token and cut its connections. Its hosted bots play on."""
+    from zsir_arena.store.store import Store
+
+    with Store(folder) as store:
+        store.accounts.revoke(name)
+    show(f"{name}'s token is revoked.")

@@ -11,6 +11,7 @@ from zsir_arena.quantities import MOST_MATCHES
 
 
 def match(
+    context: typer.Context,
     bots: Annotated[
         list[str],
         typer.Argument(
@@ -76,22 +77,8 @@ def match(
     from zsir_arena.cli.match_summary import as_text
     from zsir_arena.runs.match import play_match
 
+    given = {name: value for name, value in context.params.items() if name != "as_json"}
     play_match(
-        bots,
-        matches=matches,
-        players=players,
-        target=target,
-        move_time=move_time,
-        reserve=reserve,
-        seed=seed,
-        jobs=jobs,
-        out=out,
-        listen=listen,
-        sprt=sprt,
-        alpha=alpha,
-        beta=beta,
-        adjust=adjust,
-        sandbox=sandbox,
-        memory=memory,
+        **given,
         report=lambda run: show_json(run.as_dict()) if as_json else show(as_text(run, sprt)),
     )

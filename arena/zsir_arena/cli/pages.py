@@ -26,17 +26,14 @@ def view(
     target: options.OnlyTarget = None,
 ) -> None:
     """See standings and replays in the browser."""
-    from zsir_arena.transport.address import parse_address
-    from zsir_arena.web.static_site import write_site
-    from zsir_arena.web.view import open_site, serve_site
+    from zsir_arena.web.view import serve_site, write_site
 
-    address = parse_address(web)
-    with open_site(source, players, target, own=address.local and not static) as site:
-        if static:
-            write_site(site, static)
-            show(f"Wrote {static}, with {count(site.standings.stored, 'replay')}.")
-        else:
-            serve_site(site, address, _announce)
+    if static:
+        show(
+            f"Wrote {static}, with {count(write_site(source, players, target, static), 'replay')}."
+        )
+    else:
+        serve_site(source, players, target, web, _announce)
 
 
 def play(

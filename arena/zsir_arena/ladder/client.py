@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ from google.protobuf.message import Message
 
 from zsir.channel import open_channel
 from zsir.v1 import ladder_pb2 as pb
-from zsir_arena.errors import ArenaError, BotError, UsageError
+from zsir_arena.errors import ArenaError, BotError, UsageError, trying_to
 from zsir_arena.identity import Entrant
 from zsir_arena.system import hide_own_environment
 from zsir_arena.text import say, size
@@ -49,10 +50,8 @@ class LadderClient:
         return cls(address, token, ca, insecure)
 
     def channel(self) -> grpc.Channel:
-        try:
+        with trying_to(f"read {self.ca}"):
             return open_channel(self.address, self.ca, self.insecure)
-        except OSError as error:
-            raise ArenaError(f"cannot read {self.ca}: {error.strerror}.") from None
 
     def health(self, seconds: float) -> grpc.StatusCode:
         """OK from a ladder. Anything but the codes of silence is an answer from something."""
@@ -87,7 +86,7 @@ class LadderClient:
         first = next(pieces)
         first.name, first.name_is_final, first.params_json = entrant.name, True, entrant.params
         say(f"Uploading {entrant.name} ({size(len(archive))}), for the ladder to build and check.")
-        (outcome,) = self._call("Submit", chain([first], pieces), pb.SubmitResponse)
+        (outcome,) = self._call(pb.SubmitResponse, chain([first], pieces))
         if outcome.failure:
             raise BotError(outcome.name, f"was not accepted: it {outcome.failure}", outcome.detail)
         if not outcome.params_json and entrant.values:
@@ -97,33 +96,28 @@ class LadderClient:
     # The rest is as the ladder's own `BotAdmin` does it.
 
     def list_versions(self) -> list[dict[str, Any]]:
-        (listed,) = self._call("ListVersions", [pb.ListVersionsRequest()], pb.ListVersionsResponse)
-        return [
-            json_format.MessageToDict(version, always_print_fields_with_no_presence=True)
-            for version in listed.versions
-        ]
+        (listed,) = self._call(pb.ListVersionsResponse, [pb.ListVersionsRequest()])
+        whole = partial(json_format.MessageToDict, always_print_fields_with_no_presence=True)
+        return list(map(whole, listed.versions))
 
     def log(self, name: str, version: str = "") -> bytes:
-        request = pb.GetLogRequest(name=name, version=version)
-        (response,) = self._call("GetLog", [request], pb.GetLogResponse)
-        return response.output
+        (log,) = self._call(pb.GetLogResponse, [pb.GetLogRequest(name=name, version=version)])
+        return log.output
 
     def records(self, name: str, version: str = "") -> Iterator[str]:
         request = pb.GetRecordsRequest(name=name, version=version)
-        for response in self._call("GetRecords", [request], pb.GetRecordsResponse):
+        for response in self._call(pb.GetRecordsResponse, [request]):
             yield from response.records
 
     def roll_back(self, name: str, version: str = "") -> str:
-        request = pb.RollBackRequest(name=name, version=version)
-        (response,) = self._call("RollBack", [request], pb.RollBackResponse)
-        return response.version
+        (now,) = self._call(pb.RollBackResponse, [pb.RollBackRequest(name=name, version=version)])
+        return now.version
 
     def retire(self, name: str) -> None:
-        (_,) = self._call("Retire", [pb.RetireRequest(name=name)], pb.RetireResponse)
+        (_,) = self._call(pb.RetireResponse, [pb.RetireRequest(name=name)])
 
-    def _call(
-        self, method: str, requests: Iterable[Message], kind: type[_Response]
-    ) -> Iterator[_Response]:
+    def _call(self, kind: type[_Response], requests: Iterable[Message]) -> Iterator[_Response]:
+        method = kind.__name__.removesuffix("Response")
         with self.channel() as channel:
             call: grpc.StreamStreamMultiCallable[bytes, _Response] = channel.stream_stream(
                 f"/{_SERVICE}/{method}", response_deserializer=kind.FromString

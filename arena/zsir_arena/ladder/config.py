@@ -1,6 +1,6 @@
 """Reads ladder.toml, a ladder's settings, and writes the commented defaults."""
 
-import re
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,7 +14,7 @@ from zsir_arena.quantities import LARGEST_BOT, SIZE_FORM, TIME_FORM, parse_secon
 from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.format import Format
 from zsir_arena.settings import Settings, read_settings
-from zsir_arena.transport.tls import Tls
+from zsir_arena.transport.address import Tls
 
 CONFIG = "ladder.toml"
 # A restored backup may be on another machine. The store remembers every other setting.
@@ -23,49 +23,22 @@ _OF_THE_MACHINE = {
     *("tls_certificate", "tls_key", "behind_tls_proxy"),
 }
 
-_TEMPLATE = """\
+_HEADING = """\
 # This ladder's settings, read when it starts. Each line shows the default: take away its # to
 # change it. Paths start from this folder.
 
-# title = "Zsírozás ladder"
-
-## The game. The format is fixed once matches have been played; the clock is not.
-# players = 2
-# target = 1
-# move_time = "1s"
-## By default 30s where remote bots play, so that they can reconnect, and otherwise 5s.
-# reserve = "30s"
-
-## Who plays. With four players only hosted bots do: remote partners could share their hands.
-# built_ins = ["random", "greedy", "sampler"]
-# remote_bots = true
-
-## A version rests once its rating is known to this many Elo, or it has played this many matches.
-# settled_within = 20
-# most_matches = 10000
-
-## For each account. A remote bot with a new version counts as a submission.
-# bots_per_account = 3
-# submissions_per_day = 20
-# connections_per_account = 3
-
-## For each hosted bot. base_env names the Python environment that bots run on.
-# memory = "1GiB"
-# max_size = "250MB"
-# base_env = ""
-
-## How many matches with a remote bot may be under way.
-# remote_tables = 100
-
-## Addresses. Beyond loopback they need a certificate, or a proxy in front that provides TLS.
-# listen = "127.0.0.1:7470"
-# web = "127.0.0.1:7480"
-# tls_certificate = ""
-# tls_key = ""
-# behind_tls_proxy = false
-## What the join page tells authors to dial, if that is not the page's host and the port above.
-# public_address = ""
 """
+_COMMENTS = {  # in a new file, each goes above this setting
+    "players": "The game. The format is fixed once matches have been played; the clock is not.",
+    "reserve": "By default 30s where remote bots play, so that they can reconnect, and else 5s.",
+    "built_ins": "Who plays. With four players only hosted bots do: partners could share hands.",
+    "settled_within": "A version rests once it is rated to this many Elo, or has had most_matches.",
+    "bots_per_account": "For each account. A remote bot with a new version counts as a submission.",
+    "memory": "For each hosted bot. base_env names the Python environment that bots run on.",
+    "remote_tables": "How many matches with a remote bot may be under way.",
+    "listen": "Addresses. Beyond loopback they need a certificate, or a proxy that provides TLS.",
+    "public_address": "What the join page tells authors to dial, if not its host and that port.",
+}
 
 
 def _time(text: str) -> str:
@@ -148,12 +121,15 @@ class Config(Settings):
 
 def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:
     """If there is no file, it writes one: the commented defaults, or else what is `remembered`."""
-    path, text = folder / CONFIG, _TEMPLATE
+    path, text = folder / CONFIG, _HEADING
     if not path.exists():
-        for key, default in Config().remembered.items():
+        for key, default in Config().model_dump().items():
+            text += f"\n## {_COMMENTS[key]}\n" if key in _COMMENTS else ""
             if remembered.get(key, default) != default:
-                (comment,) = re.findall(f"(?m)^# {key} = .*\n", text)
-                text = text.replace(comment, tomli_w.dumps({key: remembered[key]}))
+                text += tomli_w.dumps({key: remembered[key]})
+            else:
+                shown = "30s" if key == "reserve" else default
+                text += f"# {key} = {json.dumps(shown, ensure_ascii=False)}\n"
         with writing_whole(path) as draft:
             draft.write_text(text, encoding="utf-8")
     config = read_settings(path, Config)

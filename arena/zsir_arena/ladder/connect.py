@@ -36,7 +36,7 @@ _READY, _LEAVE = pb.PlayRequest(ready=pb.Ready()), pb.PlayRequest(leave=pb.Leave
 def connect_bot(client: LadderClient, text: str, report: Callable[[str, Score], None]) -> None:
     """Until a signal, after which it finishes its match. `report` is given its name and score."""
     (program,) = run_to_end(partial(load_bots, [read_spec(text)]))
-    if not isinstance(program, Program):
+    if not program.command:
         raise UsageError("a bot that you start yourself can dial the ladder directly.")
     relay = _Relay(client, program)
     try:
@@ -99,10 +99,8 @@ class _Relay:
             except Refused as refusal:
                 raise ArenaError(self._client.explain(refusal.error)) from None
 
-        messages, logs = (
-            self._connection.messages(broke),
-            new_log_folder([self._program.entrant.name]),
-        )
+        messages = self._connection.messages(broke)
+        logs = new_log_folder([self._program.entrant.name])
         async with open_seating(logs) as seating, trio.open_nursery() as nursery:
             (self._bot,) = seating.seat([self._program])
             say(f"Its output goes to {self._bot.log}")

@@ -1,63 +1,64 @@
 """A ladder's schedule: keeps its tables busy for as long as there is something to learn."""
 
 from collections import Counter
-from contextlib import AsyncExitStack
-from functools import partial
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
 from random import Random, randrange
 
 import trio
 
+from zsir_arena.bots.cache import BuildCache
 from zsir_arena.identity import Entrant
 from zsir_arena.ladder.config import Config
-from zsir_arena.ladder.hosted_bots import MOST_SEATS, HostedBots
 from zsir_arena.ladder.matchmaking import Matchmaker
 from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.remote_bots import RemoteBot, RemoteBots
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.series import Enough, play_series
-from zsir_arena.runs.results import ResultWriter
 from zsir_arena.runs.scheduler import Absent, Pairing, Scheduler
 from zsir_arena.store.store import Store
-from zsir_arena.workers.jobs import Play
+from zsir_arena.workers.jobs import Build, Play, ends_of, worker_seating
 from zsir_arena.workers.pool import Pool, WorkerLost
 
 # A pairing ends with the match that passes either limit, so that a newcomer soon gets a table.
 _PAIRING_MATCHES = 40
 _PAIRING_SECONDS = 5.0
-_FIRST_REST_SECONDS = 10.0
+# Hosted bots that face remote ones mostly wait, so they share cores and take turns to think.
+_MOST_HOSTED_SEATS = 6
 
 
+@dataclass
 class LadderPairings(Scheduler):
+    _reader: Store
+    _config: Config
+    _builders: Pool
+    _cache: BuildCache
+    _remote_bots: RemoteBots
+    _monitor: Monitor
     pause_seconds = 0.025  # spread out, so that moves do not queue
 
-    def __init__(
-        self,
-        store: Store,
-        reader: Store,
-        config: Config,
-        pool: Pool,
-        hosted_bots: HostedBots,
-        remote_bots: RemoteBots,
-        monitor: Monitor,
-    ) -> None:
-        super().__init__(ResultWriter(store, _FIRST_REST_SECONDS), pool)
-        self.matchmaker = Matchmaker(config.settled_within, config.most_matches, Random())
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.matchmaker = Matchmaker(
+            self._config.settled_within, self._config.most_matches, Random()
+        )
         self.hosted: dict[int, Entrant] = {}
-        self._reader = reader
-        self._config = config
-        self._hosted_bots = hosted_bots
-        self._remote_bots = remote_bots
-        self._monitor = monitor
+        self._thinking = trio.Lock()
         self._seated: dict[Pairing, list[RemoteBot | None]] = {}
-        remote_bots.on_free = self.changed
+        self._remote_bots.on_free = self.changed
 
     def next_pairing(self) -> Pairing | None:
         self._monitor.tables.set(len(self.playing))
         # Tables, and whether there is room for another, by how many of the two bots are remote.
         tables = Counter(sum(map(bool, seated)) for seated in self._seated.values())
         remote_room = tables[1] + tables[2] < self._config.remote_tables
-        room = tables[0] < self._pool.size, remote_room and tables[1] < MOST_SEATS, remote_room
+        room = (
+            tables[0] < self._pool.size,
+            remote_room and tables[1] < _MOST_HOSTED_SEATS,
+            remote_room,
+        )
         present = self._remote_bots.present.values() if remote_room else ()
         remote = {bot.seat.entrant.id: bot for bot in present if bot.free}
         field = {number: bot.seat.entrant for number, bot in remote.items()}
@@ -104,20 +105,31 @@ class LadderPairings(Scheduler):
             if fault and (bot := remote[fault["seat"]]) and bot.revoked:
                 raise Enough  # the ladder cut this match short, so it is void
             self.take(pairing, result)
-            if (
-                fault
-                or trio.current_time() >= end
-                or not all(map(self._is_active, pairing.entrants))
-            ):
+            out = not all(map(self._is_active, pairing.entrants))
+            if fault or out or trio.current_time() >= end:
                 raise Enough
 
         async with AsyncExitStack() as stack:
             seats: list[Seat] = []
             for entrant, bot in zip(pairing.entrants, remote, strict=True):
-                hosted = self._hosted_bots.seat(entrant, partial(self.results.log, entrant.id))
+                hosted = self._hosted_seat(entrant)
                 seats.append(bot.seat if bot else await stack.enter_async_context(hosted))
             settings = MatchSettings(*self._config.format)
             await play_series([seats], pairing.numbers, settings, take, lambda _: None)
+
+    @asynccontextmanager
+    async def _hosted_seat(self, entrant: Entrant) -> AsyncIterator[Seat]:
+        if not self._cache.has_built(entrant):
+            await self._builders.run(Build((entrant,)))
+        program = await self._cache.program(entrant)
+        options = replace(self._cache.launch_options(), batches=False, thinking=self._thinking)
+        async with worker_seating(self._cache) as seating:
+            (seat,) = seating.seat([program], options)
+            try:
+                yield seat
+                await seat.close()
+            finally:
+                self.results.log(entrant.id, ends_of([seat.log]))
 
     def take(self, pairing: Pairing, result: Result) -> None:
         super().take(pairing, result)

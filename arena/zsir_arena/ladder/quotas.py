@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import tomli_w
+from pydantic_core import from_json
+
 from zsir_arena.bots.built_in import BUILT_IN
-from zsir_arena.bots.manifest import read_sent_params
+from zsir_arena.bots.manifest import Manifest
 from zsir_arena.identity import Entrant, name_fault, name_key
 from zsir_arena.ladder.config import Config
 from zsir_arena.store.store import Store
@@ -43,10 +46,8 @@ class Quotas:
             raise Refusal(Status.PERMISSION_DENIED, TAKEN)
         if held and held.excluded:
             raise Refusal(Status.PERMISSION_DENIED, "was excluded by the organiser")
-        counted, most = (
-            held and held.current and held.state == "active",
-            self._config.bots_per_account,
-        )
+        counted = held and held.current and held.state == "active"
+        most = self._config.bots_per_account
         if not counted and self._bots.count_active(owner) >= most:
             raise Refusal(
                 Status.RESOURCE_EXHAUSTED, f"is over its account's {most} bots; retire one first"
@@ -59,12 +60,15 @@ class Quotas:
             if held.owner == owner:
                 return held.bot
             self._bots.remove_rejected(held.bot)
-        return self._bots.add_bot(name, owner=owner)
+        return self._bots.add_bot(Entrant(name, owner=owner))
 
 
-def read_own_params(text: str) -> dict[str, Any]:
+def read_sent_params(text: str) -> dict[str, Any]:
+    """They come as JSON, and are held to what a manifest could say."""
     try:
-        return read_sent_params(text)
-    except ValueError:
+        params = Manifest(run=["-"], params=from_json(text or "{}")).params
+        tomli_w.dumps(params)  # TOML has no null
+    except (ValueError, TypeError):
         reason = "has parameters that are not a JSON object such as a bot.toml could hold"
         raise Refusal(Status.INVALID_ARGUMENT, reason) from None
+    return params

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import trio
 
@@ -12,7 +12,7 @@ from zsir.v1 import referee_pb2 as pb
 from zsir_arena.identity import Entrant, canonical, name_key
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.monitoring import Monitor
-from zsir_arena.ladder.quotas import TAKEN, Quotas, read_own_params
+from zsir_arena.ladder.quotas import TAKEN, Quotas, read_sent_params
 from zsir_arena.launch.remote_seat import RemoteSeat
 from zsir_arena.referee.seat import Fault
 from zsir_arena.runs.scheduler import Absent
@@ -54,18 +54,16 @@ def remote_hash(label: str) -> str:
     return "~" + (label if is_hash else hashlib.sha256(label.encode()).hexdigest())[:16]
 
 
+@dataclass
 class RemoteBots:
-    def __init__(
-        self, store: Store, reader: Store, config: Config, monitor: Monitor, nursery: trio.Nursery
-    ) -> None:
-        """`reader` is for trio's thread alone, so that it never waits for a write."""
-        self.present: dict[str, RemoteBot] = {}
-        self.on_free: Callable[[], object] = bool
-        self._store = store
-        self._reader = reader
-        self._config = config
-        self._monitor = monitor
-        self._nursery = nursery
+    _store: Store
+    _reader: Store
+    """For trio's thread alone, so that it never waits for a write."""
+    _config: Config
+    _monitor: Monitor
+    _nursery: trio.Nursery
+    present: dict[str, RemoteBot] = field(default_factory=dict)
+    on_free: Callable[[], object] = bool
 
     def admit(self, hello: pb.Hello) -> Session:
         try:
@@ -76,7 +74,7 @@ class RemoteBots:
 
     def _admit(self, hello: pb.Hello) -> RemoteBot:
         quotas = Quotas(self._reader, self._config)
-        owner, params = quotas.holder(hello.token), read_own_params(hello.params_json)
+        owner, params = quotas.holder(hello.token), read_sent_params(hello.params_json)
         name = hello.name.strip() or owner.partition("@")[0]
         entrant = Entrant(name, remote_hash(hello.version), canonical(params), owner, "remote")
         if not self._config.admits_remote_bots:

@@ -20,26 +20,26 @@ from zsir_arena.interrupts import run_to_end
 from zsir_arena.ladder import service
 from zsir_arena.ladder.background_jobs import refit
 from zsir_arena.ladder.config import CONFIG, Config, load_config
-from zsir_arena.ladder.hosted_bots import HostedBots
 from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.pairings import LadderPairings
 from zsir_arena.ladder.remote_bots import RemoteBots
+from zsir_arena.runs.results import ResultWriter
 from zsir_arena.store.database import owning
 from zsir_arena.store.enrolment import enrol, refresh_built_ins
 from zsir_arena.store.store import Store
 from zsir_arena.system import cores, raise_file_limit
-from zsir_arena.transport.address import Address, parse_address
+from zsir_arena.transport.address import Address, listening, parse_address, url_of
 from zsir_arena.transport.grpc_calls import method_handlers
 from zsir_arena.transport.grpc_server import serve
 from zsir_arena.transport.link import Status
 from zsir_arena.transport.router import Router
-from zsir_arena.web.live import Joining, Live
 from zsir_arena.web.process import run_site_apart
-from zsir_arena.web.sockets import listening, url_of
+from zsir_arena.web.site import Joining, Live
 from zsir_arena.workers.jobs import Compute
-from zsir_arena.workers.pool import Pool, WorkerLost, open_pool
+from zsir_arena.workers.pool import LocalPool, Pool, WorkerLost
 
 _REVIEW_SECONDS = 1.0
+_FIRST_REST_SECONDS = 10.0
 _SHARE_SPENT_FITTING = 0.1
 
 
@@ -65,23 +65,21 @@ def serve_ladder(
         base_env = folder / config.base_env if config.base_env else None
         cache = BuildCache.of(folder / "cache", trusted, config.memory_bytes, base_env)
 
+        ladder = _Ladder(store, config, cache)
+
         async def work() -> None:
             if cache.sandbox:
                 await cache.sandbox.prove(folder, *(tls or ()))
-            async with _open_ladder(store, config, cache, jobs, for_bots, cluster) as (ladder, at):
+            async with ladder.running(for_bots, jobs, cluster) as at:
                 monitor, url = ladder.monitor, url_of(pages, bool(tls))
                 given = {"trusted": trusted, "jobs": jobs, "cluster": cluster}
                 for setting, (old, new) in store.keep_options(config.remembered | given).items():
                     monitor.log("setting changed", setting=setting, old=old, new=new)
                 monitor.log("started", listen=at, web=url, format=str(config.format))
                 announce(url, at)
-                site = (
-                    folder,
-                    config.title,
-                    Joining(config.public_address, at, config.admits_remote_bots),
-                )
+                joining = Joining(config.public_address, at, config.admits_remote_bots)
                 try:
-                    await run_site_apart(site, pages, tls, ladder.live)
+                    await run_site_apart((folder, config.title, joining), pages, tls, ladder.live)
                 finally:
                     monitor.log("stopping")
 
@@ -98,16 +96,71 @@ def serve_ladder(
 class _Ladder:
     store: Store
     config: Config
-    monitor: Monitor
-    remote_bots: RemoteBots
-    pairings: LadderPairings
+    cache: BuildCache
+    monitor: Monitor = field(default_factory=Monitor)
     excluded: set[int] = field(default_factory=set)
+
+    @asynccontextmanager
+    async def running(
+        self, address: Address, jobs: int | None, cluster: str | None
+    ) -> AsyncIterator[str]:
+        """Gives its address for bots. Matches under way at the end of the block are void."""
+        store, config, cache, monitor = self.store, self.config, self.cache, self.monitor
+        raise_file_limit()
+        enrol(store, {Spec(word=name): built_in(name).entrant for name in config.built_ins})
+        refresh_built_ins(store)
+        # The first share of the cores is for the referee, and hosted bots that face remote ones.
+        shares, archives = cache.for_tables(jobs or cores()), store.bots.snapshot
+        tables = shares[1:] or shares if config.admits_remote_bots else shares
+        unhurried = partial(LocalPool, [replace(cache, sandbox=None)], archives, nice=True)
+
+        async with AsyncExitStack() as stack:
+            enter, reader = stack.enter_async_context, stack.enter_context(Store(store.folder))
+            pool: Pool = (builders := await enter(LocalPool(tables, archives)))
+            background, fitter = await enter(unhurried()), await enter(unhurried())
+            if cluster:
+                from zsir_arena.workers.dask_pool import open_cluster
+
+                pool = await enter(
+                    open_cluster(
+                        cluster, cache, archives, lambda n: monitor.log("cluster", notice=n)
+                    )
+                )
+            nursery = await enter(trio.open_nursery())
+            stack.callback(nursery.cancel_scope.cancel)
+            remote = self.remote_bots = RemoteBots(store, reader, config, monitor, nursery)
+            results = ResultWriter(store, _FIRST_REST_SECONDS)
+            self.pairings = LadderPairings(
+                results, pool, reader, config, builders, shares[0], remote, monitor
+            )
+            calls = service.LadderService(
+                store, config, cache, builders, background, remote.present, monitor, nursery
+            )
+            services = {service.SERVICE: method_handlers(calls.handlers(), nursery)}
+            router, tls = Router(remote.admit), config.tls(store.folder)
+            address = await enter(serve(address, router, tls, services, public=True))
+            await enter(results.writing())
+            playing = await enter(trio.open_nursery())
+
+            @stack.callback
+            def stop() -> None:
+                playing.cancel_scope.cancel()  # first, or the hang-up could forfeit a match
+                for session in (bot.seat.session for bot in remote.present.values()):
+                    session.hang_up(Status.UNAVAILABLE, "must wait: the ladder is stopping")
+
+            await self.fit(fitter)  # what is settled must be known before anyone is paired
+            gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
+            playing.start_soon(self.follow_store, calls)
+            playing.start_soon(self.keep_fitting, fitter)
+            playing.start_soon(monitor.probe_delay)
+            playing.start_soon(self.pairings.run)
+            yield address.from_anywhere
 
     def live(self) -> Live:
         self.monitor.connections.set(len(online := self.remote_bots.online))
         return Live(online, self.monitor.metrics())
 
-    async def follow_store(self, calls: service.LadderService, cache: BuildCache) -> None:
+    async def follow_store(self, calls: service.LadderService) -> None:
         """Other processes add accounts and retire bots, and nothing else would tell us."""
         cached, pairings = set[str](), self.pairings
         while True:
@@ -115,9 +168,7 @@ class _Ladder:
             pairings.hosted = {e.id: e for e in versions if self._is_hosted(e)}
             self.excluded = {e.id for e in versions if e.excluded}
             # A token that is newer than this list is not thereby revoked.
-            seen = {
-                bot.token_hash for bot in self.remote_bots.present.values()
-            } | calls.token_hashes
+            seen = calls.token_hashes | {b.token_hash for b in self.remote_bots.present.values()}
             revoked = seen - await trio.to_thread.run_sync(self.store.accounts.valid_hashes)
             self.remote_bots.review(revoked, {e.bot for e in versions if e.state != "active"})
             calls.review(revoked)
@@ -131,7 +182,7 @@ class _Ladder:
             for hash in cached - needed:
                 if not calls.busy:  # or it may be needed again
                     cached.remove(hash)
-                    await cache.forget(hash)
+                    await self.cache.forget(hash)
             cached |= needed
             await trio.sleep(_REVIEW_SECONDS)
 
@@ -166,64 +217,3 @@ class _Ladder:
                 except WorkerLost as lost:
                     self.monitor.log("worker lost", reason=str(lost))
             await trio.sleep(min(30, max(1, (time.monotonic() - started) / _SHARE_SPENT_FITTING)))
-
-
-@asynccontextmanager
-async def _open_ladder(
-    store: Store,
-    config: Config,
-    cache: BuildCache,
-    jobs: int | None,
-    address: Address,
-    cluster: str | None,
-) -> AsyncIterator[tuple[_Ladder, str]]:
-    """With its address. It runs for as long as the block lasts, and matches at its end are void."""
-    raise_file_limit()
-    enrol(store, {Spec(word=name): built_in(name).entrant for name in config.built_ins})
-    refresh_built_ins(store)
-    # The first share of the cores is for hosted bots that face remote ones, and for the referee.
-    shares, archives, monitor = cache.for_tables(jobs or cores()), store.bots.snapshot, Monitor()
-    tables = shares[1:] or shares if config.admits_remote_bots else shares
-    in_background = partial(open_pool, [replace(cache, sandbox=None)], archives, in_background=True)
-
-    async with AsyncExitStack() as stack:
-        enter, reader = stack.enter_async_context, stack.enter_context(Store(store.folder))
-        pool = builders = await enter(open_pool(tables, archives))
-        background, fitter = await enter(in_background()), await enter(in_background())
-        if cluster:
-            from zsir_arena.workers.dask_pool import open_cluster
-
-            pool = await enter(
-                open_cluster(cluster, cache, archives, lambda n: monitor.log("cluster", notice=n))
-            )
-        nursery = await enter(trio.open_nursery())
-        stack.callback(nursery.cancel_scope.cancel)
-        remote, hosted = (
-            RemoteBots(store, reader, config, monitor, nursery),
-            HostedBots(shares[0], builders),
-        )
-        pairings = LadderPairings(store, reader, config, pool, hosted, remote, monitor)
-        ladder = _Ladder(store, config, monitor, remote, pairings)
-        calls = service.LadderService(
-            store, config, cache, builders, background, remote.present, monitor, nursery
-        )
-        services = {service.SERVICE: method_handlers(calls.handlers(), nursery)}
-        address = await enter(
-            serve(address, Router(remote.admit), config.tls(store.folder), services, public=True)
-        )
-        await enter(pairings.results.writing())
-        playing = await enter(trio.open_nursery())
-
-        @stack.callback
-        def stop() -> None:
-            playing.cancel_scope.cancel()  # first, or the hang-up could forfeit a match
-            for bot in remote.present.values():
-                bot.seat.session.hang_up(Status.UNAVAILABLE, "must wait: the ladder is stopping")
-
-        await ladder.fit(fitter)  # what is settled must be known before anyone is paired
-        gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
-        playing.start_soon(ladder.follow_store, calls, cache)
-        playing.start_soon(ladder.keep_fitting, fitter)
-        playing.start_soon(monitor.probe_delay)
-        playing.start_soon(pairings.run)
-        yield ladder, address.from_anywhere

@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Container
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -19,7 +20,7 @@ from zsir_arena.identity import Entrant, canonical, name_key
 from zsir_arena.ladder import background_jobs
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.monitoring import Monitor
-from zsir_arena.ladder.quotas import Quotas, read_own_params
+from zsir_arena.ladder.quotas import Quotas, read_sent_params
 from zsir_arena.store.accounts import token_hash
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.store import Store
@@ -38,30 +39,22 @@ _Outcome = TypeVar("_Outcome")
 _Request = TypeVar("_Request", bound=Message)
 
 
+@dataclass
 class LadderService:
-    def __init__(
-        self,
-        store: Store,
-        config: Config,
-        cache: BuildCache,
-        builders: Pool,
-        background: Pool,
-        connected: Container[str],
-        monitor: Monitor,
-        nursery: trio.Nursery,
-    ) -> None:
-        """`connected` has the name keys of the remote bots that are here."""
+    _store: Store
+    _config: Config
+    _cache: BuildCache
+    _builders: Pool
+    _background: Pool
+    _connected: Container[str]
+    """The name keys of the remote bots that are here."""
+    _monitor: Monitor
+    _nursery: trio.Nursery
+
+    def __post_init__(self) -> None:
         self.rejected: set[str] = set()
         """Versions that failed, and whose builds can go."""
-        self._store = store
-        self._config = config
-        self._quotas = Quotas(store, config)
-        self._cache = cache
-        self._builders = builders
-        self._background = background
-        self._connected = connected
-        self._monitor = monitor
-        self._nursery = nursery
+        self._quotas = Quotas(self._store, self._config)
         self._submitting: set[str] = set()
         self._calls = Counter[str]()
         self._open: dict[trio.CancelScope, str] = {}
@@ -133,7 +126,7 @@ class LadderService:
         with self._scratch() as scratch:
             upload, piece = Path(scratch, "upload.zip"), await _request(call, pb.SubmitRequest)
             name, is_final = piece.name.strip(), piece.name_is_final
-            params = read_own_params(piece.params_json)
+            params = read_sent_params(piece.params_json)
             await trio.to_thread.run_sync(self._quotas.check_name, owner, name)
             with upload.open("wb") as file:
                 while piece.chunk:
@@ -155,10 +148,12 @@ class LadderService:
             name=entrant.name, version=entrant.hash, params_json=entrant.params
         )
         try:
-            error = await self._builders.run(BuildAndCheck((entrant,), self._config.format.clock))
+            try:
+                await self._builders.run(BuildAndCheck((entrant,), self._config.format.clock))
+                error = None
+            except BotError as raised:
+                error, response.failure, response.detail = raised, raised.trouble, raised.output
             await trio.to_thread.run_sync(self._enter, entrant, error)
-            if error:
-                response.failure, response.detail = error.trouble, error.output
         except Refusal as refusal:
             response.failure = refusal.reason
         except ArenaError as trouble:

@@ -1,19 +1,115 @@
-"""The seat of a bot that the arena starts, restarts and stops."""
+"""The seat of a bot that the arena starts, restarts and stops, and each launch of that bot."""
 
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 import trio
+from google.protobuf.message import Message
 
+from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.errors import BotError
-from zsir_arena.launch.launch import Launch, LaunchOptions, SeatContext
 from zsir_arena.launch.log import Log
+from zsir_arena.launch.process import ProcessIO, Runner, Running, run_unsandboxed
 from zsir_arena.launch.program import Program
-from zsir_arena.referee.seat import Reply
+from zsir_arena.referee.seat import Fault, Reply
 from zsir_arena.system import Exit
 from zsir_arena.text import duration
+from zsir_arena.transport.router import Router
+from zsir_arena.transport.session import READY_SECONDS
+from zsir_arena.transport.stdio import StdioLink
 
-_DISMISSAL_SECONDS = 0.2
+EXIT_SECONDS = 2.0
+"""For a bot to save its work at the end of a run."""
+_LAST_WORDS_SECONDS = _DISMISSAL_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class SeatContext:
+    """What the seats of a run share."""
+
+    router: Router
+    address: str
+    nursery: trio.Nursery
+    say: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class LaunchOptions:
+    run: Runner = run_unsandboxed
+    ready_seconds: float = READY_SECONDS
+    exit_seconds: float = EXIT_SECONDS
+    batches: bool = True
+    """For a bot that says it is stateless."""
+    spoken: type[Message] = pb.PlayResponse
+    loading: AbstractAsyncContextManager[object] = nullcontext()  # noqa: RUF009  # it has no state
+    """Held while a bot starts."""
+    thinking: AbstractAsyncContextManager[object] = nullcontext()  # noqa: RUF009
+    """Held whenever it runs, where tables share cores. The wait for it is off the clock."""
+
+
+class Launch:
+    """A process, with a session and a token that no other launch has."""
+
+    def __init__(
+        self, program: Program, context: SeatContext, options: LaunchOptions, log: Log
+    ) -> None:
+        self.session = context.router.open_session(program.params)
+        self.exit: Exit | None = None
+        """How it ended, if it did so by itself."""
+        self._router = context.router
+        self._running: Running | None = None
+        self._life = trio.CancelScope()
+        self._gone = trio.Event()
+        context.nursery.start_soon(self._live, program, context.address, options, log)
+
+    async def _live(self, program: Program, address: str, options: LaunchOptions, log: Log) -> None:
+        session = self.session
+        environment = {
+            "ZSIR_ADDRESS": address,
+            "ZSIR_INSECURE": "1",  # it is on this machine, whatever the address or ZSIR_CA says
+            "ZSIR_TOKEN": session.token,
+            "ZSIR_PARAMS": json.dumps(program.params),
+        }
+        with ExitStack() as finish, ExitStack() as handed_over:
+            finish.callback(self._gone.set)
+            finish.callback(self._router.close_session, session)
+            pipes = None
+            if program.stdio:
+                link = StdioLink(self._router, session, log.write, options.spoken)
+                pipes = link.bot_ends
+                for pipe in pipes:
+                    handed_over.callback(os.close, pipe)
+            async with options.run(program, ProcessIO(environment, log.write, pipes)) as running:
+                handed_over.close()
+                self._running = running
+                with self._life:
+                    self.exit = await running.ended()
+            if self.exit:
+                # An answer that it sent just before it exited still counts.
+                with trio.move_on_after(_LAST_WORDS_SECONDS):
+                    await session.wait_until(lambda: not session.link)
+                session.fail(Fault(Ending.CRASH, f"it {self.exit}", log.last_output()))
+
+    @contextmanager
+    def unpaused(self) -> Iterator[None]:
+        if self._running:
+            self._running.resume()
+        try:
+            yield
+        finally:
+            if self._running:
+                self._running.pause()
+
+    async def stop(self, grace_seconds: float) -> None:
+        with self.unpaused():
+            self._router.close_session(self.session)
+            self._life.deadline = min(self._life.deadline, trio.current_time() + grace_seconds)
+            await self._gone.wait()
 
 
 class LaunchedSeat:
@@ -32,6 +128,10 @@ class LaunchedSeat:
         self._told_of_restart = False
 
     async def prepare(self) -> None:
+        async with self._options.thinking:
+            await self._prepare()
+
+    async def _prepare(self) -> None:
         if self._launch:
             trouble = "it failed a turn" if self._dismissed else await self.await_ready()
             if not trouble:
@@ -68,10 +168,8 @@ class LaunchedSeat:
         """What is wrong, if the bot is not ready in time."""
         launch, session = self._launched, self._launched.session
         if not session.ready:
-            launch.resume()
-            with trio.move_on_after(self._options.ready_seconds):
+            with launch.unpaused(), trio.move_on_after(self._options.ready_seconds):
                 await session.wait_until(lambda: session.ready or session.fault)
-            launch.pause()
         if session.fault:
             return session.fault.reason
         if session.ready:
@@ -86,12 +184,9 @@ class LaunchedSeat:
         return self._launch
 
     async def ask(self, turns: list[bytes], seconds: float) -> Reply:
-        launch = self._launched
-        launch.resume()
-        try:
-            return await launch.session.ask(turns, seconds)
-        finally:
-            launch.pause()
+        async with self._options.thinking:
+            with self._launched.unpaused():
+                return await self._launched.session.ask(turns, seconds)
 
     def announce(self, message: pb.PlayResponse) -> None:
         self._launched.session.announce(message)
@@ -103,11 +198,11 @@ class LaunchedSeat:
         """Let the bot finish its last hook and exit by itself. Says how it did, if it did."""
         if not self._launch:
             return None
-        if self._dismissed:
-            await self._launch.stop(_DISMISSAL_SECONDS)
-        else:
-            await self.await_ready()
-            await self._launch.stop(self._options.exit_seconds)
+        async with self._options.thinking:
+            if not self._dismissed:
+                await self.await_ready()
+            seconds = _DISMISSAL_SECONDS if self._dismissed else self._options.exit_seconds
+            await self._launch.stop(seconds)
         self._dismissed = True  # so that closing it again waits for nothing
         return self._launch.exit
 

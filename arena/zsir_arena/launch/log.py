@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from zsir_arena.errors import ArenaError
+from zsir_arena.errors import trying_to
 from zsir_arena.text import printable
 
 LOG_LIMIT = 1024 * 1024
@@ -16,11 +16,9 @@ class Log:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._last = b""
-        try:
+        with trying_to(f"write the log {path}"):
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("a+b", buffering=0)
-        except OSError as error:
-            raise ArenaError(f"cannot write the log {path}: {error.strerror}.") from None
+            self.file = path.open("a+b", buffering=0)
 
     def write(self, output: bytes) -> None:
         self._last = (self._last + output)[-_LAST_BYTES:]
@@ -35,11 +33,8 @@ class Log:
         lines = self._last.decode(errors="replace").strip("\r\n").splitlines()
         return printable("\n".join(lines[-_LAST_LINES:]))
 
-    def close(self) -> None:
-        self._file.close()
-
     def _append(self, output: bytes) -> None:
-        file = self._file
+        file = self.file
         with suppress(OSError):  # a full disk is for the writer of records to report
             file.write(output)
             if file.tell() > LOG_LIMIT:

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import psutil
 import trio
@@ -44,28 +44,20 @@ class ProcessIO:
         return {"stdin": stdin, "stdout": stdout, "stderr": stderr}
 
 
-class Running(Protocol):
+class Running:
+    """A bot's process. Outside the sandbox, it is trusted to rest by itself."""
+
+    def __init__(self, process: trio.Process) -> None:
+        self._wait = process.wait
+
     async def ended(self) -> Exit:
-        """Wait for the bot to end."""
+        return Exit(await self._wait())
 
     def pause(self) -> None:
         """It is not this bot's turn."""
 
-    def resume(self) -> None: ...
-
-
-class _Unsandboxed:
-    def __init__(self, process: trio.Process) -> None:
-        self._process = process
-
-    async def ended(self) -> Exit:
-        return Exit(await self._process.wait())
-
-    def pause(self) -> None:
-        """It is trusted to rest by itself."""
-
     def resume(self) -> None:
-        """It was never stopped."""
+        """It is its turn again."""
 
 
 Runner = Callable[[Program, ProcessIO], AbstractAsyncContextManager[Running]]
@@ -101,7 +93,7 @@ async def _running(
 
     async with draining(process.stderr or process.stdout, io.output):
         try:
-            yield _Unsandboxed(process)
+            yield Running(process)
         finally:
             with trio.CancelScope(shield=True):
                 await _end(process, own["ZSIR_TOKEN"])

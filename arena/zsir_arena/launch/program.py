@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,9 @@ Files = Mapping[str, Path | bytes]
 @dataclass(frozen=True)
 class Program:
     entrant: Entrant
-    command: tuple[str, ...]
-    folder: Path
+    command: tuple[str, ...] = ()
+    """Empty for a remote bot, which the arena does not start."""
+    folder: Path = Path()
     """Where it runs."""
     params: dict[str, Any] = field(default_factory=dict)
     """The entrant's, in the order of its bot.toml."""
@@ -32,19 +33,6 @@ class Program:
             if not os.path.exists(file) or digest(file) != before:
                 return file
         return None
-
-
-Bot = Program | Entrant
-"""What can be seated. A remote bot has no program here."""
-
-
-def entrant_of(bot: Bot) -> Entrant:
-    return bot.entrant if isinstance(bot, Program) else bot
-
-
-def renamed(bot: Bot, name: str) -> Bot:
-    entrant = entrant_of(bot)._replace(name=name)
-    return replace(bot, entrant=entrant) if isinstance(bot, Program) else entrant
 
 
 def digest(file: Path | bytes) -> bytes:

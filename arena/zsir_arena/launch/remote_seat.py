@@ -1,6 +1,7 @@
 """The seat of a bot that dials in, at a match or on a ladder. The arena cannot restart it."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import trio
@@ -13,22 +14,15 @@ from zsir_arena.transport.link import Status
 from zsir_arena.transport.session import READY_SECONDS, Session
 
 
+@dataclass(eq=False)
 class RemoteSeat:
+    entrant: Entrant
+    _await_bot: Callable[["RemoteSeat"], Awaitable[None]]
+    """It comes before each match: it waits until the bot is ready, or raises."""
+    session: Session
+    _ready_seconds: float = READY_SECONDS
     takes_batches = False
     log: Path | None = None
-
-    def __init__(
-        self,
-        entrant: Entrant,
-        await_bot: Callable[["RemoteSeat"], Awaitable[None]],
-        session: Session,
-        ready_seconds: float = READY_SECONDS,
-    ) -> None:
-        """`await_bot` comes before each match: it waits until the bot is ready, or raises."""
-        self.entrant = entrant
-        self.session = session
-        self._await_bot = await_bot
-        self._ready_seconds = ready_seconds
 
     async def prepare(self) -> None:
         await self._await_bot(self)

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from zsir.rules import PLAYERS
-from zsir_arena.errors import ArenaError
+from zsir_arena.errors import ArenaError, reading_text
 from zsir_arena.records.format import FORMAT, Record
 
 LONGEST_LINE = 4_000_000  # characters; the longest possible match needs under half of this
@@ -26,21 +26,16 @@ class BadRecord(Exception):
 def read_records(path: Path) -> Iterator[tuple[int, Record]]:
     """Each record with its line number. A file with none is an error."""
     found = False
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
-                if len(line) < LONGEST_LINE and line.isspace():
-                    continue
-                try:
-                    record = parse_record(line)
-                except BadRecord as bad:
-                    raise bad.at(path, number) from None
-                found = True
-                yield number, record
-    except OSError as error:
-        raise ArenaError(f"cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ArenaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    with reading_text(path), path.open(encoding="utf-8-sig") as file:
+        for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
+            if len(line) < LONGEST_LINE and line.isspace():
+                continue
+            try:
+                record = parse_record(line)
+            except BadRecord as bad:
+                raise bad.at(path, number) from None
+            found = True
+            yield number, record
     if not found:
         raise ArenaError(f"{path} holds no records.")
 

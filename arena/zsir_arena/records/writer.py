@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from zsir_arena.errors import ArenaError
+from zsir_arena.errors import ArenaError, trying_to
 from zsir_arena.records.format import Record
 
 encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -14,12 +14,10 @@ class RecordWriter:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._size = 0
-        try:
+        with trying_to(f"write records to {path}"):
             path.parent.mkdir(parents=True, exist_ok=True)
             # Unbuffered, so that a record is out of this process before its match is reported.
             self._file = path.open("ab", buffering=0)
-        except OSError as error:
-            raise self._failure(error) from None
         try:
             self._refuse_other_records()
         except ArenaError:
@@ -37,7 +35,7 @@ class RecordWriter:
         except OSError as error:
             with suppress(OSError):
                 self._file.truncate(self._size)
-            raise self._failure(error) from None
+            raise ArenaError(f"cannot write records to {self._path}: {error.strerror}.") from None
         self._size += len(line)
 
     def close(self) -> None:
@@ -49,6 +47,3 @@ class RecordWriter:
                 f"{self._path} already exists, and is left as it is. "
                 "Choose another --out, or remove it first."
             )
-
-    def _failure(self, error: OSError) -> ArenaError:
-        return ArenaError(f"cannot write records to {self._path}: {error.strerror}.")

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 
 import trio
 
-from zsir_arena.referee.batching import BatchSize
 from zsir_arena.referee.match import MatchSettings, Result
-from zsir_arena.referee.order import Order, Source
+from zsir_arena.referee.order import Order
 from zsir_arena.referee.seat import Seat
-from zsir_arena.referee.table import Table
+from zsir_arena.referee.table import BatchSize, Table
 
 
 class Enough(Exception):
@@ -31,7 +30,7 @@ async def play_series(
 
 async def play_tables(
     tables: Sequence[Sequence[Seat]],
-    order: Source[Result],
+    order: Order[Result],
     settings: MatchSettings,
     say: Callable[[str], None],
 ) -> None:

@@ -8,11 +8,40 @@ in all of them at once.
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from zsir_arena.referee.batching import BatchSize
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
-from zsir_arena.referee.order import Source
+from zsir_arena.referee.order import Order
 from zsir_arena.referee.seat import Fault, Seat
 from zsir_arena.text import count
+
+LARGEST_BATCH = 512
+_SHARE_OF_MOVE_TIME = 0.1
+
+
+class BatchSize:
+    """How many turns to put into one question to an entrant, shared by all its processes.
+
+    Batching must never cost a bot a match. A batch has one move's time in all, and is kept to a
+    small share of that.
+    """
+
+    def __init__(self, allowed: bool, move_seconds: float) -> None:
+        self.allowed = allowed
+        self.limit = 1
+        self._budget_seconds = move_seconds * _SHARE_OF_MOVE_TIME
+
+    def answered(self, turns: int, seconds: float) -> None:
+        if not self.allowed:
+            return
+        if seconds > self._budget_seconds:
+            self.limit = max(1, int(turns * self._budget_seconds / seconds))
+        elif 2 * seconds <= self._budget_seconds:
+            self.limit = max(self.limit, min(2 * turns, LARGEST_BATCH))
+
+    def failed(self) -> None:
+        """A batch was late or fatal. From now on, each turn answers for itself."""
+        self.allowed = False
+        self.limit = 1
+
 
 _FULL_ENOUGH = 0.95  # taking numbers from an order that referees share is slow, so take many
 
@@ -23,7 +52,7 @@ class Table:
         seats: Sequence[Seat],
         sizes: Sequence[BatchSize],
         settings: MatchSettings,
-        order: Source[Result],
+        order: Order[Result],
         say: Callable[[str], None],
     ) -> None:
         self._seats = seats

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 import trio
 
-from zsir_arena.errors import ArenaError
+from zsir_arena.errors import ArenaError, trying_to
 from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.stats.adjusted import Adjusted
 
@@ -37,15 +38,12 @@ async def adjust(records: Path, matches: int) -> Adjusted:
     """`matches` is how many the run wrote there."""
     adjusted, remark = Adjusted(), "Taking out the luck. Ctrl-C skips that."
     async with showing_progress(lambda: Progress(adjusted.matches, matches, remark)):
-        try:
+        # A line that does not parse leaves it short of matches.
+        with trying_to(f"read {records} back"), suppress(json.JSONDecodeError):
             for won, luck in results_and_luck(records):
                 adjusted.add(won, luck)
                 if adjusted.matches % _MATCHES_BETWEEN_CHECKPOINTS == 0:
                     await trio.lowlevel.checkpoint()
-        except OSError as error:
-            raise ArenaError(f"cannot read {records} back: {error.strerror}.") from None
-        except json.JSONDecodeError:
-            pass  # it is short of matches, then
     if adjusted.matches != matches:
         raise ArenaError(f"cannot take out the luck, as {records} was changed during the run.")
     return adjusted

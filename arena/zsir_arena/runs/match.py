@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from textwrap import indent
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from zsir.dealing import Seed
 from zsir_arena.bots.load import CACHE, load_bots
@@ -13,8 +14,8 @@ from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.identity import without_params
 from zsir_arena.interrupts import run_to_end
-from zsir_arena.launch.launch import LaunchOptions
-from zsir_arena.launch.program import Bot, Program, entrant_of
+from zsir_arena.launch.launched_seat import LaunchOptions
+from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import BotSeat, open_seating
 from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.quantities import MOST_MATCHES, read_size
@@ -23,7 +24,7 @@ from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough, play_series
 from zsir_arena.runs import luck
 from zsir_arena.runs.run_files import RunFiles
-from zsir_arena.runs.summary import MatchSummary, summarise
+from zsir_arena.runs.summary import AWARDS, PERCENTILES, MatchSummary
 from zsir_arena.stats.adjusted import Adjusted
 from zsir_arena.stats.sprt import Sprt
 from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
@@ -100,7 +101,8 @@ def play_match(
         run_to_end(cache.sandbox.prove)
         caches = cache.for_tables(tables)
     loaded = run_to_end(partial(load_bots, specs, cache if sandbox else None))
-    run = _MatchRun(texts, loaded, settings, matches, out, test)
+    names = [without_params(bot.entrant.name, bot.params) or "remote" for bot in loaded[:2]]
+    run = _MatchRun(texts, loaded, settings, matches, RunFiles(names, out), test)
     try:
         run.play(len(caches) or tables, address, caches)
     finally:
@@ -125,33 +127,64 @@ def _read_sprt(
         raise UsageError(f"{error}.") from None
 
 
+@dataclass
 class _MatchRun:
     """Keeps the records, counts them, and tells of forfeits as they come."""
 
-    def __init__(
-        self,
-        specs: Sequence[str],
-        bots: Sequence[Bot],
-        settings: MatchSettings,
-        matches: int,
-        out: Path | None,
-        sprt: Sprt | None,
-    ) -> None:
-        self.settings = settings
-        self.sprt = sprt
-        self.tally = Tally()
-        self.adjusted: Adjusted | None = None
-        self.seconds = 0.0
-        names = [without_params(e.name, e.values) for e in map(entrant_of, bots[:2])]
-        self.files = RunFiles([name or "remote" for name in names], out)
-        self._specs = specs
-        self._bots = bots
-        self._matches = matches
-        self._seats: list[BotSeat] = []
+    _specs: Sequence[str]
+    _bots: Sequence[Program]
+    settings: MatchSettings
+    _matches: int
+    files: RunFiles
+    sprt: Sprt | None
+    tally: Tally = field(default_factory=Tally)
+    adjusted: Adjusted | None = None
+    seconds: float = 0.0
+    _seats: Sequence[BotSeat] = ()
 
     def summary(self) -> MatchSummary:
-        figures = self.seconds, self.adjusted, self.sprt
-        return summarise(self.tally, self.settings, self.files, *figures)
+        tally, score, adjusted, sprt = self.tally, self.tally.score, self.adjusted, self.sprt
+        think_seconds = {
+            name: {f"p{p}": times.percentile(p) for p in PERCENTILES} | {"max": times.longest}
+            for name, times in tally.think_times.items()
+        }
+        on_reserve, most_ms = tally.matches_on_reserve, tally.most_reserve_ms
+        reserve = {
+            n: {"matches": on_reserve[n], "most_seconds": most_ms[n] / 1000} for n in tally.seats
+        }
+        share: Any = adjusted and {
+            "win_share": adjusted.share,
+            "win_interval": [*adjusted.interval],
+        }
+        test: Any = sprt and {
+            "llr": sprt.llr(score),
+            "bounds": [*sprt.bounds],
+            "verdict": sprt.verdict(score),
+        }
+        return MatchSummary(
+            names=tally.names,
+            matches=score.matches,
+            players=self.settings.players,
+            target=self.settings.target,
+            wins=tally.wins,
+            forfeits=tally.forfeits,
+            win_share=score.share,
+            win_interval=list(score.interval),
+            elo=score.elo,
+            elo_interval=list(score.elo_interval),
+            led_first=tally.led_first,
+            wins_leading_first=tally.wins_leading_first,
+            deals_won=[[deals[award] for award in AWARDS] for deals in tally.deals_won],
+            think_seconds=think_seconds,
+            reserve=reserve,
+            moves=tally.moves,
+            seconds=round(self.seconds, 3),
+            seed=self.settings.seed.text,
+            records=str(self.files.records),
+            logs=str(self.files.logs),
+            adjusted=share,
+            sprt=test,
+        )
 
     def play(self, tables: int, address: Address, sandboxes: "Sequence[BuildCache]") -> None:
         """With `sandboxes`, there is one for each table."""
@@ -165,7 +198,11 @@ class _MatchRun:
             ):
                 self._seats = seating.seat(self._bots, options[0])
                 if tables > 1 and worth_it and address is LOOPBACK:
-                    await self._play_with_other_referees(tables - 1, sandboxes[1:])
+                    from zsir_arena.workers.shared_series import play_series_together
+
+                    others = [*sandboxes, *[None] * tables][1:tables]
+                    series = self._bots, self.files.logs, self._matches, self.settings
+                    await play_series_together(self._seats, others, *series, self._take)
                 else:
                     here = [self._seats, *(seating.seat(self._bots, own) for own in options[1:])]
                     await play_series(here, range(self._matches), self.settings, self._take, say)
@@ -190,16 +227,6 @@ class _MatchRun:
         if wanted:
             matches = self.tally.score.matches
             self.adjusted = run_to_end(partial(luck.adjust, self.files.records, matches))
-
-    async def _play_with_other_referees(self, more: int, sandboxes: "Sequence[BuildCache]") -> None:
-        from zsir_arena.bots.cache import BuildCache
-        from zsir_arena.workers.shared_series import play_series_together
-
-        logs = self.files.logs
-        others = sandboxes or [BuildCache(logs)] * more
-        await play_series_together(
-            self._seats, others, self._bots, logs, self._matches, self.settings, self._take
-        )
 
     def _take(self, result: Result) -> None:
         record, tally = result.record, self.tally
@@ -245,7 +272,7 @@ class _MatchRun:
     def _mention_batches(self, tables: int) -> None:
         slow = [seat.entrant.name for seat in self._seats if not seat.takes_batches]
         move_seconds = self.seconds * tables / max(1, self.tally.moves)
-        launched = all(isinstance(bot, Program) for bot in self._bots)
+        launched = all(bot.command for bot in self._bots)
         worthwhile = move_seconds < _QUICK_MOVE_SECONDS and self.seconds > _LONG_RUN_SECONDS
         if slow and launched and worthwhile:
             say(

@@ -10,6 +10,7 @@ from pathlib import Path
 from zsir_arena.bots.spec import Spec, spec_of_path
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import name_fault
+from zsir_arena.settings import read_text
 
 _COLUMNS = ("id", "name", "path")
 _LARGEST_FILE = 5_000_000
@@ -18,13 +19,7 @@ _LARGEST_FILE = 5_000_000
 def read_roster(file: Path) -> list[Spec]:
     """Paths are relative to the roster. Other columns are ignored."""
     try:
-        if file.stat().st_size > _LARGEST_FILE:
-            raise ArenaError(f"{file} is over the limit of {_LARGEST_FILE:,} bytes.")
-        rows = _rows(file, file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise ArenaError(f"cannot read {file}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ArenaError(f'{file} is not UTF-8 text. Save it as "CSV UTF-8".') from None
+        rows = _rows(file, read_text(file, _LARGEST_FILE, '"CSV UTF-8"'))
     except csv.Error as error:
         raise ArenaError(f"{file} cannot be read as CSV: {error}.") from None
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, product
+from typing import TypeVar
 
 import trio
 
 from zsir_arena.identity import Entrant, public_labels
 from zsir_arena.referee.format import Format
 from zsir_arena.runs.results import ResultWriter
-from zsir_arena.runs.rounds import pairings, targets
 from zsir_arena.runs.scheduler import Pairing, Scheduler
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.store import Store
@@ -124,3 +124,31 @@ class RoundRobin(Scheduler):
 
 def _key(pair: _Pair) -> frozenset[int]:
     return frozenset((pair[0].id, pair[1].id))
+
+
+_Bot = TypeVar("_Bot")
+# Multiples of four, so that every seat leads equally often.
+_FIRST_STEP = 20
+_USUAL_STEP = 200
+
+
+def targets(matches: int) -> Iterator[int]:
+    """How many matches every pairing has after each pass.
+
+    Short passes come first, for an early picture. Longer ones spend less on starting bots.
+    """
+    reached, longest = 0, max(_USUAL_STEP, matches // 64 * 4)
+    while reached < matches:
+        reached = min(matches, reached + min(max(_FIRST_STEP, 2 * reached), longest))
+        yield reached
+
+
+def pairings(bots: Sequence[_Bot]) -> Iterator[tuple[_Bot, _Bot]]:
+    """Every pair once, in rounds in which nobody plays twice: the circle method."""
+    seats = len(bots) + len(bots) % 2
+    circle = list(range(seats))
+    for _ in range(seats - 1):
+        for one, other in zip(circle[: seats // 2], reversed(circle), strict=False):
+            if max(one, other) < len(bots):
+                yield bots[min(one, other)], bots[max(one, other)]
+        circle.insert(1, circle.pop())

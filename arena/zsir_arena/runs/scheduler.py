@@ -28,16 +28,17 @@ class Pairing:
     played: int = 0
 
 
+@dataclass
 class Scheduler(ABC):
     """A subclass says who plays next, and when it is all over."""
 
+    results: ResultWriter
+    _pool: Pool
     pause_seconds = 0.0
     """Between two pairings' starts."""
 
-    def __init__(self, results: ResultWriter, pool: Pool) -> None:
-        self.results = results
+    def __post_init__(self) -> None:
         self.playing: list[Pairing] = []
-        self._pool = pool
         self._changed = trio.Event()
 
     @abstractmethod

@@ -3,12 +3,6 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from zsir_arena.referee.match import MatchSettings
-from zsir_arena.runs.run_files import RunFiles
-from zsir_arena.stats.adjusted import Adjusted
-from zsir_arena.stats.sprt import Sprt
-from zsir_arena.stats.tally import Tally
-
 PERCENTILES = (50, 90, 99)
 AWARDS = (1, 2, 3)
 
@@ -42,51 +36,3 @@ class MatchSummary:
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}
-
-
-def summarise(
-    tally: Tally,
-    settings: MatchSettings,
-    files: RunFiles,
-    seconds: float,
-    adjusted: Adjusted | None,
-    sprt: Sprt | None,
-) -> MatchSummary:
-    score = tally.score
-    return MatchSummary(
-        tally.names,
-        score.matches,
-        settings.players,
-        settings.target,
-        tally.wins,
-        tally.forfeits,
-        score.share,
-        list(score.interval),
-        score.elo,
-        list(score.elo_interval),
-        tally.led_first,
-        tally.wins_leading_first,
-        [[deals[award] for award in AWARDS] for deals in tally.deals_won],
-        {
-            name: {f"p{p}": times.percentile(p) for p in PERCENTILES} | {"max": times.longest}
-            for name, times in tally.think_times.items()
-        },
-        {
-            name: {
-                "matches": tally.matches_on_reserve[name],
-                "most_seconds": tally.most_reserve_ms[name] / 1000,
-            }
-            for name in tally.seats
-        },
-        tally.moves,
-        round(seconds, 3),
-        settings.seed.text,
-        str(files.records),
-        str(files.logs),
-        {"win_share": adjusted.share, "win_interval": list(adjusted.interval)}
-        if adjusted
-        else None,
-        {"llr": sprt.llr(score), "bounds": list(sprt.bounds), "verdict": sprt.verdict(score)}
-        if sprt
-        else None,
-    )

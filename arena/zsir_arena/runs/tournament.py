@@ -26,7 +26,7 @@ from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.system import cores, join_command
 from zsir_arena.text import count, say
-from zsir_arena.workers.pool import Pool, open_pool, prepare
+from zsir_arena.workers.pool import LocalPool, Pool, prepare
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ class Tournament:
             from zsir_arena.workers.dask_pool import open_cluster
 
             return open_cluster(self.cluster, self.cache, store.bots.snapshot, say)
-        return open_pool(self.cache.for_tables(self.jobs or cores()), store.bots.snapshot)
+        return LocalPool(self.cache.for_tables(self.jobs or cores()), store.bots.snapshot)
 
 
 async def _play(robin: RoundRobin, folder: Path) -> None:

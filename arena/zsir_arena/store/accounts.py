@@ -4,7 +4,6 @@ import hashlib
 import re
 import secrets
 import time
-from typing import NamedTuple
 
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.store.database import Database
@@ -15,12 +14,6 @@ _DAY_SECONDS = 86_400
 def token_hash(token: str) -> str:
     """It has 256 random bits, so it needs neither salt nor a slow hash."""
     return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
-
-
-class Account(NamedTuple):
-    name: str
-    created: float
-    revoked: bool
 
 
 class Accounts:
@@ -47,9 +40,9 @@ class Accounts:
         if not self._db.rows(query, name):
             raise ArenaError(f"there is no account {name!r}.")
 
-    def all(self) -> list[Account]:
-        query = "SELECT name, created, token_hash IS NULL FROM accounts ORDER BY name"
-        return [Account(name, created, bool(gone)) for name, created, gone in self._db.rows(query)]
+    def all(self) -> list[tuple[str, float, bool]]:
+        """Each one's name, when it was made, and whether its token is revoked."""
+        return self._db.rows("SELECT name, created, token_hash IS NULL FROM accounts ORDER BY name")
 
     def holder(self, token: str) -> str | None:
         name = self._db.value("SELECT name FROM accounts WHERE token_hash = ?", token_hash(token))

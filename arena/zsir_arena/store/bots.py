@@ -56,20 +56,13 @@ class Bots:
         whose = "you have" if owner else "there is"
         raise ArenaError(f"{whose} no bot {name!r}." + "".join(f" Is it {c}?" for c in close))
 
-    def add_bot(
-        self,
-        name: str,
-        roster_id: str = "",
-        origin: str = "",
-        owner: str | None = None,
-        key: str = "",
-    ) -> int:
+    def add_bot(self, new: Entrant, key: str = "") -> int:
         query = """
             INSERT INTO bots (name, key, roster_id, origin, owner) VALUES (?, ?, ?, ?, ?)
             RETURNING id
         """
-        key = key or name_key(name)
-        return int(self._db.value(query, name, key, roster_id, os.fsencode(origin), owner))
+        values = new.name, key or name_key(new.name), new.roster_id, os.fsencode(new.origin)
+        return int(self._db.value(query, *values, new.owner or None))
 
     def remove_rejected(self, bot: int) -> None:
         """One that never had a version accepted, and so has nothing but the reasons why."""

@@ -184,8 +184,6 @@ def owning(folder: Path) -> Iterator[None]:
         lock.acquire(blocking=False)
     except Timeout:
         raise ArenaError(f"another zsir is playing in {folder}. Stop it, or wait for it.") from None
-    except OSError as error:
-        raise ArenaError(f"cannot use {folder}: {error.strerror}.") from None
     try:
         yield
     finally:

@@ -42,7 +42,7 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
                 if new.roster_id and free_name(new.name, {*taken, *BUILT_IN}) == new.name:
                     bots.rename(before.bot, new.name)
                     taken.add(new.name)
-            bot = before.bot if before else bots.add_bot(names[spec], new.roster_id, new.origin)
+            bot = before.bot if before else bots.add_bot(new._replace(name=names[spec]))
             versions[spec] = bots.add_version(bot, new)
             bots.make_current(versions[spec])
         return [bots.version(versions[spec]) for spec in specs]

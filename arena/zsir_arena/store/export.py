@@ -5,7 +5,6 @@ import io
 import re
 import sys
 import tempfile
-from io import BytesIO
 from pathlib import Path
 
 from zsir_arena.bots.archives import pack_zip, unpack_zip
@@ -68,7 +67,7 @@ def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
 def _as_entered(entrant: Entrant, archive: bytes) -> bytes:
     """With the name and the parameters that it was given, where its manifest says otherwise."""
     with tempfile.TemporaryDirectory() as scratch:
-        unpack_zip(BytesIO(archive), folder := Path(scratch), sys.maxsize)
+        unpack_zip(io.BytesIO(archive), folder := Path(scratch), sys.maxsize)
         manifest = manifest_of(folder)
         given = {"name": manifest.name and entrant.name, "params": manifest.params | entrant.values}
         if manifest.model_dump() == manifest.model_dump() | given:

@@ -41,9 +41,8 @@ class Importer:
                 while True:
                     self.add(*read_frame(checked))
                     # Batches grow with the store, which gives the ratings a history.
-                    if len(self._waiting) >= min(
-                        10 + self._store.matches.count() // 3, _LARGEST_BATCH
-                    ):
+                    batch = min(10 + self._store.matches.count() // 3, _LARGEST_BATCH)
+                    if len(self._waiting) >= batch:
                         self.flush()
             self.flush()
 
@@ -66,7 +65,7 @@ class Importer:
         bots, name = self._store.bots, entrant.name
         if entrant not in self._versions:
             if name not in self._bots:
-                self._bots[name] = bots.add_bot(name, key=str(len(self._bots)))
+                self._bots[name] = bots.add_bot(Entrant(name), key=str(len(self._bots)))
             self._versions[entrant] = bots.add_version(self._bots[name], entrant)
             bots.make_current(self._versions[entrant])
         return self._versions[entrant]

@@ -1,11 +1,13 @@
-"""Where a referee listens: HOST:PORT, or unix:PATH."""
+"""Where a server listens, HOST:PORT or unix:PATH, and the certificate that it shows there."""
 
 import errno
 import ipaddress
 import os
 import socket
+import ssl
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from zsir_arena.errors import ArenaError, UsageError
@@ -38,10 +40,13 @@ class TcpAddress:
     def from_anywhere(self) -> str:
         return f"{socket.gethostname()}:{self.port}" if self.ip.is_unspecified else str(self)
 
+    def listen(self) -> socket.socket:
+        family = socket.AF_INET6 if self.ip.version == 6 else socket.AF_INET
+        return socket.create_server((str(self.ip), self.port), family=family, backlog=512)
+
     def claim(self) -> None:
         """Raise `OSError` if it cannot be had. gRPC's own error would not say why."""
-        family = socket.AF_INET6 if self.ip.version == 6 else socket.AF_INET
-        socket.create_server((str(self.ip), self.port), family=family).close()
+        self.listen().close()
 
 
 @dataclass(frozen=True)
@@ -99,3 +104,41 @@ def parse_address(text: str | None) -> Address:
         raise ArenaError(f"cannot listen on {text}: no host is called {host!r}.") from None
     ips = [ipaddress.ip_address(entry[4][0]) for entry in found]
     return TcpAddress(min(ips, key=lambda ip: ip.version), int(port))
+
+
+def listening(address: Address) -> socket.socket:
+    if not isinstance(address, TcpAddress):
+        raise UsageError("--web is HOST:PORT.")
+    try:
+        server = address.listen()
+    except OSError as error:
+        reason = os.strerror(error.errno or 0)
+        raise ArenaError(f"cannot listen on {address}: {reason}. Choose another --web.") from None
+    server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return server
+
+
+def url_of(server: socket.socket, tls: bool = False) -> str:
+    host, port = server.getsockname()[:2]
+    host = socket.gethostname() if host in ("0.0.0.0", "::") else host
+    return f"http{'s' * tls}://{f'[{host}]' if ':' in host else host}:{port}/"
+
+
+class Tls(NamedTuple):
+    certificate: Path
+    key: Path
+
+    def check(self) -> None:
+        """gRPC would only say that it cannot listen."""
+        try:
+            for file in self:
+                file.read_bytes()
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(self.certificate, self.key, password="")
+        except ssl.SSLError:
+            raise ArenaError(
+                f"{self.certificate} and {self.key} are not a certificate and its key, in PEM and "
+                "with no password."
+            ) from None
+        except OSError as error:
+            raise ArenaError(f"cannot read {error.filename}: {error.strerror}.") from None

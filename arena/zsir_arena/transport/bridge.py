@@ -36,17 +36,13 @@ class ToTrio:
             self._token.run_sync_soon(function, *args)
 
 
-class Bridge:
-    """Made on trio's thread, and then used from both."""
+class Bridge(ToTrio):
+    """Both ways."""
 
-    def __init__(self) -> None:
-        self._loop = _grpc_loop()
-        way_back = ToTrio()
-        self.to_trio = way_back.call
-        self.now = way_back.now
+    to_trio = ToTrio.call
 
     def to_grpc(self, function: Callable[[*_Args], object], *args: *_Args) -> None:
-        self._loop.call_soon_threadsafe(function, *args)
+        _grpc_loop().call_soon_threadsafe(function, *args)
 
     async def run_on_grpc(self, work: Coroutine[Any, Any, _Result]) -> _Result:
         """Shielded, since a server half started or half stopped would have no owner."""
@@ -57,7 +53,7 @@ class Bridge:
     async def try_on_grpc(self, work: Coroutine[Any, Any, _Result]) -> _Result:
         """Cancelled there if it is cancelled here."""
         done = trio.Event()
-        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        future = asyncio.run_coroutine_threadsafe(work, _grpc_loop())
         future.add_done_callback(lambda _: self.to_trio(done.set))
         try:
             await done.wait()

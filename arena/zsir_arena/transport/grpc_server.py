@@ -10,11 +10,11 @@ from grpc_reflection.v1alpha import reflection
 
 from zsir.wire import SERVICE
 from zsir_arena.errors import ArenaError
-from zsir_arena.transport.address import Address
+from zsir_arena.transport.address import Address, Tls
 from zsir_arena.transport.bridge import Bridge
 from zsir_arena.transport.grpc_stream import Context, GrpcLink
-from zsir_arena.transport.link import LARGEST_MESSAGE, Listener
-from zsir_arena.transport.tls import Tls
+from zsir_arena.transport.link import LARGEST_MESSAGE
+from zsir_arena.transport.router import Router
 from zsir_arena.transport.tokenless_limits import TokenlessLimits
 
 _OPTIONS = [
@@ -53,7 +53,7 @@ Methods = Mapping[str, "grpc.RpcMethodHandler[bytes, bytes]"]
 @asynccontextmanager
 async def serve(
     address: Address,
-    listener: Listener,
+    router: Router,
     tls: Tls | None = None,
     services: Mapping[str, Methods] = {},
     public: bool = False,
@@ -65,7 +65,7 @@ async def serve(
     bridge = Bridge()
 
     async def play(_requests: object, context: Context) -> None:
-        await GrpcLink(context, bridge, listener).serve()
+        await GrpcLink(context, bridge, router).serve()
 
     # The handler takes raw bytes, so that a message that does not parse gets a clear status.
     referee: Methods = {"Play": grpc.stream_stream_rpc_method_handler(play)}

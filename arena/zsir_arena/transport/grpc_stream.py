@@ -12,7 +12,8 @@ from google.protobuf.message import DecodeError
 
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.transport.bridge import Bridge
-from zsir_arena.transport.link import Listener, MessageLimits, Outgoing, Refusal, Status
+from zsir_arena.transport.link import MessageLimits, Outgoing, Refusal, Status
+from zsir_arena.transport.router import Router
 from zsir_arena.transport.tokenless_limits import TRUST
 
 HELLO_SECONDS = 10.0
@@ -22,10 +23,10 @@ Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
 class GrpcLink:
-    def __init__(self, context: Context, bridge: Bridge, listener: Listener) -> None:
+    def __init__(self, context: Context, bridge: Bridge, router: Router) -> None:
         self._context = context
         self._bridge = bridge
-        self._listener = listener
+        self._router = router
         self._outbox: asyncio.Queue[Outgoing | None] = asyncio.Queue()
         self._limits = MessageLimits()
         self._trust = TRUST.get()
@@ -34,7 +35,7 @@ class GrpcLink:
     # On trio's thread.
 
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
-        self._bridge.to_grpc(self._queue, Outgoing(message, sent))
+        self._bridge.to_grpc(self._queue, (message, sent))
 
     def close(self, status: Status, reason: str = "") -> None:
         self._bridge.to_grpc(self._end, status, reason and f"This bot {reason}.")
@@ -66,7 +67,7 @@ class GrpcLink:
         if not self._ending.done():
             self._ending.set_result((status, text))
             self._outbox.put_nowait(None)
-            self._bridge.to_trio(self._listener.closed, self, refusal)
+            self._bridge.to_trio(self._router.closed, self, refusal)
 
     def _refuse(self, status: Status, reason: str) -> None:
         self._end(status, f"This bot {reason}.", Refusal(status, reason))
@@ -74,9 +75,10 @@ class GrpcLink:
     async def _write(self) -> None:
         try:
             while outgoing := await self._outbox.get():
-                if outgoing.sent:
-                    outgoing.sent(self._bridge.now())
-                await self._context.write(outgoing.data)
+                data, sent = outgoing
+                if sent:
+                    sent(self._bridge.now())
+                await self._context.write(data)
         except (grpc.aio.BaseError, asyncio.InvalidStateError):
             self._end(Status.OK, "")  # the connection is gone, and nobody hears the status
 
@@ -87,7 +89,7 @@ class GrpcLink:
                 at = self._bridge.now()
                 self._limits.received()
                 message = pb.PlayRequest.FromString(data)
-                self._bridge.to_trio(self._listener.received, self, message, at)
+                self._bridge.to_trio(self._router.received, self, message, at)
                 data = await self._context.read()
         except Refusal as refusal:
             self._refuse(refusal.status, refusal.reason)

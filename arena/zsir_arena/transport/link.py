@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import NamedTuple, Protocol
-
-from zsir.v1 import referee_pb2 as pb
+from typing import Protocol
 
 LARGEST_MESSAGE = 4 * 1024 * 1024
 _MOST_UNASKED = 16
@@ -38,9 +36,8 @@ class Refusal(Exception):
         self.reason = reason
 
 
-class Outgoing(NamedTuple):
-    data: bytes
-    sent: Callable[[float], None] | None
+Outgoing = tuple[bytes, Callable[[float], None] | None]
+"""The arguments of `Link.send`."""
 
 
 class MessageLimits:
@@ -70,12 +67,3 @@ class Link(Protocol):
 
         `reason` reads on from "it".
         """
-
-
-class Listener(Protocol):
-    """Hears from links, always on trio's thread."""
-
-    def received(self, link: Link, message: pb.PlayRequest, at: float) -> None: ...
-
-    def closed(self, link: Link, refusal: Refusal | None) -> None:
-        """The link is gone, with `refusal` if the transport itself found fault with the bot."""

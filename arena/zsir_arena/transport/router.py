@@ -12,6 +12,8 @@ _LONGEST_LABEL = 100
 
 
 class Router:
+    """Links call `received` and `closed`, always on trio's thread."""
+
     def __init__(self, admit: Callable[[pb.Hello], Session] | None = None) -> None:
         """`admit` finds the session for a Hello, in place of the tokens given out here."""
         self._find_session = admit or self._by_own_token

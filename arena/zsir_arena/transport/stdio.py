@@ -9,6 +9,7 @@ import queue
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
@@ -20,12 +21,12 @@ from zsir_arena.text import printable
 from zsir_arena.transport.bridge import ToTrio
 from zsir_arena.transport.link import (
     LARGEST_MESSAGE,
-    Listener,
     MessageLimits,
     Outgoing,
     Refusal,
     Status,
 )
+from zsir_arena.transport.router import Router
 from zsir_arena.transport.session import Session
 
 
@@ -34,19 +35,15 @@ def as_json(message: Message) -> str:
     return json.dumps(fields, separators=(",", ":"))
 
 
+@dataclass(eq=False)
 class StdioLink:
-    def __init__(
-        self,
-        listener: Listener,
-        session: Session,
-        log: Callable[[bytes], None],
-        spoken: type[Message] = pb.PlayResponse,
-    ) -> None:
-        """`spoken` is what the referee's messages are read as, to be written in JSON."""
-        self._listener = listener
-        self._session = session
-        self._log = log
-        self._spoken = spoken
+    _router: Router
+    _session: Session
+    _log: Callable[[bytes], None]
+    _spoken: type[Message] = pb.PlayResponse
+    """What the referee's messages are read as, to be written in JSON."""
+
+    def __post_init__(self) -> None:
         self._trio = ToTrio()
         self._limits = MessageLimits()
         self._outbox: queue.SimpleQueue[Outgoing | None] = queue.SimpleQueue()
@@ -65,7 +62,7 @@ class StdioLink:
         except Refusal as refusal:
             self._refuse(refusal)
         else:
-            self._outbox.put(Outgoing(message, sent))
+            self._outbox.put((message, sent))
 
     def close(self, status: Status, reason: str = "") -> None:
         if not self._closed:
@@ -73,7 +70,7 @@ class StdioLink:
             if reason:  # a pipe has no status to carry it, and cannot be dialled again
                 self._session.fail(Fault(Ending.ILLEGAL, f"it {reason}"))
             self._outbox.put(None)
-            self._trio.call(self._listener.closed, self, None)
+            self._trio.call(self._router.closed, self, None)
 
     def _refuse(self, refusal: Refusal, line: bytes = b"") -> None:
         if not self._closed:
@@ -87,9 +84,10 @@ class StdioLink:
     def _write(self, pipe: int) -> None:
         with suppress(OSError), open(pipe, "wb") as stdin:
             while outgoing := self._outbox.get():
-                line = (as_json(self._spoken.FromString(outgoing.data)) + "\n").encode()
-                if outgoing.sent:
-                    outgoing.sent(self._trio.now())
+                data, sent = outgoing
+                line = (as_json(self._spoken.FromString(data)) + "\n").encode()
+                if sent:
+                    sent(self._trio.now())
                 stdin.write(line)
                 stdin.flush()
 
@@ -100,7 +98,7 @@ class StdioLink:
                 try:
                     self._limits.received()
                     if not line.isspace():
-                        self._trio.call(self._listener.received, self, self._parse(line), at)
+                        self._trio.call(self._router.received, self, self._parse(line), at)
                 except Refusal as refusal:
                     self._trio.call(self._refuse, refusal, line)
                     return

@@ -21,21 +21,34 @@ _HEADERS = {
 }
 
 
+_PRIVATE = "This table is private. Open the whole link that zsir play printed when it started."
+
+
 class RequestChecks:
-    def __init__(self, app: ASGIApp, local: bool) -> None:
+    def __init__(self, app: ASGIApp, local: bool, secret: str) -> None:
         self._app = app
         self._local = local
+        self._secret = secret
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_guarded(message: Message) -> None:
+        async def send_checked(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                (headers := MutableHeaders(scope=message)).update(_HEADERS)
+                if self._secret and "location" in headers:
+                    target = urlsplit(headers["location"])._replace(scheme="", netloc="")
+                    headers["location"] = f"/{self._secret}{target.geturl()}"
             await send(message)
 
         app = self._app
+        if self._secret:
+            given, slash, rest = scope["path"].removeprefix("/").partition("/")
+            if secrets.compare_digest(given.encode(), self._secret.encode()):
+                scope = {**scope, "path": slash + rest}
+            else:
+                app = PlainTextResponse(_PRIVATE, 403)
         if scope["type"] == "http" and not self._allows(scope["method"], Headers(scope=scope)):
             app = PlainTextResponse("This request comes from another site.", 403)
-        await app(scope, receive, send_guarded)
+        await app(scope, receive, send_checked)
 
     def _allows(self, method: str, headers: Headers) -> bool:
         host = headers.get("host", "")
@@ -47,27 +60,3 @@ class RequestChecks:
         # A browser sends JSON to another site only with that site's leave, which we never give.
         ours = headers.get("origin", f"http://{host}").partition("://")[2] == host
         return ours and headers.get("content-type") == "application/json"
-
-
-_REFUSAL = "This table is private. Open the whole link that zsir play printed when it started."
-
-
-class UnderSecret:
-    def __init__(self, app: ASGIApp, secret: str) -> None:
-        self._app = app
-        self._secret = secret
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_under_secret(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                if "location" in headers:
-                    target = urlsplit(headers["location"])._replace(scheme="", netloc="")
-                    headers["location"] = f"/{self._secret}{target.geturl()}"
-            await send(message)
-
-        given, slash, rest = scope["path"].removeprefix("/").partition("/")
-        if secrets.compare_digest(given.encode(), self._secret.encode()):
-            await self._app({**scope, "path": slash + rest}, receive, send_under_secret)
-        else:
-            await PlainTextResponse(_REFUSAL, 403)(scope, receive, send)

@@ -1,10 +1,9 @@
 """The addresses of the pages and of the API. docs/web.md lists them."""
 
-import os
+import mimetypes
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
@@ -14,15 +13,18 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
 
 from zsir_arena.records.writer import encode
-from zsir_arena.web.access import RequestChecks, UnderSecret
+from zsir_arena.web.access import RequestChecks
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.site import NotFound, Site
 
 _RECORDS = "application/x-ndjson"
 _LINES_AT_ONCE = 100
+
+# Starlette asks the system, whose tables may call a script plain text. A browser then refuses it.
+for _end, _type in (".css", "text/css"), (".js", "text/javascript"), (".svg", "image/svg+xml"):
+    mimetypes.add_type(_type, _end)
 
 
 def make_app(
@@ -83,12 +85,11 @@ def make_app(
         route("/api/matches/{number}", partial(Response, media_type="application/json"), record),
         route("/api/records", download, records),
         route("/metrics", partial(Response, media_type="text/plain; version=0.0.4"), metrics),
-        Mount("/static", TypedFiles(packages=[(__package__, "static")])),
+        Mount("/static", StaticFiles(packages=[(__package__, "static")])),
     ]
-    private = [Middleware(UnderSecret, secret=secret)] if secret else []
     return Starlette(
         routes=routes,
-        middleware=[Middleware(RequestChecks, local=local), *private],
+        middleware=[Middleware(RequestChecks, local=local, secret=secret)],
         exception_handlers={404: missing, NotFound: missing},
     )
 
@@ -103,25 +104,3 @@ def _filters(request: Request) -> dict[str, Any]:
     query = request.query_params
     numbers = {key: _number(query[key]) for key in ("before", "opponent") if query.get(key)}
     return numbers | {"only": query.get("only", "")}
-
-
-# Starlette asks the system, whose tables may call a script plain text. A browser then refuses it.
-_MEDIA_TYPES = {
-    ".css": "text/css; charset=utf-8",
-    ".js": "text/javascript; charset=utf-8",
-    ".svg": "image/svg+xml",
-}
-
-
-class TypedFiles(StaticFiles):
-    def file_response(
-        self,
-        full_path: str | os.PathLike[str],
-        stat_result: os.stat_result,
-        scope: Scope,
-        status_code: int = 200,
-    ) -> Response:
-        response = super().file_response(full_path, stat_result, scope, status_code)
-        media_type = _MEDIA_TYPES.get(Path(full_path).suffix, "application/octet-stream")
-        response.headers["Content-Type"] = media_type
-        return response

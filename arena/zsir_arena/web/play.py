@@ -13,7 +13,6 @@ from zsir_arena.bots.load import load_bots
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import UsageError
 from zsir_arena.interrupts import run_to_end
-from zsir_arena.launch.program import entrant_of
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
@@ -21,14 +20,12 @@ from zsir_arena.runs.run_files import RunFiles
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
 from zsir_arena.text import say
-from zsir_arena.transport.address import parse_address
+from zsir_arena.transport.address import listening, parse_address, url_of
 from zsir_arena.web.app import make_app
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.server import serve_pages
 from zsir_arena.web.site import Site
-from zsir_arena.web.sockets import listening, url_of
-from zsir_arena.web.table import PERSON, PersonsTable
-from zsir_arena.web.table_routes import table_routes
+from zsir_arena.web.table import PERSON, PersonsTable, table_routes
 
 
 def play_in_browser(
@@ -70,7 +67,7 @@ def play_in_browser(
 
     with (
         listening(address) as server,
-        closing(RunFiles([PERSON.lower(), entrant_of(bots[0]).name or "remote"], None)) as files,
+        closing(RunFiles([PERSON.lower(), bots[0].entrant.name or "remote"], None)) as files,
         tempfile.TemporaryDirectory() as scratch,
         Store(Path(scratch), create=True) as store,
     ):

@@ -2,7 +2,6 @@
 
 import os
 import socket
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
@@ -11,10 +10,11 @@ from pathlib import Path
 
 import trio
 
-from zsir_arena.system import ONE_THREAD, OWN_GROUP, step_back
-from zsir_arena.transport.tls import Tls
-from zsir_arena.web.live import Joining, Live
-from zsir_arena.workers.frames import frame, read_frame
+from zsir_arena.store.store import Store
+from zsir_arena.system import step_back
+from zsir_arena.transport.address import Tls
+from zsir_arena.web.site import Joining, Live, Site
+from zsir_arena.workers.frames import frame, read_frame, start_module
 
 _UPDATE_SECONDS = 0.5
 
@@ -27,14 +27,7 @@ async def run_site_apart(
 ) -> None:
     """`ladder` is its folder, title and how to join. The process is replaced if it dies."""
     while True:
-        with trio.CancelScope(shield=True):
-            process = await trio.lowlevel.open_process(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                pass_fds=[server.fileno()],
-                env=os.environ | ONE_THREAD,
-                **OWN_GROUP,
-            )
+        process = await start_module(__name__, pass_fds=[server.fileno()])
         assert process.stdin
         try:
             await process.stdin.send_all(frame((ladder, server.fileno(), tls)))
@@ -52,10 +45,8 @@ async def run_site_apart(
 
 
 def main() -> None:
-    from zsir_arena.store.store import Store
     from zsir_arena.web.app import make_app
     from zsir_arena.web.server import serve_pages
-    from zsir_arena.web.site import Site
 
     step_back()
     (folder, title, joining), descriptor, tls = read_frame(sys.stdin.buffer)

@@ -18,8 +18,8 @@ from hypercorn.utils import wrap_app
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from zsir_arena.transport.address import Tls
 from zsir_arena.transport.capacity import Capacity, parse_ip
-from zsir_arena.transport.tls import Tls
 
 MOST_CONNECTIONS = 500
 REQUEST_SECONDS = 5.0

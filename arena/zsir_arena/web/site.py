@@ -2,9 +2,10 @@
 
 import json
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import trio
 
@@ -19,7 +20,26 @@ from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.text import iso_time
-from zsir_arena.web.live import Joining, Live
+
+
+class Live(NamedTuple):
+    online: Collection[int] = ()
+    """The remote versions that are connected."""
+    metrics: bytes = b""
+
+
+class Joining(NamedTuple):
+    public_address: str
+    """If the organiser gave one."""
+    listen: str
+    remote_bots: bool
+
+    def address(self, page_host: str) -> str:
+        host = f"[{page_host}]" if ":" in page_host else page_host
+        if self.public_address or self.listen.startswith("unix:"):
+            return self.public_address or self.listen
+        return f"{host}:{self.listen.rpartition(':')[2]}"
+
 
 PAGE = 25
 FILTERS = {"": WON, "losses": LOST, "forfeits": FORFEITED}
@@ -59,9 +79,7 @@ class Site:
     def summary(self) -> dict[str, Any]:
         standings, format = self.standings, self.standings.format
         describe = partial(self._describe, standings)
-        return {
-            "matches": standings.matches,
-            "uncounted": standings.stored - standings.matches,
+        return standings.as_dict() | {
             "players": format and format.players,
             "target": format and format.target,
             "ratings": list(map(describe, standings.rated)),
@@ -159,9 +177,8 @@ class Site:
         return public
 
     def _describe(self, standings: Standings, entrant: Entrant) -> dict[str, Any]:
-        return {"id": entrant.id, "online": entrant.id in self.live.online} | standings.describe(
-            entrant
-        )
+        online = entrant.id in self.live.online
+        return {"id": entrant.id, "online": online} | standings.describe(entrant)
 
     def _standings_with(self, number: int) -> Standings:
         if number not in (standings := self.standings).entrants:

@@ -1,5 +1,7 @@
 """`zsir view`: serves or writes the pages of a file of records, a tournament or a ladder."""
 
+import json
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,16 +9,19 @@ from pathlib import Path
 
 import trio
 
+from zsir_arena.errors import ArenaError, trying_to
 from zsir_arena.identity import tidy_name
 from zsir_arena.interrupts import run_to_end
+from zsir_arena.output import SITE_MARK
+from zsir_arena.records.writer import encode
 from zsir_arena.store.database import STORE
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
-from zsir_arena.transport.address import Address
+from zsir_arena.transport.address import listening, parse_address, url_of
 from zsir_arena.web.app import make_app
+from zsir_arena.web.pages import Pages
 from zsir_arena.web.server import serve_pages
 from zsir_arena.web.site import Site
-from zsir_arena.web.sockets import listening, url_of
 
 
 @contextmanager
@@ -34,8 +39,15 @@ def open_site(source: Path, players: int | None, target: int | None, own: bool) 
         yield Site(store, title, own_file=str(source) if own else "")
 
 
-def serve_site(site: Site, address: Address, announce: Callable[[str], None]) -> None:
+def serve_site(
+    source: Path,
+    players: int | None,
+    target: int | None,
+    web: str | None,
+    announce: Callable[[str], None],
+) -> None:
     """Until it is stopped. `announce` is given the link."""
+    address = parse_address(web)
 
     async def work() -> None:
         async with trio.open_nursery() as nursery:
@@ -43,5 +55,46 @@ def serve_site(site: Site, address: Address, announce: Callable[[str], None]) ->
             announce(url_of(server))
             await serve_pages(make_app(site, local=bool(site.own_file)), server)
 
-    with listening(address) as server:
+    with open_site(source, players, target, address.local) as site, listening(address) as server:
         run_to_end(work)
+
+
+_OURS = ("matrix", "bots", "matches", "rules", "api", "static")
+
+
+def write_site(source: Path, players: int | None, target: int | None, out: Path) -> int:
+    """The public pages, into a new folder or over an earlier site. Gives how many replays."""
+    with open_site(source, players, target, own=False) as site, trying_to(f"write in {out}"):
+        if out.exists() and not (out / SITE_MARK).exists() and any(out.iterdir()):
+            raise ArenaError(f"{out} is not empty, and is left as it is. Choose a new folder.")
+        out.mkdir(parents=True, exist_ok=True)
+        (out / SITE_MARK).touch()
+        for folder in _OURS:
+            shutil.rmtree(out / folder, ignore_errors=True)
+        _write(site, out)
+        return site.standings.stored
+
+
+def _write(site: Site, out: Path) -> None:
+    def save(path: str, text: str) -> None:
+        file = out / (f"{path}index.html" if path.endswith("/") else path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+
+    pages = Pages(site, static=True)
+    shutil.copytree(Path(__file__).with_name("static"), out / "static")
+    save("./", pages.standings())
+    save("rules/", pages.rules())
+    save("matrix/", pages.matrix())
+    save("api/standings", json.dumps(site.summary()))
+    for row in pages.blocks():
+        for column in pages.blocks():
+            save(f"matrix/{row}-{column}/", pages.matrix(row, column))
+    for number in site.standings.entrants:
+        save(f"bots/{number}/", pages.bot(number))
+        before = None
+        while before := site.matches(number, before)["next"]:
+            save(f"bots/{number}/{before}/", pages.bot(number, before))
+    for number in range(1, site.standings.stored + 1):
+        save(f"matches/{number}/", pages.replay(number))
+        save(f"api/matches/{number}", encode(site.record(number)) + "\n")

@@ -45,21 +45,18 @@ class DaskPool:
         self._address = address
         self._setup = setup
         self._archives = archives
-        self._client: Any = None
+        self.client: Any = None
         self._snapshots: dict[str, Any] = {}
         self._sending = trio.Lock()
 
     async def connect(self) -> None:
         try:
-            self._client = await trio.to_thread.run_sync(_Client, self._address)
+            self.client = await trio.to_thread.run_sync(_Client, self._address)
             self._snapshots = {}
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            hint = _TLS_HINT if self._lacks_certificates() else ""
+            hint = _TLS_HINT * (self._address.startswith("tls:") and not dask.config.get(_CA, None))
             trouble = f"cannot reach a Dask scheduler at {self._address}: {error}{hint}"
             raise ArenaError(trouble) from None
-
-    def _lacks_certificates(self) -> bool:
-        return self._address.startswith("tls:") and not dask.config.get(_CA, None)
 
     async def count_workers(self, say: Callable[[str], None]) -> None:
         """Workers come and go, and a lost scheduler may come back."""
@@ -67,10 +64,10 @@ class DaskPool:
         while True:
             threads = 0
             with suppress(ArenaError, OSError, RuntimeError, CancelledError):
-                if self._client.status == "closed":
+                if self.client.status == "closed":
                     await self.connect()
                 counted = await trio.to_thread.run_sync(
-                    self._client.nthreads, abandon_on_cancel=True
+                    self.client.nthreads, abandon_on_cancel=True
                 )
                 threads = sum(counted.values())
             if not threads and not idle:
@@ -85,7 +82,7 @@ class DaskPool:
                 e.hash: await self._send(e.hash) for e in job.entrants if e.kind == "hosted"
             }
             key = f"zsir-{secrets.token_hex(8)}"
-            future = self._client.submit(do_job, job, self._setup, snapshots, key=key)
+            future = self.client.submit(do_job, job, self._setup, snapshots, key=key)
             done, to_trio = trio.Event(), ToTrio()
             future.add_done_callback(lambda _: to_trio.call(done.set))
             await done.wait()
@@ -107,7 +104,7 @@ class DaskPool:
         """Once. From there, Dask copies it to each worker that needs it."""
 
         def scatter() -> Any:
-            return self._client.scatter(self._archives(version), hash=False, timeout=86_400)
+            return self.client.scatter(self._archives(version), hash=False, timeout=86_400)
 
         async with self._sending:
             known = self._snapshots.get(version)
@@ -115,10 +112,6 @@ class DaskPool:
                 known = await trio.to_thread.run_sync(scatter, abandon_on_cancel=True)
                 self._snapshots[version] = known
             return known
-
-    def close(self) -> None:
-        with suppress(OSError):
-            self._client.close(timeout=_CONNECT_SECONDS)
 
 
 @asynccontextmanager
@@ -135,4 +128,5 @@ async def open_cluster(
             yield pool
             nursery.cancel_scope.cancel()
     finally:
-        pool.close()
+        with suppress(OSError):
+            pool.client.close(timeout=_CONNECT_SECONDS)

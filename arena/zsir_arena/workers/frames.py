@@ -1,11 +1,26 @@
-"""Sends Python values between our own processes, each pickled behind its length."""
+"""Starts our own processes, and sends Python values to them, each pickled behind its length."""
 
+import os
 import pickle
+import subprocess
+import sys
 from typing import IO, Any
 
 import trio
 
+from zsir_arena.system import ONE_THREAD, OWN_GROUP
+
 _HEADER = 8
+
+
+async def start_module(name: str, **options: Any) -> trio.Process:
+    """Runs one of our modules as a process, which reads frames from its stdin."""
+    command, environment = [sys.executable, "-P", "-m", name], os.environ | ONE_THREAD
+    with trio.CancelScope(shield=True):  # or a process could be started and not be known
+        process = await trio.lowlevel.open_process(
+            command, stdin=subprocess.PIPE, env=environment, **OWN_GROUP, **options
+        )
+    return process  # noqa: RET504  # mypy cannot know that this scope swallows nothing
 
 
 def frame(value: object) -> bytes:

@@ -34,9 +34,11 @@ class Job(Protocol[_Outcome_co]):
     async def run(self, cache: BuildCache, report: Report) -> _Outcome_co: ...
 
 
-def worker_seating(cache: BuildCache, logs: str) -> AbstractAsyncContextManager[Seating]:
+def worker_seating(
+    cache: BuildCache, logs: Path | None = None
+) -> AbstractAsyncContextManager[Seating]:
     """Notices of restarts also go to the bots' logs, which is where their authors look."""
-    return open_seating(Path(logs), None if cache.sandbox else LOOPBACK, say=lambda _: None)
+    return open_seating(logs, None if cache.sandbox else LOOPBACK, say=lambda _: None)
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,10 @@ class Compute(Generic[_Outcome_co]):
 
 @dataclass(frozen=True)
 class Build:
-    """Gives what is wrong with the bot, if anything."""
-
     entrants: tuple[Entrant]
 
-    async def run(self, cache: BuildCache, report: Report) -> BotError | None:
-        try:
-            await cache.program(*self.entrants)
-        except BotError as error:
-            return error
-        return None
+    async def run(self, cache: BuildCache, report: Report) -> None:
+        await cache.program(*self.entrants)
 
 
 class Played(NamedTuple):
@@ -99,10 +95,10 @@ class Play:
             failure, options = None, replace(cache.launch_options(), batches=self.batches)
             try:
                 programs = [await cache.program(entrant) for entrant in self.entrants]
-                async with worker_seating(cache, folder) as seating:
+                async with worker_seating(cache, Path(folder)) as seating:
                     seats = seating.seat(programs * (self.format.players // 2), options)
                     logs = [seat.log for seat in seats]
-                    await play_series([seats], self.numbers, settings, take, seating.say)
+                    await play_series([seats], self.numbers, settings, take, seating.context.say)
             except Exception as raised:
                 if not isinstance(error := first_error(raised), BotError):
                     raise

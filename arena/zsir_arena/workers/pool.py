@@ -1,18 +1,16 @@
 """The pool of worker processes on this machine, each with cores of its own."""
 
-import os
 import subprocess
-import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from typing import Protocol, TypeVar, cast
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Protocol, Self, TypeVar, cast
 
 import trio
 
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.errors import ArenaError, BotError
-from zsir_arena.system import ONE_THREAD, OWN_GROUP, Exit
-from zsir_arena.workers.frames import Frames, frame
+from zsir_arena.system import Exit
+from zsir_arena.workers.frames import Frames, frame, start_module
 from zsir_arena.workers.jobs import Job, Report
 
 _Outcome = TypeVar("_Outcome")
@@ -39,11 +37,14 @@ def ignore(result: object) -> None:
     """For jobs that play no matches."""
 
 
-async def prepare(pool: Pool, job: Job[BotError | None]) -> BotError | None:
+async def prepare(pool: Pool, job: Job[None]) -> BotError | None:
     """What is wrong with the bot. A worker that is lost over it costs no other bot anything."""
     for _ in range(_BUILD_TRIES):
         try:
-            return await pool.run(job)
+            await pool.run(job)
+            return None
+        except BotError as error:
+            return error
         except WorkerLost as lost:
             last = str(lost).rstrip(".")
     return BotError(
@@ -77,14 +78,9 @@ class Worker:
 
     async def _start(self) -> bytes:
         """Gives the frame that sets it up."""
-        with trio.CancelScope(shield=True):
-            process = self._process = await trio.lowlevel.open_process(
-                [sys.executable, "-P", "-m", "zsir_arena.workers.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | ONE_THREAD,
-                **OWN_GROUP,
-            )
+        process = self._process = await start_module(
+            "zsir_arena.workers.worker", stdout=subprocess.PIPE
+        )
         assert process.stdout
         self._replies = Frames(process.stdout)
         return self._set_up
@@ -105,12 +101,14 @@ class Worker:
 
 
 class LocalPool:
-    def __init__(self, caches: list[BuildCache], archives: Archives, in_background: bool) -> None:
+    """A worker for each of the `caches`. They are `nice` if bots and referees must go first."""
+
+    def __init__(self, caches: list[BuildCache], archives: Archives, nice: bool = False) -> None:
         self.size = len(caches)
-        self.workers = [Worker(cache, in_background) for cache in caches]
+        self._workers = [Worker(cache, nice) for cache in caches]
         self._cache = caches[0]
         self._archives = archives
-        self._idle = self.workers[::-1]
+        self._idle = self._workers[::-1]
         self._vacancies = trio.Semaphore(self.size)
 
     async def run(self, job: Job[_Outcome], report: Report = ignore) -> _Outcome:
@@ -124,15 +122,9 @@ class LocalPool:
             finally:
                 self._idle.append(worker)
 
+    async def __aenter__(self) -> Self:
+        return self
 
-@asynccontextmanager
-async def open_pool(
-    caches: list[BuildCache], archives: Archives, in_background: bool = False
-) -> AsyncIterator[Pool]:
-    """A worker for each of the `caches`."""
-    pool = LocalPool(caches, archives, in_background)
-    try:
-        yield pool
-    finally:
-        for worker in pool.workers:
+    async def __aexit__(self, *_: object) -> None:
+        for worker in self._workers:
             await worker.stop()

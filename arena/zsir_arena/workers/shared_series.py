@@ -12,7 +12,7 @@ import trio
 from filelock import FileLock
 
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.launch.program import Bot
+from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.order import MOST_UNREPORTED, Order
@@ -23,52 +23,45 @@ from zsir_arena.transport.address import LOOPBACK
 from zsir_arena.workers.jobs import Report
 from zsir_arena.workers.pool import Worker
 
-_NUMBER = struct.Struct("q")
-_NEXT, _STOP, _ROOM = (place * _NUMBER.size for place in range(3))
+_NEXT, _STOP, _ROOM = range(3)
 
 
-class SharedOrder:
-    """Match numbers from a counter in a file that all the referees map."""
+class SharedOrder(Order[Result]):
+    """Match numbers from a counter in a file that all referees map. Results pass straight on."""
 
     def __init__(self, path: Path, report: Report) -> None:
         with path.open("r+b") as file:
-            self._shared = mmap.mmap(file.fileno(), 0)
+            self.numbers = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         self._lock = FileLock(path.with_suffix(".lock"))
-        self._report = report
-
-    def get(self, place: int) -> int:
-        return int(_NUMBER.unpack_from(self._shared, place)[0])
-
-    def put(self, place: int, number: int) -> None:
-        _NUMBER.pack_into(self._shared, place, number)
+        super().__init__(range(0), report)
 
     @property
     def all_taken(self) -> bool:
-        return self.get(_NEXT) >= self.get(_STOP)
+        return self.numbers[_NEXT] >= self.numbers[_STOP]
 
     def take(self, most: int) -> range:
         if most <= 0 or self.all_taken:
             return range(0)
         with self._lock.acquire(poll_interval=0.0005):
-            start = self.get(_NEXT)
-            stop = max(start, min(start + most, self.get(_STOP), self.get(_ROOM)))
-            self.put(_NEXT, stop)
+            start = self.numbers[_NEXT]
+            stop = max(start, min(start + most, self.numbers[_STOP], self.numbers[_ROOM]))
+            self.numbers[_NEXT] = stop
         return range(start, stop)
 
     async def wait_for_room(self) -> None:
-        while not self.all_taken and self.get(_NEXT) >= self.get(_ROOM):  # noqa: ASYNC110
+        while not self.all_taken and self.numbers[_NEXT] >= self.numbers[_ROOM]:  # noqa: ASYNC110
             await trio.sleep(0.01)
 
     def finish(self, number: int, result: Result) -> None:
         self._report(result)
 
     def close(self) -> None:
-        self._shared.close()
+        self.numbers.release()  # which unmaps the file
 
 
 @dataclass(frozen=True)
 class JoinSeries:
-    bots: Sequence[Bot]
+    bots: Sequence[Program]
     settings: MatchSettings
     order: Path
     logs: Path
@@ -82,25 +75,25 @@ class JoinSeries:
 
 async def play_series_together(
     seats: Sequence[Seat],
-    others: Sequence[BuildCache],
-    bots: Sequence[Bot],
+    others: Sequence[BuildCache | None],
+    bots: Sequence[Program],
     logs: Path,
     matches: int,
     settings: MatchSettings,
     report: Report,
 ) -> None:
-    """As `play_series`, with one table here and one in a worker for each of `others`."""
+    """As `play_series`, with one table here and one in a worker for each of `others`' sandboxes."""
     ahead = MOST_UNREPORTED * max(1, len(others) // 4)
 
     def report_in_order(result: Result) -> None:
         report(result)
-        shared.put(_ROOM, int(result.record["id"]) + ahead)
+        shared.numbers[_ROOM] = int(result.record["id"]) + ahead
 
     def collect(result: Result) -> None:
         try:
             in_order.finish(int(result.record["id"]), result)
         except Enough:
-            shared.put(_STOP, 0)  # the tables finish what they have, which is not reported
+            shared.numbers[_STOP] = 0  # the tables finish what they have, which is not reported
 
     async def add_table(number: int, cache: BuildCache) -> None:
         worker = Worker(cache)
@@ -111,10 +104,10 @@ async def play_series_together(
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "order")
-        path.write_bytes(b"".join(map(_NUMBER.pack, (0, matches, ahead))))
+        path.write_bytes(struct.pack("3q", 0, matches, ahead))
         in_order, shared = Order(range(matches), report_in_order), SharedOrder(path, collect)
         with closing(shared):
             async with trio.open_nursery() as nursery:
                 for number, cache in enumerate(others, 2):
-                    nursery.start_soon(add_table, number, cache)
+                    nursery.start_soon(add_table, number, cache or BuildCache(logs))
                 await play_tables([seats], shared, settings, say)

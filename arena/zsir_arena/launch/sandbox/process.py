@@ -2,22 +2,69 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
-from typing import IO, Any
+from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 import psutil
 import trio
 
-from zsir_arena.launch.process import draining
-from zsir_arena.launch.sandbox.mounts import MIB, Limits
+from zsir_arena.launch.process import Running, draining
+from zsir_arena.launch.sandbox.mounts import MARK, MIB, Limits
 from zsir_arena.launch.sandbox.seccomp import seccomp_filter
-from zsir_arena.launch.sandbox.usage import Usage, usage
 from zsir_arena.system import Exit
+
+
+class Usage(NamedTuple):
+    memory: int = 0
+    user_seconds: float = 0.0
+    system_seconds: float = 0.0
+    files: int = 0
+
+
+def usage(first_process: int, memory_limit: int) -> Usage:
+    root = Path(f"/proc/{first_process}/root")
+    try:
+        if not (root / MARK[1:]).exists():  # until then, this root is still the machine's
+            return Usage()
+        processes = [path for path in (root / "proc").iterdir() if path.name.isdecimal()]
+        scratch = [os.statvfs(root / folder) for folder in ("tmp", "dev/shm")]
+    except OSError:
+        return Usage()
+    resident, user, system = {}, 0, 0
+    for process in processes:
+        with suppress(OSError, IndexError):
+            # After the name, which may hold anything, come the fields from the third on.
+            fields = (process / "stat").read_bytes().rpartition(b")")[2].split()
+            user += int(fields[11]) + int(fields[13])
+            system += int(fields[12]) + int(fields[14])
+            resident[process] = int(fields[21]) * os.sysconf("SC_PAGE_SIZE") or _orphaned(process)
+    memory = sum(resident.values())
+    if memory > memory_limit:  # only then is it worth the time to count shared pages once
+        memory = sum(_own_share(process) or whole for process, whole in resident.items())
+    ticks = os.sysconf("SC_CLK_TCK")
+    files = sum(disk.f_files - disk.f_ffree for disk in scratch)
+    return Usage(memory, user / ticks, system / ticks, files)
+
+
+def _orphaned(process: Path) -> int:
+    """A process whose first thread has ended shows its memory only under the others."""
+    pages = (int((task / "statm").read_bytes().split()[1]) for task in process.glob("task/*"))
+    return max(pages, default=0) * os.sysconf("SC_PAGE_SIZE")
+
+
+def _own_share(process: Path) -> int | None:
+    with suppress(OSError):
+        if found := re.search(rb"\nPss: +(\d+) kB", (process / "smaps_rollup").read_bytes()):
+            return int(found[1]) * 1024
+    return None
+
 
 _WATCH_SECONDS = 0.05
 _MOST_FILES = 200_000
@@ -26,7 +73,7 @@ _PAUSED_USER_SECONDS = 0.05
 _PAUSED_SYSTEM_SECONDS = 1.0
 
 
-class SandboxedProcess:
+class SandboxedProcess(Running):
     """A bot's processes all stay in one group. A build's may leave it, but not their namespace,
     which the kernel empties when its first process dies."""
 
@@ -106,7 +153,23 @@ async def open_process(
     output: Callable[[bytes], None],
 ) -> AsyncIterator[SandboxedProcess]:
     """`arguments` are bubblewrap's, and then the program's."""
-    process, info = _spawn(arguments, environment, cores, limits, streams)
+    with ExitStack() as theirs:
+        (rules, write_rules), (read_info, write_info) = os.pipe(), os.pipe()
+        theirs.callback(os.close, rules)
+        theirs.callback(os.close, write_info)
+        with os.fdopen(write_rules, "wb") as file:
+            file.write(seccomp_filter(limits.one_group))
+        info = trio.lowlevel.FdStream(read_info)
+        pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
+        bwrap = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules)]
+        # On trio's own thread: the sandbox dies with the thread that started it, and helpers exit.
+        process = subprocess.Popen(  # noqa: ASYNC220
+            [*pinned, *bwrap, "--info-fd", str(write_info), *arguments],
+            env=environment,
+            pass_fds=(rules, write_info),
+            start_new_session=True,
+            **streams,
+        )
     sandboxed = SandboxedProcess(process, limits)
     said = _stream(process.stderr or process.stdout)
     async with info, draining(said, output), trio.open_nursery() as nursery:
@@ -118,33 +181,6 @@ async def open_process(
             sandboxed.kill()
             with trio.CancelScope(shield=True):
                 await sandboxed.ended()
-
-
-def _spawn(
-    arguments: Sequence[str],
-    environment: Mapping[str, str],
-    cores: Collection[int],
-    limits: Limits,
-    streams: Mapping[str, Any],
-) -> tuple[subprocess.Popen[bytes], trio.abc.ReceiveStream]:
-    """On trio's own thread: the sandbox dies with the thread that started it, and helpers exit."""
-    with ExitStack() as theirs:
-        (rules, write_rules), (read_info, info) = os.pipe(), os.pipe()
-        theirs.callback(os.close, rules)
-        theirs.callback(os.close, info)
-        with os.fdopen(write_rules, "wb") as file:
-            file.write(seccomp_filter(limits.one_group))
-        ours = trio.lowlevel.FdStream(read_info)
-        pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
-        bwrap = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules), "--info-fd", str(info)]
-        process = subprocess.Popen(
-            [*pinned, *bwrap, *arguments],
-            env=environment,
-            pass_fds=(rules, info),
-            start_new_session=True,
-            **streams,
-        )
-    return process, ours
 
 
 def _stream(pipe: IO[bytes] | None) -> trio.abc.ReceiveStream | None:

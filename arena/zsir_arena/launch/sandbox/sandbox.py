@@ -4,8 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -14,7 +14,7 @@ from urllib.parse import unquote
 import trio
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.launch.launch import LaunchOptions
+from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.process import ProcessIO
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.sandbox.diagnosis import obstacles
@@ -31,6 +31,7 @@ from zsir_arena.launch.sandbox.process import SandboxedProcess, open_process
 from zsir_arena.launch.sandbox.toolchains import visible
 from zsir_arena.system import Exit
 
+_Opened = AbstractAsyncContextManager[SandboxedProcess]
 _SOCKET = "/run/referee"
 _PACKAGES = "/packages"
 _BUILD_LIMITS = Limits(
@@ -54,8 +55,7 @@ class Sandbox:
         # Nothing that a bot could save outlasts it, so it needs no time to exit.
         return LaunchOptions(self._run, exit_seconds=0, loading=trio.Lock())
 
-    @asynccontextmanager
-    async def _run(self, program: Program, io: ProcessIO) -> AsyncIterator[SandboxedProcess]:
+    def _run(self, program: Program, io: ProcessIO) -> _Opened:
         socket = Path(unquote(io.environment["ZSIR_ADDRESS"].removeprefix("unix:")))
         mounts = [*read_only(program.folder, BOT_FOLDER), *read_only(socket, _SOCKET)]
         own = {**io.environment, "ZSIR_ADDRESS": f"unix:{_SOCKET}"}
@@ -63,9 +63,7 @@ class Sandbox:
         if Path(first).is_relative_to(program.folder):
             first = str(BOT_FOLDER / Path(first).relative_to(program.folder))
         wired = replace(io, environment=own)
-        command, streams = [first, *rest], io.streams()
-        async with self._open(command, mounts, program.packages, wired, streams) as sandboxed:
-            yield sandboxed
+        return self._open([first, *rest], mounts, program.packages, wired, io.streams())
 
     async def build(
         self,
@@ -80,31 +78,25 @@ class Sandbox:
         mounts = [*read_only(source, "/source"), *writable(BOT_FOLDER, limits.scratch)]
         streams = {"stdin": subprocess.DEVNULL, "stdout": archive, "stderr": subprocess.PIPE}
         capped = ["prlimit", f"--fsize={limits.scratch}", "sh", "-c", _BUILD, command]
-        builder = replace(self, limits=limits)
-        async with builder._open(
-            capped, mounts, packages, ProcessIO({}, output), streams
-        ) as sandboxed:
+        builder, io = replace(self, limits=limits), ProcessIO({}, output)
+        async with builder._open(capped, mounts, packages, io, streams) as sandboxed:
             return await sandboxed.ended()
 
-    @asynccontextmanager
-    async def _open(
+    def _open(
         self,
         command: Sequence[str],
         mounts: list[str],
         packages: Path | None,
         io: ProcessIO,
         streams: dict[str, object],
-    ) -> AsyncIterator[SandboxedProcess]:
+    ) -> _Opened:
         shown, cores = visible(self.python), self.cores or tuple(os.sched_getaffinity(0))
         variables = environment(shown, self.limits, len(cores)) | dict(io.environment)
         if packages:
             mounts = [*mounts, *read_only(packages, _PACKAGES)]
             variables["PYTHONPATH"] = _PACKAGES
         arguments = [*bwrap_arguments(shown, self.limits, mounts), *command]
-        async with open_process(
-            arguments, variables, cores, self.limits, streams, io.output
-        ) as sandboxed:
-            yield sandboxed
+        return open_process(arguments, variables, cores, self.limits, streams, io.output)
 
     async def prove(self, *private: Path) -> None:
         """Raise unless a Python bot can run here, out of sight of these folders."""
