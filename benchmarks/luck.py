@@ -9,7 +9,7 @@ from statistics import fmean, stdev, variance
 
 from measure import ZSIR, run_match
 from zsir_arena.runs.luck import results_and_luck
-from zsir_arena.stats.adjusted import Adjusted
+from zsir_arena.stats.luck_adjusted import Adjusted
 
 
 def measure(first: Path | str, second: Path | str, players: int, deals: int) -> None:

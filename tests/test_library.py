@@ -80,7 +80,13 @@ def test_an_interrupt_stops_it_and_reports_what_was_played(here):
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"matches": 0}, "at least 1"), ({"move_time": 1}, "with a unit"), ({"players": 3}, "2 or 4")],
+    [
+        ({"matches": 0}, "at least 1"),
+        ({"move_time": 1}, "with a unit"),
+        ({"players": 3}, "2 or 4"),
+        ({"matches": 1e1}, "whole numbers"),
+        ({"sprt": (0, 10, 0.1)}, "two numbers"),
+    ],
 )
 def test_wrong_arguments(here, options, words):
     with pytest.raises(UsageError, match=words):

@@ -95,6 +95,7 @@ def test_a_manifest(here, content):
 
 @fuzzing
 @given(joined("*", "**", "!", "[", "]", "[z-a]", "/", "\\", "\n", " ", "#", "?"))
+@pytest.mark.filterwarnings("ignore::FutureWarning")  # from re, on patterns such as [[
 def test_an_ignore_file(here, text):
     Path(".zsirignore").write_bytes(text.encode(errors="replace"))
     with suppress(ArenaError):

@@ -12,7 +12,7 @@ from zsir_arena.bots.snapshot import take_snapshot
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import ArenaError
 from zsir_arena.launch.program import content_hash
-from zsir_arena.runs.roster import read_roster
+from zsir_arena.runs.roster_file import read_roster
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.enrolment import enrol
 from zsir_arena.store.store import Store
@@ -189,11 +189,10 @@ def test_a_lone_file_takes_its_imports_but_no_other_students_bot(zsir):
     lone = "in/anna.py", "in/thief.py", "in/heavy.py"
     run = zsir("tournament", *lone, "--dir=t", "--dry-run", "--json", status=1)
     assert [row["status"] for row in run.json["entrants"]] == ["ok", "failed", "failed"]
-    told = re.findall(r"(\w+) plays without (\S+):", run.err)
-    assert sorted(told) == [
-        ("heavy", "weights.bin"),
-        ("thief", "anna.py"),
-        ("thief", "bela/bot.py"),
+    told = re.findall(r"(\w+) plays without (.+?):", run.err)
+    assert [(name, sorted(files.split(", "))) for name, files in sorted(told)] == [
+        ("heavy", ["weights.bin"]),
+        ("thief", ["anna.py", "bela/bot.py"]),
     ]
 
 

@@ -177,3 +177,26 @@ def test_a_venv_without_the_sdk_is_named(zsir):
     assert "my-bot/.venv, which lacks zsir" in zsir("match", "my-bot", "random", status=1).message
     write_stdio_bot("my-bot")
     zsir("match", "my-bot", "random", "--matches=1")
+
+
+def test_what_zsir_wrote_in_a_folder_does_not_change_its_version(zsir):
+    write("b/bot.py", "import zsir\nzsir.run(lambda view: view.legal[0])")
+    versions = []
+    for number in range(2):
+        run = zsir("match", "b", "random", "--matches=1", f"--out=b/res/{number}.jsonl", "--json")
+        versions.append(run.records[0]["versions"][0])
+        write("b/.env.local", "secret")
+        assert re.findall(r"(?m)^in +(\S+)", zsir("pack", "b", "--out=b/me.zip").out) == ["bot.py"]
+    assert versions[0] == versions[1]
+    write("b/debug.log", "")
+    assert "debug.log makes a new version" in zsir("match", "b", "random", "--matches=1").err
+
+
+def test_what_lies_beside_the_bot_that_was_found_is_named(zsir):
+    write("class/anna/bot.py", "import zsir\nzsir.run(lambda view: view.legal[0])")
+    zsir("pack", "class/anna", "--out=class/bela.zip")
+    assert re.search("out +bela.zip +outside anna", zsir("pack", "class").out)
+    run = zsir("tournament", "class", "--dir=t", "--dry-run", "--trusted")
+    assert "class plays without bela.zip: outside anna" in run.err
+    write("class/anna/requirements.txt", "numpy")
+    assert "out  requirements.txt" in zsir("pack", "class/anna/bot.py").out

@@ -13,7 +13,7 @@ from kit.bots import write, write_bot, write_stdio_bot
 from kit.commands import meetings, stored
 from kit.ladder import Served
 from kit.released import released_store
-from zsir_arena.cli import remembered
+from zsir_arena.cli import remembered_options
 from zsir_arena.ladder.config import load_config
 from zsir_arena.store.store import Store
 
@@ -57,13 +57,13 @@ def test_a_new_option_is_remembered_unasked(here):
     @app.command()
     def command(
         context: typer.Context,
-        folder: Annotated[Path, typer.Option(callback=remembered.recall)],
+        folder: Annotated[Path, typer.Option(callback=remembered_options.recall)],
         handicap: int = 0,
         book: Path | None = None,
     ):
         seen.append((handicap, book and book.is_absolute()))
         with Store(folder, create=True) as store:
-            remembered.remember(context, store)
+            remembered_options.remember(context, store)
 
     app(["--folder=t", "--handicap=3", "--book=b"], standalone_mode=False)
     app(["--folder=t"], standalone_mode=False)

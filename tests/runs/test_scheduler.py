@@ -43,7 +43,7 @@ class Pool:
 
 
 @pytest.fixture
-def hold(here, autojump_clock, monkeypatch):
+def hold(here, monkeypatch):
     # A virtual clock would race ahead while a thread writes, so these are done in place.
     async def in_place(function, *arguments):
         return function(*arguments)
@@ -64,7 +64,7 @@ def hold(here, autojump_clock, monkeypatch):
     return run
 
 
-async def test_what_a_lost_worker_left_unplayed_is_made_up(hold, here):
+async def test_what_a_lost_worker_left_unplayed_is_made_up(hold, autojump_clock, here):
     async def mishap(job, number):
         if number in (5, 30):
             raise WorkerLost("a worker was killed.")
@@ -74,7 +74,7 @@ async def test_what_a_lost_worker_left_unplayed_is_made_up(hold, here):
     assert hold.pool.most_busy == 2
 
 
-async def test_a_bot_that_keeps_failing_is_rested_and_then_left_out(hold, here):
+async def test_a_bot_that_keeps_failing_is_rested_and_then_left_out(hold, autojump_clock, here):
     tries = []
 
     async def mishap(job, number):
@@ -87,7 +87,7 @@ async def test_a_bot_that_keeps_failing_is_rested_and_then_left_out(hold, here):
     assert tries[-1] - tries[0] >= 1 + 2, "its rests doubled"
 
 
-async def test_it_gives_up_when_every_worker_is_lost(hold):
+async def test_it_gives_up_when_every_worker_is_lost(hold, autojump_clock):
     async def mishap(job, number):
         raise WorkerLost("a worker was killed.")
 
@@ -98,7 +98,7 @@ async def test_it_gives_up_when_every_worker_is_lost(hold):
 
 # Real processes cannot be made to fail in the very instant that a run stops.
 @pytest.mark.parametrize("error", [Absent(), WorkerLost(), BotError("a", "did not start")])
-async def test_a_mishap_as_it_stops_is_no_failure(hold, error):
+async def test_a_mishap_as_it_stops_is_no_failure(hold, autojump_clock, error):
     with trio.CancelScope() as running:
         await hold(lambda *_: FailsAsItIsCancelled(error).run(None, lambda _: running.cancel()))
     assert running.cancelled_caught

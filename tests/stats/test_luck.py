@@ -10,9 +10,9 @@ from zsir.bots import greedy
 from zsir.cards import cards
 from zsir.score import Score
 from zsir_arena.records.replay import replay
-from zsir_arena.stats.adjusted import Adjusted
 from zsir_arena.stats.draws import IN_HAND, IN_STOCK, RANKS, draws_of
 from zsir_arena.stats.luck import luck_by_move, luck_of_cards, luck_of_matches
+from zsir_arena.stats.luck_adjusted import Adjusted
 from zsir_arena.stats.odds import chances_by_rank, features_of, fitted_odds
 
 FORMATS = pytest.mark.parametrize("seats", ["ab", "abab"])

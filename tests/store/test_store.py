@@ -7,6 +7,7 @@ from kit.deals import foreign_record
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant
 from zsir_arena.store import database
+from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
 
@@ -50,3 +51,14 @@ def test_a_renamed_bot_is_renamed_in_its_records(here):
         two, four = store.matches.records()
     assert '"seats":["a","Éva"]' in two
     assert '"seats":["a","Éva","a","Éva"]' in four
+
+
+def test_rolling_back_to_a_shared_hash_goes_to_its_other_parameters(here):
+    with Store(here, create=True) as store:
+        bot = store.bots.add_bot(Entrant("x"))
+        for depth in 1, 2:
+            store.bots.make_current(
+                store.bots.add_version(bot, Entrant("x", "ab", f'{{"d":{depth}}}'))
+            )
+        BotAdmin(store).roll_back("x", "ab")
+        assert store.bots.named("x").values == {"d": 1}

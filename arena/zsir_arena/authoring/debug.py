@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from zsir import Ending, Move, View
@@ -13,7 +14,7 @@ from zsir_arena.errors import UsageError
 from zsir_arena.identity import Entrant, canonical
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.launch.launched_seat import LaunchOptions
-from zsir_arena.launch.process import run_attached
+from zsir_arena.launch.process import run_unsandboxed
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.records.format import Record
 from zsir_arena.referee.clock import Clock
@@ -21,6 +22,8 @@ from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.referee.seat import Fault, Seat
 from zsir_arena.stats.rated_records import seated
 from zsir_arena.transport.address import listen_address
+
+_ON_THE_TERMINAL = LaunchOptions(partial(run_unsandboxed, attached=True), ready_seconds=math.inf)
 
 
 class Rerun(NamedTuple):
@@ -61,7 +64,7 @@ def debug_bot(
             )
         begin(number, bot.entrant)
         async with open_seating(None, address) as seating:
-            (debugged,) = seating.seat([bot], LaunchOptions(run_attached, ready_seconds=math.inf))
+            (debugged,) = seating.seat([bot], _ON_THE_TERMINAL)
             await debugged.prepare()
             await _rerun(match, debugged, number, move, report)
 

@@ -47,9 +47,8 @@ def pack(spec: Spec, limit: int, report: Callable[[BotFiles], None]) -> tuple[En
         open_up(folder)
         if listed := file_named(folder, REQUIREMENTS):
             read_requirements(listed)
-        if files.manifest.build and run_to_end(
-            partial(_bundle, entrant.name, folder, files.manifest)
-        ):
+        bundle = partial(_bundle, entrant.name, folder, files.manifest)
+        if files.manifest.build and run_to_end(bundle):
             if (ignore_file := folder / IGNORE_FILE).exists():  # which must not drop the bundle
                 kept = re.findall(rb"(?m)^!.*", ignore_file.read_bytes().removeprefix(BOM_UTF8))
                 ignore_file.write_bytes(b"\n".join(kept))

@@ -10,6 +10,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
@@ -151,12 +152,14 @@ def _stays_a_link(name: str, file: Path, files: Files) -> bool:
     return file.is_dir() or (isinstance(target, Path) and target != file and target.samefile(file))
 
 
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
 def is_ours(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.comment == _OUR_MARK
-    except (OSError, zipfile.BadZipFile):
-        return False
+    with suppress(OSError, NotImplementedError, *_DAMAGE), zipfile.ZipFile(path) as archive:
+        return archive.comment == _OUR_MARK
+    return False
 
 
 def open_up(folder: Path) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 import trio
 from filelock import FileLock, Timeout
 
-from zsir_arena.bots.files import LAST_BUILD, VENDORED, LastBuild, Listing
+from zsir_arena.bots.files import IGNORE_FILE, LAST_BUILD, VENDORED, LastBuild, Listing
 from zsir_arena.bots.finder import BotFiles, files_of
 from zsir_arena.bots.manifest import Manifest
 from zsir_arena.bots.python import interpreter_for, is_script
@@ -139,6 +139,8 @@ async def program_in_place(spec: Spec, files: BotFiles) -> Program:
         if isinstance(file, Path) and not name.startswith(VENDORED) and file.suffix != ".log"
         if not spec.command or file == spec.path or is_script(file)
     }
+    for log in [name for name in files.kept if name.endswith(".log")][:1]:
+        say(f"Each change to {log} makes a new version of its bot, unless it is in {IGNORE_FILE}.")
     stdio = manifest.protocol == "stdio"
     python = partial(interpreter_for, folder, () if stdio else sources)
     command = spec.command or manifest.model_copy(update={"run": files.run}).command_in(

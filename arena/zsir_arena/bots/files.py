@@ -6,18 +6,17 @@ Only what is certainly not the bot's is left out unasked. Its .zsirignore says t
 import os
 import re
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 from pydantic import BaseModel, ValidationError
 
-from zsir_arena.bots.archives import MOST_FILES
+from zsir_arena.bots.archives import MOST_FILES, is_ours, is_zip
 from zsir_arena.bots.manifest import MANIFEST, Manifest
 from zsir_arena.errors import ArenaError, Unfit
 from zsir_arena.launch.program import digest
-from zsir_arena.output import MARKS
+from zsir_arena.output import MARKS, RUN_MARK
 from zsir_arena.settings import read_text
 
 IGNORE_FILE = ".zsirignore"
@@ -74,20 +73,19 @@ class LastBuild(BaseModel):
 class Listing:
     """Names are relative, with /. A folder that is left out whole ends with one."""
 
-    def __init__(self, folder: Path, manifest: Manifest | None, follow_links: bool) -> None:
-        """Links that lead out of the folder are followed only if it is the user's own."""
+    def __init__(
+        self, folder: Path, manifest: Manifest | None, follow_links: bool, searching: bool = False
+    ) -> None:
+        """Only a user's own links may lead out. One who is `searching` for a bot sees our zips."""
         self.kept: dict[str, Path] = {}
         self.left_out: dict[str, str] = {}
         self._folder, self._root = folder, folder.resolve()
-        self._follow_links = follow_links
+        self._follow_links, self._searching = follow_links, searching
         self._run = [Path(word).as_posix() for word in manifest.run] if manifest else []
         self._last_build = LastBuild.of(folder) if manifest and manifest.build else None
         self._ignored = read_ignore_file(folder)
 
-        deadline = time.monotonic() + _LISTING_SECONDS
-        for number, _ in enumerate(self._walk()):
-            if number > 2 * MOST_FILES or time.monotonic() > deadline:
-                raise Unfit(f"it has too many files to list; name the others in {IGNORE_FILE}")
+        self._walk()
         if not self._last_build:  # what it runs is its own, even in a tool's folder
             named = {name: folder / name for name in self._run if os.path.isfile(folder / name)}
             self.kept |= {name: file for name, file in named.items() if self._is_plain(name)}
@@ -102,7 +100,8 @@ class Listing:
         self.kept = dict(sorted(self.kept.items()))
         self.left_out = {n: why for n, why in sorted(self.left_out.items()) if n not in self.kept}
 
-    def _walk(self) -> Iterator[None]:
+    def _walk(self) -> None:
+        deadline = time.monotonic() + _LISTING_SECONDS
         unread: list[tuple[Path, str, tuple[Path, ...]]] = [(self._folder, "", (self._root,))]
         while unread:
             folder, prefix, above = unread.pop()
@@ -115,7 +114,11 @@ class Listing:
                     unread.append((path, name, (*above, path.resolve())))
                 else:
                     self.kept[name.removesuffix("/")] = path
-                yield
+                if (
+                    len(self.kept) + len(self.left_out) > 2 * MOST_FILES
+                    or time.monotonic() > deadline
+                ):
+                    raise Unfit(f"it has too many files to list; name the others in {IGNORE_FILE}")
 
     def _why_left_out(self, name: str, path: Path) -> str | None:
         if name.lower() == MANIFEST:
@@ -124,11 +127,12 @@ class Listing:
             return IGNORED if ignored else None
         if name.startswith(VENDORED):
             return None
-        if path.name == ".env" and not name.endswith("/"):
+        if re.fullmatch(r"\.env(\..+)?", path.name) and not name.endswith("/"):
             return "it may hold secrets"
         if _LITTER.match_file(name) or os.path.exists(path / "pyvenv.cfg"):
             return OF_A_TOOL
-        if _OURS.match_file(name) or _is_our_output(name, path):
+        is_packed = not self._searching and is_zip(path) and is_ours(path)
+        if is_packed or _OURS.match_file(name) or _is_our_output(name, path):
             return OF_THE_ARENA
         if self._last_build and self._is_built(name, path, self._last_build):
             return BUILT
@@ -191,7 +195,9 @@ def _is_our_output(name: str, path: Path) -> bool:
     if name.endswith("/"):
         marked = any(os.path.exists(path / mark) for mark in MARKS)
         return marked or (name.startswith("runs/") and _holds_results(path / "matches.jsonl"))
-    return "/" not in name and path.suffix in (".json", ".jsonl") and _holds_results(path)
+    has_logs = os.path.exists(path.with_name(f"{path.stem}-logs") / RUN_MARK)  # from --out
+    is_result = path.suffix in (".json", ".jsonl") and ("/" not in name or has_logs)
+    return is_result and _holds_results(path)
 
 
 def _holds_results(file: Path) -> bool:

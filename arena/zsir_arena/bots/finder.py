@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zsir_arena.bots import python
+from zsir_arena.bots.archives import is_zip
 from zsir_arena.bots.files import (
     IGNORE_FILE,
     IGNORED,
@@ -61,7 +62,7 @@ def locate(path: Path, handed_in: bool) -> Path:
     if _holds_a_bot(list(filter(os.path.isfile, path.iterdir()))):
         return path
     by_folder = defaultdict(list)
-    for file in Listing(path, None, follow_links=not handed_in).kept.values():
+    for file in Listing(path, None, not handed_in, searching=True).kept.values():
         by_folder[file.parent].append(file)
     if found := [folder for folder, files in by_folder.items() if _holds_a_bot(files)]:
         depth = min(len(folder.parts) for folder in found)
@@ -75,10 +76,6 @@ def locate(path: Path, handed_in: bool) -> Path:
     if len(scripts := list(filter(python.is_script, files))) == 1:
         return scripts[0].parent
     raise Unfit(f"it has no {MANIFEST} and no bot.py")
-
-
-def is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()
 
 
 def files_of(path: Path, handed_in: bool) -> BotFiles:
@@ -136,9 +133,12 @@ def _named_by(path: Path, handed_in: bool) -> tuple[dict[str, Path], dict[str, s
         if handed_in and file != path and _is_anothers(file, folder):
             left_out[name] = "it may be another bot's; hand in a folder with both"
     files = {name: file for name, file in files.items() if name not in left_out} | {path.name: path}
-    for text in set().union(*map(python.texts_in, files.values())) - {*files, *left_out}:
+    for text in {"requirements.txt"}.union(*map(python.texts_in, files.values())) - {
+        *files,
+        *left_out,
+    }:
         if text.strip("./") and not os.path.isabs(text) and os.path.exists(folder / text):
-            left_out[text] = "the code names it, but only a folder's bot takes such files along"
+            left_out[text] = "only a bot in a folder of its own takes such files along"
     return files, left_out
 
 

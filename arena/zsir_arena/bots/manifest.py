@@ -10,7 +10,7 @@ import tomli_w
 from pydantic import Field, JsonValue, field_validator
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.identity import name_fault
+from zsir_arena.labels import name_fault
 from zsir_arena.settings import Settings, read_settings
 from zsir_arena.system import join_command, split_command
 

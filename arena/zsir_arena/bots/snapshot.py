@@ -2,14 +2,15 @@
 
 import errno
 import tempfile
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from zsir_arena.bots.archives import pack_zip, unpack_zip
+from zsir_arena.bots.archives import is_zip, pack_zip, unpack_zip
 from zsir_arena.bots.built_in import built_in
-from zsir_arena.bots.files import BUILT, IGNORED, OF_A_TOOL, OF_THE_ARENA
-from zsir_arena.bots.finder import BotFiles, files_of, files_of_command, is_zip, locate
+from zsir_arena.bots.files import BUILT, IGNORED, OF_A_TOOL, OF_THE_ARENA, Listing
+from zsir_arena.bots.finder import BotFiles, files_of, files_of_command, locate
 from zsir_arena.bots.spec import Spec
 from zsir_arena.errors import ArenaError, Unfit, UsageError
 from zsir_arena.identity import Entrant
@@ -32,7 +33,7 @@ def open_bot(spec: Spec, limit: int, handed_in: bool) -> Iterator[BotFiles]:
             if spec.command or not spec.path:
                 yield files_of_command(spec.command, handed_in)
                 return
-            path = locate(spec.path, handed_in)
+            path = locate(top := spec.path, handed_in)
             for zips in range(_MOST_ZIPS + 1):
                 if is_zip(path):
                     if zips == _MOST_ZIPS:
@@ -40,12 +41,15 @@ def open_bot(spec: Spec, limit: int, handed_in: bool) -> Iterator[BotFiles]:
                     scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                     with path.open("rb") as archive:
                         unpack_zip(archive, scratch, limit)
-                    path = locate(scratch, handed_in := True)
+                    path = locate(top := scratch, handed_in := True)
             try:
                 files = files_of(path, handed_in)
             except ArenaError as error:  # a manifest's names its whole path
                 raise Unfit(str(error).replace(f"{path}/", "").rstrip(".")) from None
-            yield files
+            around = Listing(top, None, not handed_in, searching=True).kept if top != path else {}
+            outside = [name for name, file in around.items() if not file.is_relative_to(path)]
+            why = f"outside {path.relative_to(top)}, where the bot is"
+            yield files._replace(left_out={**files.left_out, **dict.fromkeys(outside, why)})
     except OSError as error:
         if error.errno not in _OF_THE_BOT:
             raise
@@ -70,9 +74,11 @@ def take_snapshot(spec: Spec, limit: int, keep: Keep) -> Entrant:
     except Unfit as unfit:
         return failed._replace(failure=str(unfit))
     keep(entrant.hash, archive)
-    for name, why in files.left_out.items():
-        if why not in _ROUTINE:
-            say(f"{entrant.name} plays without {name:.200}: {why}.")
+    for why in dict.fromkeys(why for why in files.left_out.values() if why not in _ROUTINE):
+        names = ", ".join(name for name, its in files.left_out.items() if its == why)
+        say(
+            f"{entrant.name} plays without {textwrap.shorten(names, 200, placeholder=' …')}: {why}."
+        )
     return entrant
 
 

@@ -1,18 +1,18 @@
 """Takes apart a BOT argument, `[NAME=]TARGET[,KEY=VALUE...]`, and reads its parameters."""
 
 import difflib
-import json
 import math
 import os
 import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from zsir_arena.bots.built_in import BUILT_IN
 from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.identity import check_name, tidy_name
+from zsir_arena.labels import check_name, tidy_name
 from zsir_arena.system import split_command
 
 _LONGEST_PATH = 4096
@@ -198,12 +198,9 @@ def _split(settings: Sequence[str]) -> dict[str, str]:
 
 def _guess(text: str) -> Any:
     if text.lower() in ("true", "false"):
-        return json.loads(text.lower())
+        return text.lower() == "true"
     for kind in (int, float):
-        try:
-            number = kind(text)
-        except ValueError:
-            continue
-        if kind is int or math.isfinite(number):
-            return number
+        with suppress(ValueError):
+            if kind is int or math.isfinite(float(text)):
+                return kind(text)
     return text

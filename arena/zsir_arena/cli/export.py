@@ -27,7 +27,8 @@ def export(
     ] = None,
 ) -> None:
     """Write every record to stdout. It works while the folder is in use."""
-    from zsir_arena.store.export import standings_csv, write_bots
+    from zsir_arena.store.export_bots import write_bots
+    from zsir_arena.store.export_csv import standings_csv
     from zsir_arena.store.standings import Standings
     from zsir_arena.store.store import Store
 

@@ -63,7 +63,7 @@ def connect(
 ) -> None:
     """Play a bot on a ladder from this machine, until Ctrl-C."""
     from zsir_arena.ladder.client import LadderClient
-    from zsir_arena.ladder.connect import connect_bot
+    from zsir_arena.ladder.local_bot_relay import connect_bot
 
     def report(name: str, score: Score) -> None:
         if score.matches:

@@ -5,7 +5,8 @@ from itertools import groupby
 from pathlib import Path
 
 from zsir_arena.cli.terminal import columns, show, show_json
-from zsir_arena.identity import Entrant, telling_params
+from zsir_arena.identity import Entrant
+from zsir_arena.labels import telling_params
 from zsir_arena.stats.standings import ANCHOR, Standing
 from zsir_arena.store.standings import Standings
 from zsir_arena.system import join_command

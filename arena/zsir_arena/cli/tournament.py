@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from zsir_arena.cli import options, remembered
+from zsir_arena.cli import options, remembered_options
 from zsir_arena.cli.terminal import columns, show, show_json
 from zsir_arena.quantities import LARGEST_BOT, MOST_MATCHES, read_seconds, read_size
 
@@ -19,7 +19,7 @@ def tournament(
         typer.Option(
             "--dir",
             metavar="DIR",
-            callback=remembered.recall,
+            callback=remembered_options.recall,
             help="Where it is kept, and resumed from.",
         ),
     ],
@@ -74,18 +74,18 @@ def tournament(
     from zsir_arena.bots.spec import read_spec
     from zsir_arena.cli.standings_table import show_tournament
     from zsir_arena.referee.format import Format
-    from zsir_arena.runs.roster import read_roster
+    from zsir_arena.runs.roster_file import read_roster
     from zsir_arena.runs.tournament import Tournament
 
     format = Format.read(players, target, move_time, reserve)
     seconds = read_seconds("--budget", budget) if budget else math.inf
     room, limit = read_size("--memory", memory), read_size("--max-size", max_size)
     specs = [*map(read_spec, bots or ()), *(read_roster(roster) if roster else ())]
-    remembered.tell_recalled(context, enters_code=not all(spec.word for spec in specs))
+    remembered_options.tell_recalled(context, enters_code=not all(spec.word for spec in specs))
     cache = BuildCache.of(folder / "cache", trusted, room, base_env)
     run = Tournament(folder, cache, format, limit, jobs, cluster)
     if not dry_run:
-        remember = partial(remembered.remember, context)
+        remember = partial(remembered_options.remember, context)
         report = partial(show_tournament, folder, as_json)
         run.hold(specs, matches, gauntlet, all_versions, seconds, remember, report)
         return

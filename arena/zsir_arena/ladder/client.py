@@ -89,8 +89,8 @@ class LadderClient:
         (outcome,) = self._call(pb.SubmitResponse, chain([first], pieces))
         if outcome.failure:
             raise BotError(outcome.name, f"was not accepted: it {outcome.failure}", outcome.detail)
-        if not outcome.params_json and entrant.values:
-            say("This ladder's zsir is older, so the bot plays with its bot.toml's parameters.")
+        if not outcome.params_json and (entrant.values or outcome.name != entrant.name):
+            say("This ladder's zsir is older, so it takes the name and parameters from bot.toml.")
         return outcome
 
     # The rest is as the ladder's own `BotAdmin` does it.

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
 import prometheus_client as prometheus
 import trio
@@ -23,15 +24,12 @@ class Monitor:
     def __init__(self) -> None:
         self._registry = own = prometheus.CollectorRegistry()
         prometheus.ProcessCollector(registry=own)
-        self.matches = prometheus.Counter("zsir_matches", "Matches finished.", registry=own)
-        self.forfeits = prometheus.Counter(
-            "zsir_forfeits", "Matches forfeited.", ["reason"], registry=own
-        )
+        counter = partial(prometheus.Counter, registry=own)
+        self.matches = counter("zsir_matches", "Matches finished.")
+        self.forfeits = counter("zsir_forfeits", "Matches forfeited.", ["reason"])
         for ending in set(Ending) - {Ending.PLAYED}:
             self.forfeits.labels(ending)
-        self._refusals = prometheus.Counter(
-            "zsir_refusals", "Hellos and calls turned away.", ["status"], registry=own
-        )
+        self._refusals = counter("zsir_refusals", "Hellos and calls turned away.", ["status"])
         self.connections = prometheus.Gauge("zsir_connections", "Remote bots.", registry=own)
         self.tables = prometheus.Gauge("zsir_tables", "Pairings under way.", registry=own)
         self._delay = prometheus.Histogram(

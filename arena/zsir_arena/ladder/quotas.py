@@ -7,8 +7,10 @@ from pydantic_core import from_json
 
 from zsir_arena.bots.built_in import BUILT_IN
 from zsir_arena.bots.manifest import Manifest
-from zsir_arena.identity import Entrant, name_fault, name_key
+from zsir_arena.identity import Entrant
+from zsir_arena.labels import name_fault, name_key
 from zsir_arena.ladder.config import Config
+from zsir_arena.store.accounts import token_hash
 from zsir_arena.store.store import Store
 from zsir_arena.transport.link import Refusal, Status
 
@@ -24,7 +26,7 @@ class Quotas:
         self._config = config
 
     def holder(self, token: str) -> str:
-        if owner := self._accounts.holder(token):
+        if owner := self._accounts.holder(token_hash(token)):
             return owner
         raise Refusal(Status.UNAUTHENTICATED, "has a wrong or revoked token in ZSIR_TOKEN")
 

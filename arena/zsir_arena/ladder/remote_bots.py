@@ -9,7 +9,8 @@ import trio
 
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.identity import Entrant, canonical, name_key
+from zsir_arena.identity import Entrant, canonical
+from zsir_arena.labels import name_key
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.quotas import TAKEN, Quotas, read_sent_params
@@ -147,7 +148,7 @@ class RemoteBots:
     def _check(self, bot: RemoteBot) -> None:
         """Against the store as it is now, before each match."""
         state = self._reader.bots.version(bot.seat.entrant.id).state
-        if not self._reader.accounts.is_valid(bot.token_hash):
+        if not self._reader.accounts.holder(bot.token_hash):
             bot.revoke()
         elif state != "active":
             by = " by the organiser" if state == "excluded" else ""

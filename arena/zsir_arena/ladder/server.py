@@ -21,8 +21,8 @@ from zsir_arena.ladder import service
 from zsir_arena.ladder.background_jobs import refit
 from zsir_arena.ladder.config import CONFIG, Config, load_config
 from zsir_arena.ladder.monitoring import Monitor
-from zsir_arena.ladder.pairings import LadderPairings
 from zsir_arena.ladder.remote_bots import RemoteBots
+from zsir_arena.ladder.scheduler import LadderScheduler
 from zsir_arena.runs.results import ResultWriter
 from zsir_arena.store.database import owning
 from zsir_arena.store.enrolment import enrol, refresh_built_ins
@@ -130,7 +130,7 @@ class _Ladder:
             stack.callback(nursery.cancel_scope.cancel)
             remote = self.remote_bots = RemoteBots(store, reader, config, monitor, nursery)
             results = ResultWriter(store, _FIRST_REST_SECONDS)
-            self.pairings = LadderPairings(
+            self.pairings = LadderScheduler(
                 results, pool, reader, config, builders, shares[0], remote, monitor
             )
             calls = service.LadderService(
@@ -168,7 +168,8 @@ class _Ladder:
             pairings.hosted = {e.id: e for e in versions if self._is_hosted(e)}
             self.excluded = {e.id for e in versions if e.excluded}
             # A token that is newer than this list is not thereby revoked.
-            seen = calls.token_hashes | {b.token_hash for b in self.remote_bots.present.values()}
+            seen = {bot.token_hash for bot in self.remote_bots.present.values()}
+            seen.update(calls.token_hashes.values())
             revoked = seen - await trio.to_thread.run_sync(self.store.accounts.valid_hashes)
             self.remote_bots.review(revoked, {e.bot for e in versions if e.state != "active"})
             calls.review(revoked)
@@ -180,7 +181,7 @@ class _Ladder:
             cached |= calls.rejected
             calls.rejected.clear()
             for hash in cached - needed:
-                if not calls.busy:  # or it may be needed again
+                if not calls.submitting:  # or it may be needed again
                     cached.remove(hash)
                     await self.cache.forget(hash)
             cached |= needed

@@ -16,7 +16,8 @@ from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.authoring.check import BuildAndCheck
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.errors import ArenaError, BotError, Unfit
-from zsir_arena.identity import Entrant, canonical, name_key
+from zsir_arena.identity import Entrant, canonical
+from zsir_arena.labels import name_key
 from zsir_arena.ladder import background_jobs
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.monitoring import Monitor
@@ -55,9 +56,9 @@ class LadderService:
         self.rejected: set[str] = set()
         """Versions that failed, and whose builds can go."""
         self._quotas = Quotas(self._store, self._config)
-        self._submitting: set[str] = set()
+        self.submitting: set[str] = set()
         self._calls = Counter[str]()
-        self._open: dict[trio.CancelScope, str] = {}
+        self.token_hashes: dict[trio.CancelScope, str] = {}  # of the calls under way
 
     def handlers(self) -> dict[str, Handler]:
         methods = {
@@ -70,16 +71,8 @@ class LadderService:
         }
         return {name: partial(self._authorised, method) for name, method in methods.items()}
 
-    @property
-    def busy(self) -> bool:
-        return bool(self._submitting)
-
-    @property
-    def token_hashes(self) -> set[str]:
-        return set(self._open.values())
-
     def review(self, revoked: set[str]) -> None:
-        for scope, hash in self._open.items():
+        for scope, hash in self.token_hashes.items():
             if hash in revoked:
                 scope.cancel()
 
@@ -88,7 +81,7 @@ class LadderService:
         try:
             owner = await trio.to_thread.run_sync(self._quotas.holder, call.token)
             self._calls[owner] += 1
-            self._open[scope] = token_hash(call.token)
+            self.token_hashes[scope] = token_hash(call.token)
             try:
                 if self._calls[owner] > _CALLS_AT_ONCE:
                     raise Refusal(Status.RESOURCE_EXHAUSTED, "has too many calls under way")
@@ -97,7 +90,7 @@ class LadderService:
                 raise Refusal(Status.UNAUTHENTICATED, "has a token that was revoked")
             finally:
                 self._calls[owner] -= 1
-                del self._open[scope]
+                del self.token_hashes[scope]
         except Refusal as refusal:
             self._monitor.refused(refusal)
             raise Refusal(refusal.status, f"this bot {refusal.reason}.") from None
@@ -108,13 +101,13 @@ class LadderService:
 
     async def _submit(self, call: Call, owner: str) -> None:
         await trio.to_thread.run_sync(self._quotas.check_submission, owner)
-        if owner in self._submitting:
+        if owner in self.submitting:
             raise Refusal(Status.RESOURCE_EXHAUSTED, "must wait for its account's last submission")
-        self._submitting.add(owner)
+        self.submitting.add(owner)
         try:
             entrant = await self._receive(call, owner)
         except BaseException:
-            self._submitting.remove(owner)
+            self.submitting.remove(owner)
             raise
         # A task of the ladder's own, so that it goes on if the author's connection breaks.
         send, outcome = trio.open_memory_channel[pb.SubmitResponse](1)
@@ -160,16 +153,11 @@ class LadderService:
             response.failure = f"could not be taken in, through no fault of its own: {trouble}"
             response.failure = response.failure.rstrip(".")
         finally:
-            self._submitting.remove(entrant.owner)
+            self.submitting.remove(entrant.owner)
         if response.failure:
             self.rejected.add(entrant.hash)
-        self._monitor.log(
-            "submitted",
-            bot=entrant.name,
-            version=entrant.hash,
-            account=entrant.owner,
-            failure=response.failure,
-        )
+        who = {"bot": entrant.name, "version": entrant.hash, "account": entrant.owner}
+        self._monitor.log("submitted", **who, failure=response.failure)
         tell(response)
 
     def _enter(self, entrant: Entrant, error: BotError | None) -> None:

@@ -64,20 +64,13 @@ Runner = Callable[[Program, ProcessIO], AbstractAsyncContextManager[Running]]
 """Runs a bot for as long as the block lasts, and leaves no descendant behind."""
 
 
-def run_unsandboxed(program: Program, io: ProcessIO) -> AbstractAsyncContextManager[Running]:
-    return _running(program, io, io.streams() | OWN_GROUP)
-
-
-def run_attached(program: Program, io: ProcessIO) -> AbstractAsyncContextManager[Running]:
-    """On the user's terminal, where a debugger can talk to them."""
-    stdin, stdout = io.pipes or (None, None)
-    return _running(program, io, {"stdin": stdin, "stdout": stdout})
-
-
 @asynccontextmanager
-async def _running(
-    program: Program, io: ProcessIO, options: dict[str, Any]
+async def run_unsandboxed(
+    program: Program, io: ProcessIO, attached: bool = False
 ) -> AsyncIterator[Running]:
+    """An `attached` one has the user's terminal, where a debugger can talk to them."""
+    stdin, stdout = io.pipes or (None, None)
+    options: Any = {"stdin": stdin, "stdout": stdout} if attached else io.streams() | OWN_GROUP
     own = {"ZSIR_TOKEN": secrets.token_hex(16), **io.environment}  # it marks descendants too
     if program.packages:
         own["PYTHONPATH"] = str(program.packages)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import trio
 
-from zsir_arena.identity import free_name
+from zsir_arena.labels import free_name
 from zsir_arena.launch.launched_seat import LaunchedSeat, LaunchOptions, SeatContext
 from zsir_arena.launch.log import Log
 from zsir_arena.launch.program import Program

@@ -27,7 +27,10 @@ class RecordedMatch:
     def __getattr__(self, key: str) -> Any:
         if key not in Record.__annotations__:
             raise AttributeError(f"a record has no key {key!r}")
-        return self.record.get(key)
+        return self.record.get(key, True if key == "rated" else None)
+
+    def __repr__(self) -> str:
+        return f"<match {self.id} of {', '.join(self.seats)}>"
 
     def steps(self) -> list[Step]:
         """Raises `ArenaError` if the record breaks the rules."""

@@ -33,17 +33,11 @@ class Reply(NamedTuple):
 
 
 class Seat(Protocol):
-    @property
-    def entrant(self) -> Entrant:
-        """Known once the seat has first been prepared."""
-
-    @property
-    def takes_batches(self) -> bool:
-        """Likewise."""
-
-    @property
-    def log(self) -> Path | None:
-        """Where the bot's output is kept, if it is."""
+    entrant: Entrant
+    takes_batches: bool
+    """Both are known once the seat has first been prepared."""
+    log: Path | None
+    """Where the bot's output is kept, if it is."""
 
     async def prepare(self) -> None:
         """Wait, off the clock, until the bot is ready; start it afresh if it was dismissed."""

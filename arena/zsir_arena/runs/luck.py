@@ -10,7 +10,7 @@ import trio
 
 from zsir_arena.errors import ArenaError, trying_to
 from zsir_arena.progress import Progress, showing_progress
-from zsir_arena.stats.adjusted import Adjusted
+from zsir_arena.stats.luck_adjusted import Adjusted
 
 # What it costs on a slow machine: loading NumPy, and then each deal.
 _LOADING_SECONDS = 0.2

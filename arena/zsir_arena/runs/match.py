@@ -12,8 +12,8 @@ from zsir.dealing import Seed
 from zsir_arena.bots.load import CACHE, load_bots
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.identity import without_params
 from zsir_arena.interrupts import run_to_end
+from zsir_arena.labels import without_params
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import BotSeat, open_seating
@@ -23,9 +23,9 @@ from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough, play_series
 from zsir_arena.runs import luck
-from zsir_arena.runs.run_files import RunFiles
+from zsir_arena.runs.run_folder import RunFiles
 from zsir_arena.runs.summary import AWARDS, PERCENTILES, MatchSummary
-from zsir_arena.stats.adjusted import Adjusted
+from zsir_arena.stats.luck_adjusted import Adjusted
 from zsir_arena.stats.sprt import Sprt
 from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
 from zsir_arena.system import cores, join_command
@@ -70,13 +70,15 @@ def play_match(
     `report` is also given the summary when an error or Ctrl-C ends the run early.
     """
     texts = [str(bots)] if isinstance(bots, str | Path) else list(map(str, bots))
+    if not isinstance(bots, Path) and any(map(callable, bots)):
+        raise UsageError("a bot is given as to zsir match. To play functions, use zsir.evaluate.")
     if len(texts) not in (2, 4):
         raise UsageError(f"a match takes 2 or 4 bots, not {len(texts)}: {', '.join(texts)}.")
     format = Format.read(len(texts) if players is None else players, target, move_time, reserve)
     if format.players < len(texts):
         raise UsageError("four bots need --players 4.")
-    if min(number for number in (matches, jobs, 1) if number is not None) < 1:
-        raise UsageError("--matches and --jobs are at least 1.")
+    if any(type(n) is not int or n < 1 for n in (matches, jobs) if n is not None):
+        raise UsageError("--matches and --jobs are whole numbers, and at least 1.")
     out, test = Path(out) if out else None, _read_sprt(sprt, alpha, beta)
     if adjust and out and out.exists() and not out.is_file():
         raise UsageError(f"--adjust reads the records back, so --out must be a file, not {out}.")
@@ -119,6 +121,8 @@ def _read_sprt(
     bounds: tuple[float, float] | None, alpha: float | None, beta: float | None
 ) -> Sprt | None:
     rates = {name: rate for name, rate in (("alpha", alpha), ("beta", beta)) if rate is not None}
+    if bounds is not None and not (isinstance(bounds, Sequence) and len(bounds) == 2):
+        raise UsageError(f"--sprt is two numbers, such as (0, 10), not {bounds!r}.")
     if rates and not bounds:
         raise UsageError("--alpha and --beta need --sprt.")
     try:

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import trio
 
-from zsir_arena.identity import Entrant, public_labels
+from zsir_arena.identity import Entrant
+from zsir_arena.labels import public_labels
 from zsir_arena.referee.format import Format
 from zsir_arena.runs.results import ResultWriter
 from zsir_arena.runs.scheduler import Pairing, Scheduler

@@ -29,7 +29,7 @@ def rate(
     for record in records.read([files] if isinstance(files, str | Path) else files):
         if pair := rated_sides(record):
             wins[pair[record["winner"]], pair[1 - record["winner"]], forfeited(record)] += 1
-    results, same = Results(), records.same_bots()
+    results, same = Results(), records.same_bots() if wins else {}
     for (winner, loser, forfeit), matches in wins.items():
         if same[winner] != same[loser]:
             results.add(same[winner], same[loser], matches, matches * forfeit)
@@ -93,7 +93,11 @@ class RatedRecords:
                 self._seats.update(seated(record))
                 yield record
         if not formats:
-            raise ArenaError("none of these records is of that format.")
+            raise ArenaError(
+                "none of these records is of that format."
+                if self.place[1]
+                else "there are no files to read."
+            )
         if len(formats) > 1:
             choices = "".join(
                 f"\n    --players {players} --target {target}  ({count(matches, 'match')})"

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from zsir.score import Score
-from zsir_arena.identity import Entrant, telling_labels
+from zsir_arena.identity import Entrant
+from zsir_arena.labels import telling_labels
 from zsir_arena.stats.arrays import Floats
 from zsir_arena.stats.ratings import fit
 

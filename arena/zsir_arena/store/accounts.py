@@ -44,12 +44,9 @@ class Accounts:
         """Each one's name, when it was made, and whether its token is revoked."""
         return self._db.rows("SELECT name, created, token_hash IS NULL FROM accounts ORDER BY name")
 
-    def holder(self, token: str) -> str | None:
-        name = self._db.value("SELECT name FROM accounts WHERE token_hash = ?", token_hash(token))
-        return str(name) if name else None
-
-    def is_valid(self, hash: str) -> bool:
-        return bool(self._db.rows("SELECT 1 FROM accounts WHERE token_hash = ?", hash))
+    def holder(self, hash: str) -> str | None:
+        """Of the token with this hash, if it is valid."""
+        return self._db.value("SELECT name FROM accounts WHERE token_hash = ?", hash) or None
 
     def valid_hashes(self) -> set[str]:
         query = "SELECT token_hash FROM accounts WHERE token_hash IS NOT NULL"

@@ -51,6 +51,7 @@ class BotAdmin:
         current = next((e.id for e in versions if e.current and not version), float("inf"))
         hosted = {e.id: e for e in versions if e.kind == "hosted" and e.hash and e.id < current}
         earlier = [hosted[n] for n in self._bots.held(versions[0].bot) if n in hosted]
+        earlier.sort(key=lambda e: e.current)  # one hash may have had several parameters
         if not earlier:
             raise ArenaError(f"{name} has no such working version to go back to.")
         with self._store.database.writing():

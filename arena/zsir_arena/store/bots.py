@@ -5,7 +5,8 @@ import time
 from difflib import get_close_matches
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.identity import Entrant, State, name_key
+from zsir_arena.identity import Entrant, State
+from zsir_arena.labels import name_key
 from zsir_arena.store.database import Database
 
 LOG_BYTES = 256 * 1024

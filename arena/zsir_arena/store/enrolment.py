@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from zsir_arena.bots.built_in import BUILT_IN, built_in
 from zsir_arena.bots.spec import Spec, by_path
 from zsir_arena.errors import UsageError
-from zsir_arena.identity import Entrant, free_name, name_key, tell_apart
+from zsir_arena.identity import Entrant
+from zsir_arena.labels import free_name, name_key, tell_apart
 from zsir_arena.store.store import Store
 
 _DEPTHS = (1, 2, 3)

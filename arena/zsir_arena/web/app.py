@@ -45,9 +45,6 @@ def make_app(
     def join(request: Request) -> Response:
         return HTMLResponse(pages.join(request.url.hostname or "localhost"))
 
-    def record(number: int) -> str:
-        return encode(site.record(number)) + "\n"
-
     def records(number: int | None = None) -> Iterator[str]:
         if number is not None:
             site.bot(number)
@@ -75,14 +72,16 @@ def make_app(
         route("/bots/{number}/", HTMLResponse, pages.bot),
         route("/bots/{number}/{before}/", HTMLResponse, pages.bot),
         route("/matches/{number}/", HTMLResponse, pages.replay),
-        route("/rules/", HTMLResponse, pages.rules),
+        route("/rules/", HTMLResponse, partial(pages.render, "rules", 1)),
         Route("/join/", join),
         route("/api/standings", JSONResponse, site.summary),
         route("/api/head-to-head", JSONResponse, site.head_to_head),
         route("/api/bots/{number}", JSONResponse, site.bot),
         route("/api/bots/{number}/matches", JSONResponse, site.matches),
         route("/api/bots/{number}/records", download, records),
-        route("/api/matches/{number}", partial(Response, media_type="application/json"), record),
+        route(
+            "/api/matches/{number}", partial(Response, media_type="application/json"), site.record
+        ),
         route("/api/records", download, records),
         route("/metrics", partial(Response, media_type="text/plain; version=0.0.4"), metrics),
         Mount("/static", StaticFiles(packages=[(__package__, "static")])),

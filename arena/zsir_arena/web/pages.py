@@ -81,9 +81,6 @@ class Pages:
         facts = {"number": number, "record": record, "sides": stored.sides, "rated": rated}
         return self.render("replay", 2, match=match, luck=luck, **facts)
 
-    def rules(self) -> str:
-        return self.render("rules", 1)
-
     def join(self, host: str) -> str:
         if not self._site.joining:
             raise NotFound("ladder to join here")

@@ -16,7 +16,7 @@ from zsir_arena.interrupts import run_to_end
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
-from zsir_arena.runs.run_files import RunFiles
+from zsir_arena.runs.run_folder import RunFiles
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
 from zsir_arena.text import say

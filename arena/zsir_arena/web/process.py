@@ -45,8 +45,7 @@ async def run_site_apart(
 
 
 def main() -> None:
-    from zsir_arena.web.app import make_app
-    from zsir_arena.web.server import serve_pages
+    from zsir_arena.web.view import serve_live
 
     step_back()
     (folder, title, joining), descriptor, tls = read_frame(sys.stdin.buffer)
@@ -58,14 +57,9 @@ def main() -> None:
                 site.live = read_frame(sys.stdin.buffer)
         os._exit(0)
 
-    async def work() -> None:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(site.keep_fresh)
-            await serve_pages(make_app(site), socket.socket(fileno=descriptor), tls)
-
     site.live = read_frame(sys.stdin.buffer)
     threading.Thread(target=listen, daemon=True).start()
-    trio.run(work)
+    trio.run(serve_live, site, socket.socket(fileno=descriptor), tls)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from zsir_arena.identity import Entrant
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.reader import parse_record
+from zsir_arena.records.writer import encode
 from zsir_arena.stats.rated_records import rated_sides
 from zsir_arena.store.history import Point, history_of
 from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
@@ -156,8 +157,9 @@ class Site:
             raise NotFound(f"match {number}")
         return stored
 
-    def record(self, number: int) -> Record:
-        return self.shown(self.match(number))
+    def record(self, number: int) -> str:
+        """As a line of JSON."""
+        return encode(self.shown(self.match(number))) + "\n"
 
     def label(self, number: int, record: Record) -> str:
         """What to call a match. In the visitor's own file, that is what `--match` takes."""

@@ -2,22 +2,23 @@
 
 import json
 import shutil
+import socket
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import trio
 
 from zsir_arena.errors import ArenaError, trying_to
-from zsir_arena.identity import tidy_name
 from zsir_arena.interrupts import run_to_end
+from zsir_arena.labels import tidy_name
 from zsir_arena.output import SITE_MARK
-from zsir_arena.records.writer import encode
 from zsir_arena.store.database import STORE
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
-from zsir_arena.transport.address import listening, parse_address, url_of
+from zsir_arena.transport.address import Tls, listening, parse_address, url_of
 from zsir_arena.web.app import make_app
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.server import serve_pages
@@ -39,6 +40,15 @@ def open_site(source: Path, players: int | None, target: int | None, own: bool) 
         yield Site(store, title, own_file=str(source) if own else "")
 
 
+async def serve_live(
+    site: Site, server: socket.socket, tls: Tls | None, started: Callable[[], object] = bool
+) -> None:
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(site.keep_fresh)
+        started()
+        await serve_pages(make_app(site, local=bool(site.own_file)), server, tls)
+
+
 def serve_site(
     source: Path,
     players: int | None,
@@ -49,14 +59,8 @@ def serve_site(
     """Until it is stopped. `announce` is given the link."""
     address = parse_address(web)
 
-    async def work() -> None:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(site.keep_fresh)
-            announce(url_of(server))
-            await serve_pages(make_app(site, local=bool(site.own_file)), server)
-
     with open_site(source, players, target, address.local) as site, listening(address) as server:
-        run_to_end(work)
+        run_to_end(partial(serve_live, site, server, None, partial(announce, url_of(server))))
 
 
 _OURS = ("matrix", "bots", "matches", "rules", "api", "static")
@@ -84,7 +88,7 @@ def _write(site: Site, out: Path) -> None:
     pages = Pages(site, static=True)
     shutil.copytree(Path(__file__).with_name("static"), out / "static")
     save("./", pages.standings())
-    save("rules/", pages.rules())
+    save("rules/", pages.render("rules", 1))
     save("matrix/", pages.matrix())
     save("api/standings", json.dumps(site.summary()))
     for row in pages.blocks():
@@ -97,4 +101,4 @@ def _write(site: Site, out: Path) -> None:
             save(f"bots/{number}/{before}/", pages.bot(number, before))
     for number in range(1, site.standings.stored + 1):
         save(f"matches/{number}/", pages.replay(number))
-        save(f"api/matches/{number}", encode(site.record(number)) + "\n")
+        save(f"api/matches/{number}", site.record(number))

@@ -21,7 +21,7 @@ from zsir_arena.launch.sandbox.sandbox import Sandbox
 from zsir_arena.referee.match import Result
 from zsir_arena.system import cores
 from zsir_arena.workers.jobs import Job
-from zsir_arena.workers.pool import Worker
+from zsir_arena.workers.pool import LocalPool
 
 _LOOK_SECONDS = 0.2
 
@@ -44,8 +44,6 @@ class Setup(NamedTuple):
 def do_job(job: Job[Any], setup: Setup, snapshots: Mapping[str, bytes]) -> tuple[list[Result], Any]:
     host, results = distributed.get_worker(), list[Result]()
     cache, key = _cache(Path(host.local_directory), setup), host.get_current_task()
-    for hash in cache.lacking(job.entrants):
-        cache.keep_snapshot(hash, snapshots[hash])
 
     async def stop_if_unwanted(scope: trio.CancelScope) -> None:
         # Dask cannot interrupt a task. It marks it, also when the coordinator has died.
@@ -57,12 +55,8 @@ def do_job(job: Job[Any], setup: Setup, snapshots: Mapping[str, bytes]) -> tuple
         outcome = None
         async with trio.open_nursery() as nursery:
             nursery.start_soon(stop_if_unwanted, nursery.cancel_scope)
-            async with _on_a_core(cache) as own:
-                worker = Worker(own)
-                try:
-                    outcome = await worker.run(job, results.append)
-                finally:
-                    await worker.stop()
+            async with _on_a_core(cache) as own, LocalPool([own], snapshots.__getitem__) as pool:
+                outcome = await pool.run(job, results.append)
             nursery.cancel_scope.cancel()
         return outcome
 

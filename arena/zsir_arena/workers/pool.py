@@ -26,9 +26,8 @@ class WorkerLost(ArenaError):
 
 
 class Pool(Protocol):
-    @property
-    def size(self) -> int:
-        """How many jobs it can do at once."""
+    size: int
+    """How many jobs it can do at once."""
 
     async def run(self, job: Job[_Outcome], report: Report = ...) -> _Outcome: ...
 
@@ -47,9 +46,8 @@ async def prepare(pool: Pool, job: Job[None]) -> BotError | None:
             return error
         except WorkerLost as lost:
             last = str(lost).rstrip(".")
-    return BotError(
-        job.entrants[0].name, f"was not built in {_BUILD_TRIES} tries; in the last, {last}"
-    )
+    trouble = f"was not built in {_BUILD_TRIES} tries; in the last, {last}"
+    return BotError(job.entrants[0].name, trouble)
 
 
 class Worker:

@@ -21,7 +21,7 @@ from zsir_arena.referee.series import Enough, play_tables
 from zsir_arena.text import say
 from zsir_arena.transport.address import LOOPBACK
 from zsir_arena.workers.jobs import Report
-from zsir_arena.workers.pool import Worker
+from zsir_arena.workers.pool import LocalPool
 
 _NEXT, _STOP, _ROOM = range(3)
 
@@ -96,11 +96,8 @@ async def play_series_together(
             shared.numbers[_STOP] = 0  # the tables finish what they have, which is not reported
 
     async def add_table(number: int, cache: BuildCache) -> None:
-        worker = Worker(cache)
-        try:
-            await worker.run(JoinSeries(bots, settings, path, logs / f"table-{number}"), collect)
-        finally:
-            await worker.stop()
+        async with LocalPool([cache], str.encode) as pool:  # whose bots need no snapshots
+            await pool.run(JoinSeries(bots, settings, path, logs / f"table-{number}"), collect)
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "order")

@@ -30,7 +30,7 @@ _MOST_HOSTED_SEATS = 6
 
 
 @dataclass
-class LadderPairings(Scheduler):
+class LadderScheduler(Scheduler):
     _reader: Store
     _config: Config
     _builders: Pool

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from zsir_arena.bots.spec import Spec, spec_of_path
 from zsir_arena.errors import ArenaError
-from zsir_arena.identity import name_fault
+from zsir_arena.labels import name_fault
 from zsir_arena.settings import read_text
 
 _COLUMNS = ("id", "name", "path")

@@ -18,15 +18,12 @@ class RunFiles:
         self._new_file = out is None or not out.exists()
         if out is None:
             self.logs = new_log_folder(names)
-            self.records = self.logs / "matches.jsonl"
-            self.writer = RecordWriter(self.records)
-        else:
-            self.records = out
-            self.writer = RecordWriter(out)
-            beside = out.is_file() and not out.is_symlink()  # and not /dev/null or a pipe
-            self.logs = (
-                _new_folder(out.with_name(f"{out.stem}-logs")) if beside else new_log_folder(names)
-            )
+        self.records = out or self.logs / "matches.jsonl"
+        self.writer = RecordWriter(self.records)
+        if out and out.is_file() and not out.is_symlink():  # and not /dev/null or a pipe
+            self.logs = _new_folder(out.with_name(f"{out.stem}-logs"))
+        elif out:
+            self.logs = new_log_folder(names)
 
     def close(self) -> None:
         """A run that had nothing to keep leaves nothing behind."""

@@ -24,7 +24,7 @@ from zsir_arena.ladder.client import SILENCE, LadderClient
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.seat import Fault, Seat
-from zsir_arena.runs.run_files import new_log_folder
+from zsir_arena.runs.run_folder import new_log_folder
 from zsir_arena.text import say
 
 _SILENCE_SECONDS = 2.0
