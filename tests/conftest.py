@@ -17,9 +17,24 @@ settings.load_profile("seeded")
 def here(tmp_path, monkeypatch):
     """An empty current folder, and none of the developer's own settings."""
     monkeypatch.chdir(tmp_path)
-    for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "ZSIR_TOKEN", "ZSIR_ADDRESS", "ZSIR_PARAMS"):
+    for name in (
+        "VIRTUAL_ENV",
+        "CONDA_PREFIX",
+        "ZSIR_TOKEN",
+        "ZSIR_ADDRESS",
+        "ZSIR_PARAMS",
+        "ZSIR_TRANSPORT",
+    ):
         monkeypatch.delenv(name, raising=False)
     return tmp_path
+
+
+@pytest.fixture(params=["socket", "grpc"])
+def transport(request, here, monkeypatch):
+    """Runs a test twice: the SDK's launched bots take the local socket, and then gRPC."""
+    if request.param == "grpc":
+        monkeypatch.setenv("ZSIR_TRANSPORT", "grpc")
+    return request.param
 
 
 @pytest.fixture

@@ -1,12 +1,15 @@
 """All that differs between Linux, macOS and Windows: processes, cores, paths and commands."""
 
 import ctypes
+import io
 import math
 import os
 import shlex
 import signal
+import socket
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +25,7 @@ else:
     STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 _NICENESS = 5
+HAS_SOCKET_FILES = sys.platform != "win32"
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 """Or a fit of ratings would spread over the cores that bots are thinking on."""
 
@@ -80,6 +84,32 @@ class Exit(NamedTuple):
 def split_command(command: str) -> list[str]:
     """Raises `ValueError` for a quote that is not closed."""
     return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+
+
+def stdio_pipes() -> tuple[tuple[int, int], Any, Any]:
+    """A bot's stdin and stdout, and raw files for the other ends, which do not block."""
+    (bot_in, ours_out), (ours_in, bot_out) = os.pipe(), os.pipe()
+    ours: list[Any] = [io.FileIO(ours_in, "r"), io.FileIO(ours_out, "w")]
+    if sys.platform == "win32":  # where only sockets can be waited for
+        return (bot_in, bot_out), _through_a_socket(ours[0]), _through_a_socket(ours[1])
+    os.set_blocking(ours_in, False)
+    os.set_blocking(ours_out, False)
+    return (bot_in, bot_out), ours[0], ours[1]
+
+
+def _through_a_socket(pipe: io.FileIO) -> Any:
+    def copy() -> None:
+        with suppress(OSError), pipe, far, far.makefile("rwb", 0) as stream:
+            source, target = (pipe, stream) if pipe.readable() else (stream, pipe)
+            while chunk := source.read(65_536):
+                while chunk:
+                    chunk = chunk[target.write(chunk) :]
+
+    near, far = socket.socketpair()
+    near.setblocking(False)
+    threading.Thread(target=copy, daemon=True).start()
+    with near:  # it stays open until the file is closed
+        return near.makefile("rwb", 0)
 
 
 def join_command(*words: str | Path) -> str:

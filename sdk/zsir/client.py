@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import socket
 import sys
 from contextlib import closing
 from functools import partial
@@ -13,7 +14,7 @@ from zsir.channel import open_channel
 from zsir.connection import Connection, Refused
 from zsir.player import Bot, Player
 from zsir.v1 import referee_pb2 as pb
-from zsir.wire import PROTOCOL_VERSION
+from zsir.wire import LENGTH_BYTES, PROTOCOL_VERSION
 
 if TYPE_CHECKING:
     import grpc
@@ -55,9 +56,48 @@ def run(bot: Bot, *, stateless: bool = False, name: str = "") -> None:
         stateless=stateless,
     )
     try:
-        _stay_connected(address, hello, Player(bot))
+        player = Player(bot)
+        if local := _open_local_socket():
+            _play_locally(local, hello, player)
+        else:
+            _stay_connected(address, hello, player)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _open_local_socket() -> socket.socket | None:
+    """The arena offers one to a bot that it launches. A wrapper may hide it, as Docker does."""
+    if not (path := os.environ.get("ZSIR_SOCKET")):
+        return None
+    local = socket.socket(socket.AF_UNIX)
+    local.settimeout(None)  # whatever default the bot has set
+    if local.connect_ex(path):
+        local.close()
+        return None
+    return local
+
+
+def _play_locally(local: socket.socket, hello: pb.Hello, player: Player) -> None:
+    """Until the referee closes it. There is no dialling again."""
+    reply: pb.PlayRequest | None = pb.PlayRequest(hello=hello)
+    with local, open(local.fileno(), "rb", closefd=False) as stream:
+        while True:
+            try:
+                if reply:
+                    data = reply.SerializeToString()
+                    local.sendall(len(data).to_bytes(LENGTH_BYTES) + data)
+                length = int.from_bytes(stream.read(LENGTH_BYTES))
+                if not length or len(data := stream.read(length)) < length:
+                    return
+            except ConnectionError:
+                return
+            reply = _reply(player, pb.PlayResponse.FromString(data))
+
+
+def _reply(player: Player, message: pb.PlayResponse) -> pb.PlayRequest | None:
+    if message.HasField("welcome"):
+        params.update(json.loads(message.welcome.params_json or "{}"))
+    return player.reply(message)
 
 
 def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
@@ -74,9 +114,7 @@ def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
     try:
         with closing(connection.messages(broke)) as messages:
             for message in messages:
-                if message.HasField("welcome"):
-                    params.update(json.loads(message.welcome.params_json or "{}"))
-                if reply := player.reply(message):
+                if reply := _reply(player, message):
                     connection.send(reply)
     except Refused as refusal:
         sys.exit(f"zsir: the referee at {address} ended the stream: {refusal.error.details()}")

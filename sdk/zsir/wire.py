@@ -8,6 +8,8 @@ from zsir.v1 import referee_pb2 as pb
 
 PROTOCOL_VERSION = 1
 SERVICE = pb.DESCRIPTOR.services_by_name["RefereeService"].full_name
+LENGTH_BYTES = 4
+"""Before each message on a local socket, big-endian."""
 NOTE_LIMIT = 200
 ERROR_LIMIT = 4000
 

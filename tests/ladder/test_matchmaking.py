@@ -34,6 +34,6 @@ def test_rests_grow_until_it_plays_a_match_out():
     for now in (0, 5, 10, 30):
         health.failed("broken", now)
         ends.append(health.resting_until)
-    health.played_out()
+    health.played_out(recovered=True)
     health.failed("broken", 100)
     assert [*ends, health.resting_until] == [10, 10, 30, 70, 110]

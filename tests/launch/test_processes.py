@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import trio
 
-from kit.bots import write, write_bot
+from kit.bots import write, write_bot, write_stdio_bot
 from kit.commands import PATIENCE, alive, eventually, verified
 from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.load import load_bots
@@ -18,6 +18,8 @@ from zsir_arena.errors import BotError
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.log import LOG_LIMIT
 from zsir_arena.launch.seating import open_seating
+from zsir_arena.referee.match import MatchSettings
+from zsir_arena.referee.series import play_series
 
 
 def test_a_flood_of_output_stalls_nothing_and_the_log_keeps_the_end(zsir):
@@ -187,3 +189,22 @@ def test_no_bot_is_given_the_seed(zsir):
     assert len(seed) == 32
     assert "ZSIR_TOKEN" in run.log("spy")
     assert seed not in run.log("spy") + Path(run.json["records"]).read_text()
+
+
+@pytest.mark.parametrize("matches", [1, 2])
+async def test_where_others_wait_a_hang_after_a_match_is_an_error(here, matches):
+    write_stdio_bot("hangs", heard="if 'matchEnd' in message: time.sleep(600)")
+    bots, results = await load_bots([read_spec("hangs"), read_spec("random")]), []
+
+    async def play():
+        async with open_seating(None) as seating:
+            seats = seating.seat(bots, LaunchOptions(may_hang=False))
+            for seat in seats:
+                await seat.prepare()
+            seats[0]._options = LaunchOptions(may_hang=False, ready_seconds=0.2)
+            await play_series([seats], range(matches), MatchSettings(), results.append, print)
+
+    with pytest.raises(ExceptionGroup) as raised:
+        await play()
+    assert raised.group_contains(BotError, match="hangs hung after a match: it did not say Ready")
+    assert [result.record["ending"] for result in results] == ["played"]

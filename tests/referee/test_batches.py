@@ -17,7 +17,7 @@ from zsir_arena.referee.table import LARGEST_BATCH, BatchSize
         ("return zsir.Card(view.tricks[0].lead)", "illegal"),
     ],
 )
-def test_one_match_of_a_batch_forfeits_alone(zsir, trouble, ending):
+def test_one_match_of_a_batch_forfeits_alone(zsir, transport, trouble, ending):
     write_bot("bot.py", f"if match == 50 and view.move_number > 28: {trouble}", stateless=True)
     run = zsir("match", "bot.py", "random", "--matches=60", "--jobs=1", "--reserve=0.5s", "--json")
     assert run.endings == ["played"] * 50 + [ending] + ["played"] * 9
@@ -43,6 +43,15 @@ def test_a_bot_that_does_not_say_it_is_stateless_gets_one_match_at_a_time(zsir):
     seen = list(map(int, run.log("bot").split()))
     assert seen == sorted(seen)
     assert set(seen) == set(range(12))
+
+
+def test_no_batch_shows_every_slow_turn(zsir):
+    write_bot("bot.py", "if first and match % 4 == 3: time.sleep(0.03)", stateless=True)
+    options = "match", "bot.py", "random", "--matches=40", "--jobs=1"
+    assert "share of a batch" in zsir(*options).out
+    run = zsir(*options, "--no-batch", "--json")
+    assert not run.json["batched"]
+    assert all(max(record["think_us"][:2]) > 20_000 for record in run.records[3::4])
 
 
 def test_batches_grow_while_quick_and_shrink_when_slow():

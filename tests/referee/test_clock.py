@@ -2,6 +2,9 @@ import signal
 from pathlib import Path
 from time import sleep
 
+import pytest
+
+from kit.bots import write_bot, write_stdio_bot
 from kit.commands import eventually
 from kit.network import READY, RawBot, answer
 from zsir.v1 import referee_pb2 as pb
@@ -19,6 +22,25 @@ def test_a_frozen_referee_forfeits_nobody(start_zsir):
     arena.process.send_signal(signal.SIGCONT)
     bot.play_on()
     assert arena.finish().endings == ["played"]
+
+
+@pytest.mark.parametrize("way", ["socket", "grpc", "stdio"])
+def test_a_frozen_referee_forfeits_no_launched_bot(start_zsir, way):
+    freeze = "os.kill(os.getppid(), 19); Path('frozen').touch()"  # SIGSTOP
+    if way == "stdio":
+        write_stdio_bot(
+            ".", f"if table['moveNumber'] == 1: {freeze}", top="from pathlib import Path"
+        )
+    else:
+        write_bot("bot.py", f"if first: {freeze}")
+    options = "--matches=1", "--move-time=1s", "--reserve=0", "--json", "--out=/dev/null"
+    arena = start_zsir(
+        "match", ".", "random", *options, env={"ZSIR_TRANSPORT": "grpc" * (way == "grpc")}
+    )
+    eventually(Path("frozen").exists)
+    sleep(1.5)
+    arena.process.send_signal(signal.SIGCONT)
+    assert arena.finish().json["forfeits"] == [0, 0]
 
 
 def test_a_late_answer_never_counts_for_a_later_turn(start_zsir):
@@ -39,7 +61,7 @@ def test_a_late_answer_never_counts_for_a_later_turn(start_zsir):
     assert run.records[1]["deals"][0]["moves"].split()[1] == meant
 
 
-def test_a_slow_hook_does_not_cost_the_next_match(zsir):
+def test_a_slow_hook_does_not_cost_the_next_match(zsir, transport):
     Path("tidy.py").write_text(
         "import time, zsir\n"
         "class Bot:\n"

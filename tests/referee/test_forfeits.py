@@ -14,7 +14,7 @@ from kit.network import RawBot
         ("os.kill(os.getpid(), signal.SIGKILL)", "crash", "it was killed by SIGKILL", "SIGKILL"),
     ],
 )
-def test_a_fault_costs_that_match_and_no_other(zsir, trouble, ending, reason, shown):
+def test_a_fault_costs_that_match_and_no_other(zsir, transport, trouble, ending, reason, shown):
     write_bot("bot.py", f"if match == 1: {trouble}", top="print('started')")
     run = zsir("match", "random", "bot.py", "--matches=3", "--jobs=1", "--json")
     assert run.endings == ["played", ending, "played"]
@@ -43,7 +43,7 @@ def test_a_forfeit_shows_the_opponent_no_card(start_zsir):
     assert len(heard[-1].match_end.table.trick.plays) == 1
 
 
-def test_a_class_has_an_instance_a_match_and_hears_the_ends(zsir):
+def test_a_class_has_an_instance_a_match_and_hears_the_ends(zsir, transport):
     write(
         "bot.py",
         """
@@ -75,7 +75,7 @@ def test_a_class_has_an_instance_a_match_and_hears_the_ends(zsir):
     assert "/" not in run.records[0]["deals"][0]["moves"], "calls are ignored with two players"
 
 
-def test_a_bot_that_dies_between_matches_forfeits_nothing(zsir):
+def test_a_bot_that_dies_between_matches_forfeits_nothing(zsir, transport):
     write(
         "bot.py",
         """

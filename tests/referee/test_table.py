@@ -30,6 +30,9 @@ class Bot:
         elif not message.HasField("deal_end"):
             self._nursery.start_soon(self._reply, self._tidy, READY)
 
+    def receive_briefly(self):
+        pass
+
     async def _reply(self, seconds, message):
         await trio.sleep(seconds)
         self.seat.session.receive(message, trio.current_time())

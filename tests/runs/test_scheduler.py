@@ -87,6 +87,17 @@ async def test_a_bot_that_keeps_failing_is_rested_and_then_left_out(hold, autoju
     assert tries[-1] - tries[0] >= 1 + 2, "its rests doubled"
 
 
+async def test_a_bot_that_hangs_after_every_match_is_left_out(hold, autojump_clock, here):
+    async def mishap(job, number):
+        if number != job.numbers[0] and "c" in [entrant.name for entrant in job.entrants]:
+            raise BotError("c", "hung")
+
+    assert await hold(mishap) == {"a": "", "b": "", "c": "hung"}
+    played = meetings(stored(here))
+    assert played.pop("a b") == 24
+    assert sum(played.values()) < 8
+
+
 async def test_it_gives_up_when_every_worker_is_lost(hold, autojump_clock):
     async def mishap(job, number):
         raise WorkerLost("a worker was killed.")

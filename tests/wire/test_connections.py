@@ -78,7 +78,7 @@ def test_a_local_match_ignores_proxies(start_zsir):
     with Relay() as proxy:
         names = ["http_proxy", "https_proxy", "grpc_proxy", "all_proxy"]
         env = dict.fromkeys(names + [name.upper() for name in names], f"http://{proxy.address}")
-        env |= {"no_proxy": "", "NO_PROXY": ""}
+        env |= {"no_proxy": "", "NO_PROXY": "", "ZSIR_TRANSPORT": "grpc"}
         run = start_zsir("match", "greedy", "random", "--matches=1", "--json", env=env).finish()
     assert run.endings == ["played"]
     assert proxy.connections == 0

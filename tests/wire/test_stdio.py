@@ -1,13 +1,23 @@
+import io
 import json
+import os
+from random import Random
 
 import pytest
+from google.protobuf import json_format
 
 from kit.bots import write_bot, write_stdio_bot
 from kit.commands import games
+from zsir import Call, Ending
+from zsir.dealer import Dealer
+from zsir.dealing import Seed
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena import system
+from zsir_arena.transport.json_lines import as_json
 
 
 @pytest.mark.parametrize("stateless", [False, True])
-def test_stdio_plays_the_same_matches_as_grpc(zsir, stateless):
+def test_stdio_plays_the_same_matches_as_the_sdk(zsir, stateless):
     write_stdio_bot("piped", heard="print(line, end='', file=sys.stderr)", stateless=stateless)
     write_bot("dialled.py", stateless=True)
     piped, dialled = (
@@ -34,11 +44,40 @@ def test_stray_text_at_the_start_says_to_log_to_stderr(zsir):
         ("send(hello={})", "illegal", "second Hello"),
         ("print('x' * 5_000_000, flush=True)", "illegal", "over 4 MiB"),
         ("[send(ready={}) for _ in range(10**6)]", "illegal", "unasked"),
+        ("print('{\"answer', end='', flush=True); time.sleep(60)", "timeout", "did not answer"),
+        ("send(answer={'number': 1, 'choices': 5})", "illegal", "not a PlayRequest"),
         ("os._exit(4)", "crash", "status 4"),
     ],
 )
 def test_a_fault_on_the_pipe_costs_one_match(zsir, trouble, ending, words):
     write_stdio_bot("piped", f"if table['matchId'] == '0': {trouble}")
-    run = zsir("match", "piped", "random", "--matches=2", "--jobs=1", "--json")
+    run = zsir("match", "piped", "random", "--matches=2", "--jobs=1", "--reserve=0.5s", "--json")
     assert run.endings == [ending, "played"]
     assert words in run.records[0]["fault"]["reason"]
+
+
+def test_our_json_is_protobufs():
+    messages = [pb.PlayResponse(welcome=pb.Welcome(params_json='{"é": "\\n"}')), pb.Hello()]
+    for number, players in enumerate([2, 4, 4]):
+        dealer, rng = Dealer.of_run(Seed("json"), number, players, 5), Random(number)
+        deal = dealer.start_deal()
+        while not deal.over:
+            turn = pb.Turn.FromString(dealer.turn((1000, 0)))
+            messages.append(pb.PlayResponse(question=pb.Question(number=2**31, turns=[turn] * 2)))
+            dealer.play(rng.choice(deal.legal).with_call(rng.choice([None, *Call])))
+        messages += dealer.deal_end(1), dealer.match_end(0, 1, Ending.CRASH, 'a "reason"')
+    for message in messages:
+        wanted = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+        assert json.loads(as_json(message)) == wanted
+
+
+def test_pipes_passed_through_sockets_as_on_windows(zsir, monkeypatch):
+    def as_on_windows():
+        (bot_in, ours_out), (ours_in, bot_out) = os.pipe(), os.pipe()
+        ours = io.FileIO(ours_in, "r"), io.FileIO(ours_out, "w")
+        return (bot_in, bot_out), *map(system._through_a_socket, ours)
+
+    monkeypatch.setattr("zsir_arena.launch.launched_seat.stdio_pipes", as_on_windows)
+    write_stdio_bot("piped", stateless=True, end="print('ended', file=sys.stderr)")
+    run = zsir("match", "piped", "random", "--matches=200", "--jobs=1", "--json")
+    assert (run.json["forfeits"], run.log("piped")) == ([0, 0], "ended\n")

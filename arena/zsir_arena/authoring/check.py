@@ -31,7 +31,7 @@ from zsir_arena.referee.seat import Choice, Fault, Reply
 from zsir_arena.stats.think_times import ThinkTimes
 from zsir_arena.text import duration
 from zsir_arena.transport.address import listen_address
-from zsir_arena.transport.stdio import as_json
+from zsir_arena.transport.json_lines import as_json
 from zsir_arena.workers.jobs import Report, worker_seating
 
 _BATCH = 12
@@ -41,6 +41,7 @@ _HELLO_FIX = (
     "protocol_version 1: over gRPC to ZSIR_ADDRESS with ZSIR_TOKEN, or as a line on stdout if "
     'bot.toml says protocol = "stdio". Answer the Welcome with Ready.'
 )
+_READY_FIX = "Say Ready soon after each Welcome and MatchEnd. In Python, let match_over return."
 _TIME_FIX = "Answer every Question within its move time. Over stdio, flush after each line."
 _BATCH_FIX = (
     "Do not say stateless if it remembers anything, such as the cards seen. Otherwise give one "
@@ -98,6 +99,7 @@ class Checker:
             await self._bot.prepare()
             await test()
         except BotError as error:
+            fix = _HELLO_FIX if name == "hello" else _READY_FIX
             self._report(Finding(name, f"it {error.trouble}", fix, detail=error.output))
         except Fault as fault:
             fix = f"{_TIME_FIX} {fix}" if fault.ending is Ending.TIMEOUT else fix
@@ -230,8 +232,9 @@ class BuildAndCheck:
 
     async def run(self, cache: BuildCache, report: Report) -> None:
         program, findings = await cache.program(*self.entrants), list[Finding]()
+        options = replace(cache.launch_options(), spoken=LaterResponse, may_hang=False)
         async with worker_seating(cache) as seating:
-            (seat,) = seating.seat([program], replace(cache.launch_options(), spoken=LaterResponse))
+            (seat,) = seating.seat([program], options)
             await Checker(seat, self.clock, findings.append, thorough=False).check()
         if failed := next((finding for finding in findings if finding.trouble), None):
             trouble = f'failed the check "{failed.situation}": {failed.trouble}'

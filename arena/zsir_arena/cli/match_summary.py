@@ -50,7 +50,10 @@ def _times(run: MatchSummary) -> str:
             f"up to {duration(most)}, in {count(int(matches), 'match')}" if matches else "unused"
         )
         rows.append([name, *map(duration, seconds.values()), reserve])
-    return columns(rows, "<>>>><")
+    shares = (
+        "\nEach is a share of a batch's time, which hides a slow turn. For true ones: --no-batch"
+    )
+    return columns(rows, "<>>>><") + shares * run.batched
 
 
 def _verdict(run: MatchSummary) -> str:

@@ -122,7 +122,9 @@ class LadderScheduler(Scheduler):
         if not self._cache.has_built(entrant):
             await self._builders.run(Build((entrant,)))
         program = await self._cache.program(entrant)
-        options = replace(self._cache.launch_options(), batches=False, thinking=self._thinking)
+        options = replace(
+            self._cache.launch_options(), batches=False, may_hang=False, thinking=self._thinking
+        )
         async with worker_seating(self._cache) as seating:
             (seat,) = seating.seat([program], options)
             try:

@@ -3,8 +3,16 @@
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import (
+    AbstractAsyncContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import trio
@@ -12,16 +20,18 @@ from google.protobuf.message import Message
 
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.errors import BotError
+from zsir_arena.errors import BotError, UsageError
 from zsir_arena.launch.log import Log
 from zsir_arena.launch.process import ProcessIO, Runner, Running, run_unsandboxed
 from zsir_arena.launch.program import Program
 from zsir_arena.referee.seat import Fault, Reply
-from zsir_arena.system import Exit
+from zsir_arena.system import HAS_SOCKET_FILES, Exit, stdio_pipes
 from zsir_arena.text import duration
+from zsir_arena.transport.json_lines import JsonLines
+from zsir_arena.transport.local_link import LocalLink
+from zsir_arena.transport.local_socket import LocalSocket
 from zsir_arena.transport.router import Router
 from zsir_arena.transport.session import READY_SECONDS
-from zsir_arena.transport.stdio import StdioLink
 
 EXIT_SECONDS = 2.0
 """For a bot to save its work at the end of a run."""
@@ -45,11 +55,19 @@ class LaunchOptions:
     exit_seconds: float = EXIT_SECONDS
     batches: bool = True
     """For a bot that says it is stateless."""
+    may_hang: bool = True
+    """Between matches, and be restarted. Where other bots wait for the table, it is an error."""
     spoken: type[Message] = pb.PlayResponse
     loading: AbstractAsyncContextManager[object] = nullcontext()  # noqa: RUF009  # it has no state
     """Held while a bot starts."""
     thinking: AbstractAsyncContextManager[object] = nullcontext()  # noqa: RUF009
     """Held whenever it runs, where tables share cores. The wait for it is off the clock."""
+
+
+def offers_a_socket() -> bool:
+    if (wanted := os.environ.get("ZSIR_TRANSPORT", "").strip().lower()) not in ("", "grpc"):
+        raise UsageError(f"ZSIR_TRANSPORT is grpc or empty, not {wanted!r}.")
+    return HAS_SOCKET_FILES and not wanted
 
 
 class Launch:
@@ -68,32 +86,48 @@ class Launch:
         context.nursery.start_soon(self._live, program, context.address, options, log)
 
     async def _live(self, program: Program, address: str, options: LaunchOptions, log: Log) -> None:
-        session = self.session
+        session, router = self.session, self._router
         environment = {
             "ZSIR_ADDRESS": address,
             "ZSIR_INSECURE": "1",  # it is on this machine, whatever the address or ZSIR_CA says
+            "ZSIR_SOCKET": "",
             "ZSIR_TOKEN": session.token,
             "ZSIR_PARAMS": json.dumps(program.params),
         }
         with ExitStack() as finish, ExitStack() as handed_over:
             finish.callback(self._gone.set)
-            finish.callback(self._router.close_session, session)
-            pipes = None
+            finish.callback(router.close_session, session)
+            pipes, serve = None, None
             if program.stdio:
-                link = StdioLink(self._router, session, log.write, options.spoken)
-                pipes = link.bot_ends
+                pipes, *ours = stdio_pipes()
                 for pipe in pipes:
                     handed_over.callback(os.close, pipe)
-            async with options.run(program, ProcessIO(environment, log.write, pipes)) as running:
-                handed_over.close()
-                self._running = running
-                with self._life:
-                    self.exit = await running.ended()
-            if self.exit:
-                # An answer that it sent just before it exited still counts.
-                with trio.move_on_after(_LAST_WORDS_SECONDS):
-                    await session.wait_until(lambda: not session.link)
-                session.fail(Fault(Ending.CRASH, f"it {self.exit}", log.last_output()))
+                reader, writer = map(finish.enter_context, ours)
+                link = LocalLink(
+                    router, session, JsonLines(log.write, options.spoken), reader, writer
+                )
+                serve = partial(link.run, writer.close)
+            elif offers_a_socket():
+                with suppress(OSError):  # /tmp may be read-only, and gRPC needs no file
+                    offered = finish.enter_context(closing(LocalSocket()))
+                    environment["ZSIR_SOCKET"] = str(offered.path)
+                    serve = partial(offered.serve, router, session)
+            async with trio.open_nursery() as nursery:
+                async with options.run(
+                    program, ProcessIO(environment, log.write, pipes)
+                ) as running:
+                    handed_over.close()
+                    self._running = running
+                    if serve:
+                        nursery.start_soon(serve)
+                    with self._life:
+                        self.exit = await running.ended()
+                if self.exit:
+                    # An answer that it sent just before it exited still counts.
+                    with trio.move_on_after(_LAST_WORDS_SECONDS):
+                        await session.wait_until(lambda: not session.link)
+                    session.fail(Fault(Ending.CRASH, f"it {self.exit}", log.last_output()))
+                nursery.cancel_scope.cancel()
 
     @contextmanager
     def unpaused(self) -> Iterator[None]:
@@ -136,6 +170,7 @@ class LaunchedSeat:
             trouble = "it failed a turn" if self._dismissed else await self.await_ready()
             if not trouble:
                 return
+            self._refuse_a_hang(trouble)
             await self._launch.stop(_DISMISSAL_SECONDS)
             if not self._dismissed and not self._told_of_restart:
                 self._told_of_restart = True
@@ -169,6 +204,7 @@ class LaunchedSeat:
         launch, session = self._launched, self._launched.session
         if not session.ready:
             with launch.unpaused(), trio.move_on_after(self._options.ready_seconds):
+                session.receive_if_quick()
                 await session.wait_until(lambda: session.ready or session.fault)
         if session.fault:
             return session.fault.reason
@@ -177,6 +213,11 @@ class LaunchedSeat:
         missing = "say Ready" if session.hello else "say Hello"
         hint = " (is each line flushed?)" if self._program.stdio else ""
         return f"it did not {missing} within {duration(self._options.ready_seconds)}{hint}"
+
+    def _refuse_a_hang(self, trouble: str) -> None:
+        if not (self._options.may_hang or self._dismissed or self._launched.session.fault):
+            self._dismissed = True
+            raise BotError(self.entrant.name, f"hung after a match: {trouble}", self.last_output())
 
     @property
     def _launched(self) -> Launch:
@@ -199,8 +240,8 @@ class LaunchedSeat:
         if not self._launch:
             return None
         async with self._options.thinking:
-            if not self._dismissed:
-                await self.await_ready()
+            if not self._dismissed and (trouble := await self.await_ready()):
+                self._refuse_a_hang(trouble)
             seconds = _DISMISSAL_SECONDS if self._dismissed else self._options.exit_seconds
             await self._launch.stop(seconds)
         self._dismissed = True  # so that closing it again waits for nothing

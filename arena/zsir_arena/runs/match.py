@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from textwrap import indent
@@ -61,6 +61,7 @@ def play_match(
     alpha: float | None = None,
     beta: float | None = None,
     adjust: bool | None = None,
+    batch: bool = True,
     sandbox: bool = False,
     memory: str = "1GiB",
     report: Callable[[MatchSummary], None] | None = None,
@@ -104,7 +105,7 @@ def play_match(
         caches = cache.for_tables(tables)
     loaded = run_to_end(partial(load_bots, specs, cache if sandbox else None))
     names = [without_params(bot.entrant.name, bot.params) or "remote" for bot in loaded[:2]]
-    run = _MatchRun(texts, loaded, settings, matches, RunFiles(names, out), test)
+    run = _MatchRun(texts, loaded, settings, matches, RunFiles(names, out), test, batch)
     try:
         run.play(len(caches) or tables, address, caches)
     finally:
@@ -141,6 +142,7 @@ class _MatchRun:
     _matches: int
     files: RunFiles
     sprt: Sprt | None
+    _batch: bool
     tally: Tally = field(default_factory=Tally)
     adjusted: Adjusted | None = None
     seconds: float = 0.0
@@ -180,6 +182,7 @@ class _MatchRun:
             wins_leading_first=tally.wins_leading_first,
             deals_won=[[deals[award] for award in AWARDS] for deals in tally.deals_won],
             think_seconds=think_seconds,
+            batched=all(seat.takes_batches for seat in self._seats),
             reserve=reserve,
             moves=tally.moves,
             seconds=round(self.seconds, 3),
@@ -193,6 +196,7 @@ class _MatchRun:
     def play(self, tables: int, address: Address, sandboxes: "Sequence[BuildCache]") -> None:
         """With `sandboxes`, there is one for each table."""
         options = [cache.launch_options() for cache in sandboxes] or [LaunchOptions()] * tables
+        options = [replace(own, batches=self._batch) for own in options]
         worth_it = self._matches >= _MANY_MATCHES or tables > _TABLES_FOR_ONE_REFEREE
 
         async def work() -> None:
@@ -206,7 +210,9 @@ class _MatchRun:
 
                     others = [*sandboxes, *[None] * tables][1:tables]
                     series = self._bots, self.files.logs, self._matches, self.settings
-                    await play_series_together(self._seats, others, *series, self._take)
+                    await play_series_together(
+                        self._seats, others, *series, self._batch, self._take
+                    )
                 else:
                     here = [self._seats, *(seating.seat(self._bots, own) for own in options[1:])]
                     await play_series(here, range(self._matches), self.settings, self._take, say)
@@ -278,7 +284,7 @@ class _MatchRun:
         move_seconds = self.seconds * tables / max(1, self.tally.moves)
         launched = all(bot.command for bot in self._bots)
         worthwhile = move_seconds < _QUICK_MOVE_SECONDS and self.seconds > _LONG_RUN_SECONDS
-        if slow and launched and worthwhile:
+        if slow and launched and worthwhile and self._batch:
             say(
                 f"If {slow[0]} remembers nothing between turns, declare it stateless and this runs "
                 "many times faster. In Python: zsir.run(act, stateless=True). Then run zsir check."

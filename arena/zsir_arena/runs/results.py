@@ -36,7 +36,8 @@ class ResultWriter:
         self._next_number = first + count
         return range(first, first + count)
 
-    def take(self, sides: tuple[int, int], result: Result) -> None:
+    def take(self, sides: tuple[int, int], result: Result, first: bool) -> None:
+        """A pairing's `first` match does not yet show that a bot gets from one to the next."""
         record = result.record
         self._matches.append(Finished(sides, record, result.movers))
         if fault := record["fault"]:
@@ -45,7 +46,7 @@ class ResultWriter:
             self.note(version, f"forfeited to {opponent}: {fault['reason']}", result.detail)
         else:
             for version in sides:
-                self.health[version].played_out()
+                self.health[version].played_out(recovered=not first)
 
     def blame(self, version: int, error: BotError) -> None:
         self.health[version].failed(error.trouble, trio.current_time())
@@ -105,9 +106,10 @@ class Health:
     """Whether anything is known of it yet."""
     _forfeits: int = 0
 
-    def played_out(self) -> None:
-        self.failures = self._forfeits = 0
-        self.tried = True
+    def played_out(self, recovered: bool) -> None:
+        self._forfeits, self.tried = 0, True
+        if recovered:
+            self.failures = 0
 
     def forfeited(self, reason: str, now: float) -> None:
         self._forfeits += 1

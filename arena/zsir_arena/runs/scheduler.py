@@ -26,6 +26,7 @@ class Pairing:
     numbers: range
     """Of its matches."""
     played: int = 0
+    forfeited: bool = False
 
 
 @dataclass
@@ -79,7 +80,9 @@ class Scheduler(ABC):
 
     def take(self, pairing: Pairing, result: Result) -> None:
         pairing.played += 1
-        self.results.take((pairing.entrants[0].id, pairing.entrants[1].id), result)
+        pairing.forfeited |= bool(result.record["fault"])
+        sides = pairing.entrants[0].id, pairing.entrants[1].id
+        self.results.take(sides, result, first=pairing.played == 1)
 
     async def play_in_pool(self, pairing: Pairing, job: Play, take: Report | None = None) -> None:
         played = await self._pool.run(job, take or partial(self.take, pairing))
@@ -91,6 +94,8 @@ class Scheduler(ABC):
     async def _see_through(self, pairing: Pairing) -> None:
         try:
             await self.play(pairing)
+            for entrant in pairing.entrants if pairing.played and not pairing.forfeited else ():
+                self.results.health[entrant.id].played_out(recovered=True)
         except* (Absent, BotError, WorkerLost) as raised:  # even along with a cancellation
             error = first_error(raised)
             for entrant in pairing.entrants:

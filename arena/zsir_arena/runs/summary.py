@@ -25,6 +25,8 @@ class MatchSummary:
     wins_leading_first: list[int]
     deals_won: list[list[int]]
     think_seconds: dict[str, dict[str, float]]
+    batched: bool
+    """If so, a think time is an equal share of its batch's."""
     reserve: dict[str, dict[str, float]]
     moves: int
     seconds: float

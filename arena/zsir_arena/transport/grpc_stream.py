@@ -12,13 +12,14 @@ from google.protobuf.message import DecodeError
 
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.transport.bridge import Bridge
-from zsir_arena.transport.link import MessageLimits, Outgoing, Refusal, Status
+from zsir_arena.transport.link import MessageLimits, Refusal, Status
 from zsir_arena.transport.router import Router
 from zsir_arena.transport.tokenless_limits import TRUST
 
 HELLO_SECONDS = 10.0
 _CLOSING_SECONDS = 5.0
 
+_Outgoing = tuple[bytes, Callable[[float], None] | None]
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
@@ -27,7 +28,7 @@ class GrpcLink:
         self._context = context
         self._bridge = bridge
         self._router = router
-        self._outbox: asyncio.Queue[Outgoing | None] = asyncio.Queue()
+        self._outbox: asyncio.Queue[_Outgoing | None] = asyncio.Queue()
         self._limits = MessageLimits()
         self._trust = TRUST.get()
         self._ending: asyncio.Future[tuple[Status, str]] = asyncio.Future()
@@ -36,6 +37,9 @@ class GrpcLink:
 
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
         self._bridge.to_grpc(self._queue, (message, sent))
+
+    def receive_briefly(self) -> None:
+        """Its messages come from another thread, which that would only hold up."""
 
     def close(self, status: Status, reason: str = "") -> None:
         self._bridge.to_grpc(self._end, status, reason and f"This bot {reason}.")
@@ -54,7 +58,7 @@ class GrpcLink:
             reader.cancel()
             writer.cancel()
 
-    def _queue(self, outgoing: Outgoing) -> None:
+    def _queue(self, outgoing: _Outgoing) -> None:
         try:
             self._limits.sending(unread=self._outbox.qsize())
         except Refusal as refusal:

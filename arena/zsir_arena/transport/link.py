@@ -1,4 +1,4 @@
-"""The interface of one connection to a bot, which gRPC and stdio both implement."""
+"""The interface of one connection to a bot, over gRPC, a local socket or stdio."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -36,10 +36,6 @@ class Refusal(Exception):
         self.reason = reason
 
 
-Outgoing = tuple[bytes, Callable[[float], None] | None]
-"""The arguments of `Link.send`."""
-
-
 class MessageLimits:
     """Bounds what a bot can make the referee hold. A bot only ever replies, so a few more messages
     than ours are a flood."""
@@ -61,6 +57,9 @@ class MessageLimits:
 class Link(Protocol):
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
         """Queue an encoded `PlayResponse`. `sent` is told, on any thread, when it leaves."""
+
+    def receive_briefly(self) -> None:
+        """Block for up to a millisecond and pass on what comes, if that is the quicker way."""
 
     def close(self, status: Status, reason: str = "") -> None:
         """End the stream after the messages already queued. Only the first call counts.

@@ -22,6 +22,10 @@ READY_SECONDS = 30.0
 # An answer is judged by when it arrived. This is how long past the deadline the referee waits for
 # one that is still on its way from the transport's thread.
 _HANDOVER_SECONDS = 0.05
+# A trip through trio costs more than a quick bot's move, so such a bot's reply is waited for in
+# place. Other tasks then get their turn this often.
+_QUICK_SECONDS = 0.0003
+_YIELD_SECONDS = 0.002
 _LAST_NUMBER = 2**31 - 1
 _TURN = header(pb.Question, "turns")
 _QUESTION = header(pb.PlayResponse, "question")
@@ -58,6 +62,8 @@ class Session:
         self._number = 0
         self._question: _OpenQuestion | None = None
         self._missed: list[pb.PlayResponse] = []
+        self._quick = False
+        self._yielded = 0.0
         self._waiting = trio.lowlevel.ParkingLot()
 
     # What the referee does.
@@ -72,7 +78,12 @@ class Session:
 
     def changed(self) -> None:
         """Have those who wait look again."""
-        self._waiting.unpark_all()
+        if self._waiting:
+            self._waiting.unpark_all()
+
+    def receive_if_quick(self) -> None:
+        if self._quick and self.link:
+            self.link.receive_briefly()
 
     async def ask(self, turns: list[bytes], seconds: float) -> Reply:
         self._number = self._number % _LAST_NUMBER + 1
@@ -81,6 +92,10 @@ class Session:
         if self.link:
             self.link.send(message, question.sent)
         try:
+            self.receive_if_quick()
+            if question.reply and question.started - self._yielded > _YIELD_SECONDS:
+                await trio.lowlevel.checkpoint()
+                self._yielded = trio.current_time()
             while not question.reply and not self.fault:
                 deadline = question.started + seconds  # it moves when the question really leaves
                 late = trio.current_time() >= deadline
@@ -91,6 +106,7 @@ class Session:
         finally:
             self._question = None
         if question.reply and question.reply.seconds <= seconds:
+            self._quick = question.reply.seconds < _QUICK_SECONDS
             return question.reply
         if self.fault:
             raise self.fault

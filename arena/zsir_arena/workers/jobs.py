@@ -64,7 +64,7 @@ class Played(NamedTuple):
     logs: tuple[bytes, bytes]
     """The end of each side's output."""
     failure: BotError | None
-    """The bot that cut it short by failing to start."""
+    """The bot that cut it short by failing to start, or by hanging between matches."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,8 @@ class Play:
                 raise Enough
 
         with tempfile.TemporaryDirectory() as folder:
-            failure, options = None, replace(cache.launch_options(), batches=self.batches)
+            failure = None
+            options = replace(cache.launch_options(), batches=self.batches, may_hang=False)
             try:
                 programs = [await cache.program(entrant) for entrant in self.entrants]
                 async with worker_seating(cache, Path(folder)) as seating:

@@ -5,7 +5,7 @@ import struct
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import trio
@@ -65,11 +65,12 @@ class JoinSeries:
     settings: MatchSettings
     order: Path
     logs: Path
+    batches: bool
     entrants = ()
 
     async def run(self, cache: BuildCache, report: Report) -> None:
         async with open_seating(self.logs, None if cache.sandbox else LOOPBACK) as seating:
-            seats = seating.seat(self.bots, cache.launch_options())
+            seats = seating.seat(self.bots, replace(cache.launch_options(), batches=self.batches))
             await play_tables([seats], SharedOrder(self.order, report), self.settings, say)
 
 
@@ -80,6 +81,7 @@ async def play_series_together(
     logs: Path,
     matches: int,
     settings: MatchSettings,
+    batches: bool,
     report: Report,
 ) -> None:
     """As `play_series`, with one table here and one in a worker for each of `others`' sandboxes."""
@@ -97,7 +99,8 @@ async def play_series_together(
 
     async def add_table(number: int, cache: BuildCache) -> None:
         async with LocalPool([cache], str.encode) as pool:  # whose bots need no snapshots
-            await pool.run(JoinSeries(bots, settings, path, logs / f"table-{number}"), collect)
+            job = JoinSeries(bots, settings, path, logs / f"table-{number}", batches)
+            await pool.run(job, collect)
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "order")

@@ -33,6 +33,7 @@ from zsir_arena.system import Exit
 
 _Opened = AbstractAsyncContextManager[SandboxedProcess]
 _SOCKET = "/run/referee"
+_LOCAL_SOCKET = "/run/bot"
 _PACKAGES = "/packages"
 _BUILD_LIMITS = Limits(
     memory=4096 * MIB, scratch=2048 * MIB, threads=512, open_files=1024, one_group=False
@@ -59,6 +60,9 @@ class Sandbox:
         socket = Path(unquote(io.environment["ZSIR_ADDRESS"].removeprefix("unix:")))
         mounts = [*read_only(program.folder, BOT_FOLDER), *read_only(socket, _SOCKET)]
         own = {**io.environment, "ZSIR_ADDRESS": f"unix:{_SOCKET}"}
+        if offered := own["ZSIR_SOCKET"]:
+            mounts += read_only(Path(offered), _LOCAL_SOCKET)
+            own["ZSIR_SOCKET"] = _LOCAL_SOCKET
         first, *rest = program.command
         if Path(first).is_relative_to(program.folder):
             first = str(BOT_FOLDER / Path(first).relative_to(program.folder))

@@ -1,0 +1,33 @@
+"""When a message that trio's own thread reads may have arrived.
+
+That thread sees nothing while it works for another table, and a bot must not be charged for that.
+"""
+
+import trio
+
+_NO_WAIT_SECONDS = 0.0002
+
+
+class ArrivalTime(trio.abc.Instrument):
+    def __init__(self) -> None:
+        self.earliest = self._looked = self._waiting_since = trio.current_time()
+        """For whatever trio's last look at the descriptors found."""
+
+    @staticmethod
+    def of_this_run() -> "ArrivalTime":
+        if not (own := _OF_THE_RUN.get()):
+            _OF_THE_RUN.set(own := ArrivalTime())
+            trio.lowlevel.add_instrument(own)
+        return own
+
+    def before_io_wait(self, timeout: float) -> None:
+        self._waiting_since = trio.current_time()
+
+    def after_io_wait(self, timeout: float) -> None:
+        now = trio.current_time()
+        # What was there at once came at some time since the look before.
+        self.earliest = now if now - self._waiting_since > _NO_WAIT_SECONDS else self._looked
+        self._looked = now
+
+
+_OF_THE_RUN = trio.lowlevel.RunVar[ArrivalTime | None]("arrival time", None)

@@ -1,0 +1,138 @@
+"""A launched bot's socket, or its stdin and stdout, as a `Link` on the referee's own thread.
+
+Nothing here blocks for long, so a bot that sends half a message or never reads holds up nobody.
+"""
+
+import select
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from io import RawIOBase
+from typing import Protocol
+
+import trio
+
+from zsir import Ending
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.referee.seat import Fault
+from zsir_arena.transport.arrival_time import ArrivalTime
+from zsir_arena.transport.link import MessageLimits, Refusal, Status
+from zsir_arena.transport.router import Router
+from zsir_arena.transport.session import Session
+
+_CHUNK = 64 * 1024
+_BRIEF_MS = 1
+
+
+class Framing(Protocol):
+    """How messages are written as bytes. Reading raises `Refusal`."""
+
+    def encode(self, message: bytes) -> bytes: ...
+
+    def decode(self, chunk: bytes) -> Iterator[pb.PlayRequest | None]:
+        """The messages that this chunk completes, or None for a blank. The last chunk is empty."""
+
+    def refused(self) -> str:
+        """What the bot's author should be shown of the last message."""
+
+
+class LocalLink:
+    def __init__(
+        self,
+        router: Router,
+        session: Session,
+        framing: Framing,
+        reader: RawIOBase,
+        writer: RawIOBase,
+    ) -> None:
+        """`reader` and `writer` do not block, and are the caller's to close after `run`."""
+        self._router = router
+        self._session = session
+        self._framing = framing
+        self._reader = reader
+        self._writer = writer
+        self._limits = MessageLimits()
+        self._unsent = deque[memoryview]()
+        self._idle_writer = trio.lowlevel.ParkingLot()
+        self._reading = True
+        self._closed = False
+        self._poll = select.poll() if hasattr(select, "poll") else None
+        if self._poll:
+            self._poll.register(reader, select.POLLIN)
+
+    async def run(self, end_writing: Callable[[], object]) -> None:
+        """Until the bot has closed its end, and has been sent all there is."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._write_rest, end_writing)
+            arrival = ArrivalTime.of_this_run()
+            while self._reading:
+                await trio.lowlevel.wait_readable(self._reader)
+                self._read(arrival.earliest)
+
+    def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
+        try:
+            self._limits.sending(unread=len(self._unsent))
+        except Refusal as refusal:
+            self.close(refusal.status, refusal.reason)
+        if self._closed:
+            return
+        data = self._framing.encode(message)
+        if sent:
+            sent(trio.current_time())
+        if (written := 0 if self._unsent else self._write(data)) < len(data):
+            self._unsent.append(memoryview(data)[written:])
+            self._idle_writer.unpark()
+
+    def receive_briefly(self) -> None:
+        if self._poll and self._reading and self._poll.poll(_BRIEF_MS):
+            self._read(trio.current_time())
+
+    def close(self, status: Status, reason: str = "", detail: str = "") -> None:
+        if not self._closed:
+            self._closed = True
+            if reason:  # there is no status to carry it, and no dialling again
+                self._session.fail(Fault(Ending.ILLEGAL, f"it {reason}", detail))
+            self._idle_writer.unpark()
+            # Later, since the router may be in the middle of this link's message.
+            trio.lowlevel.current_trio_token().run_sync_soon(self._router.closed, self, None)
+
+    def _read(self, at: float) -> None:
+        try:
+            chunk = self._reader.read(_CHUNK) if self._reading else None
+        except OSError:
+            chunk = b""
+        try:
+            if chunk is not None and not self._closed:
+                self._deliver(chunk, at)
+        except Refusal as refusal:
+            self._reading = False
+            self.close(refusal.status, refusal.reason, self._framing.refused())
+        if chunk == b"":
+            self._reading = False
+            self.close(Status.OK)
+
+    def _deliver(self, chunk: bytes, at: float) -> None:
+        for message in self._framing.decode(chunk):
+            self._limits.received()
+            if message and not self._closed:
+                if message.HasField("hello"):
+                    message.hello.token = self._session.token  # nobody else could reach this link
+                self._router.received(self, message, at)
+
+    def _write(self, data: bytes | memoryview) -> int:
+        try:
+            return self._writer.write(data) or 0
+        except OSError:  # it has gone, which reading will show
+            return len(data)
+
+    async def _write_rest(self, end_writing: Callable[[], object]) -> None:
+        while self._unsent or not self._closed:
+            if not self._unsent:
+                await self._idle_writer.park()
+                continue
+            await trio.lowlevel.wait_writable(self._writer)
+            data = self._unsent.popleft()
+            if rest := data[self._write(data) :]:
+                self._unsent.appendleft(rest)
+        with suppress(OSError):
+            end_writing()

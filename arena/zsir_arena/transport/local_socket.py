@@ -1,0 +1,68 @@
+"""A socket file for one launched bot, over which each message goes behind its length."""
+
+import socket
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+import trio
+from google.protobuf.message import DecodeError
+
+from zsir.v1 import referee_pb2 as pb
+from zsir.wire import LENGTH_BYTES
+from zsir_arena.transport.link import LARGEST_MESSAGE, Refusal, Status
+from zsir_arena.transport.local_link import LocalLink
+from zsir_arena.transport.router import Router
+from zsir_arena.transport.session import Session
+
+
+class LocalSocket:
+    """It takes one connection, and its file is then removed."""
+
+    def __init__(self) -> None:
+        with ExitStack() as made:
+            # Not under TMPDIR, which may be too long for a socket's path.
+            self.path = Path(made.enter_context(tempfile.TemporaryDirectory(dir="/tmp")), "bot")
+            self._listener = made.enter_context(socket.socket(socket.AF_UNIX))
+            self._listener.bind(str(self.path))
+            self.path.chmod(0o666)  # for the sandbox's user; its folder keeps everyone else out
+            self._listener.listen(1)
+            self.close = made.pop_all().close
+
+    async def serve(self, router: Router, session: Session) -> None:
+        with closing(self):
+            await trio.lowlevel.wait_readable(self._listener)
+            connection, _ = self._listener.accept()
+        connection.setblocking(False)
+        with connection, open(connection.fileno(), "r+b", 0, closefd=False) as stream:
+            link = LocalLink(router, session, _BehindLengths(), stream, stream)
+            await link.run(partial(connection.shutdown, socket.SHUT_WR))
+
+
+class _BehindLengths:
+    def __init__(self) -> None:
+        self._unread = bytearray()
+
+    def encode(self, message: bytes) -> bytes:
+        return len(message).to_bytes(LENGTH_BYTES) + message
+
+    def decode(self, chunk: bytes) -> Iterator[pb.PlayRequest]:
+        unread = self._unread
+        unread += chunk
+        while len(unread) >= LENGTH_BYTES:
+            if (length := int.from_bytes(unread[:LENGTH_BYTES])) > LARGEST_MESSAGE:
+                raise Refusal(Status.RESOURCE_EXHAUSTED, "gave a message's length as over 4 MiB")
+            if len(unread) < (end := LENGTH_BYTES + length):
+                return
+            try:
+                message = pb.PlayRequest.FromString(bytes(unread[LENGTH_BYTES:end]))
+            except DecodeError:
+                reason = "sent bytes that are not a PlayRequest"
+                raise Refusal(Status.INVALID_ARGUMENT, reason) from None
+            del unread[:end]
+            yield message
+
+    def refused(self) -> str:
+        return ""
