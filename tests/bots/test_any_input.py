@@ -8,7 +8,7 @@ from io import BytesIO
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import zsir_arena
@@ -161,6 +161,8 @@ def edited(draw):
 
 @fuzzing
 @given(damaged(json.dumps(RECORD).encode()) | edited())
+@example(content=json.dumps(RECORD | {"clock": {"move_time_ms": -1, "reserve_ms": 1}}).encode())
+@example(content=json.dumps(RECORD | {"random_seeds": [2**32, 0]}).encode())
 def test_records(here, content):
     Path("m").write_bytes(content)
     with suppress(ArenaError):

@@ -43,6 +43,11 @@ class RecordedMatch:
         deals = self.record["deals"]
         match = Match(self.players, self.target, deals[0]["leader"])
         seeds = self.random_seeds or [0] * self.players
+        if not all(0 <= number < 2**32 for number in (*seeds, *(self.clock or {}).values())):
+            bad = BadRecord(
+                'to deal it again, "clock" and "random_seeds" must fit 32 bits unsigned'
+            )
+            raise bad.at(*self._place)
         return Dealer(match, self.id, [cards(deal["deck"]) for deal in deals], seeds)
 
     def turns(self) -> Iterator[tuple[View, Move]]:
