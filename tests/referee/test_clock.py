@@ -43,6 +43,15 @@ def test_a_frozen_referee_forfeits_no_launched_bot(start_zsir, way):
     assert arena.finish().json["forfeits"] == [0, 0]
 
 
+def test_loading_is_off_the_clock(zsir, transport):
+    write_bot("slow.py", top="time.sleep(3)", act="if first: print(view.move_time, view.reserve)")
+    run = zsir(
+        "match", "slow.py", "random", "--matches=1", "--move-time=100ms", "--reserve=2s", "--json"
+    )
+    assert run.endings == ["played"]
+    assert run.log("slow") == "0.1 2.0\n"
+
+
 def test_a_late_answer_never_counts_for_a_later_turn(start_zsir):
     arena = start_zsir(
         "match", "remote", "random", "--matches=2", "--move-time=1s", "--reserve=0", "--json"

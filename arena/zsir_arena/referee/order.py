@@ -4,7 +4,7 @@ Short matches finish first. Counting them as they came would bias a run that is 
 """
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import trio
 
@@ -12,6 +12,20 @@ import trio
 MOST_UNREPORTED = 4096
 
 _Result = TypeVar("_Result")
+_Result_contra = TypeVar("_Result_contra", contravariant=True)
+
+
+class Source(Protocol[_Result_contra]):
+    """What a table needs of an order."""
+
+    @property
+    def all_taken(self) -> bool: ...
+
+    def take(self, most: int) -> range: ...
+
+    async def wait_for_room(self) -> None: ...
+
+    def finish(self, number: int, result: _Result_contra) -> None: ...
 
 
 class Order(Generic[_Result]):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import trio
 
 from zsir_arena.referee.match import MatchSettings, Result
-from zsir_arena.referee.order import Order
+from zsir_arena.referee.order import Order, Source
 from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.table import BatchSize, Table
 
@@ -30,7 +30,7 @@ async def play_series(
 
 async def play_tables(
     tables: Sequence[Sequence[Seat]],
-    order: Order[Result],
+    order: Source[Result],
     settings: MatchSettings,
     say: Callable[[str], None],
 ) -> None:

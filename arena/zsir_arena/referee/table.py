@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
-from zsir_arena.referee.order import Order
+from zsir_arena.referee.order import Source
 from zsir_arena.referee.seat import Fault, Seat
 from zsir_arena.text import count
 
@@ -52,7 +52,7 @@ class Table:
         seats: Sequence[Seat],
         sizes: Sequence[BatchSize],
         settings: MatchSettings,
-        order: Order[Result],
+        order: Source[Result],
         say: Callable[[str], None],
     ) -> None:
         self._seats = seats

@@ -39,8 +39,8 @@ _FORFEITS_TOLD = 3
 # Past either of these, each table gets a referee process, which takes about a second to start.
 _MANY_MATCHES = 2500
 _TABLES_FOR_ONE_REFEREE = 4
-# Batches help when the run is a long one, and much of a move's time is its messages, which alone
-# take 1 to 3 ms.
+# Batches help when the run is a long one, and much of a move's time is its messages, which over
+# gRPC take 1 to 3 ms.
 _QUICK_MOVE_SECONDS = 0.004
 _LONG_RUN_SECONDS = 3.0
 
@@ -158,15 +158,16 @@ class _MatchRun:
         reserve = {
             n: {"matches": on_reserve[n], "most_seconds": most_ms[n] / 1000} for n in tally.seats
         }
-        share: Any = adjusted and {
-            "win_share": adjusted.share,
-            "win_interval": [*adjusted.interval],
-        }
-        test: Any = sprt and {
-            "llr": sprt.llr(score),
-            "bounds": [*sprt.bounds],
-            "verdict": sprt.verdict(score),
-        }
+        share: dict[str, Any] | None = None
+        if adjusted:
+            share = {"win_share": adjusted.share, "win_interval": list(adjusted.interval)}
+        test: dict[str, Any] | None = None
+        if sprt:
+            test = {
+                "llr": sprt.llr(score),
+                "bounds": list(sprt.bounds),
+                "verdict": sprt.verdict(score),
+            }
         return MatchSummary(
             names=tally.names,
             matches=score.matches,
@@ -206,13 +207,7 @@ class _MatchRun:
             ):
                 self._seats = seating.seat(self._bots, options[0])
                 if tables > 1 and worth_it and address is LOOPBACK:
-                    from zsir_arena.workers.shared_series import play_series_together
-
-                    others = [*sandboxes, *[None] * tables][1:tables]
-                    series = self._bots, self.files.logs, self._matches, self.settings
-                    await play_series_together(
-                        self._seats, others, *series, self._batch, self._take
-                    )
+                    await self._play_with_other_referees(tables - 1, sandboxes[1:])
                 else:
                     here = [self._seats, *(seating.seat(self._bots, own) for own in options[1:])]
                     await play_series(here, range(self._matches), self.settings, self._take, say)
@@ -237,6 +232,23 @@ class _MatchRun:
         if wanted:
             matches = self.tally.score.matches
             self.adjusted = run_to_end(partial(luck.adjust, self.files.records, matches))
+
+    async def _play_with_other_referees(self, more: int, sandboxes: "Sequence[BuildCache]") -> None:
+        from zsir_arena.bots.cache import BuildCache
+        from zsir_arena.workers.shared_series import play_series_together
+
+        logs = self.files.logs
+        others = sandboxes or [BuildCache(logs)] * more
+        await play_series_together(
+            self._seats,
+            others,
+            self._bots,
+            logs,
+            self._matches,
+            self.settings,
+            self._batch,
+            self._take,
+        )
 
     def _take(self, result: Result) -> None:
         record, tally = result.record, self.tally

@@ -21,19 +21,19 @@ from zsir_arena.referee.series import Enough, play_tables
 from zsir_arena.text import say
 from zsir_arena.transport.address import LOOPBACK
 from zsir_arena.workers.jobs import Report
-from zsir_arena.workers.pool import LocalPool
+from zsir_arena.workers.pool import Worker
 
 _NEXT, _STOP, _ROOM = range(3)
 
 
-class SharedOrder(Order[Result]):
+class SharedOrder:
     """Match numbers from a counter in a file that all referees map. Results pass straight on."""
 
     def __init__(self, path: Path, report: Report) -> None:
         with path.open("r+b") as file:
             self.numbers = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         self._lock = FileLock(path.with_suffix(".lock"))
-        super().__init__(range(0), report)
+        self._report = report
 
     @property
     def all_taken(self) -> bool:
@@ -76,7 +76,7 @@ class JoinSeries:
 
 async def play_series_together(
     seats: Sequence[Seat],
-    others: Sequence[BuildCache | None],
+    others: Sequence[BuildCache],
     bots: Sequence[Program],
     logs: Path,
     matches: int,
@@ -84,7 +84,7 @@ async def play_series_together(
     batches: bool,
     report: Report,
 ) -> None:
-    """As `play_series`, with one table here and one in a worker for each of `others`' sandboxes."""
+    """As `play_series`, with one table here and one in a worker for each of `others`."""
     ahead = MOST_UNREPORTED * max(1, len(others) // 4)
 
     def report_in_order(result: Result) -> None:
@@ -98,9 +98,12 @@ async def play_series_together(
             shared.numbers[_STOP] = 0  # the tables finish what they have, which is not reported
 
     async def add_table(number: int, cache: BuildCache) -> None:
-        async with LocalPool([cache], str.encode) as pool:  # whose bots need no snapshots
-            job = JoinSeries(bots, settings, path, logs / f"table-{number}", batches)
-            await pool.run(job, collect)
+        worker = Worker(cache)
+        job = JoinSeries(bots, settings, path, logs / f"table-{number}", batches)
+        try:
+            await worker.run(job, collect)
+        finally:
+            await worker.stop()
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "order")
@@ -109,5 +112,5 @@ async def play_series_together(
         with closing(shared):
             async with trio.open_nursery() as nursery:
                 for number, cache in enumerate(others, 2):
-                    nursery.start_soon(add_table, number, cache or BuildCache(logs))
+                    nursery.start_soon(add_table, number, cache)
                 await play_tables([seats], shared, settings, say)
