@@ -1,6 +1,5 @@
 #include "json.h"
 
-#include <ctype.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,129 +18,125 @@ static void *resize(void *memory, size_t size) {
     return memory;
 }
 
-// A string that grows.
-typedef struct {
-    char *bytes;
-    size_t length, capacity;
-} Text;
-
-static void append(Text *text, int byte) {
-    if (text->length == text->capacity) {
-        text->capacity = 2 * text->capacity + 16;
-        text->bytes = resize(text->bytes, text->capacity);
-    }
-    text->bytes[text->length++] = (char)byte;
+// Gives NULL at the end of the input. The line lasts until the next one is read.
+static char *read_line(FILE *in) {
+    static char *line;
+    static size_t capacity;
+    size_t length = 0;
+    do {
+        if (capacity - length < 2) line = resize(line, capacity = 2 * capacity + 4096);
+        if (!fgets(line + length, (int)(capacity - length), in)) return length ? line : NULL;
+        length += strlen(line + length);
+    } while (length == 0 || line[length - 1] != '\n');
+    return line;
 }
 
-static void append_utf8(Text *text, long code) {
-    static const int lead[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    append(text, lead[more] | (int)(code >> 6 * more));
-    while (more--) append(text, 0x80 | (int)(code >> 6 * more & 0x3F));
+// From here on, *at is the next character of the line, and each function moves it on.
+
+// Skips white space, and then takes this character if it comes next.
+static bool accept(char **at, char c) {
+    while (**at == ' ' || **at == '\t' || **at == '\r' || **at == '\n') ++*at;
+    if (**at != c) return false;
+    ++*at;
+    return true;
 }
 
-// Skips white space, and tells what comes next.
-static int peek(FILE *in) {
-    int c = getc(in);
-    while (isspace(c)) c = getc(in);
-    return ungetc(c, in);
+static bool accept_word(char **at, const char *word) {
+    if (**at != *word || strncmp(*at, word, strlen(word)) != 0) return false;
+    *at += strlen(word);
+    return true;
 }
 
-// Takes this character if it comes next.
-static bool accept(FILE *in, int c) {
-    return peek(in) == c && getc(in) == c;
-}
-
-static long read_hex(FILE *in) {
+static long read_hex(char **at) {
     char digits[5] = "";
-    require(fread(digits, 1, 4, in) == 4 && strspn(digits, "0123456789abcdefABCDEF") == 4,
-            "bad \\u escape");
+    require(strspn(*at, "0123456789abcdefABCDEF") >= 4, "bad \\u escape");
+    memcpy(digits, *at, 4);
+    *at += 4;
     return strtol(digits, NULL, 16);
 }
 
 // Reads what follows a backslash, and gives the character that it stands for.
-static long read_escape(FILE *in) {
+static long read_escape(char **at) {
     static const char names[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    int c = getc(in);
-    if (c != 'u') {
-        const char *name = memchr(names, c, sizeof names - 1);
+    if (!accept_word(at, "u")) {
+        const char *name = memchr(names, *(*at)++, sizeof names - 1);
         require(name, "unknown escape");
         return meanings[name - names];
     }
-    long code = read_hex(in);
+    long code = read_hex(at);
     if (code < 0xD800 || code > 0xDBFF) return code;
-    require(getc(in) == '\\' && getc(in) == 'u', "half a surrogate pair");
-    return 0x10000 + ((code & 0x3FF) << 10 | (read_hex(in) & 0x3FF));
+    require(accept_word(at, "\\u"), "half a surrogate pair");
+    return 0x10000 + ((code & 0x3FF) << 10 | (read_hex(at) & 0x3FF));
 }
 
-static char *read_string(FILE *in) {
-    require(accept(in, '"'), "expected a string");
-    Text text = {0};
-    for (int c; (c = getc(in)) != '"';) {
+static char *write_utf8(char *out, long code) {
+    static const int lead[] = {0x00, 0xC0, 0xE0, 0xF0};
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *out++ = (char)(lead[more] | code >> 6 * more);
+    while (more--) *out++ = (char)(0x80 | (code >> 6 * more & 0x3F));
+    return out;
+}
+
+// Reads what follows a quote. The text stays in the line, as an escape only ever shrinks.
+static char *read_string(char **at) {
+    char *text = *at, *out = text;
+    for (unsigned char c; (c = (unsigned char)*(*at)++) != '"';) {
         require(c >= ' ', "unfinished string");
-        if (c == '\\') append_utf8(&text, read_escape(in));
-        else append(&text, c);
+        if (c == '\\') out = write_utf8(out, read_escape(at));
+        else *out++ = (char)c;
     }
-    append(&text, '\0');
-    return text.bytes;
+    *out = '\0';
+    return text;
 }
 
 // Reads a number, true, false or null.
-static double read_word(FILE *in) {
-    Text word = {0};
-    int c;
-    while (isalnum(c = getc(in)) || c == '+' || c == '-' || c == '.') append(&word, c);
-    ungetc(c, in);
-    append(&word, '\0');
-
-    double number = strcmp(word.bytes, "true") == 0;
-    if (!number && strcmp(word.bytes, "false") != 0 && strcmp(word.bytes, "null") != 0) {
-        char *end;
-        number = strtod(word.bytes, &end);
-        require(end != word.bytes && *end == '\0', "expected a value");
-    }
-    free(word.bytes);
+static double read_word(char **at) {
+    if (accept_word(at, "true")) return 1;
+    if (accept_word(at, "false") || accept_word(at, "null")) return 0;
+    char *start = *at;
+    double number = strtod(start, at);
+    require(*at != start, "expected a value");
     return number;
 }
 
-static Json *read_value(FILE *in, int depth);
+static Json *read_value(char **at, int depth);
 
 // Reads the items of an object or array, up to its closing bracket, and gives the first.
-static Json *read_items(FILE *in, int close, int depth) {
+static Json *read_items(char **at, char close, int depth) {
     require(depth < MAX_DEPTH, "nested too deeply");
-    if (accept(in, close)) return NULL;
+    if (accept(at, close)) return NULL;
     Json *first, **link = &first;
     do {
-        char *key = close == '}' ? read_string(in) : NULL;
-        require(!key || accept(in, ':'), "expected a colon");
-        *link = read_value(in, depth + 1);
+        require(close != '}' || accept(at, '"'), "expected a key");
+        char *key = close == '}' ? read_string(at) : NULL;
+        require(!key || accept(at, ':'), "expected a colon");
+        *link = read_value(at, depth + 1);
         (*link)->key = key;
         link = &(*link)->next;
-    } while (accept(in, ','));
-    require(accept(in, close), "expected a comma or a closing bracket");
+    } while (accept(at, ','));
+    require(accept(at, close), "expected a comma or a closing bracket");
     return first;
 }
 
-static Json *read_value(FILE *in, int depth) {
+static Json *read_value(char **at, int depth) {
     Json *json = resize(NULL, sizeof *json);
     *json = (Json){0};
-    if (accept(in, '{')) json->first = read_items(in, '}', depth);
-    else if (accept(in, '[')) json->first = read_items(in, ']', depth);
-    else if (peek(in) == '"') json->string = read_string(in);
-    else json->number = read_word(in);
+    if (accept(at, '{')) json->first = read_items(at, '}', depth);
+    else if (accept(at, '[')) json->first = read_items(at, ']', depth);
+    else if (accept(at, '"')) json->string = read_string(at);
+    else json->number = read_word(at);
     return json;
 }
 
 Json *json_read(FILE *in) {
-    return peek(in) == EOF ? NULL : read_value(in, 0);
+    char *at = read_line(in);
+    return at ? read_value(&at, 0) : NULL;
 }
 
 void json_free(Json *json) {
     while (json) {
         Json *next = json->next;
         json_free(json->first);
-        free(json->key);
-        free(json->string);
         free(json);
         json = next;
     }

@@ -13,7 +13,7 @@ typedef struct Json {
     struct Json *next;  // the item after it
 } Json;
 
-// Reads one value, and never waits for more after an object's "}". NULL at the end of the input.
+// Reads the value on the next line, or NULL at the end. Its strings last until the next call.
 Json *json_read(FILE *in);
 void json_free(Json *json);
 

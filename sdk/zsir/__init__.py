@@ -10,9 +10,9 @@ if __name__ == "__main__":
 """
 
 from zsir.cards import DECK, PASS, Call, Card, Move, Rank, Suit
-from zsir.client import params, run
+from zsir.client import run
 from zsir.evaluation import Evaluation, evaluate
-from zsir.player import Bot, batched
+from zsir.player import Bot, batched, params
 from zsir.rules import Deal, IllegalMove, Match, Trick
 from zsir.testing import position
 from zsir.view import DealResult, MatchResult, Play, Said, View

@@ -1,14 +1,13 @@
 """`zsir.run`: plays a bot for the referee that its environment names."""
 
 import hashlib
-import json
 import os
 import socket
 import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from zsir.channel import open_channel
 from zsir.connection import Connection, Refused
@@ -18,9 +17,6 @@ from zsir.wire import LENGTH_BYTES, PROTOCOL_VERSION
 
 if TYPE_CHECKING:
     import grpc
-
-params: dict[str, Any] = json.loads(os.environ.get("ZSIR_PARAMS") or "{}")
-"""The bot's parameters, from its bot.toml and the command line."""
 
 # A launched bot, whose arena will not come back, gives up after 30 s. Any other waits ten minutes,
 # since a ladder may be restarting.
@@ -79,25 +75,18 @@ def _open_local_socket() -> socket.socket | None:
 
 def _play_locally(local: socket.socket, hello: pb.Hello, player: Player) -> None:
     """Until the referee closes it. There is no dialling again."""
-    reply: pb.PlayRequest | None = pb.PlayRequest(hello=hello)
+    reply: bytes | None = pb.PlayRequest(hello=hello).SerializeToString()
     with local, open(local.fileno(), "rb", closefd=False) as stream:
         while True:
             try:
                 if reply:
-                    data = reply.SerializeToString()
-                    local.sendall(len(data).to_bytes(LENGTH_BYTES) + data)
+                    local.sendall(len(reply).to_bytes(LENGTH_BYTES) + reply)
                 length = int.from_bytes(stream.read(LENGTH_BYTES))
                 if not length or len(data := stream.read(length)) < length:
                     return
             except ConnectionError:
                 return
-            reply = _reply(player, pb.PlayResponse.FromString(data))
-
-
-def _reply(player: Player, message: pb.PlayResponse) -> pb.PlayRequest | None:
-    if message.HasField("welcome"):
-        params.update(json.loads(message.welcome.params_json or "{}"))
-    return player.reply(message)
+            reply = player.reply(pb.PlayResponse.FromString(data))
 
 
 def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
@@ -114,7 +103,7 @@ def _stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
     try:
         with closing(connection.messages(broke)) as messages:
             for message in messages:
-                if reply := _reply(player, message):
+                if reply := player.reply(message):
                     connection.send(reply)
     except Refused as refusal:
         sys.exit(f"zsir: the referee at {address} ended the stream: {refusal.error.details()}")

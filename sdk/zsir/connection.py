@@ -31,11 +31,12 @@ class Connection:
         """On the present stream."""
         self._dial = dial
         self._hello = hello
-        self._outbox: queue.SimpleQueue[pb.PlayRequest | None] = queue.SimpleQueue()
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._stream: Any = None
         self._closed = threading.Event()
 
-    def send(self, message: pb.PlayRequest) -> None:
+    def send(self, message: bytes) -> None:
+        """An encoded `PlayRequest`."""
         self._outbox.put(message)
 
     def close(self) -> None:
@@ -55,12 +56,12 @@ class Connection:
         failures = 0
         while not self._closed.is_set():
             outbox = self._outbox = queue.SimpleQueue()
-            outbox.put(pb.PlayRequest(hello=self._hello))
+            outbox.put(pb.PlayRequest(hello=self._hello).SerializeToString())
             with self._dial() as channel:
                 import grpc  # only now, since `open_channel` sets it up
 
-                play = channel.stream_stream(
-                    f"/{SERVICE}/Play", pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+                play: grpc.StreamStreamMultiCallable[bytes, pb.PlayResponse] = (
+                    channel.stream_stream(f"/{SERVICE}/Play", None, pb.PlayResponse.FromString)
                 )
                 self._stream = play(iter(outbox.get, None))
                 try:

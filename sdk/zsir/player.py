@@ -1,15 +1,22 @@
 """The bot's half of the conversation with the referee, free of I/O."""
 
+import json
+import os
 import sys
-import traceback
 from collections.abc import Callable, Iterable
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from zsir.cards import Move
-from zsir.pieces import Pieces, fields
+from zsir.pieces import Pieces, fields, header
 from zsir.v1 import referee_pb2 as pb
 from zsir.view import DealResult, MatchResult, View
 from zsir.wire import CALL_TO_WIRE, ERROR_LIMIT, NOTE_LIMIT
+
+params: dict[str, Any] = json.loads(os.environ.get("ZSIR_PARAMS") or "{}")
+"""The bot's parameters, from its bot.toml and the command line."""
+
+_READY = pb.PlayRequest(ready=pb.Ready()).SerializeToString()
+_ANSWER = header(pb.PlayRequest, "answer")
 
 
 class Actor(Protocol):
@@ -59,7 +66,8 @@ class Player:
         self._bot = bot
         self.remembers = isinstance(bot, type)
         self._session_id = ""
-        self._answered = pb.PlayRequest()
+        self._number, self._answered = 0, b""
+        self._numbered = pb.Answer()
         self._begin_match()
 
     def _begin_match(self) -> None:
@@ -72,12 +80,16 @@ class Player:
         else:
             self._act = self._bot
 
-    def reply(self, message: pb.PlayResponse) -> pb.PlayRequest | None:
+    def reply(self, message: pb.PlayResponse) -> bytes | None:
+        """An encoded `PlayRequest`, if one is due."""
         match message.WhichOneof("kind"):
             case "question":
+                question = message.question
                 # A question asked again after a reconnection must not make the bot act twice.
-                if message.question.number != self._answered.answer.number:
-                    self._answered = self._answer(message.question)
+                if (number := question.number) != self._number:
+                    self._numbered.number = self._number = number
+                    answer = self._numbered.SerializeToString() + self._choices(question.turns[:])
+                    self._answered = _ANSWER[len(answer)] + answer
                 return self._answered
             case "deal_end":
                 self._hook("deal_over", DealResult(message.deal_end))
@@ -88,32 +100,31 @@ class Player:
                     print(f"zsir: match {result.match_id}: {result.reason}", file=sys.stderr)
                 self._hook("match_over", result)
                 self._begin_match()
-                return pb.PlayRequest(ready=pb.Ready())
+                return _READY
             case "welcome":
                 if message.welcome.session_id != self._session_id:  # its questions count afresh
-                    self._session_id = message.welcome.session_id
-                    self._answered = pb.PlayRequest()
-                return pb.PlayRequest(ready=pb.Ready())
+                    self._session_id, self._number = message.welcome.session_id, 0
+                params.update(json.loads(message.welcome.params_json or "{}"))
+                return _READY
         return None
 
     def choose(self, view: View) -> Move:
         """The bot's move. Its errors pass through."""
         if self._instance is not None:
-            if self._match_id not in (None, view.match_id):
+            if (match_id := view.match_id) != self._match_id and self._match_id is not None:
                 self._begin_match()  # the last match's end was lost with a connection
-            self._match_id = view.match_id
+            self._match_id = match_id
         move = self._act(view)
         return move if isinstance(move, Move) else _as_move(move, view)
 
-    def _choose_together(self, question: pb.Question) -> list[Move] | None:
-        if isinstance(self._bot, Batched) and len(question.turns) > 1:
-            try:
-                return self._bot.choose_all(list(map(View, question.turns)))
-            except Exception:
-                # If one turn is at fault, it alone forfeits. If only batches are, the bot must
-                # fail here, so that the referee says so and stops sending them.
-                if not any(map(self._fails, question.turns)):
-                    raise
+    def _choose_together(self, bot: Batched, turns: list[pb.Turn]) -> list[Move] | None:
+        try:
+            return bot.choose_all(list(map(View, turns)))
+        except Exception:
+            # If one turn is at fault, it alone forfeits. If only batches are, the bot must fail
+            # here, so that the referee says so and stops sending them.
+            if not any(map(self._fails, turns)):
+                raise
         return None
 
     def _fails(self, turn: pb.Turn) -> bool:
@@ -123,11 +134,15 @@ class Player:
             return True
         return False
 
-    def _answer(self, question: pb.Question) -> pb.PlayRequest:
-        choices, together = [], self._choose_together(question)
-        for place, turn in enumerate(question.turns):
+    def _choices(self, turns: list[pb.Turn]) -> bytes:
+        """As the fields of an `Answer`."""
+        choices: list[bytes] = []
+        together = None
+        if len(turns) > 1 and isinstance(self._bot, Batched):
+            together = self._choose_together(self._bot, turns)
+        for turn in turns:
             try:
-                move = together[place] if together else self.choose(View(turn))
+                move = together[len(choices)] if together else self.choose(View(turn))
             except Exception as error:
                 failure = pb.Choice(error=_report(error))
                 choices.append(pb.Answer(choices=[failure]).SerializeToString())
@@ -135,9 +150,7 @@ class Player:
                 choices.append(
                     _choice(move).SerializeToString() if move.note else _CHOICE[move.notation]
                 )
-        reply = pb.PlayRequest(answer=pb.Answer(number=question.number))
-        reply.answer.MergeFromString(b"".join(choices))
-        return reply
+        return b"".join(choices)
 
     def _hook(self, name: str, result: DealResult | MatchResult) -> None:
         if hook := getattr(self._instance, name, None):
@@ -161,6 +174,8 @@ _CHOICE: Pieces[str] = fields(lambda notation: _choice(Move(notation)))
 
 def _report(error: Exception) -> str:
     """Print the traceback from the bot's own code onward, and return as much as may be sent."""
+    import traceback  # slow to load
+
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next

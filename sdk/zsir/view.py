@@ -14,6 +14,7 @@ from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CARD_FROM_WIRE, ENDING_FROM_WIRE, MOVE_FROM_WIRE, Ending, read_trick
 
 _Message = TypeVar("_Message", pb.Turn, pb.DealEnd, pb.MatchEnd)
+_card, _move = CARD_FROM_WIRE.__getitem__, MOVE_FROM_WIRE.__getitem__
 
 
 class Play(NamedTuple):
@@ -73,7 +74,7 @@ class _Seated(Generic[_Message]):
     @property
     def tricks(self) -> list[Trick]:
         """The finished tricks of this deal, oldest first."""
-        return [read_trick(trick) for trick in self._message.table.tricks]
+        return [read_trick(trick) for trick in self._message.table.tricks[:]]
 
     @property
     def plays(self) -> list[Play]:
@@ -97,12 +98,12 @@ class _Seated(Generic[_Message]):
     @property
     def card_points(self) -> list[int]:
         """By side, from this deal's finished tricks."""
-        return list(self._message.table.card_points)
+        return self._message.table.card_points[:]
 
     @property
     def game_points(self) -> list[int]:
         """By side, in this match so far."""
-        return list(self._message.table.game_points)
+        return self._message.table.game_points[:]
 
 
 class View(_Seated[pb.Turn]):
@@ -112,7 +113,7 @@ class View(_Seated[pb.Turn]):
 
     @property
     def hand(self) -> list[Card]:
-        return [CARD_FROM_WIRE[card] for card in self._message.hand[:]]
+        return [*map(_card, self._message.hand[:])]
 
     @property
     def legal(self) -> list[Move]:
@@ -121,7 +122,7 @@ class View(_Seated[pb.Turn]):
         These are your whole hand, unless you led the trick and an opponent holds it. Then they are
         your capturing cards, if any, and last `PASS`.
         """
-        return [MOVE_FROM_WIRE[move] for move in self._message.legal[:]]
+        return [*map(_move, self._message.legal[:])]
 
     @property
     def move_number(self) -> int:
@@ -143,8 +144,8 @@ class View(_Seated[pb.Turn]):
     def unseen(self) -> list[Card]:
         """The cards in other hands and in the stock, sorted."""
         table = self._message.table
-        seen = {play.move for trick in (*table.tricks, table.trick) for play in trick.plays}
-        seen.update(self._message.hand)
+        seen = {play.move for trick in (*table.tricks[:], table.trick) for play in trick.plays[:]}
+        seen.update(self._message.hand[:])
         return [card for card in DECK if card not in seen]
 
     @property
@@ -166,7 +167,8 @@ class View(_Seated[pb.Turn]):
     def rng(self) -> Random:
         """Randomness that is the same whenever this turn is repeated."""
         if self._rng is None:
-            turn, table = self._message, self._message.table
+            turn = self._message
+            table = turn.table
             self._rng = TurnRandom(
                 turn.random_seed << 32 | table.deal_number << 16 | table.move_number
             )

@@ -37,7 +37,7 @@ MOVE_FROM_WIRE: dict[str, Move] = {str(move): move for move in (*DECK, PASS)}
 
 def read_trick(trick: pb.Trick) -> Trick:
     moves = []
-    for play in trick.plays:
+    for play in trick.plays[:]:
         move = MOVE_FROM_WIRE[play.move]
         moves.append(move.with_call(CALL_FROM_WIRE.get(play.call)) if play.call else move)
     return Trick(trick.leader, tuple(moves), trick.holder, trick.points)

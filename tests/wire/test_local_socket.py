@@ -117,7 +117,7 @@ async def test_the_referees_work_for_another_table_is_not_charged(seated, nurser
         time.sleep(1)  # noqa: ASYNC251
 
     nursery.start_soon(answer_and_hold_up_the_referee)
-    assert (await session.ask([b""], 0.5)).seconds < 0.5
+    assert (await session.ask([b""], 0.5))[1] < 0.5
 
 
 async def test_a_bots_own_time_is_charged(seated, nursery):
@@ -128,4 +128,4 @@ async def test_a_bots_own_time_is_charged(seated, nursery):
         bot.sendall(framed(answer={"number": 1, "choices": [{"move": "7a"}]}))
 
     nursery.start_soon(trio.to_thread.run_sync, think)
-    assert (await session.ask([b""], 60)).seconds > 0.1
+    assert (await session.ask([b""], 60))[1] > 0.1

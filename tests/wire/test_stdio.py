@@ -13,7 +13,7 @@ from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena import system
-from zsir_arena.transport.json_lines import as_json
+from zsir_arena.transport.json_writer import as_json, encoded_as_json
 
 
 @pytest.mark.parametrize("stateless", [False, True])
@@ -69,6 +69,8 @@ def test_our_json_is_protobufs():
     for message in messages:
         wanted = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
         assert json.loads(as_json(message)) == wanted
+        write = encoded_as_json(message.DESCRIPTOR)
+        assert json.loads(write(message.SerializeToString())) == wanted
 
 
 def test_pipes_passed_through_sockets_as_on_windows(zsir, monkeypatch):

@@ -31,7 +31,7 @@ from zsir_arena.referee.seat import Choice, Fault, Reply
 from zsir_arena.stats.think_times import ThinkTimes
 from zsir_arena.text import duration
 from zsir_arena.transport.address import listen_address
-from zsir_arena.transport.json_lines import as_json
+from zsir_arena.transport.json_writer import as_json
 from zsir_arena.workers.jobs import Report, worker_seating
 
 _BATCH = 12
@@ -114,10 +114,10 @@ class Checker:
     async def _ask(self, turns: list[bytes], seconds: float) -> Reply:
         shown = as_json(pb.Turn.FromString(turns[0]))
         self._sent = f"{len(turns)} turns in one question" if turns[1:] else f"the turn {shown}"
-        reply = await self._bot.ask(turns, seconds)
+        choices, took = await self._bot.ask(turns, seconds)
         if len(turns) == 1:
-            self.think_times.add({int(reply.seconds * 1e6): 1})
-        return reply
+            self.think_times.add({int(took * 1e6): 1})
+        return choices, took
 
     def _match(self, situation: Situation) -> SoloMatch:
         self._matches += 1
@@ -141,9 +141,9 @@ class Checker:
                 continue
             try:
                 turn = dress(match.turn())
-                reply = await self._ask([turn], match.clock.allowance_seconds)
-                answered.append((turn, reply.choices[0]))
-                match.play(reply.choices[0], int(reply.seconds * 1e6))
+                (choice,), took = await self._ask([turn], match.clock.allowance_seconds)
+                answered.append((turn, choice))
+                match.play(choice, int(took * 1e6))
             except Fault as fault:
                 match.forfeit(fault)
                 raise
@@ -191,8 +191,8 @@ class Checker:
 
     async def _ask_again(self, answered: list[tuple[bytes, Choice]]) -> None:
         turns = [turn for turn, _ in answered]
-        reply = await self._ask(turns, self._clock.allowance_seconds * len(turns))
-        for (turn, alone), together in zip(answered, reply.choices, strict=True):
+        choices, _ = await self._ask(turns, self._clock.allowance_seconds * len(turns))
+        for (turn, alone), together in zip(answered, choices, strict=True):
             if alone[:2] != together[:2]:
                 self._sent = f"the turn {as_json(pb.Turn.FromString(turn))}"
                 said = [f"{move}/{call}" if call else move for move, call, *_ in (alone, together)]

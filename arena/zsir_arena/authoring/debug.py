@@ -124,12 +124,12 @@ async def _rerun(
         if match.to_move == seat and not (skipping and number != only):
             view = match.view
             try:
-                reply = await bot.ask([match.turn()], math.inf)
+                (choice,), took = await bot.ask([match.turn()], math.inf)
             except Fault as fault:
                 report(Rerun(view, then, fault, 0.0))
                 bot.dismiss()
                 return
-            report(Rerun(view, then, match.read(reply.choices[0]), reply.seconds))
+            report(Rerun(view, then, match.read(choice), took))
         if number == only:
             return
         if then:

@@ -68,9 +68,12 @@ class _Relay:
         self._leaving = True
         self._stay_a_little()
         if self._connection.welcomed:
-            self._connection.send(_LEAVE)
+            self._send(_LEAVE)
         elif self._match_id is None:
             self._staying.cancel()
+
+    def _send(self, message: pb.PlayRequest) -> None:
+        self._connection.send(message.SerializeToString())
 
     def _stay_a_little(self) -> None:
         if self._leaving:
@@ -126,11 +129,11 @@ class _Relay:
                     self._session_id, self._answered = welcome.session_id, _READY
                     await self._abandon_match()
                 say(f"{entrant.name} is connected. Ctrl-C leaves after the match.")
-                self._connection.send(_LEAVE if self._leaving else _READY)
+                self._send(_LEAVE if self._leaving else _READY)
             case "question":
                 if message.question.number != self._answered.answer.number:
                     self._answered = await self._answer(message.question)
-                self._connection.send(self._answered)
+                self._send(self._answered)
             case "deal_end" if remembers:
                 self._bot.announce(message)
             case "match_end":
@@ -141,7 +144,7 @@ class _Relay:
                 if remembers:
                     self._bot.announce(message)
                 await self._bot.prepare()
-                self._connection.send(_READY)
+                self._send(_READY)
 
     async def _answer(self, question: pb.Question) -> pb.PlayRequest:
         (turn,) = question.turns
@@ -150,9 +153,8 @@ class _Relay:
         self._match_id = turn.table.match_id
         try:
             seconds = (turn.move_time_ms + turn.reserve_ms) / 1000
-            ((move, call, note, error),) = (
-                await self._bot.ask([turn.SerializeToString()], seconds)
-            ).choices
+            choices, _ = await self._bot.ask([turn.SerializeToString()], seconds)
+            ((move, call, note, error),) = choices
         except Fault as fault:
             self._bot.dismiss()
             move, call, note, error = "", None, "", f"{fault.reason}\n{fault.detail}"

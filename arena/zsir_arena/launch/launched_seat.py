@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import (
     AbstractAsyncContextManager,
     ExitStack,
@@ -36,6 +36,7 @@ from zsir_arena.transport.session import READY_SECONDS
 EXIT_SECONDS = 2.0
 """For a bot to save its work at the end of a run."""
 _LAST_WORDS_SECONDS = _DISMISSAL_SECONDS = 0.2
+_NO_LOCK = nullcontext()
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ class LaunchOptions:
     may_hang: bool = True
     """Between matches, and be restarted. Where other bots wait for the table, it is an error."""
     spoken: type[Message] = pb.PlayResponse
-    loading: AbstractAsyncContextManager[object] = nullcontext()  # noqa: RUF009  # it has no state
+    loading: AbstractAsyncContextManager[object] = _NO_LOCK
     """Held while a bot starts."""
-    thinking: AbstractAsyncContextManager[object] = nullcontext()  # noqa: RUF009
+    thinking: AbstractAsyncContextManager[object] = _NO_LOCK
     """Held whenever it runs, where tables share cores. The wait for it is off the clock."""
 
 
@@ -128,6 +129,15 @@ class Launch:
                         await session.wait_until(lambda: not session.link)
                     session.fail(Fault(Ending.CRASH, f"it {self.exit}", log.last_output()))
                 nursery.cancel_scope.cancel()
+
+    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+        if not (running := self._running):
+            return await self.session.ask(turns, seconds)
+        running.resume()  # as `unpaused` does, which is too slow for every move
+        try:
+            return await self.session.ask(turns, seconds)
+        finally:
+            running.pause()
 
     @contextmanager
     def unpaused(self) -> Iterator[None]:
@@ -224,10 +234,14 @@ class LaunchedSeat:
         assert self._launch, "a seat is prepared before it is used"
         return self._launch
 
-    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+    def ask(self, turns: list[bytes], seconds: float) -> Awaitable[Reply]:
+        if self._options.thinking is not _NO_LOCK:
+            return self._ask_in_turn(turns, seconds)
+        return self._launched.ask(turns, seconds)
+
+    async def _ask_in_turn(self, turns: list[bytes], seconds: float) -> Reply:
         async with self._options.thinking:
-            with self._launched.unpaused():
-                return await self._launched.session.ask(turns, seconds)
+            return await self._launched.ask(turns, seconds)
 
     def announce(self, message: pb.PlayResponse) -> None:
         self._launched.session.announce(message)

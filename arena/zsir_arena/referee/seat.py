@@ -1,7 +1,8 @@
 """What the referee needs of whoever sits in a seat."""
 
+from collections.abc import Awaitable
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from zsir import Call, Ending
 from zsir.v1 import referee_pb2 as pb
@@ -25,11 +26,8 @@ class Fault(Exception):
 Choice = tuple[str, Call | None, str, str]
 """A move, call, note and error, as the bot gave them. A bare tuple, as there is one every move."""
 
-
-class Reply(NamedTuple):
-    choices: list[Choice]
-    """One for each turn of the question."""
-    seconds: float
+Reply = tuple[list[Choice], float]
+"""A choice for each turn of a question, and the seconds that they took."""
 
 
 class Seat(Protocol):
@@ -42,7 +40,7 @@ class Seat(Protocol):
     async def prepare(self) -> None:
         """Wait, off the clock, until the bot is ready; start it afresh if it was dismissed."""
 
-    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+    def ask(self, turns: list[bytes], seconds: float) -> Awaitable[Reply]:
         """Send these encoded turns. Raises `Fault` unless a well-formed answer comes in time."""
 
     def announce(self, message: pb.PlayResponse) -> None:

@@ -68,13 +68,33 @@ class Table:
         while self._open or not self._order.all_taken:
             if not self._open:
                 await self._order.wait_for_room()
-            # Only a bot with no memory can be restarted in the middle of a match.
-            if stateless or not self._open:
-                for seat in self._seats:
-                    await seat.prepare()
-                self._open_matches()
-            if self._open:
+            # Only a bot with no memory is ever restarted here in the middle of a match.
+            for seat in self._seats:
+                await seat.prepare()
+            self._open_matches()
+            if stateless and self._open:
                 await self._ask_next_seat()
+            elif self._open:
+                await self._play_out(*self._open.values())
+
+    async def _play_out(self, match: RefereedMatch) -> None:
+        """One turn a question. Most moves come this way, so it does nothing else."""
+        while not match.result:
+            seat = self._seats[match.to_move]
+            try:
+                (choice,), seconds = await seat.ask([match.turn()], match.clock.allowance_seconds)
+            except Fault as fault:
+                match.forfeit(fault)
+                seat.dismiss()
+                break
+            try:
+                match.play(choice, int(seconds * 1e6))
+            except Fault as fault:
+                match.forfeit(fault)
+                if not seat.takes_batches:  # a stateless bot has nothing to be spoiled
+                    seat.dismiss()
+        assert match.result
+        self._close(match, match.result)
 
     def _open_matches(self) -> None:
         # Open matches spread over the seats, and each seat's share should fill its batch.
@@ -98,7 +118,7 @@ class Table:
         alone = len(batch) == 1
         seconds = oldest.clock.allowance_seconds if alone else oldest.clock.move_seconds
         try:
-            reply = await seat.ask([match.turn() for match in batch], seconds)
+            choices, took = await seat.ask([match.turn() for match in batch], seconds)
         except Fault as fault:
             if alone:
                 self._close(oldest, oldest.forfeit(fault))
@@ -107,15 +127,13 @@ class Table:
             seat.dismiss()
             return
 
-        size.answered(len(batch), reply.seconds)
-        think_us = int(reply.seconds * 1e6 / len(batch))
-        for match, choice in zip(batch, reply.choices, strict=True):
+        size.answered(len(batch), took)
+        think_us = int(took * 1e6 / len(batch))
+        for match, choice in zip(batch, choices, strict=True):
             try:
                 match.play(choice, think_us)
             except Fault as fault:
                 match.forfeit(fault)
-                if not seat.takes_batches:  # a stateless bot has nothing to be spoiled
-                    seat.dismiss()
             if match.result:
                 self._close(match, match.result)
 

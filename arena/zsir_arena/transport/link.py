@@ -46,7 +46,8 @@ class MessageLimits:
     def sending(self, unread: int) -> None:
         if unread >= _MOST_UNREAD:
             raise Refusal(Status.RESOURCE_EXHAUSTED, "does not read the referee's messages")
-        self._credit = min(self._credit + 1, _MOST_UNASKED)
+        if self._credit < _MOST_UNASKED:
+            self._credit += 1
 
     def received(self) -> None:
         self._credit -= 1

@@ -3,11 +3,13 @@
 Nothing here blocks for long, so a bot that sends half a message or never reads holds up nobody.
 """
 
+import os
 import select
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from io import RawIOBase
+from time import perf_counter
 from typing import Protocol
 
 import trio
@@ -22,6 +24,11 @@ from zsir_arena.transport.session import Session
 
 _CHUNK = 64 * 1024
 _BRIEF_MS = 1
+# Waking a sleeping core costs more than a quick bot's move, so the referee stays awake this long.
+_SPIN_SECONDS = 0.0003
+# On a busy machine, to give way is to lose the core for milliseconds. It then sleeps for a while.
+_LOST_CORE_SECONDS = 0.002
+_SLEEPS_AFTER_LOSING_IT = 100
 
 
 class Framing(Protocol):
@@ -29,7 +36,7 @@ class Framing(Protocol):
 
     def encode(self, message: bytes) -> bytes: ...
 
-    def decode(self, chunk: bytes) -> Iterator[pb.PlayRequest | None]:
+    def decode(self, chunk: bytes) -> Iterable[pb.PlayRequest | None]:
         """The messages that this chunk completes, or None for a blank. The last chunk is empty."""
 
     def refused(self) -> str:
@@ -56,6 +63,8 @@ class LocalLink:
         self._idle_writer = trio.lowlevel.ParkingLot()
         self._reading = True
         self._closed = False
+        self._now = trio.lowlevel.current_clock().current_time
+        self._sleeps_owed = 0
         self._poll = select.poll() if hasattr(select, "poll") else None
         if self._poll:
             self._poll.register(reader, select.POLLIN)
@@ -71,21 +80,35 @@ class LocalLink:
 
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
         try:
-            self._limits.sending(unread=len(self._unsent))
+            self._limits.sending(len(self._unsent))
         except Refusal as refusal:
             self.close(refusal.status, refusal.reason)
         if self._closed:
             return
         data = self._framing.encode(message)
         if sent:
-            sent(trio.current_time())
+            sent(self._now())
         if (written := 0 if self._unsent else self._write(data)) < len(data):
             self._unsent.append(memoryview(data)[written:])
             self._idle_writer.unpark()
 
     def receive_briefly(self) -> None:
-        if self._poll and self._reading and self._poll.poll(_BRIEF_MS):
-            self._read(trio.current_time())
+        if not (self._poll and self._reading):
+            return
+        poll = self._poll.poll
+        if self._sleeps_owed:
+            self._sleeps_owed -= 1
+        else:
+            started = perf_counter()
+            while not (found := poll(0)) and perf_counter() - started < _SPIN_SECONDS:
+                os.sched_yield()
+            if perf_counter() - started > _LOST_CORE_SECONDS:
+                self._sleeps_owed = _SLEEPS_AFTER_LOSING_IT
+            if found:
+                self._read(self._now())
+                return
+        if poll(_BRIEF_MS):
+            self._read(self._now())
 
     def close(self, status: Status, reason: str = "", detail: str = "") -> None:
         if not self._closed:
@@ -102,22 +125,18 @@ class LocalLink:
         except OSError:
             chunk = b""
         try:
-            if chunk is not None and not self._closed:
-                self._deliver(chunk, at)
+            for message in () if chunk is None or self._closed else self._framing.decode(chunk):
+                self._limits.received()
+                if message and not self._closed:
+                    if message.HasField("hello"):  # nobody else could reach this link
+                        message.hello.token = self._session.token
+                    self._router.received(self, message, at)
         except Refusal as refusal:
             self._reading = False
             self.close(refusal.status, refusal.reason, self._framing.refused())
         if chunk == b"":
             self._reading = False
             self.close(Status.OK)
-
-    def _deliver(self, chunk: bytes, at: float) -> None:
-        for message in self._framing.decode(chunk):
-            self._limits.received()
-            if message and not self._closed:
-                if message.HasField("hello"):
-                    message.hello.token = self._session.token  # nobody else could reach this link
-                self._router.received(self, message, at)
 
     def _write(self, data: bytes | memoryview) -> int:
         try:

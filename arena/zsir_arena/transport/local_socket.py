@@ -2,7 +2,7 @@
 
 import socket
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -48,21 +48,29 @@ class _BehindLengths:
     def encode(self, message: bytes) -> bytes:
         return len(message).to_bytes(LENGTH_BYTES) + message
 
-    def decode(self, chunk: bytes) -> Iterator[pb.PlayRequest]:
+    def decode(self, chunk: bytes) -> Iterable[pb.PlayRequest]:
+        if not self._unread and int.from_bytes(chunk[:LENGTH_BYTES]) + LENGTH_BYTES == len(chunk):
+            return (_parse(chunk[LENGTH_BYTES:]),)  # as nearly always
+        self._unread += chunk
+        return self._whole_messages()
+
+    def _whole_messages(self) -> Iterator[pb.PlayRequest]:
         unread = self._unread
-        unread += chunk
         while len(unread) >= LENGTH_BYTES:
             if (length := int.from_bytes(unread[:LENGTH_BYTES])) > LARGEST_MESSAGE:
                 raise Refusal(Status.RESOURCE_EXHAUSTED, "gave a message's length as over 4 MiB")
             if len(unread) < (end := LENGTH_BYTES + length):
                 return
-            try:
-                message = pb.PlayRequest.FromString(bytes(unread[LENGTH_BYTES:end]))
-            except DecodeError:
-                reason = "sent bytes that are not a PlayRequest"
-                raise Refusal(Status.INVALID_ARGUMENT, reason) from None
+            message = _parse(bytes(unread[LENGTH_BYTES:end]))
             del unread[:end]
             yield message
 
     def refused(self) -> str:
         return ""
+
+
+def _parse(data: bytes) -> pb.PlayRequest:
+    try:
+        return pb.PlayRequest.FromString(data)
+    except DecodeError:
+        raise Refusal(Status.INVALID_ARGUMENT, "sent bytes that are not a PlayRequest") from None

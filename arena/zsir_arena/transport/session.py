@@ -3,7 +3,6 @@
 import json
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import trio
@@ -12,7 +11,7 @@ from zsir import Ending
 from zsir.pieces import header
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_FROM_WIRE
-from zsir_arena.referee.seat import Fault, Reply
+from zsir_arena.referee.seat import Choice, Fault, Reply
 from zsir_arena.text import duration
 from zsir_arena.transport.link import Link, Refusal, Status
 
@@ -25,24 +24,20 @@ _HANDOVER_SECONDS = 0.05
 # A trip through trio costs more than a quick bot's move, so such a bot's reply is waited for in
 # place. Other tasks then get their turn this often.
 _QUICK_SECONDS = 0.0003
-_YIELD_SECONDS = 0.002
+_YIELD_SECONDS = 0.005
 _LAST_NUMBER = 2**31 - 1
 _TURN = header(pb.Question, "turns")
 _QUESTION = header(pb.PlayResponse, "question")
 
 
-def _encode_question(number: int, turns: list[bytes]) -> bytes:
-    question = pb.Question(number=number).SerializeToString()
-    question += b"".join([_TURN[len(turn)] + turn for turn in turns])
-    return _QUESTION[len(question)] + question
-
-
-@dataclass
 class _OpenQuestion:
-    message: bytes
-    turns: int
-    started: float
-    reply: Reply | None = None
+    __slots__ = ("message", "reply", "started", "turns")
+
+    def __init__(self, message: bytes, turns: int, started: float) -> None:
+        self.message = message
+        self.turns = turns
+        self.started = started
+        self.reply: Reply | None = None
 
     def sent(self, at: float) -> None:
         self.started = at
@@ -60,6 +55,7 @@ class Session:
         self._params_json = json.dumps(params)
         self._readies_owed = 0
         self._number = 0
+        self._numbered = pb.Question()
         self._question: _OpenQuestion | None = None
         self._missed: list[pb.PlayResponse] = []
         self._quick = False
@@ -86,33 +82,42 @@ class Session:
             self.link.receive_briefly()
 
     async def ask(self, turns: list[bytes], seconds: float) -> Reply:
-        self._number = self._number % _LAST_NUMBER + 1
-        message = _encode_question(self._number, turns)
+        self._numbered.number = self._number = self._number % _LAST_NUMBER + 1
+        pieces = [self._numbered.SerializeToString()]
+        for turn in turns:
+            pieces += _TURN[len(turn)], turn
+        body = b"".join(pieces)
+        message = _QUESTION[len(body)] + body
         question = self._question = _OpenQuestion(message, len(turns), trio.current_time())
-        if self.link:
-            self.link.send(message, question.sent)
         try:
-            self.receive_if_quick()
-            if question.reply and question.started - self._yielded > _YIELD_SECONDS:
+            if link := self.link:
+                link.send(message, question.sent)
+                if self._quick:
+                    link.receive_briefly()
+            if not question.reply:
+                await self._await_reply(question, seconds)
+            elif question.started - self._yielded > _YIELD_SECONDS:
                 await trio.lowlevel.checkpoint()
                 self._yielded = trio.current_time()
-            while not question.reply and not self.fault:
-                deadline = question.started + seconds  # it moves when the question really leaves
-                late = trio.current_time() >= deadline
-                with trio.move_on_at(trio.current_time() + _HANDOVER_SECONDS if late else deadline):
-                    await self._waiting.park()
-                if late and trio.current_time() >= question.started + seconds + _HANDOVER_SECONDS:
-                    break
         finally:
             self._question = None
-        if question.reply and question.reply.seconds <= seconds:
-            self._quick = question.reply.seconds < _QUICK_SECONDS
-            return question.reply
+        if (reply := question.reply) and reply[1] <= seconds:
+            self._quick = reply[1] < _QUICK_SECONDS
+            return reply
         if self.fault:
             raise self.fault
-        if not self.link and not question.reply:
+        if not self.link and not reply:
             raise Fault(Ending.DISCONNECT, "it was disconnected until its time ran out")
         raise Fault(Ending.TIMEOUT, f"it did not answer within the {duration(seconds)} it had")
+
+    async def _await_reply(self, question: _OpenQuestion, seconds: float) -> None:
+        while not question.reply and not self.fault:
+            deadline = question.started + seconds  # it moves when the question really leaves
+            late = trio.current_time() >= deadline
+            with trio.move_on_at(trio.current_time() + _HANDOVER_SECONDS if late else deadline):
+                await self._waiting.park()
+            if late and trio.current_time() >= question.started + seconds + _HANDOVER_SECONDS:
+                return
 
     def announce(self, message: pb.PlayResponse) -> None:
         if not self.link:
@@ -182,17 +187,21 @@ class Session:
                 Status.INVALID_ARGUMENT,
                 f"answered question {self._number} with the number {answer.number}",
             )
-        turns = question.turns
-        if len(answer.choices) != turns:
+        given = answer.choices[:]
+        choices: list[Choice] = []
+        if len(given) != question.turns:
             raise Refusal(
                 Status.INVALID_ARGUMENT,
-                f"gave {len(answer.choices)} choices for a question with {turns} turns",
+                f"gave {len(given)} choices for a question with {question.turns} turns",
             )
         try:
-            choices = [(c.move, CALL_FROM_WIRE[c.call], c.note, c.error) for c in answer.choices]
+            for choice in given:
+                choices.append(
+                    (choice.move, CALL_FROM_WIRE[choice.call], choice.note, choice.error)
+                )
         except KeyError as unknown:
             raise Refusal(Status.INVALID_ARGUMENT, f"made the unknown call {unknown}") from None
-        question.reply = Reply(choices, max(0.0, at - question.started))
+        question.reply = choices, at - question.started if at > question.started else 0.0
 
     def detach(self, refusal: Refusal | None) -> None:
         if refusal:

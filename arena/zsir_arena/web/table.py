@@ -105,8 +105,8 @@ class PersonsTable:
     async def _choice(self, match: RefereedMatch) -> tuple[Choice, int]:
         if match.to_move:
             self._tell()
-            reply = await self._seats[match.to_move].ask([match.turn()], math.inf)
-            return reply.choices[0], int(reply.seconds * 1e6)
+            (choice,), took = await self._seats[match.to_move].ask([match.turn()], math.inf)
+            return choice, int(took * 1e6)
         started = trio.current_time()
         self._chosen, self._legal = None, list(match.deal.legal)
         self._tell()
