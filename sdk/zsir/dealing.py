@@ -4,9 +4,9 @@ Each is a keyed hash of the run's secret seed, so it is the same on every Python
 order of play, and none of them gives away the seed or another.
 """
 
+import os
 import re
-import secrets
-from hashlib import blake2b
+from functools import partial
 from typing import Self
 
 from zsir.cards import DECK, Card
@@ -16,12 +16,15 @@ class Seed:
     """The secret that decides a run's deals. Any text will do; letter case does not matter."""
 
     def __init__(self, text: str | int) -> None:
+        from hashlib import blake2b  # slow to load, and a bot that only plays needs none
+
         self.text = str(text).strip().lower()
-        self._key = blake2b(self.text.encode(errors="replace"), digest_size=32).digest()
+        key = blake2b(self.text.encode(errors="replace"), digest_size=32).digest()
+        self._keyed = partial(blake2b, key=key)
 
     @classmethod
     def random(cls) -> Self:
-        return cls(secrets.token_hex(16))
+        return cls(os.urandom(16).hex())
 
     @property
     def guessable(self) -> bool:
@@ -42,4 +45,4 @@ class Seed:
         return self._hash(f"seat {match} {seat}", 4)
 
     def _hash(self, label: str, size: int) -> int:
-        return int.from_bytes(blake2b(label.encode(), key=self._key, digest_size=size).digest())
+        return int.from_bytes(self._keyed(label.encode(), digest_size=size).digest())

@@ -37,3 +37,14 @@ def test_rests_grow_until_it_plays_a_match_out():
     health.played_out(recovered=True)
     health.failed("broken", 100)
     assert [*ends, health.resting_until] == [10, 10, 30, 70, 110]
+
+
+def test_tables_are_shared_by_time_however_little_is_known_of_a_slow_bot():
+    matchmaker, held = Matchmaker(1, 10**9, Random(1)), dict.fromkeys([1, 2, 3, 4], 0.0)
+    matchmaker.learn(Knowledge.of([1, 2], np.array([[0.0, 900], [900, 0]])))
+    for _ in range(2000):
+        for version in matchmaker.pair(held, anyone):
+            seconds = 20 if version > 2 else 0.5
+            held[version] += seconds
+            matchmaker.charge(version, seconds)
+    assert max(held.values()) < 1.5 * min(held.values())

@@ -99,3 +99,18 @@ def test_a_rejected_first_upload_holds_no_name(zsir, start_zsir, monkeypatch):
     ]
     assert "anna alone" not in as_holder(bela, "bot", "logs", "ace").out
     assert "taken" in as_holder(anna, "submit", "ace=good", status=1).err
+
+
+def test_a_long_build_holds_up_no_table(start_zsir, here):
+    settings = {"built_ins": ["random", "greedy"], "settled_within": 1}
+    ladder = Served(start_zsir, "--trusted", "--jobs=1", **settings)
+    write_stdio_bot("late")
+    wait = f"touch '{here}/begun'; while [ ! -e '{here}/go' ]; do sleep 0.1; done"
+    manifest = here / "late/bot.toml"
+    manifest.write_text(f'build = "{wait}"\n{manifest.read_text()}')
+    submit = start_zsir("submit", "late", *ladder.access, env={"ZSIR_TOKEN": ladder.account("ann")})
+    eventually((here / "begun").exists)
+    before = len(stored("l"))
+    eventually(lambda: len(stored("l")) > before + 200)
+    (here / "go").touch()
+    submit.finish()

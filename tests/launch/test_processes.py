@@ -202,9 +202,42 @@ async def test_where_others_wait_a_hang_after_a_match_is_an_error(here, matches)
             for seat in seats:
                 await seat.prepare()
             seats[0]._options = LaunchOptions(may_hang=False, ready_seconds=0.2)
-            await play_series([seats], range(matches), MatchSettings(), results.append, print)
+            await play_series(seats, range(matches), MatchSettings(), results.append, print)
 
     with pytest.raises(ExceptionGroup) as raised:
         await play()
     assert raised.group_contains(BotError, match="hangs hung after a match: it did not say Ready")
     assert [result.record["ending"] for result in results] == ["played"]
+
+
+@pytest.mark.parametrize(("seconds", "played"), [(3, 2), (0, 6)])
+async def test_where_others_wait_the_time_between_matches_is_budgeted(
+    here, monkeypatch, seconds, played
+):
+    monkeypatch.setattr("zsir_arena.launch.launched_seat.SECONDS_BETWEEN_MATCHES", 0)
+    write_stdio_bot("slow", heard=f"if 'matchEnd' in message: time.sleep({seconds})")
+    bots, results, troubles = await load_bots([read_spec("slow"), read_spec("random")]), [], []
+    async with open_seating(None) as seating:
+        seats = seating.seat(bots, LaunchOptions(may_hang=False, ready_seconds=5.5))
+        try:
+            await play_series(seats, range(6), MatchSettings(), results.append, print)
+        except BotError as error:
+            troubles.append(error.trouble)
+    assert len(results) == played
+    assert ["between matches, on average" in trouble for trouble in troubles] == [True] * (
+        played < 6
+    )
+
+
+def test_built_ins_alone_load_no_grpc(spawn):
+    script = "import sys, zsir_arena; zsir_arena.play_match(['greedy', 'random'], matches=2)"
+    run = spawn(sys.executable, "-c", f"{script}; print('grpc' in sys.modules)").finish()
+    assert run.out == "False\n"
+
+
+def test_a_short_run_of_slow_bots_still_uses_every_table(zsir):
+    # The first table's match ends only once another table has played.
+    wait = "while match == 0 and not Path('joined').exists(): time.sleep(0.01)"
+    write_bot("bot.py", f"{wait}\nif match: Path('joined').touch()")
+    run = zsir("match", "bot.py", "random", "--matches=2", "--jobs=2", "--reserve=50s", "--json")
+    assert run.endings == ["played"] * 2

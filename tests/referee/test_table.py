@@ -16,6 +16,8 @@ from zsir_arena.transport.session import Session
 class Bot:
     """The far end of a real session. `think` gives the seconds that it takes over a question."""
 
+    quick_seconds = 0
+
     def __init__(self, nursery, think=lambda question: 0, tidy=0, batches=False):
         self.questions, self._nursery, self._think, self._tidy = [], nursery, think, tidy
         self.seat = RemoteSeat(Entrant(str(id(self))), RemoteSeat.await_ready, Session({}))
@@ -30,9 +32,6 @@ class Bot:
         elif not message.HasField("deal_end"):
             self._nursery.start_soon(self._reply, self._tidy, READY)
 
-    def receive_briefly(self):
-        pass
-
     async def _reply(self, seconds, message):
         await trio.sleep(seconds)
         self.seat.session.receive(message, trio.current_time())
@@ -40,7 +39,7 @@ class Bot:
 
 async def play(bots, matches, clock):
     results, seats = [], [bot.seat for bot in bots]
-    await play_series([seats], range(matches), MatchSettings(clock=clock), results.append, print)
+    await play_series(seats, range(matches), MatchSettings(clock=clock), results.append, print)
     return [result.record for result in results]
 
 

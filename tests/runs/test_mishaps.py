@@ -7,6 +7,7 @@ import sqlite3
 import sys
 from contextlib import closing
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -128,8 +129,10 @@ def test_a_worker_lost_in_a_build_stops_nobody(zsir, here, dry_run):
 
 def test_a_bot_excluded_while_a_tournament_runs_is_not_seated_again(zsir, start_zsir, here):
     wait = f"open('{here}/up', 'w')\nwhile not os.path.exists('{here}/go'): time.sleep(0.05)"
-    write_stdio_bot("cheat", top=wait)
-    arena = start_zsir("tournament", "cheat", "random", "--dir=t", "--trusted", "--jobs=1")
+    write_stdio_bot("cheat", f"if table['matchId'] == '19':\n{indent(wait, ' ')}")
+    arena = start_zsir(
+        "tournament", "cheat", "random", "--reserve=60s", "--dir=t", "--trusted", "--jobs=1"
+    )
     eventually(Path("up").exists)
     zsir("bot", "exclude", "cheat", "--dir=t")
     Path("go").touch()

@@ -6,6 +6,7 @@ import trio
 from kit.commands import meetings, stored
 from kit.deals import foreign_record
 from kit.jobs import FailsAsItIsCancelled
+from zsir_arena.authoring.pace import MeasurePace, Pace
 from zsir_arena.errors import BotError
 from zsir_arena.identity import Entrant
 from zsir_arena.referee.format import Format
@@ -29,6 +30,8 @@ class Pool:
     async def run(self, job, report=None):
         if isinstance(job, Build):
             return None
+        if isinstance(job, MeasurePace):
+            return Pace(move=1)
         self.busy += 1
         self.most_busy = max(self.most_busy, self.busy)
         try:
@@ -39,7 +42,7 @@ class Pool:
                 report(Result(record | {"fault": None, "run": "r"}, []))
         finally:
             self.busy -= 1
-        return Played((b"", b""), None)
+        return Played({}, (0, 0), None)
 
 
 @pytest.fixture

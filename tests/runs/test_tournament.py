@@ -10,7 +10,7 @@ import pytest
 from kit.bots import write, write_bot, write_stdio_bot, write_zip
 from kit.commands import alive, eventually, meetings, stored
 from zsir_arena.runs import round_robin
-from zsir_arena.runs.round_robin import pairings, targets
+from zsir_arena.runs.passes import pairings, targets
 
 
 def ratings_from_records(zsir):

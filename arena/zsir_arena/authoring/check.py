@@ -18,7 +18,6 @@ from zsir_arena.authoring.situations import (
     with_unknown_fields,
 )
 from zsir_arena.authoring.solo_match import SoloMatch
-from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.load import load_bots
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import BotError
@@ -32,7 +31,8 @@ from zsir_arena.stats.think_times import ThinkTimes
 from zsir_arena.text import duration
 from zsir_arena.transport.address import listen_address
 from zsir_arena.transport.json_writer import as_json
-from zsir_arena.workers.jobs import Report, worker_seating
+from zsir_arena.workers.jobs import Report
+from zsir_arena.workers.kept_bots import KeptBots, worker_seating
 
 _BATCH = 12
 _ROUND_SECONDS = 0.5  # so that a slow thinker plays only one match a round
@@ -230,7 +230,9 @@ class BuildAndCheck:
     entrants: tuple[Entrant]
     clock: Clock
 
-    async def run(self, cache: BuildCache, report: Report) -> None:
+    async def run(self, bots: KeptBots, report: Report) -> None:
+        await bots.stop_all()
+        cache = bots.cache
         program, findings = await cache.program(*self.entrants), list[Finding]()
         options = replace(cache.launch_options(), spoken=LaterResponse, may_hang=False)
         async with worker_seating(cache) as seating:

@@ -1,5 +1,7 @@
 """The zsir command. Each subcommand parses, calls and prints, and loads only what it needs."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -48,6 +50,9 @@ def _zsir(
 
 
 def main() -> None:
+    # Collections while modules load, and the last one at exit, would be a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

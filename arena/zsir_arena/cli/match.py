@@ -64,13 +64,7 @@ def match(
             show_default=False,
         ),
     ] = None,
-    batch: Annotated[
-        bool,
-        typer.Option(
-            "--batch/--no-batch",
-            help="Ask stateless bots for many turns at once. Without, each is timed by itself.",
-        ),
-    ] = True,
+    batch: options.Batch = True,
     sandbox: Annotated[
         bool, typer.Option("--sandbox", help="Build and run the bots as a tournament would.")
     ] = False,

@@ -61,3 +61,10 @@ Ca = Annotated[
 Insecure = Annotated[
     bool, typer.Option("--insecure", help="Use no TLS, though others can then read your token.")
 ]
+Batch = Annotated[
+    bool,
+    typer.Option(
+        "--batch/--no-batch",
+        help="Ask stateless bots for many turns at once. Without, each is timed by itself.",
+    ),
+]

@@ -23,7 +23,9 @@ def recall(context: typer.Context, folder: Path) -> Path:
     from zsir_arena.store.store import Store
 
     names = {flag.lstrip("-"): name for name, flag in _flags(context).items()}
-    forgotten = [word.lstrip("-").lower() for word in context.params.get("forget") or ()]
+    forgotten = [
+        word.lower().lstrip("-").removeprefix("no-") for word in context.params.get("forget") or ()
+    ]
     if unknown := [word for word in forgotten if word not in names]:
         raise UsageError(f"--forget takes one of {', '.join(names)}, not {unknown[0]!r}.")
     if (folder / STORE).exists():
@@ -50,7 +52,8 @@ def tell_recalled(context: typer.Context, enters_code: bool) -> None:
     for option in context.command.params:
         name, value = option.name or "", context.params[option.name or ""]
         if _is_recalled(context, name) and not same_setting(value, option.default):
-            words += [flags[name]] if value is True else [flags[name], str(value)]
+            switch = option.opts if value else option.secondary_opts
+            words += switch[:1] if isinstance(value, bool) else [flags[name], str(value)]
     if words:
         say(f"As before: {join_command(*words)}  (--forget OPTION drops one)")
 

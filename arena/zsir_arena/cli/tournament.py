@@ -47,8 +47,9 @@ def tournament(
         bool, typer.Option("--all-versions", help="Let replaced versions play on too.")
     ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only build and check the entrants.")
+        bool, typer.Option("--dry-run", help="Only build, check and time the entrants.")
     ] = False,
+    batch: options.Batch = True,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     trusted: options.Trusted = False,
@@ -83,19 +84,20 @@ def tournament(
     specs = [*map(read_spec, bots or ()), *(read_roster(roster) if roster else ())]
     remembered_options.tell_recalled(context, enters_code=not all(spec.word for spec in specs))
     cache = BuildCache.of(folder / "cache", trusted, room, base_env)
-    run = Tournament(folder, cache, format, limit, jobs, cluster)
+    run = Tournament(folder, cache, format, limit, jobs, cluster, batch)
     if not dry_run:
         remember = partial(remembered_options.remember, context)
         report = partial(show_tournament, folder, as_json)
         run.hold(specs, matches, gauntlet, all_versions, seconds, remember, report)
         return
+    entrants, estimate = run.dry_run(specs, matches, gauntlet)
     rows = [
         {"id": e.roster_id, "name": e.name, "version": e.hash}
         | {"status": "failed" if e.failure else "ok", "reason": e.failure}
-        for e in run.dry_run(specs)
+        for e in entrants
     ]
     if as_json:
-        show_json({"entrants": rows})
+        show_json({"entrants": rows, "estimated_seconds": round(estimate, 1)})
     else:
         show(columns([list(rows[0]), *(list(row.values()) for row in rows)], "<"))
     raise typer.Exit(1 if any(row["reason"] for row in rows) else 0)

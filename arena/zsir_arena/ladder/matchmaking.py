@@ -1,5 +1,6 @@
 """Chooses who plays next on a ladder: the least known, against whoever would teach the most."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from random import Random
@@ -12,6 +13,9 @@ from zsir_arena.stats.arrays import Floats, Ints
 from zsir_arena.stats.ratings import CENTRE, ELO, fit
 
 _UNKNOWN = 400.0**2  # the variance of a gap that no match has measured
+# Bots whose time at the tables is within this of each other's have had an equal share.
+_SLACK_SECONDS = 10.0
+_REMEMBERED_SECONDS = 600.0  # of all bots' time together
 
 
 class Knowledge(NamedTuple):
@@ -50,9 +54,18 @@ class Matchmaker:
         self._most_matches = most_matches
         self._rng = rng
         self._paired = Counter[int]()
+        self._table_seconds: dict[int, float] = {}
 
     def learn(self, knowledge: Knowledge) -> None:
         self.knowledge, self._paired = knowledge, Counter()
+
+    def charge(self, version: int, seconds: float) -> None:
+        """It held a table for this long. Those who have had less go first, and the past fades."""
+        kept = math.exp(-seconds / _REMEMBERED_SECONDS)
+        held = self._table_seconds = {
+            other: time * kept for other, time in self._table_seconds.items() if time > 0.001
+        }
+        held[version] = held.get(version, 0.0) + seconds
 
     def pair(
         self, free: Collection[int], may_meet: Callable[[int, int], bool]
@@ -67,11 +80,14 @@ class Matchmaker:
         # Those with no rating go first. Nobody has all the tables while the next fit is awaited.
         paired = np.array([self._paired[version] for version in versions])
         luck = np.random.default_rng(self._rng.getrandbits(64)).uniform(1, 4, len(versions))
-        for at in np.lexsort((precision * luck, paired)):
+        held = np.array([self._table_seconds.get(version, 0.0) for version in versions])
+        for at in np.lexsort((precision * luck, paired, held // _SLACK_SECONDS)):
             if unsettled[at]:
                 one = versions[at]
                 others = [n for n, other in enumerate(versions) if n != at and may_meet(one, other)]
                 if others:
+                    most = max(held[at], held[others].min()) + _SLACK_SECONDS
+                    others = [n for n in others if held[n] <= most]
                     worth = self._worth(places[at], places[others])
                     other = versions[self._rng.choices(others, worth.tolist())[0]]
                     self._paired.update((one, other))

@@ -1,7 +1,7 @@
 """A ladder's schedule: keeps its tables busy for as long as there is something to learn."""
 
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from random import Random, randrange
@@ -19,8 +19,9 @@ from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.series import Enough, play_series
 from zsir_arena.runs.scheduler import Absent, Pairing, Scheduler
 from zsir_arena.store.store import Store
-from zsir_arena.workers.jobs import Build, Play, ends_of, worker_seating
-from zsir_arena.workers.pool import Pool, WorkerLost
+from zsir_arena.workers.jobs import Build, Play
+from zsir_arena.workers.kept_bots import worker_seating
+from zsir_arena.workers.pool import LocalPool, Pool, WorkerLost, prepare
 
 # A pairing ends with the match that passes either limit, so that a newcomer soon gets a table.
 _PAIRING_MATCHES = 40
@@ -45,9 +46,25 @@ class LadderScheduler(Scheduler):
             self._config.settled_within, self._config.most_matches, Random()
         )
         self.hosted: dict[int, Entrant] = {}
+        self._building: set[int] = set()
         self._thinking = trio.Lock()
         self._seated: dict[Pairing, list[RemoteBot | None]] = {}
         self._remote_bots.on_free = self.changed
+
+    def host(self, entrants: Sequence[Entrant], nursery: trio.Nursery) -> None:
+        """These play from now on. One that is not built yet holds no table until it is."""
+        builds_here = isinstance(self._pool, LocalPool)  # a cluster's workers build for themselves
+        self.hosted = {e.id: e for e in entrants if not builds_here or self._cache.has_built(e)}
+        for entrant in entrants:
+            known = entrant.id in self.hosted or entrant.id in self._building
+            if not known and self.is_rested(entrant):
+                self._building.add(entrant.id)
+                nursery.start_soon(self._build, entrant)
+
+    async def _build(self, entrant: Entrant) -> None:
+        if error := await prepare(self._builders, Build((entrant,))):
+            self.results.blame(entrant.id, error)
+        self._building.remove(entrant.id)
 
     def next_pairing(self) -> Pairing | None:
         self._monitor.tables.set(len(self.playing))
@@ -111,14 +128,15 @@ class LadderScheduler(Scheduler):
 
         async with AsyncExitStack() as stack:
             seats: list[Seat] = []
-            for entrant, bot in zip(pairing.entrants, remote, strict=True):
-                hosted = self._hosted_seat(entrant)
+            for side, bot in enumerate(remote):
+                hosted = self._hosted_seat(pairing, side)
                 seats.append(bot.seat if bot else await stack.enter_async_context(hosted))
             settings = MatchSettings(*self._config.format)
-            await play_series([seats], pairing.numbers, settings, take, lambda _: None)
+            await play_series(seats, pairing.numbers, settings, take, lambda _: None)
 
     @asynccontextmanager
-    async def _hosted_seat(self, entrant: Entrant) -> AsyncIterator[Seat]:
+    async def _hosted_seat(self, pairing: Pairing, side: int) -> AsyncIterator[Seat]:
+        entrant = pairing.entrants[side]
         if not self._cache.has_built(entrant):
             await self._builders.run(Build((entrant,)))
         program = await self._cache.program(entrant)
@@ -126,15 +144,18 @@ class LadderScheduler(Scheduler):
             self._cache.launch_options(), batches=False, may_hang=False, thinking=self._thinking
         )
         async with worker_seating(self._cache) as seating:
-            (seat,) = seating.seat([program], options)
+            seat = seating.launch(program, options)
             try:
                 yield seat
                 await seat.close()
             finally:
-                self.results.log(entrant.id, ends_of([seat.log]))
+                pairing.seconds[side] += seat.seconds_waited
+                self.results.log(entrant.id, seat.take_output())
 
     def take(self, pairing: Pairing, result: Result) -> None:
         super().take(pairing, result)
+        for seat, think_us in zip(result.movers, result.record["think_us"], strict=True):
+            pairing.seconds[seat % 2] += think_us / 1e6
         self._monitor.matches.inc()
         if fault := (record := result.record)["fault"]:
             self._monitor.forfeits.labels(record["ending"]).inc()
@@ -145,9 +166,13 @@ class LadderScheduler(Scheduler):
         await trio.sleep(1)
 
     def ended(self, pairing: Pairing) -> None:
-        for bot in filter(None, self._seated.pop(pairing)):
-            bot.seated = False
-            bot.seat.session.changed()
+        seated = self._seated.pop(pairing)
+        for entrant, bot, seconds in zip(pairing.entrants, seated, pairing.seconds, strict=True):
+            if bot:
+                bot.seated = False
+                bot.seat.session.changed()
+            else:
+                self.matchmaker.charge(entrant.id, seconds)
 
     def _is_active(self, entrant: Entrant) -> bool:
         return self._reader.bots.version(entrant.id).state == "active"

@@ -38,6 +38,7 @@ from zsir_arena.web.site import Joining, Live
 from zsir_arena.workers.jobs import Compute
 from zsir_arena.workers.pool import LocalPool, Pool, WorkerLost
 
+_BUILDERS = 2  # so that one long build holds up no other
 _REVIEW_SECONDS = 1.0
 _FIRST_REST_SECONDS = 10.0
 _SHARE_SPENT_FITTING = 0.1
@@ -109,14 +110,15 @@ class _Ladder:
         raise_file_limit()
         enrol(store, {Spec(word=name): built_in(name).entrant for name in config.built_ins})
         refresh_built_ins(store)
-        # The first share of the cores is for the referee, and hosted bots that face remote ones.
+        # The first share of the cores is for the referee, builds, and bots that face remote ones.
         shares, archives = cache.for_tables(jobs or cores()), store.bots.snapshot
         tables = shares[1:] or shares if config.admits_remote_bots else shares
         unhurried = partial(LocalPool, [replace(cache, sandbox=None)], archives, nice=True)
 
         async with AsyncExitStack() as stack:
             enter, reader = stack.enter_async_context, stack.enter_context(Store(store.folder))
-            pool: Pool = (builders := await enter(LocalPool(tables, archives)))
+            pool: Pool = (local := await enter(LocalPool(tables, archives)))
+            builders = await enter(LocalPool(shares[:1] * _BUILDERS, archives, nice=True))
             background, fitter = await enter(unhurried()), await enter(unhurried())
             if cluster:
                 from zsir_arena.workers.dask_pool import open_cluster
@@ -134,7 +136,7 @@ class _Ladder:
                 results, pool, reader, config, builders, shares[0], remote, monitor
             )
             calls = service.LadderService(
-                store, config, cache, builders, background, remote.present, monitor, nursery
+                store, config, cache, builders, local, background, remote.present, monitor, nursery
             )
             services = {service.SERVICE: method_handlers(calls.handlers(), nursery)}
             router, tls = Router(remote.admit), config.tls(store.folder)
@@ -150,7 +152,7 @@ class _Ladder:
 
             await self.fit(fitter)  # what is settled must be known before anyone is paired
             gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
-            playing.start_soon(self.follow_store, calls)
+            playing.start_soon(self.follow_store, calls, playing)
             playing.start_soon(self.keep_fitting, fitter)
             playing.start_soon(monitor.probe_delay)
             playing.start_soon(self.pairings.run)
@@ -160,12 +162,13 @@ class _Ladder:
         self.monitor.connections.set(len(online := self.remote_bots.online))
         return Live(online, self.monitor.metrics())
 
-    async def follow_store(self, calls: service.LadderService) -> None:
+    async def follow_store(self, calls: service.LadderService, building: trio.Nursery) -> None:
         """Other processes add accounts and retire bots, and nothing else would tell us."""
         cached, pairings = set[str](), self.pairings
         while True:
             versions = await trio.to_thread.run_sync(self.store.bots.versions)
-            pairings.hosted = {e.id: e for e in versions if self._is_hosted(e)}
+            hosted = list(filter(self._is_hosted, versions))
+            pairings.host(hosted, building)
             self.excluded = {e.id for e in versions if e.excluded}
             # A token that is newer than this list is not thereby revoked.
             seen = {bot.token_hash for bot in self.remote_bots.present.values()}
@@ -177,7 +180,7 @@ class _Ladder:
             pairings.changed()
 
             playing = (entrant for pairing in pairings.playing for entrant in pairing.entrants)
-            needed = {entrant.hash for entrant in (*pairings.hosted.values(), *playing)}
+            needed = {entrant.hash for entrant in (*hosted, *playing)}
             cached |= calls.rejected
             calls.rejected.clear()
             for hash in cached - needed:

@@ -28,7 +28,7 @@ from zsir_arena.store.store import Store
 from zsir_arena.text import size
 from zsir_arena.transport.grpc_calls import Call, Handler
 from zsir_arena.transport.link import Refusal, Status
-from zsir_arena.workers.jobs import Compute
+from zsir_arena.workers.jobs import Build, Compute
 from zsir_arena.workers.pool import Pool
 
 SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
@@ -46,6 +46,7 @@ class LadderService:
     _config: Config
     _cache: BuildCache
     _builders: Pool
+    _tables: Pool
     _background: Pool
     _connected: Container[str]
     """The name keys of the remote bots that are here."""
@@ -142,7 +143,8 @@ class LadderService:
         )
         try:
             try:
-                await self._builders.run(BuildAndCheck((entrant,), self._config.format.clock))
+                await self._builders.run(Build((entrant,)))
+                await self._tables.run(BuildAndCheck((entrant,), self._config.format.clock))
                 error = None
             except BotError as raised:
                 error, response.failure, response.detail = raised, raised.trouble, raised.output

@@ -37,6 +37,9 @@ EXIT_SECONDS = 2.0
 """For a bot to save its work at the end of a run."""
 _LAST_WORDS_SECONDS = _DISMISSAL_SECONDS = 0.2
 _NO_LOCK = nullcontext()
+SECONDS_BETWEEN_MATCHES = 5.0
+"""On average, where other bots wait. What is not used is saved, up to the time to start."""
+_SAFE_SHARE_OF_LIMITS = 0.75
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,8 @@ class SeatContext:
     """What the seats of a run share."""
 
     router: Router
-    address: str
+    address: Callable[[], Awaitable[str]]
+    """Where launched bots dial gRPC. The first call starts the server."""
     nursery: trio.Nursery
     say: Callable[[str], None]
 
@@ -57,7 +61,8 @@ class LaunchOptions:
     batches: bool = True
     """For a bot that says it is stateless."""
     may_hang: bool = True
-    """Between matches, and be restarted. Where other bots wait for the table, it is an error."""
+    """Between matches, and be restarted. Where other bots wait for the table, it is an error, and
+    a bot's time between matches is budgeted."""
     spoken: type[Message] = pb.PlayResponse
     loading: AbstractAsyncContextManager[object] = _NO_LOCK
     """Held while a bot starts."""
@@ -78,18 +83,23 @@ class Launch:
         self, program: Program, context: SeatContext, options: LaunchOptions, log: Log
     ) -> None:
         self.session = context.router.open_session(program.params)
+        self.matches_before = 0
+        """Those of its seat's earlier launches."""
+        self.saved_seconds = options.ready_seconds
         self.exit: Exit | None = None
         """How it ended, if it did so by itself."""
         self._router = context.router
         self._running: Running | None = None
         self._life = trio.CancelScope()
         self._gone = trio.Event()
-        context.nursery.start_soon(self._live, program, context.address, options, log)
+        context.nursery.start_soon(self._live, program, context, options, log)
 
-    async def _live(self, program: Program, address: str, options: LaunchOptions, log: Log) -> None:
+    async def _live(
+        self, program: Program, context: SeatContext, options: LaunchOptions, log: Log
+    ) -> None:
         session, router = self.session, self._router
         environment = {
-            "ZSIR_ADDRESS": address,
+            "ZSIR_ADDRESS": "",
             "ZSIR_INSECURE": "1",  # it is on this machine, whatever the address or ZSIR_CA says
             "ZSIR_SOCKET": "",
             "ZSIR_TOKEN": session.token,
@@ -113,6 +123,8 @@ class Launch:
                     offered = finish.enter_context(closing(LocalSocket()))
                     environment["ZSIR_SOCKET"] = str(offered.path)
                     serve = partial(offered.serve, router, session)
+            if not program.stdio and not (serve and program.has_our_sdk):
+                environment["ZSIR_ADDRESS"] = await context.address()
             async with trio.open_nursery() as nursery:
                 async with options.run(
                     program, ProcessIO(environment, log.write, pipes)
@@ -139,6 +151,9 @@ class Launch:
         finally:
             running.pause()
 
+    def share_of_limits(self) -> float:
+        return self._running.share_of_limits() if self._running else 0.0
+
     @contextmanager
     def unpaused(self) -> Iterator[None]:
         if self._running:
@@ -163,12 +178,17 @@ class LaunchedSeat:
         self.entrant = program.entrant
         self.takes_batches = False
         self.log: Path | None = log.path
+        self.seconds_waited = 0.0
+        """For it to start and to tidy up, off the clock."""
+        self.matches_played = 0
+        """As far as whoever keeps it has counted."""
         self._program = program
         self._context = context
         self._options = options
         self._log = log
         self._launch: Launch | None = None
-        self._dismissed = False
+        self._dismissed = ""
+        """Why its process is to be replaced."""
         self._told_of_restart = False
 
     async def prepare(self) -> None:
@@ -177,7 +197,7 @@ class LaunchedSeat:
 
     async def _prepare(self) -> None:
         if self._launch:
-            trouble = "it failed a turn" if self._dismissed else await self.await_ready()
+            trouble = self._dismissed or await self.await_ready()
             if not trouble:
                 return
             self._refuse_a_hang(trouble)
@@ -201,7 +221,7 @@ class LaunchedSeat:
                 "the same bot. If it writes that file itself, name it in its .zsirignore",
             )
         launch = self._launch = Launch(program, self._context, self._options, self._log)
-        self._dismissed = False
+        self._dismissed, launch.matches_before = "", self.matches_played
         if trouble := await self.await_ready():
             await launch.stop(_DISMISSAL_SECONDS)
             raise BotError(self.entrant.name, f"did not start: {trouble}", self._log.last_output())
@@ -211,22 +231,51 @@ class LaunchedSeat:
 
     async def await_ready(self) -> str | None:
         """What is wrong, if the bot is not ready in time."""
-        launch, session = self._launched, self._launched.session
-        if not session.ready:
-            with launch.unpaused(), trio.move_on_after(self._options.ready_seconds):
+        launch, session, options = self._launched, self._launched.session, self._options
+        allowed = options.ready_seconds if options.may_hang else launch.saved_seconds
+        if not session.ready and not session.fault:
+            started, loaded = trio.current_time(), session.has_been_ready
+            with launch.unpaused():
                 session.receive_if_quick()
-                await session.wait_until(lambda: session.ready or session.fault)
+                if not session.ready:
+                    with trio.move_on_after(allowed):
+                        await session.wait_until(lambda: session.ready or session.fault)
+            waited = trio.current_time() - started
+            self.seconds_waited += waited
+            if loaded:
+                saved = launch.saved_seconds - waited + SECONDS_BETWEEN_MATCHES
+                launch.saved_seconds = min(saved, options.ready_seconds)
         if session.fault:
             return session.fault.reason
         if session.ready:
             return None
+        if allowed < options.ready_seconds:
+            average = duration(SECONDS_BETWEEN_MATCHES)
+            return f"it took over {average} between matches, on average, to say Ready"
         missing = "say Ready" if session.hello else "say Hello"
         hint = " (is each line flushed?)" if self._program.stdio else ""
-        return f"it did not {missing} within {duration(self._options.ready_seconds)}{hint}"
+        return f"it did not {missing} within {duration(allowed)}{hint}"
+
+    def keep_for(self, matches: int) -> None:
+        """It is about to play this many. If its process might then outgrow a limit, start afresh.
+
+        All that it uses is taken to grow with each match, so that keeping it causes no forfeit.
+        """
+        if launch := self._launch:
+            growth = 1 + matches / max(1, self.matches_played - launch.matches_before)
+            if launch.share_of_limits() * growth > _SAFE_SHARE_OF_LIMITS:
+                self._dismissed = "it might have outgrown its limits"
+
+    async def finish_match(self) -> None:
+        """Wait until it has tidied up, so that a hang is this run's to report."""
+        async with self._options.thinking:
+            if self._launch and not self._dismissed and (trouble := await self.await_ready()):
+                self._refuse_a_hang(trouble)
+                self._dismissed = trouble
 
     def _refuse_a_hang(self, trouble: str) -> None:
         if not (self._options.may_hang or self._dismissed or self._launched.session.fault):
-            self._dismissed = True
+            self._dismissed = trouble
             raise BotError(self.entrant.name, f"hung after a match: {trouble}", self.last_output())
 
     @property
@@ -247,19 +296,21 @@ class LaunchedSeat:
         self._launched.session.announce(message)
 
     def dismiss(self) -> None:
-        self._dismissed = True
+        self._dismissed = "it failed a turn"
 
     async def close(self) -> Exit | None:
         """Let the bot finish its last hook and exit by itself. Says how it did, if it did."""
         if not self._launch:
             return None
+        await self.finish_match()
         async with self._options.thinking:
-            if not self._dismissed and (trouble := await self.await_ready()):
-                self._refuse_a_hang(trouble)
             seconds = _DISMISSAL_SECONDS if self._dismissed else self._options.exit_seconds
             await self._launch.stop(seconds)
-        self._dismissed = True  # so that closing it again waits for nothing
+        self._dismissed = "it was closed"  # so that closing it again waits for nothing
         return self._launch.exit
 
     def last_output(self) -> str:
         return self._log.last_output()
+
+    def take_output(self) -> bytes:
+        return self._log.take()

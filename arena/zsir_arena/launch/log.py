@@ -8,6 +8,7 @@ from zsir_arena.text import printable
 
 LOG_LIMIT = 1024 * 1024
 _CUT = b"[zsir: earlier output was dropped]\n"
+_MOST_TAKEN = 64 * 1024
 _LAST_BYTES = 4000
 _LAST_LINES = 20
 
@@ -32,6 +33,13 @@ class Log:
         """The last lines since the bot was started, fit for a terminal."""
         lines = self._last.decode(errors="replace").strip("\r\n").splitlines()
         return printable("\n".join(lines[-_LAST_LINES:]))
+
+    def take(self) -> bytes:
+        """The end of what the file holds, which is then emptied."""
+        self.file.seek(max(0, self.file.seek(0, 2) - _MOST_TAKEN))
+        taken = self.file.read()
+        self.file.truncate(0)
+        return taken
 
     def _append(self, output: bytes) -> None:
         file = self.file

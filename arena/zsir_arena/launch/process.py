@@ -59,6 +59,10 @@ class Running:
     def resume(self) -> None:
         """It is its turn again."""
 
+    def share_of_limits(self) -> float:
+        """How much it uses of the limit that it is nearest to."""
+        return 0.0
+
 
 Runner = Callable[[Program, ProcessIO], AbstractAsyncContextManager[Running]]
 """Runs a bot for as long as the block lasts, and leaves no descendant behind."""

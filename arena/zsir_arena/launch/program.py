@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +28,11 @@ class Program:
     """Python packages that the arena installed for it."""
     sources: Mapping[Path, bytes] = field(default_factory=dict)
     """The digests of the files that its author could change while it plays."""
+
+    @property
+    def has_our_sdk(self) -> bool:
+        """Whether it is known to take the local socket."""
+        return self.entrant.kind == "built-in" and self.command[0] == sys.executable
 
     def changed_source(self) -> Path | None:
         for file, before in self.sources.items():

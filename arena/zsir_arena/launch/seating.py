@@ -1,9 +1,9 @@
-"""Starts the referee's server for a run, and makes a seat for each bot."""
+"""Makes a seat for each bot of a run, and ends them all with it."""
 
 import re
 import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,8 +16,8 @@ from zsir_arena.launch.program import Program
 from zsir_arena.launch.remote_seat import RemoteSeat
 from zsir_arena.system import raise_file_limit
 from zsir_arena.text import say
-from zsir_arena.transport.address import LOOPBACK, Address, UnixAddress
-from zsir_arena.transport.grpc_server import serve
+from zsir_arena.transport.address import LOOPBACK, Address
+from zsir_arena.transport.on_demand import ServerOnDemand
 from zsir_arena.transport.router import Router
 
 BotSeat = LaunchedSeat | RemoteSeat
@@ -28,29 +28,43 @@ _RECONNECTING_SECONDS = 2.0
 @dataclass
 class Seating:
     context: SeatContext
-    _address: Address
+    _public: ServerOnDemand
     _log_folder: Path
-    _open_logs: ExitStack
     seats: list[BotSeat] = field(default_factory=list)
+    _logs: dict[BotSeat, Log] = field(default_factory=dict)
     _remote_names: dict[tuple[int, str, str], str] = field(default_factory=dict)
 
     def seat(
         self, bots: Sequence[Program], options: LaunchOptions = _UNSANDBOXED, first_seat: int = 0
     ) -> list[BotSeat]:
         """A table's seats, each with a process or a token of its own."""
-        for number, bot in enumerate(bots, first_seat):
-            seat = (
-                self._launched(bot, options) if bot.command else self._remote(bot, number, options)
-            )
-            self.seats.append(seat)
-        return self.seats[-len(bots) :]
+        return [
+            self.launch(bot, options) if bot.command else self._remote(bot, number, options)
+            for number, bot in enumerate(bots, first_seat)
+        ]
 
-    def _launched(self, program: Program, options: LaunchOptions) -> LaunchedSeat:
+    def launch(self, program: Program, options: LaunchOptions) -> LaunchedSeat:
+        """Its process starts when it is first prepared."""
         stem = re.sub(r"[^\w=,+-]", "_", program.entrant.name)[:60]
         stem = free_name(stem, [seat.log.stem for seat in self.seats if seat.log])
         log = Log(self._log_folder / f"{stem}.log")
-        self._open_logs.enter_context(log.file)
-        return LaunchedSeat(program, self.context, options, log)
+        self._logs[seat := LaunchedSeat(program, self.context, options, log)] = log
+        self.seats.append(seat)
+        return seat
+
+    async def remove(self, seat: LaunchedSeat) -> bytes:
+        """Close it, and delete its log. Gives what was left in that."""
+        await seat.close()
+        self.seats.remove(seat)
+        log = self._logs.pop(seat)
+        with log.file:
+            output = log.take()
+        log.path.unlink()
+        return output
+
+    def close_logs(self) -> None:
+        for log in self._logs.values():
+            log.file.close()
 
     def _remote(self, bot: Program, number: int, options: LaunchOptions) -> RemoteSeat:
         given, session = bot.entrant, self.context.router.open_session(bot.params)
@@ -60,7 +74,7 @@ class Seating:
                 with trio.move_on_after(_RECONNECTING_SECONDS if session.hello else 0):
                     await session.wait_until(lambda: session.link)
                 if not session.link:
-                    self._invite(number, session.token)
+                    self._invite(number, await self._public.address(), session.token)
                     await session.wait_until(lambda: session.link)
                 await seat.await_ready()
             if (hello := session.hello) and seat.entrant is given:
@@ -71,20 +85,21 @@ class Seating:
                 seat.entrant = given._replace(name=name, hash=hello.version)
                 self.context.say(f"{name} is connected at seat {number}.")
 
-        return RemoteSeat(given, await_bot, session, options.ready_seconds)
+        self.seats.append(seat := RemoteSeat(given, await_bot, session, options.ready_seconds))
+        return seat
 
-    def _invite(self, number: int, token: str) -> None:
+    def _invite(self, number: int, address: Address, token: str) -> None:
         self.context.say(
             f"Waiting for a bot at seat {number}. Start it with this in its environment:\n"
-            f"    ZSIR_ADDRESS={self._address.from_anywhere} ZSIR_TOKEN={token}"
-            + ("" if self._address.local else " ZSIR_INSECURE=1")
+            f"    ZSIR_ADDRESS={address.from_anywhere} ZSIR_TOKEN={token}"
+            + ("" if address.local else " ZSIR_INSECURE=1")
         )
 
 
 @asynccontextmanager
 async def open_seating(
     log_folder: Path | None,
-    address: Address | None = LOOPBACK,
+    address: Address = LOOPBACK,
     sandboxed: bool = False,
     say: Callable[[str], None] = say,
 ) -> AsyncIterator[Seating]:
@@ -96,16 +111,21 @@ async def open_seating(
     raise_file_limit()
     router = Router()
     async with AsyncExitStack() as stack:
-        public = own = await stack.enter_async_context(serve(address, router)) if address else None
-        if sandboxed or not own:
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")), "referee")
-            own = await stack.enter_async_context(serve(UnixAddress(path), router))
-            path.chmod(0o666)  # for the sandbox's user; its folder keeps everyone else out
+        public = await stack.enter_async_context(aclosing(ServerOnDemand(address, router)))
+        own = public
+        if sandboxed:
+            own = await stack.enter_async_context(aclosing(ServerOnDemand(None, router)))
+        if address is not LOOPBACK:
+            await public.address()  # the user chose it, and hears at once if it is taken
+
+        async def own_address() -> str:
+            return (await own.address()).from_here
+
         logs = stack.enter_context(ExitStack())
         folder = log_folder or Path(logs.enter_context(tempfile.TemporaryDirectory()))
         nursery = await stack.enter_async_context(trio.open_nursery())
-        context = SeatContext(router, own.from_here, nursery, say)
-        seating = Seating(context, public or own, folder, logs)
+        seating = Seating(SeatContext(router, own_address, nursery, say), public, folder)
+        logs.callback(seating.close_logs)
         stack.callback(router.close)
         yield seating
         async with trio.open_nursery() as closing:

@@ -48,6 +48,7 @@ class Record(TypedDict):
     params: NotRequired[list[dict[str, Any]]]
     random_seeds: NotRequired[list[int]]
     think_us: NotRequired[list[int]]
+    batched: NotRequired[bool]
     notes: NotRequired[dict[str, str]]
 
     # Only a store writes these: each side's entrant, and false if one of them is excluded.

@@ -45,6 +45,8 @@ class RefereedMatch:
     def __init__(self, dealer: Dealer, settings: MatchSettings, seats: Sequence[Seat]) -> None:
         self.id = dealer.match_id
         self.result: Result | None = None
+        self.batched = False
+        """Whether any think time is a share of a batch's."""
         self._settings = settings
         self._seats = seats
         self._clocks = [settings.clock] * settings.players
@@ -149,6 +151,7 @@ class RefereedMatch:
             "params": [entrant.values for entrant in entrants],
             "random_seeds": list(self._dealer.random_seeds),
             "think_us": self._think_us,
+            "batched": self.batched,
             "notes": self._notes,
         }
 

@@ -8,6 +8,8 @@ in all of them at once.
 from collections.abc import Callable, Sequence
 from itertools import islice
 
+import trio
+
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
 from zsir_arena.referee.order import Source
 from zsir_arena.referee.seat import Fault, Seat
@@ -50,13 +52,12 @@ class Table:
     def __init__(
         self,
         seats: Sequence[Seat],
-        sizes: Sequence[BatchSize],
         settings: MatchSettings,
         order: Source[Result],
         say: Callable[[str], None],
     ) -> None:
         self._seats = seats
-        self._sizes = sizes
+        self._sizes: list[BatchSize] = []
         self._settings = settings
         self._order = order
         self._say = say
@@ -64,6 +65,12 @@ class Table:
 
     async def play(self) -> None:
         """Play until the order has no matches left."""
+        async with trio.open_nursery() as nursery:
+            for seat in self._seats:
+                nursery.start_soon(seat.prepare)
+        move_seconds = self._settings.clock.move_seconds
+        sizes = {s.entrant.name: BatchSize(s.takes_batches, move_seconds) for s in self._seats}
+        self._sizes = [sizes[seat.entrant.name] for seat in self._seats]
         stateless = all(seat.takes_batches for seat in self._seats)
         while self._open or not self._order.all_taken:
             if not self._open:
@@ -130,6 +137,7 @@ class Table:
         size.answered(len(batch), took)
         think_us = int(took * 1e6 / len(batch))
         for match, choice in zip(batch, choices, strict=True):
+            match.batched |= not alone
             try:
                 match.play(choice, think_us)
             except Fault as fault:

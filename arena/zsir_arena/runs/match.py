@@ -30,15 +30,14 @@ from zsir_arena.stats.sprt import Sprt
 from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
 from zsir_arena.system import cores, join_command
 from zsir_arena.text import count, say
-from zsir_arena.transport.address import LOOPBACK, Address, listen_address
+from zsir_arena.transport.address import Address, listen_address
+from zsir_arena.workers.pool import LocalPool
+from zsir_arena.workers.shared_series import JoinSeries, play_series_together
 
 if TYPE_CHECKING:
     from zsir_arena.bots.cache import BuildCache
 
 _FORFEITS_TOLD = 3
-# Past either of these, each table gets a referee process, which takes about a second to start.
-_MANY_MATCHES = 2500
-_TABLES_FOR_ONE_REFEREE = 4
 # Batches help when the run is a long one, and much of a move's time is its messages, which over
 # gRPC take 1 to 3 ms.
 _QUICK_MOVE_SECONDS = 0.004
@@ -95,7 +94,7 @@ def play_match(
         )
 
     matches = matches or (MOST_MATCHES if test else 1000)
-    tables, caches = 1 if remote else min(jobs or cores(), matches), []
+    tables, caches = 1 if remote or listen else min(jobs or cores(), matches), []
     if sandbox:
         from zsir_arena.bots.cache import BuildCache  # slow to load, and most runs need none
 
@@ -196,21 +195,20 @@ class _MatchRun:
 
     def play(self, tables: int, address: Address, sandboxes: "Sequence[BuildCache]") -> None:
         """With `sandboxes`, there is one for each table."""
-        options = [cache.launch_options() for cache in sandboxes] or [LaunchOptions()] * tables
-        options = [replace(own, batches=self._batch) for own in options]
-        worth_it = self._matches >= _MANY_MATCHES or tables > _TABLES_FOR_ONE_REFEREE
+        options = sandboxes[0].launch_options() if sandboxes else LaunchOptions()
 
         async def work() -> None:
             async with (
                 showing_progress(self._progress),
                 open_seating(self.files.logs, address, bool(sandboxes)) as seating,
             ):
-                self._seats = seating.seat(self._bots, options[0])
-                if tables > 1 and worth_it and address is LOOPBACK:
-                    await self._play_with_other_referees(tables - 1, sandboxes[1:])
+                seats = self._seats = seating.seat(
+                    self._bots, replace(options, batches=self._batch)
+                )
+                if tables > 1:
+                    await self._play_with_workers(tables - 1, sandboxes[1:])
                 else:
-                    here = [self._seats, *(seating.seat(self._bots, own) for own in options[1:])]
-                    await play_series(here, range(self._matches), self.settings, self._take, say)
+                    await play_series(seats, range(self._matches), self.settings, self._take, say)
 
         started = time.perf_counter()
         try:
@@ -233,22 +231,14 @@ class _MatchRun:
             matches = self.tally.score.matches
             self.adjusted = run_to_end(partial(luck.adjust, self.files.records, matches))
 
-    async def _play_with_other_referees(self, more: int, sandboxes: "Sequence[BuildCache]") -> None:
-        from zsir_arena.bots.cache import BuildCache
-        from zsir_arena.workers.shared_series import play_series_together
+    async def _play_with_workers(self, workers: int, sandboxes: "Sequence[BuildCache]") -> None:
+        def open_pool() -> LocalPool:
+            from zsir_arena.bots.cache import BuildCache
 
-        logs = self.files.logs
-        others = sandboxes or [BuildCache(logs)] * more
-        await play_series_together(
-            self._seats,
-            others,
-            self._bots,
-            logs,
-            self._matches,
-            self.settings,
-            self._batch,
-            self._take,
-        )
+            return LocalPool(sandboxes or [BuildCache(CACHE)] * workers)
+
+        job = JoinSeries(self._bots, self.settings, self.files.logs, self._batch)
+        await play_series_together(self._seats, open_pool, job, self._matches, self._take)
 
     def _take(self, result: Result) -> None:
         record, tally = result.record, self.tally

@@ -36,8 +36,8 @@ class ResultWriter:
         self._next_number = first + count
         return range(first, first + count)
 
-    def take(self, sides: tuple[int, int], result: Result, first: bool) -> None:
-        """A pairing's `first` match does not yet show that a bot gets from one to the next."""
+    def take(self, sides: tuple[int, int], result: Result, proven: bool) -> None:
+        """A pairing's first matches have not yet `proven` that a bot gets from one to the next."""
         record = result.record
         self._matches.append(Finished(sides, record, result.movers))
         if fault := record["fault"]:
@@ -46,7 +46,7 @@ class ResultWriter:
             self.note(version, f"forfeited to {opponent}: {fault['reason']}", result.detail)
         else:
             for version in sides:
-                self.health[version].played_out(recovered=not first)
+                self.health[version].played_out(recovered=proven)
 
     def blame(self, version: int, error: BotError) -> None:
         self.health[version].failed(error.trouble, trio.current_time())

@@ -1,7 +1,8 @@
 """The loop under tournaments and ladders: starts pairings while there are tables for them."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 
 import trio
@@ -13,6 +14,7 @@ from zsir_arena.runs.results import ResultWriter
 from zsir_arena.workers.jobs import Play, Report
 from zsir_arena.workers.pool import Pool, WorkerLost
 
+_MATCHES_TO_RECOVER = 10
 _RECHECK_SECONDS = 1.0  # a rest can end, and a cluster can grow, with no word of it
 
 
@@ -27,6 +29,8 @@ class Pairing:
     """Of its matches."""
     played: int = 0
     forfeited: bool = False
+    seconds: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    """For which each side held the table, on the clock and off it."""
 
 
 @dataclass
@@ -63,6 +67,11 @@ class Scheduler(ABC):
         """Someone may be able to play who could not."""
         self._changed.set()
 
+    async def wait_until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._changed = trio.Event()
+            await self._changed.wait()
+
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             while self.playing or not self.is_over():
@@ -82,12 +91,14 @@ class Scheduler(ABC):
         pairing.played += 1
         pairing.forfeited |= bool(result.record["fault"])
         sides = pairing.entrants[0].id, pairing.entrants[1].id
-        self.results.take(sides, result, first=pairing.played == 1)
+        self.results.take(sides, result, proven=pairing.played > _MATCHES_TO_RECOVER)
 
     async def play_in_pool(self, pairing: Pairing, job: Play, take: Report | None = None) -> None:
         played = await self._pool.run(job, take or partial(self.take, pairing))
-        for entrant, output in zip(pairing.entrants, played.logs, strict=True):
-            self.results.log(entrant.id, output)
+        for version, output in played.logs.items():
+            self.results.log(version, output)
+        for side, seconds in enumerate(played.waited):
+            pairing.seconds[side] += seconds
         if played.failure:
             raise played.failure
 

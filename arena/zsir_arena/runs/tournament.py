@@ -10,14 +10,17 @@ from pathlib import Path
 import trio
 
 from zsir_arena.authoring.check import BuildAndCheck
+from zsir_arena.authoring.pace import MeasurePace
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.snapshot import take_snapshot
 from zsir_arena.bots.spec import Spec
-from zsir_arena.errors import UsageError
+from zsir_arena.errors import BotError, UsageError
 from zsir_arena.identity import Entrant
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.referee.format import Format
+from zsir_arena.runs.estimate import Estimate
+from zsir_arena.runs.passes import pairings
 from zsir_arena.runs.round_robin import RoundRobin
 from zsir_arena.store.database import STORE, owning
 from zsir_arena.store.enrolment import enrol, refresh_built_ins
@@ -37,6 +40,7 @@ class Tournament:
     max_bytes: int
     jobs: int | None = None
     cluster: str | None = None
+    batches: bool = True
 
     def hold(
         self,
@@ -72,7 +76,9 @@ class Tournament:
 
             async def work() -> None:
                 async with self._pool(store) as pool:
-                    robin = RoundRobin(store, pool, field, self.format, matches, runner)
+                    robin = RoundRobin(
+                        store, pool, field, self.format, matches, runner, self.batches
+                    )
                     say(f"{count(len(field), 'bot')}, {count(robin.total, 'match')} to play.")
                     with trio.move_on_after(budget_seconds):
                         await _play(robin, self.folder)
@@ -84,9 +90,11 @@ class Tournament:
                     note_ratings(store)
                     report(Standings(store))
 
-    def dry_run(self, specs: Sequence[Spec]) -> list[Entrant]:
-        """Builds and checks them, and gives each with its failure. It enters nobody, but what it
-        builds is kept for the real run."""
+    def dry_run(
+        self, specs: Sequence[Spec], matches: int, gauntlet: str | None
+    ) -> tuple[list[Entrant], float]:
+        """Builds and checks them. Gives each with its failure, and the seconds that the others
+        would play for. It enters nobody, but what it builds is kept for the real run."""
         if not specs:
             raise UsageError("--dry-run needs bots or a --roster.")
         self._prove_sandbox()
@@ -94,12 +102,20 @@ class Tournament:
             entrants = enrol(store, self._snapshots(store, specs))
             failures = {entrant: entrant.failure for entrant in entrants if entrant.failure}
 
-            async def check(pool: Pool, entrant: Entrant) -> None:
-                if error := await prepare(pool, BuildAndCheck((entrant,), self.format.clock)):
-                    say(str(error))
-                failures[entrant] = error.trouble if error else ""
+            estimate = Estimate(self.format)
 
-            async def work() -> None:
+            async def check(pool: Pool, entrant: Entrant) -> None:
+                check = BuildAndCheck((entrant,), self.format.clock)
+                measure = MeasurePace((entrant,), self.format, self.batches)
+                error = await prepare(pool, check)
+                found = error if error else await prepare(pool, measure)
+                if isinstance(found, BotError):
+                    say(str(found))
+                else:
+                    estimate.paces[entrant] = found
+                failures[entrant] = found.trouble if isinstance(found, BotError) else ""
+
+            async def work() -> int:
                 async with (
                     showing_progress(lambda: Progress(len(failures), len(entrants), ""), "bots"),
                     self._pool(store) as pool,
@@ -107,9 +123,18 @@ class Tournament:
                 ):
                     for entrant in set(entrants) - set(failures):
                         nursery.start_soon(check, pool, entrant)
+                return pool.size
 
-            run_to_end(work)
-        return [entrant._replace(failure=failures[entrant]) for entrant in entrants]
+            tables = run_to_end(work)
+            # The runner may be one that was entered before, and so is not among these.
+            runner = next((e for e in estimate.paces if e.name == gauntlet), None)
+        pairs = [pair for pair in pairings(list(estimate.paces)) if runner in (None, *pair)]
+        played = dict.fromkeys(pairs, 0)
+        if pairs:
+            bots, to_play = count(len(estimate.paces), "bot"), count(matches * len(pairs), "match")
+            say(f"{bots} would play {to_play}. {estimate.describe(played, matches, tables)}")
+        checked = [entrant._replace(failure=failures[entrant]) for entrant in entrants]
+        return checked, estimate.seconds(played, matches, tables)
 
     def _snapshots(self, store: Store, specs: Sequence[Spec]) -> dict[Spec, Entrant]:
         keep = store.bots.keep_snapshot

@@ -14,6 +14,8 @@ class ThinkTimes:
     moves: Counter[int] = field(default_factory=Counter)
     """By microseconds, rounded."""
     longest_us: int = 0
+    batched: bool = False
+    """Whether some are equal shares of a batch, which hide a slow turn."""
 
     def add(self, moves: Mapping[int, int]) -> None:
         for think_us, number in moves.items():

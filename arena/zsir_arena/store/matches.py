@@ -95,6 +95,12 @@ class Matches:
                 [(*key, moves) for key, moves in buckets.items()],
             )
 
+            if shared := {v for f in finished if f.record.get("batched") for v in f.sides}:
+                self._db.set("batched", sorted(shared.union(self._batched())))
+
+    def _batched(self) -> list[int]:
+        return list(self._db.setting("batched") or [])
+
     def count(self) -> int:
         """Matches are numbered from 1, and none is ever removed."""
         return int(self._db.value("SELECT max(id) FROM matches") or 0)
@@ -148,6 +154,6 @@ class Matches:
 
     def think_times(self, version: int) -> ThinkTimes:
         query = "SELECT microseconds, moves FROM think_times WHERE version = ?"
-        times = ThinkTimes()
+        times = ThinkTimes(batched=version in self._batched())
         times.add(dict(self._db.rows(query, version)))
         return times

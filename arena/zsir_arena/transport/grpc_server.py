@@ -65,7 +65,7 @@ async def serve(
     bridge = Bridge()
 
     async def play(_requests: object, context: Context) -> None:
-        await GrpcLink(context, bridge, router).serve()
+        await GrpcLink(context, bridge, router, public).serve()
 
     # The handler takes raw bytes, so that a message that does not parse gets a clear status.
     referee: Methods = {"Play": grpc.stream_stream_rpc_method_handler(play)}

@@ -5,7 +5,9 @@ milliseconds under load.
 """
 
 import asyncio
+import queue
 from collections.abc import Callable
+from contextlib import suppress
 
 import grpc
 from google.protobuf.message import DecodeError
@@ -18,13 +20,18 @@ from zsir_arena.transport.tokenless_limits import TRUST
 
 HELLO_SECONDS = 10.0
 _CLOSING_SECONDS = 5.0
+_BRIEF_SECONDS = 0.002
 
 _Outgoing = tuple[bytes, Callable[[float], None] | None]
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
 class GrpcLink:
-    def __init__(self, context: Context, bridge: Bridge, router: Router) -> None:
+    def __init__(self, context: Context, bridge: Bridge, router: Router, public: bool) -> None:
+        # A public server has many bots, and waits in place for none.
+        self.quick_seconds = 0.0 if public else _BRIEF_SECONDS
+        self._waited_for = False
+        self._inbox = queue.SimpleQueue[tuple[pb.PlayRequest, float]]()
         self._context = context
         self._bridge = bridge
         self._router = router
@@ -39,7 +46,15 @@ class GrpcLink:
         self._bridge.to_grpc(self._queue, (message, sent))
 
     def receive_briefly(self) -> None:
-        """Its messages come from another thread, which that would only hold up."""
+        self._waited_for = True
+        with suppress(queue.Empty):
+            self._router.received(self, *self._inbox.get(timeout=_BRIEF_SECONDS))
+        self._waited_for = False
+        self._deliver()
+
+    def _deliver(self) -> None:
+        while not self._inbox.empty():
+            self._router.received(self, *self._inbox.get())
 
     def close(self, status: Status, reason: str = "") -> None:
         self._bridge.to_grpc(self._end, status, reason and f"This bot {reason}.")
@@ -92,8 +107,9 @@ class GrpcLink:
             while isinstance(data, bytes) and not self._ending.done():
                 at = self._bridge.now()
                 self._limits.received()
-                message = pb.PlayRequest.FromString(data)
-                self._bridge.to_trio(self._router.received, self, message, at)
+                self._inbox.put((pb.PlayRequest.FromString(data), at))
+                if not self._waited_for:
+                    self._bridge.to_trio(self._deliver)
                 data = await self._context.read()
         except Refusal as refusal:
             self._refuse(refusal.status, refusal.reason)

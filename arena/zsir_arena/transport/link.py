@@ -56,11 +56,14 @@ class MessageLimits:
 
 
 class Link(Protocol):
+    quick_seconds: float
+    """A bot that answered within this is next waited for by `receive_briefly`."""
+
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
         """Queue an encoded `PlayResponse`. `sent` is told, on any thread, when it leaves."""
 
     def receive_briefly(self) -> None:
-        """Block for up to a millisecond and pass on what comes, if that is the quicker way."""
+        """Block for a millisecond or two and pass on what comes, which saves a trip through trio."""
 
     def close(self, status: Status, reason: str = "") -> None:
         """End the stream after the messages already queued. Only the first call counts.

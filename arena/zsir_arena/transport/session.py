@@ -23,7 +23,6 @@ READY_SECONDS = 30.0
 _HANDOVER_SECONDS = 0.05
 # A trip through trio costs more than a quick bot's move, so such a bot's reply is waited for in
 # place. Other tasks then get their turn this often.
-_QUICK_SECONDS = 0.0003
 _YIELD_SECONDS = 0.005
 _LAST_NUMBER = 2**31 - 1
 _TURN = header(pb.Question, "turns")
@@ -51,7 +50,7 @@ class Session:
         self.link: Link | None = None
         self.fault: Fault | None = None
         """Set when the bot breaks the protocol or its process ends; it fails the next question."""
-        self.leaving = False
+        self.leaving = self.has_been_ready = False
         self._params_json = json.dumps(params)
         self._readies_owed = 0
         self._number = 0
@@ -102,7 +101,7 @@ class Session:
         finally:
             self._question = None
         if (reply := question.reply) and reply[1] <= seconds:
-            self._quick = reply[1] < _QUICK_SECONDS
+            self._quick = link is not None and reply[1] < link.quick_seconds
             return reply
         if self.fault:
             raise self.fault
@@ -167,7 +166,7 @@ class Session:
             case "answer":
                 self._receive_answer(message.answer, at)
             case "ready":
-                self._readies_owed = max(0, self._readies_owed - 1)
+                self._readies_owed, self.has_been_ready = max(0, self._readies_owed - 1), True
             case "leave":
                 self.leaving = True
             case "hello":

@@ -66,6 +66,7 @@ def think_chart(times: ThinkTimes) -> dict[str, Any] | None:
         "bars": [((at - first) * width, max(1, 100 * n / tallest), n) for at, n in bars.items()],
         "ticks": [duration(10 ** (at / 4) / 1e6) for at in range(first, last + 1, 4)],
         "percentiles": {p: duration(times.percentile(p)) for p in (50, 90, 99)},
+        "batched": times.batched,
     }
 
 

@@ -79,12 +79,13 @@ def scenes_of(record: Record) -> list[Scene]:
     narrator = Narrator(record["seats"], range(record["players"]))
     starts = (Deal(cards(d["deck"]), record["players"], d["leader"]) for d in record["deals"])
     think_us, notes = record.get("think_us", []), record.get("notes", {})
+    share = ", as its share of a batch" if record.get("batched") else ""
     deal = next(starts)
     narrator.dealt(deal)
     for step in replay(record):
         extra = {"note": notes[str(step.number)]} if str(step.number) in notes else {}
         if step.number <= len(think_us):
-            extra["think"] = duration(think_us[step.number - 1] / 1e6)
+            extra["think"] = duration(think_us[step.number - 1] / 1e6) + share
         narrator.moved(deal := step.deal, step.seat, step.move, **extra)
         if deal.over and (following := next(starts, None)):
             narrator.dealt(deal := following)

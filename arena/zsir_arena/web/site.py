@@ -122,6 +122,7 @@ class Site:
                 for at, matches, rating, margin in history
             ],
             "think_seconds": {f"p{p}": times.percentile(p) for p in (50, 90, 99)},
+            "batched": times.batched,
         }
 
     def matches(

@@ -1,27 +1,22 @@
 """The jobs that a worker does: building a bot, playing matches, or calling a function."""
 
 import math
-import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from zsir_arena.bots.cache import BuildCache
 from zsir_arena.errors import BotError, first_error
 from zsir_arena.identity import Entrant
-from zsir_arena.launch.seating import Seating, open_seating
+from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough, play_series
-from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
-from zsir_arena.transport.address import LOOPBACK
+from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW
+from zsir_arena.workers.kept_bots import KeptBots
 
 Report = Callable[[Result], None]
 _Outcome_co = TypeVar("_Outcome_co", covariant=True)
-_LOG_BYTES = 64 * 1024
 
 
 class Job(Protocol[_Outcome_co]):
@@ -31,14 +26,7 @@ class Job(Protocol[_Outcome_co]):
     def entrants(self) -> Sequence[Entrant]:
         """Those whose snapshots the worker needs."""
 
-    async def run(self, cache: BuildCache, report: Report) -> _Outcome_co: ...
-
-
-def worker_seating(
-    cache: BuildCache, logs: Path | None = None
-) -> AbstractAsyncContextManager[Seating]:
-    """Notices of restarts also go to the bots' logs, which is where their authors look."""
-    return open_seating(logs, None if cache.sandbox else LOOPBACK, say=lambda _: None)
+    async def run(self, bots: KeptBots, report: Report) -> _Outcome_co: ...
 
 
 @dataclass(frozen=True)
@@ -48,7 +36,7 @@ class Compute(Generic[_Outcome_co]):
     function: Callable[[], _Outcome_co]
     entrants = ()
 
-    async def run(self, cache: BuildCache, report: Report) -> _Outcome_co:
+    async def run(self, bots: KeptBots, report: Report) -> _Outcome_co:
         return self.function()
 
 
@@ -56,13 +44,15 @@ class Compute(Generic[_Outcome_co]):
 class Build:
     entrants: tuple[Entrant]
 
-    async def run(self, cache: BuildCache, report: Report) -> None:
-        await cache.program(*self.entrants)
+    async def run(self, bots: KeptBots, report: Report) -> None:
+        await bots.cache.program(*self.entrants)
 
 
 class Played(NamedTuple):
-    logs: tuple[bytes, bytes]
-    """The end of each side's output."""
+    logs: dict[int, bytes]
+    """By version, the end of its output."""
+    waited: tuple[float, float]
+    """The seconds that each side took off the clock."""
     failure: BotError | None
     """The bot that cut it short by failing to start, or by hanging between matches."""
 
@@ -78,34 +68,36 @@ class Play:
     seconds: float = math.inf
     """It stops at the first result after this long."""
 
-    async def run(self, cache: BuildCache, report: Report) -> Played:
+    async def run(self, bots: KeptBots, report: Report) -> Played:
         # The seed is drawn here, so that a job that is tried again is not dealt again.
-        settings, tally = MatchSettings(*self.format), Tally()
-        logs: list[Path | None] = []
-        started = time.monotonic()
+        settings, started = MatchSettings(*self.format), time.monotonic()
+        seats: list[LaunchedSeat] = []
+        failure, forfeits_in_a_row = None, [0, 0]
 
         def take(result: Result) -> None:
             report(result)
-            tally.add(result.record, result.movers)
-            broken = max(tally.forfeits_in_a_row) >= MOST_FORFEITS_IN_A_ROW
+            for seat in seats:
+                seat.matches_played += 1
+            if fault := result.record["fault"]:
+                forfeits_in_a_row[fault["seat"] % 2] += 1
+            else:
+                forfeits_in_a_row[:] = 0, 0
+            broken = max(forfeits_in_a_row) >= MOST_FORFEITS_IN_A_ROW
             if broken or time.monotonic() - started > self.seconds:
                 raise Enough
 
-        with tempfile.TemporaryDirectory() as folder:
-            failure = None
-            options = replace(cache.launch_options(), batches=self.batches, may_hang=False)
-            try:
-                programs = [await cache.program(entrant) for entrant in self.entrants]
-                async with worker_seating(cache, Path(folder)) as seating:
-                    seats = seating.seat(programs * (self.format.players // 2), options)
-                    logs = [seat.log for seat in seats]
-                    await play_series([seats], self.numbers, settings, take, seating.context.say)
-            except Exception as raised:
-                if not isinstance(error := first_error(raised), BotError):
-                    raise
-                failure = error
-            return Played((ends_of(logs[0::2]), ends_of(logs[1::2])), failure)
-
-
-def ends_of(logs: Sequence[Path | None]) -> bytes:
-    return b"".join(log.read_bytes()[-_LOG_BYTES:] for log in logs if log)
+        try:
+            seats = await bots.seat(self.entrants * (self.format.players // 2), self.batches)
+            for seat in seats:
+                seat.seconds_waited = 0.0
+                seat.keep_for(len(self.numbers))
+            await play_series(seats, self.numbers, settings, take, lambda _: None)
+            for seat in seats:
+                await seat.finish_match()
+        except Exception as raised:
+            if not isinstance(error := first_error(raised), BotError):
+                raise
+            failure = error
+            await bots.stop_all(at_once=True)
+        first, second = (sum(seat.seconds_waited for seat in seats[side::2]) for side in (0, 1))
+        return Played(await bots.take_output(), (first, second), failure)

@@ -1,17 +1,20 @@
 """The pool of worker processes on this machine, each with cores of its own."""
 
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Protocol, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar, cast
 
 import trio
 
-from zsir_arena.bots.cache import BuildCache
 from zsir_arena.errors import ArenaError, BotError
+from zsir_arena.identity import Entrant
 from zsir_arena.system import Exit
 from zsir_arena.workers.frames import Frames, frame, start_module
 from zsir_arena.workers.jobs import Job, Report
+
+if TYPE_CHECKING:
+    from zsir_arena.bots.cache import BuildCache
 
 _Outcome = TypeVar("_Outcome")
 _LEAVING_SECONDS = 10.0
@@ -36,12 +39,11 @@ def ignore(result: object) -> None:
     """For jobs that play no matches."""
 
 
-async def prepare(pool: Pool, job: Job[None]) -> BotError | None:
-    """What is wrong with the bot. A worker that is lost over it costs no other bot anything."""
+async def prepare(pool: Pool, job: Job[_Outcome]) -> _Outcome | BotError:
+    """Do a job for one bot. A worker that is lost over it costs no other bot anything."""
     for _ in range(_BUILD_TRIES):
         try:
-            await pool.run(job)
-            return None
+            return await pool.run(job)
         except BotError as error:
             return error
         except WorkerLost as lost:
@@ -53,11 +55,14 @@ async def prepare(pool: Pool, job: Job[None]) -> BotError | None:
 class Worker:
     """Started when it is first needed, and again if it is lost."""
 
-    def __init__(self, cache: BuildCache, in_background: bool = False) -> None:
+    def __init__(self, cache: "BuildCache", in_background: bool = False) -> None:
         self._set_up = frame((cache, in_background))
         self._process: trio.Process | None = None
+        self.entrants: set[Entrant] = set()
+        """Of its last job. They may be running still."""
 
     async def run(self, job: Job[_Outcome], report: Report = ignore) -> _Outcome:
+        self.entrants = set(job.entrants)
         try:
             frames = frame(job) if self._process else await self._start() + frame(job)
             assert self._process
@@ -101,7 +106,9 @@ class Worker:
 class LocalPool:
     """A worker for each of the `caches`. They are `nice` if bots and referees must go first."""
 
-    def __init__(self, caches: list[BuildCache], archives: Archives, nice: bool = False) -> None:
+    def __init__(
+        self, caches: "Sequence[BuildCache]", archives: Archives | None = None, nice: bool = False
+    ) -> None:
         self.size = len(caches)
         self._workers = [Worker(cache, nice) for cache in caches]
         self._cache = caches[0]
@@ -111,9 +118,11 @@ class LocalPool:
 
     async def run(self, job: Job[_Outcome], report: Report = ignore) -> _Outcome:
         async with self._vacancies:
-            worker = self._idle.pop()
+            worker = max(reversed(self._idle), key=lambda w: len(w.entrants & {*job.entrants}))
+            self._idle.remove(worker)
             try:
                 for hash in self._cache.lacking(job.entrants):
+                    assert self._archives
                     archive = await trio.to_thread.run_sync(self._archives, hash)
                     await trio.to_thread.run_sync(self._cache.keep_snapshot, hash, archive)
                 return await worker.run(job, report)
@@ -124,5 +133,7 @@ class LocalPool:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for worker in self._workers:
-            await worker.stop()
+        with trio.CancelScope(shield=True):
+            async with trio.open_nursery() as nursery:
+                for worker in self._workers:
+                    nursery.start_soon(worker.stop)

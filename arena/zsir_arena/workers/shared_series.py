@@ -1,9 +1,11 @@
-"""Shares one run's matches among several referee processes, as one can feed only a core or two."""
+"""Shares one run's matches between a table in this process and those of a pool."""
 
+import math
 import mmap
 import struct
 import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,19 +13,25 @@ from pathlib import Path
 import trio
 from filelock import FileLock
 
-from zsir_arena.bots.cache import BuildCache
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.order import MOST_UNREPORTED, Order
 from zsir_arena.referee.seat import Seat
-from zsir_arena.referee.series import Enough, play_tables
+from zsir_arena.referee.series import Enough
+from zsir_arena.referee.table import Table
 from zsir_arena.text import say
-from zsir_arena.transport.address import LOOPBACK
 from zsir_arena.workers.jobs import Report
-from zsir_arena.workers.pool import Worker
+from zsir_arena.workers.kept_bots import KeptBots
+from zsir_arena.workers.pool import LocalPool
 
 _NEXT, _STOP, _ROOM = range(3)
+# The lock is slow beside a quick match, so a table that comes back this soon takes some to spare.
+_SOON_SECONDS = 0.02
+_SPARE = 8
+# A shorter run may be over before a worker could join it, so at first none is started.
+_MANY_MATCHES = 200
+_SHORT_RUN_SECONDS = 0.3
 
 
 class SharedOrder:
@@ -34,22 +42,31 @@ class SharedOrder:
             self.numbers = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         self._lock = FileLock(path.with_suffix(".lock"))
         self._report = report
+        self._own = range(0)
+        self._taken_at = -math.inf
 
     @property
     def all_taken(self) -> bool:
-        return self.numbers[_NEXT] >= self.numbers[_STOP]
+        following = self._own.start if self._own else self.numbers[_NEXT]
+        return following >= self.numbers[_STOP]
 
     def take(self, most: int) -> range:
         if most <= 0 or self.all_taken:
             return range(0)
-        with self._lock.acquire(poll_interval=0.0005):
-            start = self.numbers[_NEXT]
-            stop = max(start, min(start + most, self.numbers[_STOP], self.numbers[_ROOM]))
-            self.numbers[_NEXT] = stop
-        return range(start, stop)
+        if not self._own:
+            soon, self._taken_at = (
+                time.monotonic() - self._taken_at < _SOON_SECONDS,
+                time.monotonic(),
+            )
+            with self._lock.acquire(poll_interval=0.0005):
+                start, last = self.numbers[_NEXT], min(self.numbers[_STOP], self.numbers[_ROOM])
+                self._own = range(start, max(start, min(start + most + _SPARE * soon, last)))
+                self.numbers[_NEXT] = self._own.stop
+        taken, self._own = self._own[:most], self._own[most:]
+        return taken
 
     async def wait_for_room(self) -> None:
-        while not self.all_taken and self.numbers[_NEXT] >= self.numbers[_ROOM]:  # noqa: ASYNC110
+        while not (self._own or self.all_taken or self.numbers[_NEXT] < self.numbers[_ROOM]):  # noqa: ASYNC110
             await trio.sleep(0.01)
 
     def finish(self, number: int, result: Result) -> None:
@@ -63,47 +80,63 @@ class SharedOrder:
 class JoinSeries:
     bots: Sequence[Program]
     settings: MatchSettings
-    order: Path
     logs: Path
     batches: bool
+    order: Path = Path()
     entrants = ()
 
-    async def run(self, cache: BuildCache, report: Report) -> None:
-        async with open_seating(self.logs, None if cache.sandbox else LOOPBACK) as seating:
-            seats = seating.seat(self.bots, replace(cache.launch_options(), batches=self.batches))
-            await play_tables([seats], SharedOrder(self.order, report), self.settings, say)
+    async def run(self, bots: KeptBots, report: Report) -> None:
+        order, cache = SharedOrder(self.order, report), bots.cache
+        if not order.all_taken:
+            # Other tables are playing, so its bots load one at a time, on the core that is its own.
+            options = replace(cache.launch_options(), batches=self.batches, loading=trio.Lock())
+            async with open_seating(self.logs, sandboxed=bool(cache.sandbox)) as seating:
+                await Table(seating.seat(self.bots, options), self.settings, order, say).play()
 
 
 async def play_series_together(
     seats: Sequence[Seat],
-    others: Sequence[BuildCache],
-    bots: Sequence[Program],
-    logs: Path,
+    open_pool: Callable[[], LocalPool],
+    job: JoinSeries,
     matches: int,
-    settings: MatchSettings,
-    batches: bool,
     report: Report,
 ) -> None:
-    """As `play_series`, with one table here and one in a worker for each of `others`."""
-    ahead = MOST_UNREPORTED * max(1, len(others) // 4)
+    """As `play_series`, with these seats here and one more table for each of the pool's workers."""
+    idle, ahead = set[trio.CancelScope](), MOST_UNREPORTED
 
     def report_in_order(result: Result) -> None:
         report(result)
         shared.numbers[_ROOM] = int(result.record["id"]) + ahead
+        if int(result.record["id"]) == matches - 1:
+            raise Enough
 
     def collect(result: Result) -> None:
         try:
             in_order.finish(int(result.record["id"]), result)
         except Enough:
             shared.numbers[_STOP] = 0  # the tables finish what they have, which is not reported
+            for scope in idle:
+                scope.cancel()
 
-    async def add_table(number: int, cache: BuildCache) -> None:
-        worker = Worker(cache)
-        job = JoinSeries(bots, settings, path, logs / f"table-{number}", batches)
-        try:
-            await worker.run(job, collect)
-        finally:
-            await worker.stop()
+    async def add_tables() -> None:
+        nonlocal ahead
+        with trio.CancelScope() as waiting:
+            idle.add(waiting)
+            await trio.sleep(0 if matches >= _MANY_MATCHES else _SHORT_RUN_SECONDS)
+        if not shared.all_taken:
+            async with open_pool() as pool, trio.open_nursery() as nursery:
+                ahead *= max(1, pool.size // 4)
+                for number in range(2, 2 + pool.size):
+                    nursery.start_soon(add_table, pool, job.logs / f"table-{number}")
+
+    async def add_table(pool: LocalPool, logs: Path) -> None:
+        def take(result: Result) -> None:
+            idle.discard(loading)  # it has played, so its bots are given time to exit
+            collect(result)
+
+        with trio.CancelScope() as loading:
+            idle.add(loading)
+            await pool.run(replace(job, order=path, logs=logs), take)
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "order")
@@ -111,6 +144,5 @@ async def play_series_together(
         in_order, shared = Order(range(matches), report_in_order), SharedOrder(path, collect)
         with closing(shared):
             async with trio.open_nursery() as nursery:
-                for number, cache in enumerate(others, 2):
-                    nursery.start_soon(add_table, number, cache)
-                await play_tables([seats], shared, settings, say)
+                nursery.start_soon(add_tables)
+                await Table(seats, job.settings, shared, say).play()

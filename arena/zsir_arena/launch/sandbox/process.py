@@ -26,6 +26,9 @@ class Usage(NamedTuple):
     user_seconds: float = 0.0
     system_seconds: float = 0.0
     files: int = 0
+    scratch: int = 0
+    """Bytes, in the fullest folder."""
+    threads: int = 0
 
 
 def usage(first_process: int, memory_limit: int) -> Usage:
@@ -37,20 +40,30 @@ def usage(first_process: int, memory_limit: int) -> Usage:
         scratch = [os.statvfs(root / folder) for folder in ("tmp", "dev/shm")]
     except OSError:
         return Usage()
-    resident, user, system = {}, 0, 0
+    resident, user, system, threads = {}, 0, 0, 0
     for process in processes:
         with suppress(OSError, IndexError):
             # After the name, which may hold anything, come the fields from the third on.
             fields = (process / "stat").read_bytes().rpartition(b")")[2].split()
             user += int(fields[11]) + int(fields[13])
             system += int(fields[12]) + int(fields[14])
+            threads += int(fields[17])
             resident[process] = int(fields[21]) * os.sysconf("SC_PAGE_SIZE") or _orphaned(process)
     memory = sum(resident.values())
     if memory > memory_limit:  # only then is it worth the time to count shared pages once
         memory = sum(_own_share(process) or whole for process, whole in resident.items())
     ticks = os.sysconf("SC_CLK_TCK")
     files = sum(disk.f_files - disk.f_ffree for disk in scratch)
-    return Usage(memory, user / ticks, system / ticks, files)
+    filled = max((disk.f_blocks - disk.f_bfree) * disk.f_frsize for disk in scratch)
+    return Usage(memory, user / ticks, system / ticks, files, filled, threads)
+
+
+def _most_open_files(first_process: int) -> int:
+    most = 0
+    for folder in Path(f"/proc/{first_process}/root/proc").glob("[0-9]*/fd"):
+        with suppress(OSError):
+            most = max(most, len(list(folder.iterdir())))
+    return most
 
 
 def _orphaned(process: Path) -> int:
@@ -92,6 +105,18 @@ class SandboxedProcess(Running):
     def resume(self) -> None:
         self._paused, self._used_when_paused = False, None
         self._signal(signal.SIGCONT)
+
+    def share_of_limits(self) -> float:
+        limits = self._limits
+        if not self._first or not (used := usage(self._first.pid, limits.memory)).memory:
+            return 1.0  # it has ended, or cannot be seen
+        return max(
+            used.memory / limits.memory,
+            used.files / _MOST_FILES,
+            used.scratch / limits.scratch,
+            used.threads / limits.threads,
+            _most_open_files(self._first.pid) / limits.open_files,
+        )
 
     def kill(self) -> None:
         self._signal(signal.SIGKILL)

@@ -57,9 +57,10 @@ class Sandbox:
         return LaunchOptions(self._run, exit_seconds=0, loading=trio.Lock())
 
     def _run(self, program: Program, io: ProcessIO) -> _Opened:
-        socket = Path(unquote(io.environment["ZSIR_ADDRESS"].removeprefix("unix:")))
-        mounts = [*read_only(program.folder, BOT_FOLDER), *read_only(socket, _SOCKET)]
-        own = {**io.environment, "ZSIR_ADDRESS": f"unix:{_SOCKET}"}
+        mounts, own = read_only(program.folder, BOT_FOLDER), dict(io.environment)
+        if address := own["ZSIR_ADDRESS"]:
+            mounts += read_only(Path(unquote(address.removeprefix("unix:"))), _SOCKET)
+            own["ZSIR_ADDRESS"] = f"unix:{_SOCKET}"
         if offered := own["ZSIR_SOCKET"]:
             mounts += read_only(Path(offered), _LOCAL_SOCKET)
             own["ZSIR_SOCKET"] = _LOCAL_SOCKET

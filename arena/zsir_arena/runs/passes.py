@@ -1,0 +1,49 @@
+"""The order of a round robin's play: pass after pass over the pairs, in rounds."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+_Bot = TypeVar("_Bot")
+# Multiples of four, so that every seat leads equally often.
+_FIRST_STEP = 20
+_USUAL_STEP = 200
+_SHORT_SECONDS = 2.0
+
+
+class Passes:
+    def __init__(self, matches: int) -> None:
+        self._targets = list(targets(matches))
+
+    def next_target(self, played: int) -> int:
+        return self._targets[bisect_right(self._targets, played)]
+
+    def goal(self, played: int, match_seconds: float) -> int:
+        """How far a pair plays in one go. After the first pass, quick bots make several at once."""
+        goal = self.next_target(played)
+        if played and match_seconds:
+            within = bisect_right(self._targets, played + _SHORT_SECONDS / match_seconds)
+            goal = max([goal, *self._targets[within - 1 : within]])
+        return goal
+
+
+def targets(matches: int) -> Iterator[int]:
+    """How many matches every pairing has after each pass.
+
+    Short passes come first, for an early picture. Longer ones spend less on starting bots.
+    """
+    reached, longest = 0, max(_USUAL_STEP, matches // 64 * 4)
+    while reached < matches:
+        reached = min(matches, reached + min(max(_FIRST_STEP, 2 * reached), longest))
+        yield reached
+
+
+def pairings(bots: Sequence[_Bot]) -> Iterator[tuple[_Bot, _Bot]]:
+    """Every pair once, in rounds in which nobody plays twice: the circle method."""
+    seats = len(bots) + len(bots) % 2
+    circle = list(range(seats))
+    for _ in range(seats - 1):
+        for one, other in zip(circle[: seats // 2], reversed(circle), strict=False):
+            if max(one, other) < len(bots):
+                yield bots[min(one, other)], bots[max(one, other)]
+        circle.insert(1, circle.pop())

@@ -1,0 +1,38 @@
+"""A gRPC server that starts when it is first needed, as gRPC is slow to load."""
+
+import tempfile
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import trio
+
+from zsir_arena.transport.address import Address, UnixAddress
+from zsir_arena.transport.router import Router
+
+
+class ServerOnDemand:
+    def __init__(self, wanted: Address | None, router: Router) -> None:
+        """With no address, it listens on a socket file that can be shown to a sandbox."""
+        self._wanted = wanted
+        self._router = router
+        self._bound: Address | None = None
+        self._starting = trio.Lock()
+        self._stack = AsyncExitStack()
+
+    async def address(self) -> Address:
+        async with self._starting:
+            self._bound = self._bound or await self._start()
+        return self._bound
+
+    async def _start(self) -> Address:
+        from zsir_arena.transport.grpc_server import serve
+
+        if self._wanted:
+            return await self._stack.enter_async_context(serve(self._wanted, self._router))
+        path = Path(self._stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")), "referee")
+        bound = await self._stack.enter_async_context(serve(UnixAddress(path), self._router))
+        path.chmod(0o666)  # for the sandbox's user; its folder keeps everyone else out
+        return bound
+
+    async def aclose(self) -> None:
+        await self._stack.aclose()
