@@ -16,12 +16,16 @@ def main() -> None:
         bots = [Path(folder, f"student{number}.py") for number in range(60)]
         for number, bot in enumerate(bots):
             bot.write_text(BOT.format(number=number))
-        command = [*ZSIR, "tournament", *map(str, bots), "--dir=cup", "--matches=20", "--json"]
+        command = [*ZSIR, "tournament", *map(str, bots), "--dir=cup", "--json"]
         started = time.perf_counter()
-        ratings = json.loads(subprocess.check_output(command, cwd=folder))["ratings"]
-        minutes = (time.perf_counter() - started) / 60
+        played = subprocess.check_output([*command, "--matches=20"], cwd=folder)
+        minutes, ratings = (time.perf_counter() - started) / 60, json.loads(played)["ratings"]
+        checked = subprocess.check_output([*command, "--matches=1000", "--dry-run"], cwd=folder)
     matches, forfeits = (sum(rating[key] for rating in ratings) for key in ("matches", "forfeits"))
     print(f"{matches // 2:,} matches in {minutes:.1f} minutes, with {forfeits} forfeits")
+    print(
+        f"at 1,000 a pairing: {json.loads(checked)['estimated_seconds'] / 60:.0f} minutes, as estimated"
+    )
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ def main() -> None:
             compiled = stateless_copy(given.compiled, Path(folder, "compiled"))
             ours(compiled, 1)  # which builds it
             trials["batched compiled bots"] = partial(ours, compiled, 20_000)
-            trials[COMPILED] = partial(ours, compiled, 300, "--jobs=1", "--no-batch")
+            trials[COMPILED] = partial(ours, compiled, 1000, "--jobs=1", "--no-batch")
         if given.peers_python:
             trials["kaggle-environments"] = partial(peers.kaggle, given.peers_python)
             trials[EUCHRE] = partial(peers.euchre, given.peers_python)
@@ -103,7 +103,7 @@ def main() -> None:
     for matches in (20_000, 200_000):
         run = run_match("random", "random", f"--matches={matches}")
         print(f"{matches:,} matches: {run.seconds:.1f} s, {run.peak_mb:.0f} MB", flush=True)
-    ten = median(run_match("greedy", "random", "--matches=10").seconds for _ in range(ROUNDS))
+    ten = median(run_match("greedy", "random", "--matches=10").seconds for _ in range(9))
     print(f"10 matches: {ten:.2f} s")
 
 

@@ -143,6 +143,14 @@ def keep_to_cores(own: tuple[int, ...]) -> None:
         os.sched_setaffinity(0, own)
 
 
+def move_to_core(place: int) -> None:
+    """Move this thread there, but leave it, and whatever it starts, free to use them all."""
+    if sys.platform == "linux":
+        own = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, [sorted(own)[place % len(own)]])
+        os.sched_setaffinity(0, own)
+
+
 def flush_to_disk(folder: Path) -> None:
     """Or after a power cut, a finished build could turn out to hold empty files."""
     if sys.platform != "win32":

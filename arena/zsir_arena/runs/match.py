@@ -237,7 +237,8 @@ class _MatchRun:
 
             return LocalPool(sandboxes or [BuildCache(CACHE)] * workers)
 
-        job = JoinSeries(self._bots, self.settings, self.files.logs, self._batch)
+        core = 0 if workers + 1 >= cores() else None
+        job = JoinSeries(self._bots, self.settings, self.files.logs, self._batch, core)
         await play_series_together(self._seats, open_pool, job, self._matches, self._take)
 
     def _take(self, result: Result) -> None:

@@ -63,7 +63,7 @@ class Link(Protocol):
         """Queue an encoded `PlayResponse`. `sent` is told, on any thread, when it leaves."""
 
     def receive_briefly(self) -> None:
-        """Block for a millisecond or two and pass on what comes, which saves a trip through trio."""
+        """Block for up to 2 ms and pass on what comes, which saves a trip through trio."""
 
     def close(self, status: Status, reason: str = "") -> None:
         """End the stream after the messages already queued. Only the first call counts.

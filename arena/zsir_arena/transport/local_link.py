@@ -25,7 +25,7 @@ from zsir_arena.transport.session import Session
 _CHUNK = 64 * 1024
 _BRIEF_MS = 1
 # Waking a sleeping core costs more than a quick bot's move, so the referee stays awake this long.
-_SPIN_SECONDS = float(os.environ.get("SPIN", 0.0003))
+_SPIN_SECONDS = 0.0003
 # On a busy machine, to give way is to lose the core for milliseconds. It then sleeps for a while.
 _LOST_CORE_SECONDS = 0.002
 _SLEEPS_AFTER_LOSING_IT = 100

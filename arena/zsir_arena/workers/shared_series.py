@@ -20,6 +20,7 @@ from zsir_arena.referee.order import MOST_UNREPORTED, Order
 from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.series import Enough
 from zsir_arena.referee.table import Table
+from zsir_arena.system import move_to_core
 from zsir_arena.text import say
 from zsir_arena.workers.jobs import Report
 from zsir_arena.workers.kept_bots import KeptBots
@@ -29,6 +30,7 @@ _NEXT, _STOP, _ROOM = range(3)
 # The lock is slow beside a quick match, so a table that comes back this soon takes some to spare.
 _SOON_SECONDS = 0.02
 _SPARE = 8
+_MOVING_SECONDS = 0.02
 # A shorter run may be over before a worker could join it, so at first none is started.
 _MANY_MATCHES = 200
 _SHORT_RUN_SECONDS = 0.3
@@ -82,6 +84,8 @@ class JoinSeries:
     settings: MatchSettings
     logs: Path
     batches: bool
+    core: int | None
+    """Its table's, if the run has every core."""
     order: Path = Path()
     entrants = ()
 
@@ -91,7 +95,21 @@ class JoinSeries:
             # Other tables are playing, so its bots load one at a time, on the core that is its own.
             options = replace(cache.launch_options(), batches=self.batches, loading=trio.Lock())
             async with open_seating(self.logs, sandboxed=bool(cache.sandbox)) as seating:
-                await Table(seating.seat(self.bots, options), self.settings, order, say).play()
+                await self.play(seating.seat(self.bots, options), order)
+
+    async def play(self, seats: Sequence[Seat], order: SharedOrder) -> None:
+        async with trio.open_nursery() as nursery:
+            if self.core is not None:
+                nursery.start_soon(_stay_near, self.core)
+            await Table(seats, self.settings, order, say).play()
+            nursery.cancel_scope.cancel()
+
+
+async def _stay_near(core: int) -> None:
+    """Quick bots follow their referee. Left alone, two referees often end up on one core."""
+    while True:
+        move_to_core(core)
+        await trio.sleep(_MOVING_SECONDS)
 
 
 async def play_series_together(
@@ -126,17 +144,18 @@ async def play_series_together(
         if not shared.all_taken:
             async with open_pool() as pool, trio.open_nursery() as nursery:
                 ahead *= max(1, pool.size // 4)
-                for number in range(2, 2 + pool.size):
-                    nursery.start_soon(add_table, pool, job.logs / f"table-{number}")
+                for number in range(1, 1 + pool.size):
+                    nursery.start_soon(add_table, pool, number)
 
-    async def add_table(pool: LocalPool, logs: Path) -> None:
+    async def add_table(pool: LocalPool, number: int) -> None:
         def take(result: Result) -> None:
             idle.discard(loading)  # it has played, so its bots are given time to exit
             collect(result)
 
         with trio.CancelScope() as loading:
             idle.add(loading)
-            await pool.run(replace(job, order=path, logs=logs), take)
+            logs, core = job.logs / f"table-{number + 1}", None if job.core is None else number
+            await pool.run(replace(job, order=path, logs=logs, core=core), take)
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "order")
@@ -145,4 +164,4 @@ async def play_series_together(
         with closing(shared):
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(add_tables)
-                await Table(seats, job.settings, shared, say).play()
+                await job.play(seats, shared)
