@@ -23,9 +23,8 @@ def main() -> None:
         checked = subprocess.check_output([*command, "--matches=1000", "--dry-run"], cwd=folder)
     matches, forfeits = (sum(rating[key] for rating in ratings) for key in ("matches", "forfeits"))
     print(f"{matches // 2:,} matches in {minutes:.1f} minutes, with {forfeits} forfeits")
-    print(
-        f"at 1,000 a pairing: {json.loads(checked)['estimated_seconds'] / 60:.0f} minutes, as estimated"
-    )
+    estimate = json.loads(checked)["estimated_seconds"] / 60
+    print(f"at 1,000 a pairing: {estimate:.0f} minutes, as estimated")
 
 
 if __name__ == "__main__":

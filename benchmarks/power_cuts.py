@@ -28,9 +28,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, kept = Path(scratch), list[str]()
         for _ in range(KILLS):
-            command = [*TOURNAMENT, "--matches=100000"]
+            command = [*TOURNAMENT, "--matches=10000000"]
             with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as arena:
-                time.sleep(rng.uniform(0.1, 5))
+                time.sleep(rng.uniform(0.1, 3))
                 reported = exported(folder)
                 arena.kill()
             interrupted_play += len(reported) > len(kept)
