@@ -22,7 +22,7 @@ def measure(first: Path | str, second: Path | str, players: int, deals: int) -> 
         seconds = time.perf_counter() - started
     adjusted, raw = Adjusted(), variance(wins)
     for match in zip(wins, luck, strict=True):
-        adjusted.add(*match)
+        adjusted.add_with_luck(*match)
     in_full = variance(won - own for won, own in zip(wins, luck, strict=True))
     print(
         f"{' v '.join(result['names'])}, {players} players, {deals:,} deals: "

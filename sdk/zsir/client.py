@@ -1,12 +1,15 @@
 """`zsir.run`: plays a bot for the referee that its environment names."""
 
 import os
+import select
 import socket
 import sys
 
 from zsir.player import Bot, Player
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import LENGTH_BYTES, PROTOCOL_VERSION
+
+_CHUNK = 64 * 1024
 
 
 def run(bot: Bot, *, stateless: bool = False, name: str = "") -> None:
@@ -56,14 +59,19 @@ def _open_local_socket() -> socket.socket | None:
 def _play_locally(local: socket.socket, hello: pb.Hello, player: Player) -> None:
     """Until the referee closes it. There is no dialling again."""
     reply: bytes | None = pb.PlayRequest(hello=hello).SerializeToString()
-    with local, open(local.fileno(), "rb", closefd=False) as stream:
+    unread, incoming = b"", select.poll()
+    incoming.register(local, select.POLLIN)
+    with local:
         while True:
             try:
                 if reply:
                     local.sendall(len(reply).to_bytes(LENGTH_BYTES) + reply)
-                length = int.from_bytes(stream.read(LENGTH_BYTES))
-                if not length or len(data := stream.read(length)) < length:
-                    return
+                while len(unread) < (end := LENGTH_BYTES + int.from_bytes(unread[:LENGTH_BYTES])):
+                    incoming.poll()  # a blocking read would also wake when the referee reads
+                    if not (chunk := local.recv(_CHUNK)):
+                        return
+                    unread += chunk
             except ConnectionError:
                 return
-            reply = player.reply(pb.PlayResponse.FromString(data))
+            message, unread = unread[LENGTH_BYTES:end], unread[end:]
+            reply = player.reply(pb.PlayResponse.FromString(message))

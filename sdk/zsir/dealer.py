@@ -64,13 +64,21 @@ class Dealer:
         ]
 
     @classmethod
-    def of_run(cls, seed: Seed, number: int, players: int, target: int) -> Self:
-        """The dealer of this match of the run that has this seed."""
+    def of_run(
+        cls, seed: Seed, number: int, players: int, target: int, paired: bool = False
+    ) -> Self:
+        """The dealer of this match of the run that has this seed.
+
+        Dealing starts from the leader, and the lead moves on by a seat with each match. So the
+        second match of a pair needs only the first one's decks, and its random seeds moved on too.
+        """
+        moved = number % 2 if paired else 0
+        first = number - moved
         return cls(
             Match(players, target, first_leader=number % players),
             str(number),
-            map(partial(seed.deck, number), range(2 * target)),  # unlike a generator, it copies
-            [seed.for_seat(number, seat) for seat in range(players)],
+            map(partial(seed.deck, first), range(2 * target)),  # unlike a generator, it copies
+            [seed.for_seat(first, (seat - moved) % players) for seat in range(players)],
         )
 
     def start_deal(self) -> Deal:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.player import Bot, Player
-from zsir.score import Score
+from zsir.score import MeanScore, Score
 
 
 class Evaluation(NamedTuple):
@@ -28,10 +28,12 @@ def evaluate(
     seed: int | str | None = None,
     players: int | None = None,
     target: int = 1,
+    paired: bool = False,
 ) -> Evaluation:
     """Play on the deals that `zsir match` would use with this seed.
 
     Two bots at four seats sit A B A B. An error in a bot is raised here, and so is an illegal move.
+    If `paired`, each deal is played twice, with each side getting the other's cards.
     """
     players = players or len(bots)
     if len(bots) not in (2, 4) or players < len(bots):
@@ -40,15 +42,20 @@ def evaluate(
         raise ValueError(f"matches is at least 1, not {matches}")
     secret = Seed.random() if seed is None else Seed(seed)
     seats = [Player(bots[seat % len(bots)]) for seat in range(players)]
-    second = sum(_play(Dealer.of_run(secret, n, players, target), seats) for n in range(matches))
-    score = Score(matches - second, second)
+    matches += paired and matches % 2
+    dealers = (Dealer.of_run(secret, n, players, target, paired) for n in range(matches))
+    losses = [_play(dealer, seats) for dealer in dealers]
+    score, pairs = Score(matches - sum(losses), sum(losses)), MeanScore()
+    for one, other in zip(losses[::2], losses[1::2], strict=True) if paired else ():
+        pairs.add(1 - (one + other) / 2)
+    measured = pairs if paired else score
     return Evaluation(
         matches,
         (score.wins, score.losses),
         score.share,
-        score.interval,
+        measured.interval,
         score.elo,
-        score.elo_interval,
+        measured.elo_interval,
         secret.text,
     )
 

@@ -23,6 +23,40 @@ def share_interval(share: float, variance: float, matches: int) -> tuple[float, 
     return middle - half, middle + half
 
 
+class MeanScore:
+    """Of scores from 0 to 1, such as the share of a pair of matches that was won."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._total = self._squares = 0.0
+
+    def add(self, score: float) -> None:
+        self.count += 1
+        self._total += score
+        self._squares += score**2
+
+    @property
+    def share(self) -> float:
+        return min(1.0, max(0.0, self._total / self.count)) if self.count else 0.5
+
+    @property
+    def variance(self) -> float:
+        """Of one score."""
+        count = max(1, self.count)
+        return max(0.0, self._squares / count - (self._total / count) ** 2)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """95%. Even where all scores are the same, it allows for a rare one that is not."""
+        low, high = share_interval(self.share, self.variance, self.count)
+        return max(0.0, min(low, self.share)), min(1.0, max(high, self.share))
+
+    @property
+    def elo_interval(self) -> tuple[float, float]:
+        low, high = self.interval
+        return elo(low), elo(high)
+
+
 def stronger(interval: tuple[float, float]) -> int | None:
     """The side that the first side's interval shows to be stronger, or None if it is too early."""
     low, high = interval

@@ -96,7 +96,7 @@ def simulate(rng, matches, share, sway):
     for _ in range(matches):
         luck = rng.choice([-0.35, 0.35])
         won = rng.random() < share + sway * luck
-        adjusted.add(won, luck)
+        adjusted.add_with_luck(won, luck)
         wins += won
     return adjusted, Score(wins, matches - wins)
 
@@ -127,5 +127,5 @@ def test_in_short_runs_it_is_as_safe_as_the_raw_interval(share, sway, matches):
 def test_with_no_luck_it_is_wilsons_interval(score):
     adjusted = Adjusted()
     for won in [True] * score[0] + [False] * score[1]:
-        adjusted.add(won, 0.0)
+        adjusted.add_with_luck(won, 0.0)
     assert adjusted.interval == pytest.approx(Score(*score).interval)

@@ -27,6 +27,7 @@ VENDORED = ("vendor/", "node_modules/")  # kept whole: checksums cover even thei
 OF_A_TOOL = "an editor's, a tool's or the system's"
 OF_THE_ARENA = "written by zsir"
 IGNORED = f"in {IGNORE_FILE}"
+SECRET = "it may hold secrets"
 BUILT = "made by the build"
 LEADS_OUT = "a link that leads out of the bot"
 
@@ -128,7 +129,7 @@ class Listing:
         if name.startswith(VENDORED):
             return None
         if re.fullmatch(r"\.env(\..+)?", path.name) and not name.endswith("/"):
-            return "it may hold secrets"
+            return SECRET
         if _LITTER.match_file(name) or os.path.exists(path / "pyvenv.cfg"):
             return OF_A_TOOL
         is_packed = not self._searching and is_zip(path) and is_ours(path)

@@ -27,6 +27,7 @@ from zsir_arena.identity import Entrant, canonical
 from zsir_arena.launch.program import Files, content_hash
 from zsir_arena.system import join_command
 
+NAMED_ONLY = "only a bot in a folder of its own takes such files along"
 _MANIFESTS = (MANIFEST, f"{MANIFEST}.txt")
 
 
@@ -138,7 +139,7 @@ def _named_by(path: Path, handed_in: bool) -> tuple[dict[str, Path], dict[str, s
         *left_out,
     }:
         if text.strip("./") and not os.path.isabs(text) and os.path.exists(folder / text):
-            left_out[text] = "only a bot in a folder of its own takes such files along"
+            left_out[text] = NAMED_ONLY
     return files, left_out
 
 

@@ -15,6 +15,8 @@ from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.labels import check_name, tidy_name
 from zsir_arena.system import split_command
 
+PREVIOUS = "previous"
+_VERSION = re.compile(rf"(.*)@({PREVIOUS}|[0-9a-f]{{4,16}})", re.IGNORECASE)
 _LONGEST_PATH = 4096
 _LONGEST_SPEC = 40_000
 _SETTING = re.compile(r'(?:=\s*"[^"]*"(?=\s*(?:,|$))|\\,|[^,])+')
@@ -37,6 +39,8 @@ class Spec(NamedTuple):
     roster_id: str = ""
     origin: str = ""
     """The same whenever the same bot is entered again."""
+    version: str = ""
+    """The hash of a kept version, of which the path is a copy."""
 
     @property
     def missing(self) -> bool:
@@ -59,7 +63,9 @@ def read_spec(text: str) -> Spec:
         return spec
     name, _, rest = text.partition("=")
     if (spec := _read_target(rest)) and not _begins_a_command(name, spec):
-        return spec._replace(name=check_name(name) if name else "")
+        return spec._replace(name=check_name(name) if name else spec.name)
+    if spec := _read_version(text):
+        return spec
     if named := re.fullmatch(r"([\w.+-]+)=(.+)", text, re.DOTALL):
         return _read_command(named[2])._replace(name=check_name(named[1]), origin=text)
     return _read_command(text)
@@ -85,6 +91,24 @@ def _read_target(text: str) -> Spec | None:
                 raise UsageError(f"the built-in {word} has no parameters, so not {settings[0]}.")
             return Spec(word=word, settings=settings, origin=word)
     return None
+
+
+def _read_version(text: str) -> Spec | None:
+    """`[NAME=]BOT@VERSION[,KEY=VALUE...]`, unless it is a command that happens to end so."""
+    target, comma, rest = text.partition(",")
+    if not (found := _VERSION.fullmatch(target)):
+        return None
+    name, _, bot = ("", "", found[1]) if os.path.lexists(found[1]) else found[1].rpartition("=")
+    words = found[1].split()
+    if not os.path.lexists(found[1]) and len(words) > 1 and shutil.which(words[0].split("=")[-1]):
+        return None
+    if bot.lower() in BUILT_IN and not os.path.lexists(bot):
+        raise UsageError(f"the built-in {bot} has only the version that this zsir comes with.")
+    from zsir_arena.bots import versions  # which reads bots as all else does, by their specs
+
+    version = versions.find(bot, found[2].lower())
+    spec = versions.spec_of(version, tuple(_SETTING.findall(comma + rest)))
+    return spec._replace(name=check_name(name)) if name else spec
 
 
 def _is_marked_as_a_bot(path: Path) -> bool:

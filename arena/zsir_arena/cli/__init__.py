@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from zsir_arena.cli import authoring, bot, export, ladder, match, pages, records, tournament
+from zsir_arena.cli import (
+    authoring,
+    bot,
+    export,
+    ladder,
+    match,
+    pages,
+    records,
+    tournament,
+    tune,
+    versions,
+)
 from zsir_arena.cli.terminal import write_out
 from zsir_arena.errors import UsageError, explained, first_error
 from zsir_arena.text import say
@@ -22,6 +33,7 @@ app = typer.Typer(
 )
 for _command in (
     *(authoring.new, match.match, authoring.check, authoring.debug),
+    *(tune.tune, versions.versions),
     *(records.verify, records.show, records.rate),
     *(authoring.pack, tournament.tournament, export.export),
     *(ladder.serve, ladder.submit, ladder.connect, pages.view, pages.play),

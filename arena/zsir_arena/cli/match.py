@@ -13,13 +13,14 @@ from zsir_arena.quantities import MOST_MATCHES
 def match(
     context: typer.Context,
     bots: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="BOT BOT [BOT BOT]",
             help="random, greedy, sampler, a folder, a zip, a .py file, a quoted command, or "
-            "remote. NAME=BOT,KEY=VALUE gives it a name and parameters.",
+            "remote. NAME=BOT,KEY=VALUE gives it a name and parameters. BOT@previous is the "
+            "version that played before it.",
         ),
-    ],
+    ] = None,
     players: options.Players = None,
     target: options.Target = 1,
     matches: Annotated[
@@ -60,9 +61,21 @@ def match(
         typer.Option(
             "--adjust/--no-adjust",
             help="Also give the result with the luck of the cards taken out.  "
-            "[default: if that is quick]",
+            "[default: with --sprt, or if that is quick]",
             show_default=False,
         ),
+    ] = None,
+    paired: Annotated[
+        bool | None,
+        typer.Option(
+            "--paired/--no-paired",
+            help="Play each deal from both sides.  [default: with --sprt, if no bot is remote]",
+            show_default=False,
+        ),
+    ] = None,
+    resume: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Go on with the run that wrote these records."),
     ] = None,
     batch: options.Batch = True,
     sandbox: Annotated[
@@ -79,7 +92,8 @@ def match(
     from zsir_arena.runs.match import play_match
 
     given = {name: value for name, value in context.params.items() if name != "as_json"}
+    given["bots"] = bots or ()
     play_match(
         **given,
-        report=lambda run: show_json(run.as_dict()) if as_json else show(as_text(run, sprt)),
+        report=lambda run: show_json(run.as_dict()) if as_json else show(as_text(run)),
     )

@@ -1,24 +1,42 @@
 """Puts the summary of `zsir match` into words."""
 
 from collections.abc import Sequence
+from textwrap import indent
 from typing import Any
 
-from zsir.score import ELO_LIMIT, Score, stronger
+from zsir.score import ELO_LIMIT, stronger
 from zsir_arena.cli.terminal import columns
 from zsir_arena.runs.summary import AWARDS, PERCENTILES, MatchSummary
+from zsir_arena.runs.turned_pairs import describe
+from zsir_arena.stats.pairs import Turned
 from zsir_arena.text import count, duration
 
 
-def as_text(run: MatchSummary, sprt_bounds: tuple[float, float] | None) -> str:
+def as_text(run: MatchSummary) -> str:
     heading = (
         f"{count(run.matches, 'match')} of {run.players} players to "
         f"{count(run.target, 'game point')}: {count(run.moves, 'move')} in {duration(run.seconds)}"
     )
     kept = columns([["Records", run.records], ["Logs", run.logs], ["Seed", run.seed]], "<")
-    verdict = (
-        _sprt_verdict(run, run.sprt, *sprt_bounds) if run.sprt and sprt_bounds else _verdict(run)
-    )
-    return "\n\n".join([heading, _results(run), _times(run), kept, verdict])
+    verdict = _sprt_verdict(run, run.sprt) if run.sprt else _verdict(run)
+    pairs = [_pairs(run, run.pairs)] if run.pairs and run.pairs["pairs"] else []
+    return "\n\n".join([heading, _results(run), _times(run), *pairs, kept, verdict])
+
+
+def _pairs(run: MatchSummary, pairs: dict[str, Any]) -> str:
+    played, (first, second) = count(pairs["pairs"], "pair"), pairs["won_both"]
+    if pairs["same_moves"] == pairs["pairs"]:
+        return (
+            f"Each deal was played from both sides, and they made the same moves in all {played}."
+        )
+    lines = [
+        f"Each deal was played from both sides. Of {played}, {pairs['same_moves']:,} had the same "
+        f"moves.\n{run.names[0]} won both matches of {first:,}, and {run.names[1]} of {second:,}.",
+        *(indent(describe(Turned(**t), run.names, run.records), "  ") for t in pairs["turned"]),
+    ]
+    if len(pairs["turned"]) < first + second and pairs["all_turned"]:
+        lines.append(f"  The rest are in {pairs['all_turned']}")
+    return "\n".join(lines)
 
 
 def _results(run: MatchSummary) -> str:
@@ -59,15 +77,22 @@ def _times(run: MatchSummary) -> str:
 def _verdict(run: MatchSummary) -> str:
     surest, names = run.adjusted or run.as_dict(), run.names
     ahead = int(surest["win_share"] < 0.5)
-    figures, side = _figures(run, ahead, "95% interval"), stronger(surest["win_interval"])
-    why = "" if side == stronger(Score(*run.wins).interval) else " once luck is taken out"
+    figures = _figures(run, ahead, "approximate interval" if run.extended else "95% interval")
+    side = stronger(surest["win_interval"])
+    why = (
+        ""
+        if side == stronger((run.win_interval[0], run.win_interval[1]))
+        else " once luck is taken out"
+    )
+    if run.extended:
+        figures += "\nTo play on until a result pleases finds gains that are not there: use --sprt."
     if side is None:
         return f"It is too early to say which is stronger{why}.\n{names[ahead]} {figures}"
     return f"{names[ahead]} is stronger than {names[1 - ahead]}{why}.\nIt {figures}"
 
 
-def _sprt_verdict(run: MatchSummary, test: dict[str, Any], elo0: float, elo1: float) -> str:
-    (first, second), (low, high) = run.names, test["bounds"]
+def _sprt_verdict(run: MatchSummary, test: dict[str, Any]) -> str:
+    (first, second), (low, high), (elo0, elo1) = run.names, test["bounds"], test["elo"]
     ratio = f"(LLR {test['llr']:+.2f}, bounds {low:.2f} and {high:.2f})"
     sentence = {
         "H1": f"H1 is accepted: {first} is more than {elo0:+g} Elo against {second}",
@@ -83,11 +108,11 @@ def _figures(run: MatchSummary, side: int, label: str) -> str:
         low, high = sorted(abs(side - end) for end in win_interval)
         return f"{abs(side - win_share):.1%} ({label} {low:.1%} to {high:.1%})"
 
-    own = Score(run.wins[side], run.wins[1 - side])
-    elo_low, elo_high = own.elo_interval
+    sign = -1 if side else 1
+    elo_low, elo_high = sorted(sign * end for end in run.elo_interval)
     text = (
         f"won {share_of_side(run.win_share, run.win_interval)}, "
-        f"or {_elo(own.elo)} Elo ({_elo(elo_low)} to {_elo(elo_high)})."
+        f"or {_elo(sign * run.elo)} Elo ({_elo(elo_low)} to {_elo(elo_high)})."
     )
     if run.adjusted:
         text += f"\nWithout the luck of the cards: {share_of_side(**run.adjusted)}."

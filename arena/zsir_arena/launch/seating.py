@@ -43,9 +43,18 @@ class Seating:
             for number, bot in enumerate(bots, first_seat)
         ]
 
-    def launch(self, program: Program, options: LaunchOptions) -> LaunchedSeat:
+    def seat_table(
+        self, bots: Sequence[Program], options: LaunchOptions, paired: bool
+    ) -> list[BotSeat]:
+        """For `paired` deals, each bot is launched again for the second matches of pairs."""
+        seats = self.seat(bots, options)
+        return seats + [self.launch(bot, options, ".mirrored") for bot in bots if paired]
+
+    def launch(
+        self, program: Program, options: LaunchOptions, log_suffix: str = ""
+    ) -> LaunchedSeat:
         """Its process starts when it is first prepared."""
-        stem = re.sub(r"[^\w=,+-]", "_", program.entrant.name)[:60]
+        stem = re.sub(r"[^\w=,+@-]", "_", program.entrant.name)[:60] + log_suffix
         stem = free_name(stem, [seat.log.stem for seat in self.seats if seat.log])
         log = Log(self._log_folder / f"{stem}.log")
         self._logs[seat := LaunchedSeat(program, self.context, options, log)] = log

@@ -49,6 +49,7 @@ class Record(TypedDict):
     random_seeds: NotRequired[list[int]]
     think_us: NotRequired[list[int]]
     batched: NotRequired[bool]
+    paired: NotRequired[bool]
     notes: NotRequired[dict[str, str]]
 
     # Only a store writes these: each side's entrant, and false if one of them is excluded.

@@ -11,7 +11,8 @@ encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class RecordWriter:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, adding: bool = False) -> None:
+        """Unless it is `adding` to its own run's, the file must hold no records."""
         self._path = path
         self._size = 0
         with trying_to(f"write records to {path}"):
@@ -19,10 +20,15 @@ class RecordWriter:
             # Unbuffered, so that a record is out of this process before its match is reported.
             self._file = path.open("ab", buffering=0)
         try:
-            self._refuse_other_records()
+            if not adding:
+                self._refuse_other_records()
         except ArenaError:
             self.close()
             raise
+
+    def note_size(self) -> None:
+        """What the file now holds is this run's own."""
+        self._size = self._path.stat().st_size
 
     def write(self, record: Record) -> None:
         line = (encode(record) + "\n").encode()

@@ -26,9 +26,11 @@ class MatchSettings:
     clock: Clock = field(default_factory=Clock)
     seed: Seed = field(default_factory=Seed.random)
     run: str = field(default_factory=lambda: secrets.token_hex(8))
+    paired: bool = False
+    """Each odd match has the deals of the one before, with the sides' cards exchanged."""
 
     def dealer(self, number: int) -> Dealer:
-        return Dealer.of_run(self.seed, number, self.players, self.target)
+        return Dealer.of_run(self.seed, number, self.players, self.target, self.paired)
 
 
 class Result(NamedTuple):
@@ -48,7 +50,7 @@ class RefereedMatch:
         self.batched = False
         """Whether any think time is a share of a batch's."""
         self._settings = settings
-        self._seats = seats
+        self.seats = seats
         self._clocks = [settings.clock] * settings.players
         self._move_time_us = settings.clock.move_time_ms * 1000
         self._movers: list[int] = []
@@ -101,7 +103,7 @@ class RefereedMatch:
     def _end_deal(self) -> None:
         dealer = self._dealer
         winner = dealer.match.winner
-        for number, seat in enumerate(self._seats):
+        for number, seat in enumerate(self.seats):
             if not seat.takes_batches:
                 seat.announce(dealer.deal_end(number))
                 if winner is not None:
@@ -115,7 +117,7 @@ class RefereedMatch:
         """End the match against the seat to move."""
         at_fault = self.to_move
         winner = 1 - at_fault % 2
-        for number, seat in enumerate(self._seats):
+        for number, seat in enumerate(self.seats):
             if number == at_fault:
                 reason = f"this bot forfeited: {fault.reason}"
             elif not seat.takes_batches:
@@ -125,19 +127,19 @@ class RefereedMatch:
             seat.announce(self._dealer.match_end(number, winner, fault.ending, reason))
         record = self._record(winner, fault.ending)
         record["fault"] = {"seat": at_fault, "reason": fault.reason}
-        self.result = Result(record, self._movers, fault.detail, self._seats[at_fault].log)
+        self.result = Result(record, self._movers, fault.detail, self.seats[at_fault].log)
         return self.result
 
     def _record(self, winner: int, ending: Ending) -> Record:
         settings = self._settings
-        entrants = [seat.entrant for seat in self._seats]
+        entrants = [seat.entrant for seat in self.seats]
         return {
             "format": FORMAT,
             "id": self.id,
             "players": settings.players,
             "target": settings.target,
             "seats": [entrant.name for entrant in entrants],
-            "deals": list(map(_deal_record, self._dealer.match.deals, self._dealer.decks)),
+            "deals": list(map(deal_record, self._dealer.match.deals, self._dealer.decks)),
             "winner": winner,
             "ending": ending,
             "fault": None,
@@ -152,11 +154,12 @@ class RefereedMatch:
             "random_seeds": list(self._dealer.random_seeds),
             "think_us": self._think_us,
             "batched": self.batched,
+            "paired": settings.paired,
             "notes": self._notes,
         }
 
 
-def _deal_record(deal: Deal, deck: Sequence[Card]) -> DealRecord:
+def deal_record(deal: Deal, deck: Sequence[Card]) -> DealRecord:
     tricks = [*deal.tricks, deal.trick]
     return {
         "leader": tricks[0].leader,

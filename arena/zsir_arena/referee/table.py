@@ -3,6 +3,9 @@
 A table has one question outstanding, so only one of its bots thinks at a time. It plays one match
 at a time, unless all its bots take batches: then it keeps many open and asks a seat for its turns
 in all of them at once.
+
+For paired deals it has two sets of seats, for the even matches and the odd, so that no process
+sees a deck from both sides.
 """
 
 from collections.abc import Callable, Sequence
@@ -57,6 +60,8 @@ class Table:
         say: Callable[[str], None],
     ) -> None:
         self._seats = seats
+        players = settings.players
+        self._sets = [seats[:players], seats[players:]] if settings.paired else [seats]
         self._sizes: list[BatchSize] = []
         self._settings = settings
         self._order = order
@@ -87,7 +92,7 @@ class Table:
     async def _play_out(self, match: RefereedMatch) -> None:
         """One turn a question. Most moves come this way, so it does nothing else."""
         while not match.result:
-            seat = self._seats[match.to_move]
+            seat = match.seats[match.to_move]
             try:
                 (choice,), seconds = await seat.ask([match.turn()], match.clock.allowance_seconds)
             except Fault as fault:
@@ -109,16 +114,14 @@ class Table:
         if len(self._open) > wanted * _FULL_ENOUGH:
             return
         for number in self._order.take(wanted - len(self._open)):
-            self._open[number] = RefereedMatch(
-                self._settings.dealer(number), self._settings, self._seats
-            )
+            seats = self._sets[number % len(self._sets)]
+            self._open[number] = RefereedMatch(self._settings.dealer(number), self._settings, seats)
 
     async def _ask_next_seat(self) -> None:
         # The oldest match goes first, because all later results wait for it.
         oldest = next(iter(self._open.values()))
-        to_move = oldest.to_move
-        seat, size = self._seats[to_move], self._sizes[to_move]
-        waiting = (match for match in self._open.values() if match.to_move == to_move)
+        seat, size = oldest.seats[oldest.to_move], self._sizes[oldest.to_move]
+        waiting = (match for match in self._open.values() if match.seats[match.to_move] is seat)
         batch = list(islice(waiting, size.limit))
 
         # A batch answered within one move's time proves that each of its turns was on time.

@@ -34,16 +34,21 @@ def results_and_luck(records: Path) -> Iterator[tuple[bool, float]]:
             yield from zip(wins, luck_of_matches(chunk), strict=True)
 
 
-async def adjust(records: Path, matches: int) -> Adjusted:
+async def adjust(records: Path, matches: int, paired: bool) -> Adjusted:
     """`matches` is how many the run wrote there."""
-    adjusted, remark = Adjusted(), "Taking out the luck. Ctrl-C skips that."
-    async with showing_progress(lambda: Progress(adjusted.matches, matches, remark)):
+    adjusted, read, remark = Adjusted(paired), 0, "Taking out the luck. Ctrl-C skips that."
+    async with showing_progress(lambda: Progress(read, matches, remark)):
         # A line that does not parse leaves it short of matches.
         with trying_to(f"read {records} back"), suppress(json.JSONDecodeError):
-            for won, luck in results_and_luck(records):
-                adjusted.add(won, luck)
-                if adjusted.matches % _MATCHES_BETWEEN_CHECKPOINTS == 0:
+            first = False, 0.0
+            for read, (won, luck) in enumerate(results_and_luck(records), 1):
+                if not paired:
+                    adjusted.add_with_luck(won, luck)
+                elif read % 2 == 0:
+                    adjusted.add_with_luck((first[0] + won) / 2, (first[1] + luck) / 2)
+                first = won, luck
+                if read % _MATCHES_BETWEEN_CHECKPOINTS == 0:
                     await trio.lowlevel.checkpoint()
-    if adjusted.matches != matches:
+    if read != matches:
         raise ArenaError(f"cannot take out the luck, as {records} was changed during the run.")
     return adjusted

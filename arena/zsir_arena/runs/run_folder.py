@@ -9,21 +9,23 @@ from pathlib import Path
 
 from zsir_arena.bots.load import CACHE
 from zsir_arena.errors import ArenaError
-from zsir_arena.output import RUN_MARK
+from zsir_arena.output import RUN_MARK, VERSIONS
 from zsir_arena.records.writer import RecordWriter
+
+RECORDS = "matches.jsonl"
 
 
 class RunFiles:
-    def __init__(self, names: Sequence[str], out: Path | None) -> None:
+    def __init__(self, names: Sequence[str], out: Path | None, logs: Path | None = None) -> None:
+        """With `logs`, it goes on with an earlier run's."""
         self._new_file = out is None or not out.exists()
         if out is None:
-            self.logs = new_log_folder(names)
-        self.records = out or self.logs / "matches.jsonl"
-        self.writer = RecordWriter(self.records)
-        if out and out.is_file() and not out.is_symlink():  # and not /dev/null or a pipe
-            self.logs = _new_folder(out.with_name(f"{out.stem}-logs"))
-        elif out:
-            self.logs = new_log_folder(names)
+            logs = new_log_folder(names)
+        self.records = out or Path(logs or "", RECORDS)
+        self.writer = RecordWriter(self.records, adding=bool(out and logs))
+        if not logs and self.records.is_file() and not self.records.is_symlink():  # or /dev/null
+            logs = _new_folder(self.records.with_name(f"{self.records.stem}-logs"))
+        self.logs = logs or new_log_folder(names)
 
     def close(self) -> None:
         """A run that had nothing to keep leaves nothing behind."""
@@ -37,8 +39,8 @@ class RunFiles:
                 self.logs.rmdir()
 
 
-def new_log_folder(names: Sequence[str]) -> Path:
-    title = "-vs-".join(re.sub(r"[^\w-]", "_", name)[:40] for name in names)
+def new_log_folder(names: Sequence[str], joint: str = "-vs-") -> Path:
+    title = joint.join(re.sub(r"[^\w-]", "_", name)[:40] for name in names)
     return _new_folder(Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{title}"))
 
 
@@ -48,7 +50,11 @@ def _new_folder(wanted: Path) -> Path:
         try:
             folder.mkdir(parents=True)
             (folder / RUN_MARK).touch()
-            if wanted.parent == Path("runs") and set(wanted.parent.iterdir()) <= {folder, CACHE}:
+            if wanted.parent == Path("runs") and set(wanted.parent.iterdir()) <= {
+                folder,
+                CACHE,
+                VERSIONS,
+            }:
                 Path("runs", ".gitignore").write_text("*\n")
             break
         except OSError as error:

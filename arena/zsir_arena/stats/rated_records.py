@@ -76,6 +76,7 @@ class RatedRecords:
 
     def read(self, files: Iterable[Path | str]) -> Iterator[Record]:
         seen, formats, left_out = set[bytes](), Counter[tuple[int, int]](), Counter[str]()
+        paired = 0
         for file in {Path(file).resolve(): Path(file) for file in files}.values():
             for line, record in read_records(file):
                 self.place, format = (file, line), (record["players"], record["target"])
@@ -88,6 +89,7 @@ class RatedRecords:
                     left_out["Not rated (a bot was excluded)"] += 1
                 elif not rated_sides(record):
                     left_out["Not rated (a mixed side, or one bot on both)"] += 1
+                paired += record.get("paired", False)
                 seen |= fingerprints
                 formats[format] += 1
                 self._seats.update(seated(record))
@@ -106,6 +108,11 @@ class RatedRecords:
             raise ArenaError(f"these records are of different formats. Choose one:{choices}")
         for why, matches in left_out.items():
             say(f"{why}: {count(matches, 'match')}.")
+        if paired:
+            say(
+                f"The intervals take no account of the pairs among {count(paired, 'match')}, so "
+                "between like bots they are wider than those of zsir match."
+            )
 
     def same_bots(self) -> dict[Entrant, Entrant]:
         """For each entrant that was read, the one that it is rated as, whatever the files' order.

@@ -1,4 +1,4 @@
-"""Wald's sequential test of whether the first side is `elo0` or `elo1` stronger."""
+"""The sequential test of whether the first side is `elo0` or `elo1` stronger."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,16 +33,21 @@ class Sprt:
         return log(self.beta / (1 - self.alpha)), log((1 - self.beta) / self.alpha)
 
     @cached_property
+    def shares(self) -> tuple[float, float]:
+        """Of wins, under H0 and H1."""
+        return 1 / (1 + 10 ** (-self.elo0 / 400)), 1 / (1 + 10 ** (-self.elo1 / 400))
+
+    @cached_property
     def _steps(self) -> tuple[float, float]:
         """What a win and a loss add to the ratio."""
-        share0, share1 = (1 / (1 + 10 ** (-elo / 400)) for elo in (self.elo0, self.elo1))
+        share0, share1 = self.shares
         return log(share1 / share0), log((1 - share1) / (1 - share0))
 
-    def llr(self, score: Score) -> float:
-        """The log-likelihood ratio of H1 to H0."""
+    def walds_llr(self, score: Score) -> float:
+        """The log-likelihood ratio of H1 to H0, for raw wins in matches that are independent."""
         win, loss = self._steps
         return score.wins * win + score.losses * loss
 
-    def verdict(self, score: Score) -> Literal["H0", "H1"] | None:
-        llr, (low, high) = self.llr(score), self.bounds
+    def verdict(self, llr: float) -> Literal["H0", "H1"] | None:
+        low, high = self.bounds
         return "H0" if llr <= low else "H1" if llr >= high else None

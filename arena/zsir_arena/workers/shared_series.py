@@ -95,7 +95,7 @@ class JoinSeries:
             # Other tables are playing, so its bots load one at a time, on the core that is its own.
             options = replace(cache.launch_options(), batches=self.batches, loading=trio.Lock())
             async with open_seating(self.logs, sandboxed=bool(cache.sandbox)) as seating:
-                await self.play(seating.seat(self.bots, options), order)
+                await self.play(seating.seat_table(self.bots, options, self.settings.paired), order)
 
     async def play(self, seats: Sequence[Seat], order: SharedOrder) -> None:
         async with trio.open_nursery() as nursery:
@@ -116,7 +116,7 @@ async def play_series_together(
     seats: Sequence[Seat],
     open_pool: Callable[[], LocalPool],
     job: JoinSeries,
-    matches: int,
+    numbers: range,
     report: Report,
 ) -> None:
     """As `play_series`, with these seats here and one more table for each of the pool's workers."""
@@ -125,7 +125,7 @@ async def play_series_together(
     def report_in_order(result: Result) -> None:
         report(result)
         shared.numbers[_ROOM] = int(result.record["id"]) + ahead
-        if int(result.record["id"]) == matches - 1:
+        if int(result.record["id"]) == numbers[-1]:
             raise Enough
 
     def collect(result: Result) -> None:
@@ -140,7 +140,7 @@ async def play_series_together(
         nonlocal ahead
         with trio.CancelScope() as waiting:
             idle.add(waiting)
-            await trio.sleep(0 if matches >= _MANY_MATCHES else _SHORT_RUN_SECONDS)
+            await trio.sleep(0 if len(numbers) >= _MANY_MATCHES else _SHORT_RUN_SECONDS)
         if not shared.all_taken:
             async with open_pool() as pool, trio.open_nursery() as nursery:
                 ahead *= max(1, pool.size // 4)
@@ -159,8 +159,8 @@ async def play_series_together(
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "order")
-        path.write_bytes(struct.pack("3q", 0, matches, ahead))
-        in_order, shared = Order(range(matches), report_in_order), SharedOrder(path, collect)
+        path.write_bytes(struct.pack("3q", numbers.start, numbers.stop, numbers.start + ahead))
+        in_order, shared = Order(numbers, report_in_order), SharedOrder(path, collect)
         with closing(shared):
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(add_tables)

@@ -30,6 +30,7 @@ def bwrap_arguments(visible: Visible, limits: Limits, mounts: Sequence[str]) -> 
     """bubblewrap's arguments, up to where the program's own begin."""
     words = ["--die-with-parent", "--hostname", "sandbox"]
     words += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
+    words += ["--new-session"] * limits.one_group  # a group without bubblewrap's outer process
     words += ["--proc", "/proc", "--dev", "/dev"]
     for scratch in ("/tmp", "/dev/shm"):
         words += writable(scratch, limits.scratch)

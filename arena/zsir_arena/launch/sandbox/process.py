@@ -95,16 +95,21 @@ class SandboxedProcess(Running):
         self._limits = limits
         self._first: psutil.Process | None = None
         self._offence: str | None = None
-        self._paused = False
+        self._paused = self._outer_is_stopped = False
         self._used_when_paused: Usage | None = None
 
     def pause(self) -> None:
         self._paused = True
-        self._signal(signal.SIGSTOP)
+        if not self._outer_is_stopped:  # or it would wake at every pause, to be told of that
+            self._outer_is_stopped = True
+            self._signal(self._process.pid, signal.SIGSTOP)
+        if self._first:
+            self._signal(self._first.pid, signal.SIGSTOP)
 
     def resume(self) -> None:
         self._paused, self._used_when_paused = False, None
-        self._signal(signal.SIGCONT)
+        if self._first:
+            self._signal(self._first.pid, signal.SIGCONT)
 
     def share_of_limits(self) -> float:
         limits = self._limits
@@ -119,15 +124,17 @@ class SandboxedProcess(Running):
         )
 
     def kill(self) -> None:
-        self._signal(signal.SIGKILL)
-        if self._first:  # so that nothing rests on its being in the group still
+        self._signal(self._process.pid, signal.SIGKILL)
+        if self._first:
             with suppress(psutil.Error):
                 self._first.kill()
 
-    def _signal(self, number: int) -> None:
+    def _signal(self, group: int, number: int) -> None:
         if self._process.returncode is None:  # after that, its id may be another's
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, number)
+            try:  # noqa: SIM105  # twice a move, and suppress is slow
+                os.killpg(group, number)
+            except ProcessLookupError:
+                pass
 
     async def ended(self) -> Exit:
         if self._process.returncode is None:
@@ -149,6 +156,8 @@ class SandboxedProcess(Running):
                 self._first = psutil.Process(json.loads(told)["child-pid"])
         while self._first and not self._offence:
             await trio.sleep(_WATCH_SECONDS)
+            self._outer_is_stopped = False  # so that it can see an exit
+            self._signal(self._process.pid, signal.SIGCONT)
             self._offence = self._judge(usage(self._first.pid, self._limits.memory))
         if self._offence:
             self.kill()

@@ -1,0 +1,106 @@
+"""The command `zsir tune`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from zsir_arena.cli import options
+from zsir_arena.cli.terminal import columns, show, show_json
+from zsir_arena.errors import UsageError
+from zsir_arena.quantities import MOST_MATCHES
+from zsir_arena.text import count
+
+_WITH_RESUME = {"resume", "jobs", "cluster", "write", "as_json"}
+_BARS = "▁▂▃▄▅▆▇█"
+
+
+def tune(
+    context: typer.Context,
+    bot: Annotated[
+        str | None, typer.Argument(metavar="BOT", help="A folder, a zip or a .py file.")
+    ] = None,
+    ranges: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="NAME=LOW..HIGH...", help="Such as depth=1..8 greed=0.0..1.0"),
+    ] = None,
+    matches: Annotated[
+        int,
+        typer.Option(
+            min=200, max=MOST_MATCHES, metavar="N", help="In all. The last fifth tests the result."
+        ),
+    ] = 20_000,
+    against: Annotated[
+        str | None, typer.Option(metavar="BOT", help="Tune against this bot.  [default: itself]")
+    ] = None,
+    write: Annotated[
+        bool, typer.Option("--write", help="Put the result into bot.toml, if it tested better.")
+    ] = False,
+    resume: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Go on with the tuning in this folder.")
+    ] = None,
+    players: Annotated[int, typer.Option(metavar="2|4", help="Seats at the table.")] = 2,
+    target: options.Target = 1,
+    move_time: options.MoveTime = "1s",
+    reserve: options.Reserve = "5s",
+    seed: Annotated[
+        str | None, typer.Option(metavar="S", help="Repeat the deals of an earlier tuning.")
+    ] = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find better values for a bot's parameters, and test them on fresh deals."""
+    from zsir_arena.referee.format import Format
+    from zsir_arena.tuning import tune as tuner
+    from zsir_arena.tuning.state import STATE, read_tuning
+
+    if resume:
+        sources = {name: context.get_parameter_source(name) for name in context.params}
+        given = {name for name, source in sources.items() if source and source.name != "DEFAULT"}
+        if {name for name in given - _WITH_RESUME if context.params[name]}:
+            raise UsageError("--resume takes only --jobs, --cluster, --write and --json.")
+        tuning = read_tuning(resume := resume.parent if resume.name == STATE else resume)
+        if write:
+            tuner.ask_to_write(tuning)
+    elif bot:
+        format = Format.read(players, target, move_time, reserve)
+        tuning = tuner.plan_tuning(bot, ranges or (), against, matches, format, seed, write)
+    else:
+        raise UsageError("give a bot and its ranges, as in: zsir tune my-bot depth=1..8")
+    tuner.tune(tuning, resume, jobs, cluster, show_json if as_json else _show)
+
+
+def _show(result: dict[str, Any]) -> None:
+    rows = [["parameter", "default", "best", "range", "path"]]
+    for name, best in result["best"].items():
+        (low, high), default = result["ranges"][name], result["defaults"][name]
+        places = ((value - low) / (high - low) for value in result["paths"][name])
+        path = "".join(_BARS[round(place * (len(_BARS) - 1))] for place in places)
+        rows.append(
+            [name, "-" if default is None else str(default), str(best), f"{low}..{high}", path]
+        )
+    show(columns(rows, "<>><"))
+    if failures := result["failures"]:
+        show(f"\n{count(len(failures), 'setting')} crashed or forfeited; --json lists them.")
+    show(f"\n{_verdict(result)}")
+    if result["written"]:
+        show(f"They are now in {result['written']}.")
+    elif result["gain"] and result["gain"]["elo"] > 0:
+        show("As a bot's parameters: " + "".join(f",{k}={v}" for k, v in result["best"].items()))
+
+
+def _verdict(result: dict[str, Any]) -> str:
+    if not (gain := result["gain"]):
+        return "These values have not been tested yet."
+    low, high = gain["elo_interval"]
+    against = f" against {result['against']}" if result["against"] else ""
+    figures = (
+        f"{round(gain['elo']):+} Elo{against} (95% interval {round(low):+} to {round(high):+}), "
+        f"in {count(gain['matches'], 'match')} on fresh deals."
+    )
+    if low > 0:
+        return f"These values are stronger than the defaults: {figures}"
+    if high < 0:
+        return f"There is no gain: these values are weaker than the defaults, by {figures}"
+    return f"There is no gain that the test could show: {figures}"

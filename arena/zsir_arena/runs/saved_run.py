@@ -1,0 +1,99 @@
+"""What `zsir match --resume` needs that the records do not hold. It is kept with the run's logs."""
+
+import glob
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from zsir_arena.errors import ArenaError, UsageError, trying_to
+from zsir_arena.output import writing_whole
+from zsir_arena.quantities import same_setting
+from zsir_arena.referee.match import Result
+from zsir_arena.runs.match_options import MatchOptions
+from zsir_arena.runs.saved_bot import SavedBot
+
+_SAVED = "run.json"
+
+
+@dataclass
+class SavedRun:
+    run: str
+    options: MatchOptions
+    bots: list[SavedBot]
+    seconds: float = 0.0
+    extended: bool = False
+    """Whether it was made longer after its result had been seen."""
+
+    def save(self, logs: Path) -> None:
+        with writing_whole(logs / _SAVED, 0o600) as draft:  # it holds the seed
+            draft.write_text(json.dumps(asdict(self)))
+
+    def refuse_changes(self, given: MatchOptions) -> None:
+        """A test whose terms change after a look at its results errs more often than it says."""
+        kept = replace(self.options, players=self.options.format().players)
+        for field in fields(given):
+            new, old = getattr(given, field.name), getattr(kept, field.name)
+            new = tuple(new) if isinstance(new, list) else new
+            if field.name != "matches" and new != field.default and not same_setting(new, old):
+                option = "bots" if field.name == "bots" else f"--{field.name.replace('_', '-')}"
+                raise UsageError(
+                    f"--resume goes on with the run's own {option}. Give only --matches, --jobs, "
+                    "--listen or --json with it, or start a new run."
+                )
+
+
+def only_run_in(logs: Path) -> BaseFileLock:
+    """Held until it is released, or the process ends."""
+    try:
+        (lock := FileLock(logs / "run.lock", thread_local=False)).acquire(blocking=False)
+    except Timeout:
+        raise ArenaError(f"the run in {logs} is still playing.") from None
+    return lock
+
+
+def find_saved_run(records: Path) -> tuple[SavedRun, Path]:
+    """With its folder of logs."""
+    from pydantic import TypeAdapter, ValidationError  # slow to load, and a new run needs none
+
+    from zsir_arena.records.reader import read_records
+
+    _, first = next(read_records(records))
+    beside = records.parent.glob(f"{glob.escape(records.stem)}-logs*")
+    for logs in records.parent, *beside:
+        if (logs / _SAVED).is_file():
+            try:
+                saved = TypeAdapter(SavedRun).validate_json((logs / _SAVED).read_bytes())
+            except ValidationError:
+                raise ArenaError(f"cannot go on, as {logs / _SAVED} is damaged.") from None
+            if saved.run == first.get("run"):
+                return saved, logs
+    raise ArenaError(
+        f"cannot go on with {records}: that needs the {_SAVED} that zsir match keeps with a run's "
+        f"logs, and there is none for it here or in {records.stem}-logs."
+    )
+
+
+def results_in(records: Path, run: str) -> Iterator[Result]:
+    """A last line that a power cut left unfinished is dropped, and its match is played again."""
+    from zsir_arena.records.reader import LONGEST_LINE, BadRecord, parse_record, read_records
+    from zsir_arena.records.replay import replay
+
+    with trying_to(f"add to {records}"), records.open("r+b") as file:
+        file.seek(max(0, (size := file.seek(0, os.SEEK_END)) - LONGEST_LINE))
+        if last := file.read().rpartition(b"\n")[2]:
+            try:
+                parse_record(last.decode("utf-8-sig", "replace"))
+                file.write(b"\n")
+            except BadRecord:
+                file.truncate(size - len(last))
+    for number, (line, record) in enumerate(read_records(records)):
+        try:
+            if (record.get("run"), record["id"]) != (run, str(number)):
+                raise BadRecord(f"match {number} of the run should come here, so it cannot go on")
+            yield Result(record, [step.seat for step in replay(record)])
+        except BadRecord as bad:
+            raise bad.at(records, line) from None

@@ -1,0 +1,37 @@
+"""The two matches of a pair side by side: whether they were played alike, and where they parted."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from zsir_arena.records.format import Record
+
+
+class Turned(NamedTuple):
+    """A pair in which one side won with either hand, and the first move that differs."""
+
+    matches: tuple[str, str]
+    """Their ids: the one in which the first side made that move, and then the other."""
+    winner: int
+    move: int
+    moves: tuple[str, str]
+    """By side. Empty for one that forfeited there."""
+
+
+def played_alike(one: Record, other: Record) -> bool:
+    return _moves(one) == _moves(other) and one["winner"] != other["winner"]
+
+
+def turned(one: Record, other: Record, movers: Sequence[int]) -> Turned | None:
+    """`movers` are the seats that made the moves of `one`."""
+    if one["winner"] != other["winner"]:
+        return None
+    both = zip_longest(_moves(one), _moves(other), fillvalue="")
+    at, moves = next(((n, m) for n, m in enumerate(both) if m[0] != m[1]), (len(movers), ("", "")))
+    side = movers[at] % 2 if at < len(movers) else 1 - one["winner"]  # or it forfeited there
+    ids = one["id"], other["id"]
+    return Turned(ids[::-1] if side else ids, one["winner"], at + 1, moves[::-1] if side else moves)
+
+
+def _moves(record: Record) -> list[str]:
+    return [move for deal in record["deals"] for move in deal["moves"].split()]

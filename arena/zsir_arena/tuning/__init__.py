@@ -1,0 +1,1 @@
+"""`zsir tune`: finds better values for a bot's parameters, by playing."""
