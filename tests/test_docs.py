@@ -13,7 +13,9 @@ from kit.bots import write
 from kit.commands import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r'^```(sh|python)(?: file=(\S+)| expect="(.*?)")?\n(.*?)^```', re.M | re.S)
+BLOCK = re.compile(
+    r'^```(sh|python|toml(?= file))(?: file=(\S+)| expect="(.*?)")?\n(.*?)^```', re.M | re.S
+)
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,8 @@ def test_a_terminal_gets_a_progress_bar(here):
 
 @pytest.mark.parametrize(("bots", "verdict"), [("greedy random", "H1"), ("random greedy", "H0")])
 def test_sprt_stops_at_the_match_that_decides(zsir, bots, verdict):
-    run = zsir("match", *bots.split(), "--sprt", "-5", "5", "--seed=1", "--json")
+    wald = "--no-paired", "--no-adjust"
+    run = zsir("match", *bots.split(), "--sprt", "-5", "5", *wald, "--seed=1", "--json")
     sprt, wins = run.json["sprt"], run.json["wins"]
     assert sprt["verdict"] == verdict
     assert abs(wins[0] - wins[1]) == 103  # each is worth 0.0288, and the bound is 2.944

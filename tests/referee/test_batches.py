@@ -85,6 +85,6 @@ def test_several_referee_processes_play_the_same_matches_as_one(zsir):
     together = zsir("match", *options, "--matches=2500", "--jobs=2")
     assert games(together.records) == games(alone.records)
     assert list(Path(together.json["logs"]).glob("table-2/greedy.log"))
-    stopped = zsir("match", *options, "--sprt", "0", "1", "--jobs=2")
+    stopped = zsir("match", *options, "--sprt", "0", "1", "--no-paired", "--jobs=2")
     assert games(stopped.records) == games(alone.records)[: stopped.json["matches"]]
     assert stopped.json["sprt"]["verdict"] == "H1"

@@ -106,3 +106,15 @@ def test_an_unreachable_scheduler(zsir):
 def test_an_address_that_cannot_be_dialled(start_zsir, address, cause):
     arena = start_zsir("tournament", "greedy", "random", "--dir=t", f"--cluster={address}")
     assert cause in arena.finish(1).err.splitlines()[-1]
+
+
+def test_a_tuning_on_a_cluster(spawn, zsir, here):
+    address = start_scheduler(spawn)
+    start_worker(spawn, address, here / "a").expect("Registered to")
+    choose = "if json.loads(os.environ['ZSIR_PARAMS'])['depth'] > 6: 1 / 0"
+    manifest = here / write_stdio_bot("bot", choose) / "bot.toml"
+    manifest.write_text(f"{manifest.read_text()}\n[params]\ndepth = 6")
+    options = "--matches=200", "--against=greedy", f"--cluster={address}", "--json"
+    result = zsir("tune", "bot", "depth=1..9", *options).json
+    assert result["gain"]["matches"] == 40
+    assert min(failure["params"]["depth"] for failure in result["failures"]) > 6

@@ -50,7 +50,10 @@ def tune(
     cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find better values for a bot's parameters, and test them on fresh deals."""
+    """Find better values for a bot's parameters.
+
+    It ends by testing them against the defaults, on fresh deals.
+    """
     from zsir_arena.referee.format import Format
     from zsir_arena.tuning import tune as tuner
     from zsir_arena.tuning.state import STATE, read_tuning

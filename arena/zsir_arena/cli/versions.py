@@ -22,7 +22,7 @@ def versions(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the versions of your bots that have played here, and can play again."""
+    """List the versions of your bots that can play again."""
     from zsir_arena.bots import versions as kept
     from zsir_arena.bots.spec import PREVIOUS, read_spec
 

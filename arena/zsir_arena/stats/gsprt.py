@@ -1,36 +1,37 @@
 """The generalised SPRT's ratio, for scores whose distribution is not known.
 
-Each hypothesis is given the likeliest distribution that has its mean. That may put weight on a win
-or a loss that has not been seen yet, so a change that seldom matters is not judged too early, as it
+Each hypothesis is given the likeliest distribution that has its mean. That allows for wins and
+losses that have not been seen yet, so a change that seldom matters is not judged too early, as it
 is by a normal approximation, and scores that are all the same need no special case.
 """
 
-from collections import Counter
 from math import log1p
 
 _STEPS = 32  # scores are counted to this fraction of a win
 # A mean far beyond a hypothesis supports it too, once that has explained the scores better by this
 # much. It ends a lopsided test early, and adds about 0.1% to the chance of an error.
 _COST_OF_A_FREE_MEAN = 5.0
+# It starts from this much of a win and of a loss. With none, a test that has seen only a few errs
+# up to a quarter more often than it says.
+_PRIOR = 0.5
 _INSIDE = 1 - 1e-9
 
 
 class GeneralisedRatio:
     def __init__(self, mean0: float, mean1: float) -> None:
         self._means = mean0, mean1
-        self._counts = Counter[float]()
+        self._counts = {0.0: _PRIOR, 1.0: _PRIOR}
         self._count, self._total = 0, 0.0
         self._tilts = [0.0, 0.0]  # from the last time, which are nearly right for the next
 
     def add(self, score: float) -> None:
-        self._counts[round(score * _STEPS) / _STEPS] += 1
+        step = round(score * _STEPS) / _STEPS
+        self._counts[step] = self._counts.get(step, 0) + 1
         self._count += 1
         self._total += score
 
     def misfits(self) -> tuple[float, float]:
         """For H0 and H1: how far its log-likelihood falls short of the best there is."""
-        if not self._count:
-            return 0.0, 0.0
         mean, zero, one = self._total / self._count, self._misfit(0), self._misfit(1)
         if mean < self._means[0]:
             zero = min(zero, _COST_OF_A_FREE_MEAN)
@@ -42,7 +43,7 @@ class GeneralisedRatio:
         """The likeliest distribution is the one seen, over 1 + tilt * gap, for some tilt."""
         mean, counts = self._means[hypothesis], self._counts
         gaps = [(score - mean, count) for score, count in counts.items()]
-        low, high = -_INSIDE / (max(1, *counts) - mean), _INSIDE / (mean - min(0, *counts))
+        low, high = -_INSIDE / (max(counts) - mean), _INSIDE / (mean - min(counts))
         tilt = min(high, max(low, self._tilts[hypothesis]))
         while True:
             slope = curvature = 0.0

@@ -1,0 +1,125 @@
+"""`zsir tune`, its ranges and its optimiser."""
+
+import os
+import signal
+import tomllib
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from kit.bots import write, write_bot
+from kit.commands import eventually
+from zsir_arena.errors import UsageError
+from zsir_arena.referee.format import Format
+from zsir_arena.runs.saved_bot import SavedBot
+from zsir_arena.tuning.ranges import Range, read_ranges
+from zsir_arena.tuning.spsa import Spsa
+from zsir_arena.tuning.state import Tuning, read_tuning
+
+MANIFEST = (
+    '\ufeffrun = "bot.py"\r\n\r\n# Mine.\r\n[Params]\r\nskill = 0.2  # of 1\r\nword = "é"\r\n'
+)
+
+
+def skilled_bot(act="pass"):
+    choose = "greedy.act(view) if view.rng.random() < skill else view.rng.choice(view.legal)"
+    top = "from zsir.bots import greedy; skill = zsir.params['skill']"
+    write_bot("bot/bot.py", f"{act}\nreturn {choose}", top=top, stateless=True)
+    Path("bot/bot.toml").write_bytes(MANIFEST.encode())
+
+
+def test_it_finds_a_gain_and_writes_it_with_nothing_else_changed(zsir):
+    skilled_bot()
+    options = "--matches=240", "--seed=1", "--jobs=1", "--write", "--json"
+    result = zsir("tune", "bot", "skill=0..1", *options).json
+    best = result["best"]["skill"]
+    assert best > 0.5
+    assert 0 < result["gain"]["elo"] < result["gain"]["elo_interval"][1]
+    assert Path("bot/bot.toml").read_bytes() == MANIFEST.replace("0.2", str(best)).encode()
+
+
+@pytest.mark.slow
+def test_a_setting_that_crashes_is_reported_and_avoided(zsir):
+    skilled_bot("assert skill < 0.4, 'too clever'")
+    run = zsir("tune", "bot", "skill=0..1", "--matches=400", "--against=random", "--json")
+    assert "too clever" in run.err
+    assert run.json["failures"]
+    assert all(failure["params"]["skill"] >= 0.4 for failure in run.json["failures"])
+    assert run.json["best"]["skill"] < 0.4
+
+
+@pytest.mark.slow
+def test_it_survives_ctrl_c_and_says_plainly_that_there_is_no_gain(zsir, start_zsir):
+    write_bot("bot/bot.py")
+    write("bot/bot.toml", 'run = "bot.py"\n[params]\nidle = 3')
+    arena = start_zsir("tune", "bot", "idle=1..9", "--matches=200", "--write")
+    state = eventually(lambda: next(Path().glob("runs/*/tuning.json"), None))
+    os.killpg(arena.pid, signal.SIGINT)
+    stopped = arena.finish(130)
+    assert f"zsir tune --resume {state.parent}" in stopped.err
+    assert "not been tested" in stopped.out
+    write_bot("bot/bot.py", "1 / 0")
+    assert "There is no gain" in zsir("tune", "--resume", state.parent).out
+    tuning = read_tuning(state.parent)
+    assert sorted(trial for trial, _ in tuning.leads) == list(range(16))
+    assert (tuning.failures, tomllib.loads(Path("bot/bot.toml").read_text())["params"]) == (
+        [],
+        {"idle": 3},
+    )
+
+
+def test_a_bot_that_cannot_play_as_it_is_is_an_error(zsir):
+    write_bot("bot.py", "1 / 0")
+    assert "ZeroDivisionError" in zsir("tune", "bot.py", "depth=1..3", status=1).err
+    assert "--write needs" in zsir("tune", "bot.py", "depth=1..3", "--write", status=2).message
+    assert "no parameters" in zsir("tune", "greedy", "depth=1..3", status=2).message
+
+
+DEFAULTS = {"depth": 2, "greed": 0.5, "word": "x", "on": True}
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("depth=1..8", Range("depth", 1, 8, True)),
+        ("greed = 0 .. 1,", Range("greed", 0, 1, False)),
+        ("greed=-1e-3...5", "NAME=LOW..HIGH"),
+        ("greed=-.5..1E2", Range("greed", -0.5, 100, False)),
+        ("depth=1...8", "NAME=LOW..HIGH"),
+        ("depth=1-8", "NAME=LOW..HIGH"),
+        ("greed=0,0..1,0", "NAME=LOW..HIGH"),
+        ("depth=8..1", "from low to high"),
+        ("depth=0.5..8", "write depth = 2.0"),
+        ("dept=1..8", "It has depth, greed"),
+        ("word=1..8", "only numbers"),
+        ("on=0..1", "only numbers"),
+    ],
+)
+def test_ranges_as_people_type_them(text, wanted):
+    if isinstance(wanted, Range):
+        assert read_ranges([text], DEFAULTS, declared=True) == [wanted]
+    else:
+        with pytest.raises(UsageError, match=wanted):
+            read_ranges([text], DEFAULTS, declared=True)
+
+
+@pytest.mark.parametrize("scale", [1, 0.001])
+def test_the_optimiser_needs_no_step_size(scale):
+    best, rng, spsa = (0.8, 0.1, 0.5), Random(1), Spsa([0.2, 0.6, 0.9], [0, 0, 0], 160)
+    for trial in range(160):
+        one, other = (
+            sum((at - to) ** 2 for at, to in zip(places, best, strict=True))
+            for places in spsa.settings(trial, "seed")
+        )
+        spsa.learn(trial, "seed", scale * (other - one + rng.gauss(0, 0.1)))
+    assert spsa.best == pytest.approx(best, abs=0.06)
+
+
+@pytest.mark.parametrize(("against", "elo"), [(None, 70.4), (SavedBot("", (), "", ""), 140.9)])
+def test_the_last_test_is_on_fresh_deals_and_within_the_budget(against, elo):
+    tuning = Tuning(SavedBot("", (), "", ""), against, [], {}, 200, Format(), "", None, False)
+    numbers = [pair for part in (*tuning.trials, *tuning.test_parts) for pair in part]
+    assert numbers == list(range(200 // tuning.matches_a_pair))
+    tuning.tested = {n: [(0.6, 0.4)] * len(part) for n, part in enumerate(tuning.test_parts)}
+    assert tuning.gain()["elo"] == pytest.approx(elo, abs=0.1)
