@@ -3,7 +3,7 @@
 import codecs
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,6 @@ from typing import Any
 import tomlkit
 
 from zsir.dealing import Seed
-from zsir_arena.bots import versions
 from zsir_arena.bots.archives import is_zip
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.finder import locate
@@ -103,10 +102,7 @@ def tune(
     """A new tuning has no `folder` yet. `report` is also given what is known after Ctrl-C."""
     saved = [bot for bot in (tuning.bot, tuning.against) if bot]
     specs, cache = [bot.spec() for bot in saved], BuildCache(CACHE.absolute())
-    bots = [
-        _snapshot(spec, cache) if cluster else _kept_copy(spec, bot)
-        for spec, bot in zip(specs, saved, strict=True)
-    ]
+    bots = [_snapshot(spec, cache) if cluster else _load(spec) for spec in specs]
     is_new, folder = not folder, folder or new_log_folder(["tune", tuning.bot.name], "-")
 
     async def work() -> None:
@@ -139,14 +135,6 @@ def tune(
             say(f"{tuning.manifest} is left as it is, since the defaults did no worse.")
     finally:
         report(summary)
-
-
-def _kept_copy(spec: Spec, saved: SavedBot) -> Program:
-    """Each trial starts the bot afresh, so it plays from its kept copy, and its author may edit."""
-    if not spec.word and not spec.command:
-        with suppress(ArenaError):  # it may be too large to keep
-            spec = versions.spec_of(versions.find(saved.name, saved.hash), spec.settings)
-    return _load(spec)
 
 
 def _snapshot(spec: Spec, cache: BuildCache) -> Bot:
