@@ -79,4 +79,7 @@ typedef struct {
 
 Choice choose(const Turn *turn);
 
+// A number under [params] in bot.toml, or as given on the command line.
+double param(const char *name, double otherwise);
+
 #endif

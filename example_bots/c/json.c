@@ -128,9 +128,13 @@ static Json *read_value(char **at, int depth) {
     return json;
 }
 
+Json *json_parse(char *text) {
+    return read_value(&text, 0);
+}
+
 Json *json_read(FILE *in) {
-    char *at = read_line(in);
-    return at ? read_value(&at, 0) : NULL;
+    char *line = read_line(in);
+    return line ? json_parse(line) : NULL;
 }
 
 void json_free(Json *json) {

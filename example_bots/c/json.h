@@ -15,6 +15,7 @@ typedef struct Json {
 
 // Reads the value on the next line, or NULL at the end. Its strings last until the next call.
 Json *json_read(FILE *in);
+Json *json_parse(char *text); // its strings stay in the text, which is changed
 void json_free(Json *json);
 
 // Look up a key. If it or the object is missing, these give NULL, NULL, 0 and "".

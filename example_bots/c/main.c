@@ -2,6 +2,7 @@
 // Your own code goes in strategy.c.
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bot.h"
@@ -16,6 +17,17 @@ static const char *const CALL_NAMES[] = {
     [CALL_BEAT] = "CALL_BEAT",
     [CALL_NO_BEAT] = "CALL_NO_BEAT",
 };
+
+double param(const char *name, double otherwise) {
+    static char text[64 * 1024];
+    static const Json *params;
+    if (!params) {
+        const char *given = getenv("ZSIR_PARAMS");
+        snprintf(text, sizeof text, "%s", given ? given : "{}");
+        params = json_parse(text);
+    }
+    return json_get(params, name) ? json_number(params, name) : otherwise;
+}
 
 static Call read_call(const char *name) {
     for (int i = 0; i < LENGTH(CALL_NAMES); i++) {

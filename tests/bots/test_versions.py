@@ -59,9 +59,21 @@ def test_a_version_that_never_played_a_match_out_is_not_the_previous_one(zsir):
     zsir("match", "bot.py", "random", status=1)
     write_bot("bot.py", top="print('mended')")
     assert logs(zsir("match", "bot.py", "bot.py@previous", *ONE)) == ["good", "mended"]
-    zsir("versions", "bot.py@previous", "--copy-to=old")
-    assert "'good'" in Path("old/bot.py").read_text()
-    assert "already exists" in zsir("versions", "bot.py@previous", "--copy-to=old", status=1).err
+
+
+@pytest.mark.parametrize("make", [folder_bot, lone_file])
+def test_a_restore_undoes_a_change_and_loses_nothing(zsir, make):
+    bot = make("first")
+    write("my bot/.zsirignore", "weights")
+    write("my bot/weights", "mine")
+    first = zsir("match", bot, "random", *ONE).records[0]["versions"][0]
+    make("second")
+    write("my bot/added.py", "")
+    replaced = re.search(r"kept as .*(@\w+)", zsir("versions", f"{bot}@previous", "--restore").err)
+    run = zsir("match", bot, f"never-played{replaced[1]}", *ONE)
+    assert (logs(run), run.records[0]["versions"][0]) == (["first 1", "second 1"], first)
+    assert Path("my bot/weights").read_text() == "mine"
+    assert "needs a bot's path" in zsir("versions", bot, "--restore", status=2).message
 
 
 def test_keeping_versions_does_not_change_the_bot_in_the_current_folder(zsir):

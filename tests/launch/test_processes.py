@@ -241,3 +241,10 @@ def test_a_short_run_of_slow_bots_still_uses_every_table(zsir):
     write_bot("bot.py", f"{wait}\nif match: Path('joined').touch()")
     run = zsir("match", "bot.py", "random", "--matches=2", "--jobs=2", "--reserve=50s", "--json")
     assert run.endings == ["played"] * 2
+
+
+def test_a_bot_that_writes_its_own_files_plays_on_at_the_first_table(zsir):
+    write("bot/stats.json", "")
+    write_bot("bot/bot.py", "open('stats.json', 'a').write('x'); time.sleep(0.002)")
+    run = zsir("match", "bot", "random", "--matches=60", "--jobs=2", "--json")
+    assert run.endings == ["played"] * 60

@@ -29,14 +29,24 @@ def skilled_bot(act="pass"):
     Path("bot/bot.toml").write_bytes(MANIFEST.encode())
 
 
+@pytest.mark.slow
 def test_it_finds_a_gain_and_writes_it_with_nothing_else_changed(zsir):
     skilled_bot()
-    options = "--matches=240", "--seed=1", "--jobs=1", "--write", "--json"
+    options = "--matches=400", "--seed=1", "--jobs=1", "--write", "--json"
     result = zsir("tune", "bot", "skill=0..1", *options).json
     best = result["best"]["skill"]
     assert best > 0.5
-    assert 0 < result["gain"]["elo"] < result["gain"]["elo_interval"][1]
+    assert (
+        0
+        < result["gain"]["elo_interval"][0]
+        < result["gain"]["elo"]
+        < result["gain"]["elo_interval"][1]
+    )
     assert Path("bot/bot.toml").read_bytes() == MANIFEST.replace("0.2", str(best)).encode()
+    Path("bot/bot.toml").write_bytes(by_hand := MANIFEST.replace("0.2", "0.3").encode())
+    assert "have been changed" in zsir("tune", "--resume", result["folder"], "--write").err
+    assert Path("bot/bot.toml").read_bytes() == by_hand
+    assert "be beaten" in zsir("tune", "bot,skill=0", "skill=0..1", "--write", status=2).message
 
 
 @pytest.mark.slow
@@ -60,7 +70,7 @@ def test_it_survives_ctrl_c_and_says_plainly_that_there_is_no_gain(zsir, start_z
     assert f"zsir tune --resume {state.parent}" in stopped.err
     assert "not been tested" in stopped.out
     write_bot("bot/bot.py", "1 / 0")
-    assert "There is no gain" in zsir("tune", "--resume", state.parent).out
+    assert "There is no gain: no setting changed" in zsir("tune", "--resume", state.parent).out
     tuning = read_tuning(state.parent)
     assert sorted(trial for trial, _ in tuning.leads) == list(range(16))
     assert (tuning.failures, tomllib.loads(Path("bot/bot.toml").read_text())["params"]) == (

@@ -7,15 +7,16 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
 
+from zsir_arena.bots.archives import is_zip
 from zsir_arena.bots.files import IGNORED, SECRET
-from zsir_arena.bots.finder import NAMED_ONLY, BotFiles
+from zsir_arena.bots.finder import NAMED_ONLY, BotFiles, files_of, locate
 from zsir_arena.bots.snapshot import open_bot
 from zsir_arena.bots.spec import PREVIOUS, Spec, spec_of_path
 from zsir_arena.errors import ArenaError, Unfit
@@ -37,7 +38,9 @@ class Version:
     files: dict[str, tuple[str, int, bool]]
     """By name: its digest, its size and whether it can be run."""
     links: dict[str, str]
-    """Within the bot, and to what it shares with the present version, such as its .venv."""
+    """To folders within the bot."""
+    shared: dict[str, str]
+    """Where the present version has what both use, such as its .venv."""
     entry: str
     """The file that is the bot, or empty if the folder is."""
     played: dict[str, float] = field(default_factory=dict)
@@ -107,7 +110,7 @@ def played_at(path: Path) -> list[tuple[float, Version]]:
 def find(bot: str, wanted: str) -> Version:
     """`wanted` is "previous", or how a hash begins."""
     if wanted == PREVIOUS:
-        if not os.path.exists(path := Path(bot).expanduser()):
+        if not bot or not os.path.exists(path := Path(bot).expanduser()):
             raise ArenaError(f"cannot find the bot {bot!r}: there is no such file.")
         present, played = present_hash(spec_of_path(path)), played_at(path)
         if others := [version for _, version in played if version.hash != present]:
@@ -118,7 +121,7 @@ def find(bot: str, wanted: str) -> Version:
     if len(found) > 1:
         raise ArenaError(f"several versions begin with {wanted}: give more of the hash.")
     if not found:
-        raise ArenaError(f"no version {bot}@{wanted} is kept. {_WHERE}; zsir versions lists them.")
+        raise ArenaError(f"no version {wanted} is kept. {_WHERE}; zsir versions lists them.")
     return found[0]
 
 
@@ -130,7 +133,8 @@ def spec_of(version: Version, settings: tuple[str, ...]) -> Spec:
     with _locked():
         if present_hash(spec) != version.hash:  # a bot may write in its own folder
             shutil.rmtree(folder, ignore_errors=True)
-            unpack(version, folder)
+            _unpack(version, {name: folder / name for name in version.files})
+            _link(version.links | version.shared, folder)
             if present_hash(spec) != version.hash:
                 raise ArenaError(f"the copy of {version.label} in {VERSIONS} is damaged.")
         os.utime(folder)
@@ -140,12 +144,37 @@ def spec_of(version: Version, settings: tuple[str, ...]) -> Spec:
     return spec
 
 
-def unpack(version: Version, folder: Path) -> None:
+def restore(version: Version, spec: Spec) -> str:
+    """Put it in the place of this bot, which is kept first. Gives the label of that."""
+    assert spec.path
+    path = locate(spec.path, handed_in=False)
+    if is_zip(path) or path.is_dir() == bool(version.entry):
+        kind = "a lone file" if version.entry else "a folder"
+        raise ArenaError(f"{version.label} is {kind}, so it cannot take the place of {path}.")
+    files = files_of(path, handed_in=False)
+    _notes(version.hash).touch()  # so that it is not the one to make room
+    keep(spec, present := content_hash(files.kept), handed_in=False)
+    if not (_notes(present).exists() and _notes(version.hash).exists()):
+        raise ArenaError(f"{path} is left as it is, since it could not be got back.")
+    places = {n: path if n == version.entry else files.folder / n for n in version.files}
+    for name, file in files.kept.items() if path.is_dir() else ():
+        if isinstance(file, Path) and name not in places:
+            file.unlink()
+    _unpack(version, places)
+    _link(version.links, files.folder)
+    return find("", present).label
+
+
+def _unpack(version: Version, places: Mapping[str, Path]) -> None:
     for name, (content, _, executable) in version.files.items():
-        (file := folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(VERSIONS / "files" / content, file)
-        file.chmod(0o755 if executable else 0o644)
-    for name, target in version.links.items():
+        (file := places[name]).parent.mkdir(parents=True, exist_ok=True)
+        if not file.is_file() or digest(file).hex() != content:
+            shutil.copyfile(VERSIONS / "files" / content, file)
+            file.chmod(0o755 if executable else 0o644)
+
+
+def _link(links: Mapping[str, str], folder: Path) -> None:
+    for name, target in links.items():
         with suppress(OSError):  # Windows lets few users make links
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).symlink_to(target)
@@ -154,7 +183,7 @@ def unpack(version: Version, folder: Path) -> None:
 def _store(spec: Spec, hash: str, files: BotFiles) -> Version:
     name = files.manifest.name or spec.name_by_path()
     lone = [n for n, file in files.kept.items() if file == spec.path and not spec.command]
-    version = Version(hash, name, {}, _shared(files), lone[0] if lone else "")
+    version = Version(hash, name, {}, {}, _shared(files), lone[0] if lone else "")
     contents: dict[str, Path | bytes] = {}
     for name, file in files.kept.items():
         if isinstance(file, Path) and file.is_dir():

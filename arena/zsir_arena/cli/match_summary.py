@@ -97,7 +97,9 @@ def _sprt_verdict(run: MatchSummary, test: dict[str, Any]) -> str:
     sentence = {
         "H1": f"H1 is accepted: {first} is more than {elo0:+g} Elo against {second}",
         "H0": f"H0 is accepted: {first} is less than {elo1:+g} Elo against {second}",
-        None: "The test has not decided",
+        None: "No verdict can come, as they are equal and so midway between the bounds"
+        if test["over"]
+        else "The test has not decided",
     }[test["verdict"]]
     # Stopping on the result itself makes the interval cover the truth only about 90% of the time.
     return f"{sentence} {ratio}.\n{first} {_figures(run, 0, 'approximate interval')}"

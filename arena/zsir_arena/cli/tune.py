@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from zsir.score import ELO_LIMIT
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json
 from zsir_arena.errors import UsageError
@@ -34,7 +35,7 @@ def tune(
         str | None, typer.Option(metavar="BOT", help="Tune against this bot.  [default: itself]")
     ] = None,
     write: Annotated[
-        bool, typer.Option("--write", help="Put the result into bot.toml, if it tested better.")
+        bool, typer.Option("--write", help="Put the result into bot.toml, if it shows a gain.")
     ] = False,
     resume: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Go on with the tuning in this folder.")
@@ -89,13 +90,19 @@ def _show(result: dict[str, Any]) -> None:
     show(f"\n{_verdict(result)}")
     if result["written"]:
         show(f"They are now in {result['written']}.")
-    elif result["gain"] and result["gain"]["elo"] > 0:
+    elif result["gain"] and result["gain"]["elo_interval"][0] > 0:
         show("As a bot's parameters: " + "".join(f",{k}={v}" for k, v in result["best"].items()))
 
 
 def _verdict(result: dict[str, Any]) -> str:
     if not (gain := result["gain"]):
         return "These values have not been tested yet."
+    if not result["mattered"] and not result["failures"]:
+        return "There is no gain: no setting changed a result. Does the bot read these parameters?"
+    if result["best"] == result["defaults"]:
+        return "There is no gain: the best values found are the defaults."
+    if gain["elo"] <= -ELO_LIMIT:
+        return "There is no gain: these values lost every match of the test."
     low, high = gain["elo_interval"]
     against = f" against {result['against']}" if result["against"] else ""
     figures = (

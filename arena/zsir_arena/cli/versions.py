@@ -8,7 +8,7 @@ import typer
 
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json
-from zsir_arena.errors import ArenaError, UsageError
+from zsir_arena.errors import UsageError
 from zsir_arena.text import iso_time, say, size
 
 
@@ -17,14 +17,14 @@ def versions(
         str | None,
         typer.Argument(metavar="[BOT]", help="A folder or a file, or BOT@VERSION.  [default: all]"),
     ] = None,
-    copy_to: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Put BOT@VERSION's files in this new folder.")
-    ] = None,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Put BOT@VERSION's files in the place of BOT's.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """List the versions of your bots that can play again."""
     from zsir_arena.bots import versions as kept
-    from zsir_arena.bots.spec import PREVIOUS, read_spec
+    from zsir_arena.bots.spec import PREVIOUS, read_spec, spec_of_path
 
     spec, marks = read_spec(bot) if bot else None, {}
     if not spec or spec.version:
@@ -36,13 +36,12 @@ def versions(
         marks = {present: "present"} | dict.fromkeys(others[:1], PREVIOUS)
     else:
         raise UsageError("give a bot's folder or file, or nothing to list every version.")
-    if copy_to:
-        if not (spec and spec.version):
-            raise UsageError("--copy-to needs one version, such as my-bot@previous.")
-        if copy_to.exists():
-            raise ArenaError(f"{copy_to} already exists, and is left as it is.")
-        kept.unpack(found[0][1], copy_to)
-        say(f"{found[0][1].label} is in {copy_to}.")
+    if restore:
+        place = Path((bot or "").rpartition("@")[0]).expanduser()
+        if not (spec and spec.version and bot and not bot.startswith("@") and place.exists()):
+            raise UsageError("--restore needs a bot's path and a version, as in my-bot@previous.")
+        replaced = kept.restore(found[0][1], spec_of_path(place))
+        say(f"{place} is now {found[0][1].label}. What was there is kept as {replaced}.")
     elif as_json:
         listed = [
             {"label": v.label, "version": v.hash, "played": iso_time(at) if at else None}

@@ -1,6 +1,7 @@
 """The seat of a bot that the arena starts, restarts and stops, and each launch of that bot."""
 
 import json
+import math
 import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import (
@@ -232,7 +233,7 @@ class LaunchedSeat:
     async def await_ready(self) -> str | None:
         """What is wrong, if the bot is not ready in time."""
         launch, session, options = self._launched, self._launched.session, self._options
-        allowed = options.ready_seconds if options.may_hang else launch.saved_seconds
+        allowed = min(options.ready_seconds, math.inf if options.may_hang else launch.saved_seconds)
         if not session.ready and not session.fault:
             started, loaded = trio.current_time(), session.has_been_ready
             with launch.unpaused():

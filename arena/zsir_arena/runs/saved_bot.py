@@ -16,11 +16,13 @@ class SavedBot(NamedTuple):
     settings: tuple[str, ...]
     name: str
     hash: str
+    folder: str = ""
+    """Where the run began, and so where its versions are kept."""
 
     @classmethod
     def of(cls, spec: Spec, entrant: Entrant) -> "SavedBot":
         text = ",".join([spec.word, *spec.settings]) if spec.word else spec.origin
-        return cls(text, spec.settings, entrant.name, entrant.hash)
+        return cls(text, spec.settings, entrant.name, entrant.hash, str(Path.cwd()))
 
     def spec(self, handed_in: bool = False) -> Spec:
         """Where it was, or else the copy that is kept of it."""
@@ -40,8 +42,10 @@ class SavedBot(NamedTuple):
             return spec._replace(name=self.name)
         try:
             version = versions.find(self.name, self.hash)
-        except ArenaError as error:
-            raise ArenaError(f"{self.name} has changed since that run, and {error}") from None
+        except ArenaError:
+            away = self.folder != str(Path.cwd())
+            why = f"Go on from {self.folder}." if away else "It is no longer kept."
+            raise ArenaError(f"cannot find the version of {self.name} that played. {why}") from None
         say(f"{self.name} has changed since that run, so it plays as it was: {version.label}")
         return versions.spec_of(version, self.settings)._replace(name=self.name)
 

@@ -71,6 +71,7 @@ def summarise(
             "llr": comparison.llr,
             "bounds": list(sprt.bounds),
             "verdict": comparison.verdict,
+            "over": comparison.is_over,
             "elo": [sprt.elo0, sprt.elo1],
         }
     return MatchSummary(

@@ -10,6 +10,7 @@ from zsir_arena.errors import UsageError
 MOST_PARAMETERS = 100
 _NUMBER = r"[+-]?(?:\d{1,12}(?:\.\d+)?|\.\d+)(?:e[+-]?\d{1,2})?"
 _RANGE = re.compile(rf"({_NUMBER}) *\.\. *(?!\.)({_NUMBER})", re.ASCII | re.IGNORECASE)
+_BEFORE_A_NAME = re.compile(r",(?=[^,=]+=)")  # as between a bot's parameters
 _FORM = "NAME=LOW..HIGH, such as depth=1..8 or greed=0.0..1.0"
 
 
@@ -41,7 +42,7 @@ def read_ranges(texts: Sequence[str], defaults: Mapping[str, Any], declared: boo
     if not 0 < len(texts) <= MOST_PARAMETERS:
         raise UsageError(f"give 1 to {MOST_PARAMETERS} parameters to tune, each as {_FORM}.")
     ranges: dict[str, Range] = {}
-    for text in texts:
+    for text in (part for typed in texts for part in _BEFORE_A_NAME.split(typed)):
         name, _, span = (part.strip() for part in text.strip(", ").partition("="))
         if not name or not (found := _RANGE.fullmatch(span)):
             raise UsageError(f"a parameter to tune is {_FORM}, not {text!r:.80}.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from zsir_arena.errors import ArenaError, BotError, first_error
+from zsir_arena.errors import BotError, first_error
 from zsir_arena.identity import Entrant
 from zsir_arena.launch.program import Program
 from zsir_arena.referee.match import MatchSettings, Result
@@ -66,8 +66,8 @@ class PlayPairs:
         except Exception as raised:
             if not isinstance(error := first_error(raised), BotError):
                 raise
-            if changed := next(filter(None, map(Program.changed_source, programs)), None):
-                raise ArenaError(f"{changed} was changed during the run.") from None
+            if any(map(Program.changed_source, programs)):
+                raise  # no setting's fault
             loser = int(error.name == programs[1].entrant.name)
             trouble = Trouble(loser, error.trouble, error.output)
         wins += [loser == 1] * (len(numbers) - len(wins))

@@ -15,7 +15,7 @@ from zsir_arena.bots.archives import is_zip
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.finder import locate
 from zsir_arena.bots.load import CACHE, load_bots
-from zsir_arena.bots.manifest import MANIFEST, file_named
+from zsir_arena.bots.manifest import MANIFEST, Manifest, file_named, read_manifest
 from zsir_arena.bots.snapshot import take_snapshot
 from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.errors import ArenaError, UsageError, trying_to
@@ -73,6 +73,11 @@ def plan_tuning(
     )
     if write:
         ask_to_write(tuning)
+        if not _has_the_defaults(tuning):
+            raise UsageError(
+                "--write replaces the values in bot.toml, so those are what must be beaten. Give "
+                "the bot no other value for a parameter that is tuned."
+            )
     keep_versions(specs, entrants)
     return tuning
 
@@ -81,6 +86,13 @@ def ask_to_write(tuning: Tuning) -> None:
     if not tuning.manifest:
         raise UsageError(f"--write needs a bot in a folder of your own, with a {MANIFEST}.")
     tuning.write = True
+
+
+def _has_the_defaults(tuning: Tuning) -> bool:
+    """Whether its bot.toml holds the values that the result is tested against."""
+    manifest = tuning.manifest and read_manifest(tuning.manifest.parent)
+    params = manifest.params if isinstance(manifest, Manifest) else {}
+    return all(params.get(r.name) == tuning.defaults[r.name] for r in tuning.ranges)
 
 
 def _is_a_folder(spec: Spec) -> bool:
@@ -128,11 +140,16 @@ def tune(
         lock.release()
     summary = _summary(tuning, folder)
     try:
-        if tuning.write and tuning.manifest and summary["gain"]["elo"] > 0:
-            _write(tuning.manifest, summary["best"])
-            summary["written"] = str(tuning.manifest)
-        elif tuning.write:
-            say(f"{tuning.manifest} is left as it is, since the defaults did no worse.")
+        if tuning.write and tuning.manifest:
+            if summary["gain"]["elo_interval"][0] <= 0:
+                say(f"{tuning.manifest} is left as it is, since no gain was shown.")
+            elif not _has_the_defaults(tuning):
+                say(f"{tuning.manifest} is left as it is, since its values have been changed.")
+            else:
+                _write(tuning.manifest, summary["best"])
+                summary["written"] = str(tuning.manifest)
+            tuning.write = False
+            tuning.save(folder)
     finally:
         report(summary)
 
@@ -167,6 +184,7 @@ def _summary(tuning: Tuning, folder: Path) -> dict[str, Any]:
         "defaults": {r.name: tuning.defaults.get(r.name) for r in tuning.ranges},
         "ranges": {r.name: [r.value_at(0), r.value_at(1)] for r in tuning.ranges},
         "paths": {r.name: [values[r.name] for values in path] for r in tuning.ranges},
+        "mattered": any(lead for _, lead in tuning.leads),
         "failures": tuning.failures,
         "written": None,
         "folder": str(folder),

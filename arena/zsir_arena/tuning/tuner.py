@@ -21,6 +21,7 @@ from zsir_arena.tuning.trial import Outcome, PlayPairs
 from zsir_arena.workers.pool import Pool, WorkerLost
 
 Bot = Program | Entrant
+_OPPONENT = "the opponent"
 _FAILURES_TOLD = 3
 _TRIES = 3
 _LEAST_ROUNDS = 10  # however many tables there are, or no trial would learn from another
@@ -34,7 +35,7 @@ class Tuner:
         self._folder = folder
         self._pool = pool
         self._bot = bot
-        self._against = against and _with(against, "the opponent", {})
+        self._against = against and _with(against, _OPPONENT, {})
         self._spsa = tuning.optimiser()
         self._settings = MatchSettings(*tuning.format, Seed(tuning.seed), paired=True)
         self._trials, self._test_parts = tuning.trials, tuning.test_parts
@@ -114,6 +115,11 @@ class Tuner:
         for _ in range(_TRIES - 1):
             try:
                 return await self._pool.run(job)
+            except BotError as error:  # it has a name of ours
+                bot = self._tuning.against if error.name == _OPPONENT else None
+                raise BotError(
+                    (bot or self._tuning.bot).name, error.trouble, error.output
+                ) from None
             except WorkerLost as lost:
                 say(f"A trial is played again, as {lost}")
         return await self._pool.run(job)

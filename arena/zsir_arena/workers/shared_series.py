@@ -13,6 +13,7 @@ from pathlib import Path
 import trio
 from filelock import FileLock
 
+from zsir_arena.errors import BotError
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.match import MatchSettings, Result
@@ -91,11 +92,20 @@ class JoinSeries:
 
     async def run(self, bots: KeptBots, report: Report) -> None:
         order, cache = SharedOrder(self.order, report), bots.cache
-        if not order.all_taken:
-            # Other tables are playing, so its bots load one at a time, on the core that is its own.
-            options = replace(cache.launch_options(), batches=self.batches, loading=trio.Lock())
-            async with open_seating(self.logs, sandboxed=bool(cache.sandbox)) as seating:
-                await self.play(seating.seat_table(self.bots, options, self.settings.paired), order)
+        if order.all_taken:
+            return
+        options = replace(cache.launch_options(), batches=self.batches)
+        async with open_seating(self.logs, sandboxed=bool(cache.sandbox)) as seating:
+            seats = seating.seat_table(self.bots, options, self.settings.paired)
+            try:
+                for seat in seats:  # one at a time, as the other cores have clocks running
+                    await seat.prepare()
+            except BotError as error:
+                if not any(bot.changed_source() for bot in self.bots):
+                    raise
+                say(f"One table fewer plays, as {error}")  # the others began before the change
+                return
+            await self.play(seats, order)
 
     async def play(self, seats: Sequence[Seat], order: SharedOrder) -> None:
         async with trio.open_nursery() as nursery:
