@@ -94,7 +94,8 @@ static double read_word(char **at) {
     if (accept_word(at, "true")) return 1;
     if (accept_word(at, "false") || accept_word(at, "null")) return 0;
     char *start = *at;
-    double number = strtod(start, at);
+    double number = (double)strtol(start, at, 10); // as nearly all are, and it is much quicker
+    if (**at == '.' || **at == 'e' || **at == 'E' || *at - start > 9) number = strtod(start, at);
     require(*at != start, "expected a value");
     return number;
 }
@@ -148,7 +149,7 @@ void json_free(Json *json) {
 
 const Json *json_get(const Json *object, const char *key) {
     for (const Json *item = object ? object->first : NULL; item; item = item->next) {
-        if (item->key && strcmp(item->key, key) == 0) return item;
+        if (item->key && *item->key == *key && strcmp(item->key, key) == 0) return item;
     }
     return NULL;
 }

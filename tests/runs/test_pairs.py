@@ -94,7 +94,7 @@ def test_a_resumed_test_ends_as_an_unbroken_one(zsir):
     assert "zsir match --resume m.jsonl" in begun.err
     assert zsir("match", "--resume=m.jsonl", "--matches=10", "--json").json["matches"] == 10
     lines = Path("m.jsonl").read_text().splitlines()
-    Path("m.jsonl").write_text("\r\n".join(lines[:9]) + "\n" + lines[9][:50])  # a power cut
+    Path("m.jsonl").write_text("\r".join([*lines[:9], lines[9][:50]]))  # a power cut
     resumed = zsir("match", "--resume=m.jsonl", "--matches=1000", "--json")
     assert games(resumed.records) == games(whole.records)
     for key in "sprt", "adjusted", "win_interval", "moves":

@@ -17,6 +17,7 @@ from zsir_arena.runs.match_options import MatchOptions
 from zsir_arena.runs.saved_bot import SavedBot
 
 _SAVED = "run.json"
+_NEEDED = {"versions", "batched", "think_us", "clock", "fault"}
 
 
 @dataclass
@@ -84,7 +85,7 @@ def results_in(records: Path, run: str) -> Iterator[Result]:
 
     with trying_to(f"add to {records}"), records.open("r+b") as file:
         file.seek(max(0, (size := file.seek(0, os.SEEK_END)) - LONGEST_LINE))
-        if last := file.read().rpartition(b"\n")[2]:
+        if last := file.read().replace(b"\r", b"\n").rpartition(b"\n")[2]:
             try:
                 parse_record(last.decode("utf-8-sig", "replace"))
                 file.write(b"\n")
@@ -94,6 +95,8 @@ def results_in(records: Path, run: str) -> Iterator[Result]:
         try:
             if (record.get("run"), record["id"]) != (run, str(number)):
                 raise BadRecord(f"match {number} of the run should come here, so it cannot go on")
+            if lacking := sorted(_NEEDED - record.keys()):
+                raise BadRecord(f'the key "{lacking[0]}" is missing')
             yield Result(record, [step.seat for step in replay(record)])
         except BadRecord as bad:
             raise bad.at(records, line) from None
