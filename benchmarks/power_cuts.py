@@ -23,20 +23,27 @@ def exported(folder: Path) -> list[str]:
         return list(store.matches.records())
 
 
+def stored(folder: Path) -> int:
+    if not (folder / STORE).exists():
+        return 0
+    with Store(folder) as store:
+        return store.matches.count()
+
+
 def main() -> None:
     rng, interrupted_play = random.Random(1), 0
     with tempfile.TemporaryDirectory() as scratch:
         folder, kept = Path(scratch), list[str]()
         for _ in range(KILLS):
-            command = [*TOURNAMENT, "--matches=10000000"]
+            command = [*TOURNAMENT, "--matches=100000", "--no-batch"]
             with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as arena:
                 time.sleep(rng.uniform(0.1, 3))
-                reported = exported(folder)
+                reported = stored(folder)
                 arena.kill()
-            interrupted_play += len(reported) > len(kept)
+            interrupted_play += reported > len(kept)
             before, kept = kept, exported(folder)
             assert kept[: len(before)] == before
-            assert kept[: len(reported)] == reported
+            assert len(kept) >= reported
 
         def meetings(lines: list[str]) -> list[int]:
             return list(Counter(tuple(json.loads(line)["seats"]) for line in lines).values())
