@@ -21,6 +21,7 @@ Listen = Annotated[
 Players = Annotated[
     int | None, typer.Option(metavar="2|4", help="Seats at the table.  [default: 2]")
 ]
+Seats = Annotated[int, typer.Option(metavar="2|4", help="Seats at the table.")]
 Target = Annotated[int, typer.Option(metavar="1|5|10", help="Game points that win a match.")]
 MoveTime = Annotated[str, typer.Option(metavar="TIME", help="The time for each move.")]
 Reserve = Annotated[

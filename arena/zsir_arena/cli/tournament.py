@@ -33,7 +33,7 @@ def tournament(
     matches: Annotated[
         int, typer.Option(min=1, max=MOST_MATCHES, metavar="N", help="For each pairing.")
     ] = 1000,
-    players: Annotated[int, typer.Option(metavar="2|4", help="Seats at the table.")] = 2,
+    players: options.Seats = 2,
     target: options.Target = 1,
     move_time: options.MoveTime = "1s",
     reserve: options.Reserve = "5s",

@@ -40,7 +40,7 @@ def tune(
     resume: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Go on with the tuning in this folder.")
     ] = None,
-    players: Annotated[int, typer.Option(metavar="2|4", help="Seats at the table.")] = 2,
+    players: options.Seats = 2,
     target: options.Target = 1,
     move_time: options.MoveTime = "1s",
     reserve: options.Reserve = "5s",

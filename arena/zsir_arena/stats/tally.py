@@ -13,6 +13,13 @@ MOST_FORFEITS_IN_A_ROW = 10
 _MOST_UNSORTED = 5000
 
 
+def count_forfeits_in_a_row(by_side: list[int], record: Record) -> None:
+    if record["ending"] == Ending.PLAYED:
+        by_side[:] = 0, 0
+    else:
+        by_side[1 - record["winner"]] += 1
+
+
 class Tally:
     """A list with two entries goes by side, and a mapping by bot."""
 
@@ -42,11 +49,8 @@ class Tally:
             first, second = deal["game_points"]
             if first or second:
                 self.deals_won[second > first][first + second] += 1
-        if record["ending"] == Ending.PLAYED:
-            self.forfeits_in_a_row = [0, 0]
-        else:
-            self.forfeits[1 - winner] += 1
-            self.forfeits_in_a_row[1 - winner] += 1
+        self.forfeits[1 - winner] += record["ending"] != Ending.PLAYED
+        count_forfeits_in_a_row(self.forfeits_in_a_row, record)
 
         self._unsorted.update(zip(movers, record["think_us"], strict=True))
         if len(self._unsorted) > _MOST_UNSORTED:

@@ -9,6 +9,7 @@ from zsir_arena.identity import Entrant
 from zsir_arena.launch.program import Program
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough, play_series
+from zsir_arena.stats.tally import count_forfeits_in_a_row
 from zsir_arena.workers.jobs import Report
 from zsir_arena.workers.kept_bots import KeptBots, worker_seating
 
@@ -47,12 +48,11 @@ class PlayPairs:
         def take(result: Result) -> None:
             nonlocal trouble, loser
             wins.append(result.record["winner"] == 0)
+            count_forfeits_in_a_row(in_a_row, result.record)
             if not (fault := result.record["fault"]):
-                in_a_row[:] = 0, 0
                 return
             loser = fault["seat"] % 2
             trouble = trouble or Trouble(loser, f"forfeited: {fault['reason']}", result.detail)
-            in_a_row[loser] += 1
             if in_a_row[loser] >= _MOST_FORFEITS_IN_A_ROW:
                 raise Enough
 

@@ -12,7 +12,7 @@ from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough, play_series
-from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW
+from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, count_forfeits_in_a_row
 from zsir_arena.workers.kept_bots import KeptBots
 
 Report = Callable[[Result], None]
@@ -78,10 +78,7 @@ class Play:
             report(result)
             for seat in seats:
                 seat.matches_played += 1
-            if fault := result.record["fault"]:
-                forfeits_in_a_row[fault["seat"] % 2] += 1
-            else:
-                forfeits_in_a_row[:] = 0, 0
+            count_forfeits_in_a_row(forfeits_in_a_row, result.record)
             broken = max(forfeits_in_a_row) >= MOST_FORFEITS_IN_A_ROW
             if broken or time.monotonic() - started > self.seconds:
                 raise Enough
