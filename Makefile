@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The tests start thousands of Python processes, and each would compile the SDK anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow lint format proto proto-check bench
+.PHONY: demo test test-slow lint format proto proto-check champion champion-check bench
 
 demo: .venv/.base
 	$(BIN)/zsir match greedy random
@@ -64,6 +64,30 @@ proto-check: .venv-proto/.ready .venv/.lint
 	$(GO_STUBS) -o .venv-proto/fresh
 	diff -r .venv-proto/fresh/zsirv1 example_bots/go/zsirv1
 	for copy in $(COPIES); do cmp $(REFEREE) $$copy || exit 1; done
+
+# The built-in champion carries the hash of its sources, so that checking it needs no compiler.
+CHAMPION = example_bots/champion
+MODULE = sdk/zsir/bots/champion.wasm
+CHAMPION_SOURCES = $(CHAMPION)/Cargo.toml $(CHAMPION)/src/bin/built-in.rs \
+	$(sort $(filter-out %/main.rs %/wire.rs,$(wildcard $(CHAMPION)/src/*.rs $(CHAMPION)/weights/*)))
+CHAMPION_HASH = $(firstword $(shell cat $(CHAMPION_SOURCES) | sha256sum))
+RUST = $(CURDIR)/.venv-rust
+
+champion: $(RUST)
+	PATH="$(RUST)/bin:$$PATH" SOURCES_HASH=$(CHAMPION_HASH) sh -ec ' \
+		cargo fetch -q --manifest-path $(CHAMPION)/Cargo.toml; \
+		export RUSTFLAGS="-C target-feature=+simd128"; \
+		for crates in $${CARGO_HOME:-$$HOME/.cargo}/registry/src/*; do \
+			RUSTFLAGS="$$RUSTFLAGS --remap-path-prefix=$$crates=crates"; done; \
+		cargo build -q --manifest-path $(CHAMPION)/Cargo.toml --bin built-in --profile built-in \
+			--target wasm32-unknown-unknown --target-dir $(RUST)/target'
+	install -m 644 $(RUST)/target/wasm32-unknown-unknown/built-in/built-in.wasm $(MODULE)
+
+champion-check:
+	@grep -q $(CHAMPION_HASH) $(MODULE) || { echo "$(MODULE) is stale: make champion"; exit 1; }
+
+$(RUST):
+	micromamba create -y -q -p $@ -c conda-forge rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
 
 .venv-proto/.ready: Makefile
 	$(PYTHON) -m venv .venv-proto

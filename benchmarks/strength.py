@@ -1,4 +1,4 @@
-"""How often each shipped bot beats the weaker ones, on fresh deals. It takes about half an hour."""
+"""How often each shipped bot beats the weaker ones, on fresh deals. It takes about 45 minutes."""
 
 import subprocess
 import sys
@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 
 from measure import ZSIR, run_match
-from zsir_arena.authoring.new import EXAMPLES
 
+# The champion is the built-in. The examples are made by zsir new.
+EXAMPLES = {"learner": "learner", "native-champion": "champion"}
 PAIRS = [
     ("greedy", "random"),
     ("learner", "random"),
@@ -15,6 +16,8 @@ PAIRS = [
     ("sampler", "greedy"),
     ("champion", "greedy"),
     ("champion", "sampler"),
+    ("native-champion", "greedy"),
+    ("native-champion", "sampler"),
 ]
 
 
@@ -24,7 +27,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         examples = {name: Path(folder, name) for name, _ in pairs if name in EXAMPLES}
         for name, path in examples.items():
-            subprocess.run([*ZSIR, "new", name, path], check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(
+                [*ZSIR, "new", EXAMPLES[name], path], check=True, stdout=subprocess.DEVNULL
+            )
         for players in (2, 4):
             if "learner" in examples:
                 train = (

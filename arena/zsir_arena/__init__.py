@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from zsir_arena.errors import ArenaError as ArenaError
     from zsir_arena.referee.recorded_match import RecordedMatch as RecordedMatch
     from zsir_arena.referee.recorded_match import read_records as read_records
+    from zsir_arena.review.report import Review as Review
+    from zsir_arena.review.run import review_bot as review_bot
     from zsir_arena.runs.match import play_match as play_match
     from zsir_arena.runs.summary import MatchSummary as MatchSummary
     from zsir_arena.stats.rated_records import rate as rate
@@ -19,10 +21,12 @@ _MODULES = {
     "ArenaError": "errors",
     "MatchSummary": "runs.summary",
     "RecordedMatch": "referee.recorded_match",
+    "Review": "review.report",
     "Standing": "stats.standings",
     "play_match": "runs.match",
     "rate": "stats.rated_records",
     "read_records": "referee.recorded_match",
+    "review_bot": "review.run",
 }
 
 

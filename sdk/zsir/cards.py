@@ -4,8 +4,12 @@ A move is a string in the notation of records and of the wire ("Th", "pass") tha
 rank and points. So it prints, sorts and compares as that string does: `move == "Th"`.
 """
 
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import Self, cast
+from types import MappingProxyType
+from typing import Self, TypeVar, cast
+
+_Name = TypeVar("_Name", bound=str)
 
 
 class Rank(StrEnum):
@@ -36,12 +40,13 @@ class Call(StrEnum):
 
 
 class Move(str):
-    """A card or `PASS`, perhaps with a call and a note, which `==` ignores.
+    """A card or `PASS`, perhaps with a call, a note and values, which `==` ignores.
 
     `Move("Th/beat")` reads one as records write it.
     """
 
-    __slots__ = ("call", "notation", "note", "points", "rank", "suit")  # much quicker to read
+    # Slots are much quicker to read.
+    __slots__ = ("call", "notation", "note", "points", "rank", "suit", "values")
 
     rank: Rank | None
     suit: Suit | None
@@ -49,6 +54,7 @@ class Move(str):
     """Its card points: 10 for an ace or a ten, else 0."""
     call: Call | None
     note: str
+    values: "Mapping[str, float]"
     notation: str
     """As records write it, with the call."""
 
@@ -64,21 +70,34 @@ class Move(str):
     def with_call(self, call: Call | None) -> Self:
         """This move with advice to the partner. With two players the referee ignores it."""
         move = cast(Self, _BY_NOTATION[(f"{self}/{Call(call)}" if call else self).lower()])
-        return move.with_note(self.note) if self.note else move
+        return self._copy(move.call, self.note, self.values) if self.note or self.values else move
 
     def with_note(self, note: str) -> Self:
         """This move with a note for the bot's author, which `zsir show` prints beside it."""
-        return cast(Self, _make(self.rank, self.suit, self.call, str(note)))
+        return self._copy(self.call, str(note), self.values)
+
+    def with_values(self, values: Mapping[_Name, float]) -> Self:
+        """This move with your chance of winning, from 0 to 1, after each legal move.
+
+        One card of each rank will do. They are private, like a note.
+        """
+        if not isinstance(values, Mapping):
+            raise TypeError(f"values are a dict from each move to its chance, not {values!r}")
+        chances = {str(Move(move)): float(chance) for move, chance in values.items()}
+        return self._copy(self.call, self.note, chances)
+
+    def _copy(self, call: Call | None, note: str, values: Mapping[str, float]) -> Self:
+        return cast(Self, _make(self.rank, self.suit, call, note, values))
 
     def __repr__(self) -> str:
         return self.notation
 
     def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("a move cannot be changed: use with_call or with_note")
+        raise AttributeError("a move cannot be changed: use with_call, with_note or with_values")
 
     def __reduce__(self) -> tuple[object, ...]:
-        if self.note:
-            return Move.with_note, (Move(self.notation), self.note)
+        if self.note or self.values:
+            return Move._copy, (Move(self), self.call, self.note, dict(self.values))
         return Move, (self.notation,)
 
 
@@ -91,7 +110,13 @@ class Card(Move):
     suit: Suit
 
 
-def _make(rank: Rank | None, suit: Suit | None, call: Call | None, note: str = "") -> Move:
+def _make(
+    rank: Rank | None,
+    suit: Suit | None,
+    call: Call | None,
+    note: str = "",
+    values: Mapping[str, float] = MappingProxyType({}),
+) -> Move:
     move = str.__new__(Card, rank + suit) if rank and suit else str.__new__(Move, "pass")
     fields = {
         "rank": rank,
@@ -99,6 +124,7 @@ def _make(rank: Rank | None, suit: Suit | None, call: Call | None, note: str = "
         "points": 10 if rank in ("T", "A") else 0,
         "call": call,
         "note": note,
+        "values": values,
         "notation": f"{move}/{call}" if call else str(move),
     }
     for name, value in fields.items():

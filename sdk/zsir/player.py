@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeAlias
 from zsir.cards import Move
 from zsir.pieces import Pieces, fields, header
 from zsir.v1 import referee_pb2 as pb
-from zsir.view import DealResult, MatchResult, View
+from zsir.view import DealResult, JudgedView, MatchResult, View
 from zsir.wire import CALL_TO_WIRE, ERROR_LIMIT, NOTE_LIMIT
 
 params: dict[str, Any] = json.loads(os.environ.get("ZSIR_PARAMS") or "{}")
@@ -68,6 +68,7 @@ class Player:
         self._session_id = ""
         self._number, self._answered = 0, b""
         self._numbered = pb.Answer()
+        self._view = View
         self._begin_match()
 
     def _begin_match(self) -> None:
@@ -88,6 +89,7 @@ class Player:
                 # A question asked again after a reconnection must not make the bot act twice.
                 if (number := question.number) != self._number:
                     self._numbered.number = self._number = number
+                    self._view = JudgedView if question.values_wanted else View
                     answer = self._numbered.SerializeToString() + self._choices(question.turns[:])
                     self._answered = _ANSWER[len(answer)] + answer
                 return self._answered
@@ -119,7 +121,7 @@ class Player:
 
     def _choose_together(self, bot: Batched, turns: list[pb.Turn]) -> list[Move] | None:
         try:
-            return bot.choose_all(list(map(View, turns)))
+            return bot.choose_all(list(map(self._view, turns)))
         except Exception:
             # If one turn is at fault, it alone forfeits. If only batches are, the bot must fail
             # here, so that the referee says so and stops sending them.
@@ -129,7 +131,7 @@ class Player:
 
     def _fails(self, turn: pb.Turn) -> bool:
         try:
-            self.choose(View(turn))
+            self.choose(self._view(turn))
         except Exception:
             return True
         return False
@@ -142,13 +144,14 @@ class Player:
             together = self._choose_together(self._bot, turns)
         for turn in turns:
             try:
-                move = together[len(choices)] if together else self.choose(View(turn))
+                move = together[len(choices)] if together else self.choose(self._view(turn))
             except Exception as error:
                 failure = pb.Choice(error=_report(error))
                 choices.append(pb.Answer(choices=[failure]).SerializeToString())
             else:
+                plain = not (move.note or move.values)
                 choices.append(
-                    _choice(move).SerializeToString() if move.note else _CHOICE[move.notation]
+                    _CHOICE[move.notation] if plain else _choice(move).SerializeToString()
                 )
         return b"".join(choices)
 
@@ -166,7 +169,8 @@ def _as_move(move: object, view: View) -> Move:
 
 def _choice(move: Move) -> pb.Answer:
     note = _sendable(move.note[:NOTE_LIMIT])
-    return pb.Answer(choices=[pb.Choice(move=move, call=CALL_TO_WIRE[move.call], note=note)])
+    choice = pb.Choice(move=move, call=CALL_TO_WIRE[move.call], note=note, values=move.values)
+    return pb.Answer(choices=[choice])
 
 
 _CHOICE: Pieces[str] = fields(lambda notation: _choice(Move(notation)))

@@ -109,6 +109,8 @@ class _Seated(Generic[_Message]):
 class View(_Seated[pb.Turn]):
     """All that you know when it is your move."""
 
+    values_wanted = False
+    """Whether you are asked to judge this turn: then return a move `with_values`."""
     _rng: Random | None = None
 
     @property
@@ -197,6 +199,10 @@ class View(_Seated[pb.Turn]):
             f"<View of seat {self.seat} at move {self.move_number}: hand {self.hand}, "
             f"trick {list(self.trick.moves)}, legal {self.legal}>"
         )
+
+
+class JudgedView(View):
+    values_wanted = True
 
 
 class DealResult(_Seated[pb.DealEnd]):

@@ -35,6 +35,11 @@ def test_the_champion(zsir, cache, tmp_path):
     quick = "champion,guesses=64,think_ms=400"  # so that no search is cut short by the clock
     assert "passed them all" in zsir("check", quick).out
 
+    zsir("match", "greedy", "random", "--matches=20", "--seed=1", "--out=m.jsonl")
+    judges = "--judge=champion,judging_guesses=256", "--judge=sampler"
+    own, other = (zsir("review", "m.jsonl", "--bot=random", j, "--json").json for j in judges)
+    assert own["cost_per_deal"] > other["cost_per_deal"] > 0
+
     for players, share in (2, 0.7), (4, 0.6):
         options = f"--players={players}", "--seed=1", "--jobs=1", "--json"
         run = zsir("match", quick, "greedy", "--matches=200", *options)

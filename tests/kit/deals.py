@@ -37,12 +37,12 @@ def played_cards(deal):
     return [move for move in moves if isinstance(move, Card)]
 
 
-def foreign_record(seed=0, seats=("a", "b"), target=1, choose=random_move):
+def foreign_record(seed=0, seats=("a", "b"), target=1, choose=random_move, deck=None):
     """A record with only the keys that another program must write."""
     rng, match, deals = Random(seed), Match(len(seats), target), []
     while match.winner is None:
-        deck, moves = rng.sample(DECK, 32), []
-        deal = match.start_deal(deck)
+        dealt, moves = list(map(Card, deck)) if deck else rng.sample(DECK, 32), []
+        deal = match.start_deal(dealt)
         leader = deal.leader
         while not deal.over:
             moves.append(choose(deal, rng))
@@ -50,7 +50,7 @@ def foreign_record(seed=0, seats=("a", "b"), target=1, choose=random_move):
         deals.append(
             {
                 "leader": leader,
-                "deck": " ".join(deck),
+                "deck": " ".join(dealt),
                 "moves": " ".join(move.notation for move in moves),
                 "card_points": deal.card_points,
                 "game_points": list(deal.game_points),

@@ -5,6 +5,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from kit.bots import write_stdio_bot
@@ -115,3 +116,31 @@ def test_an_empty_ladder_looks_intended_and_then_fills_in_live(start_zsir, page)
     env = {"ZSIR_TOKEN": ladder.account("anna")}
     start_zsir("connect", write_stdio_bot("late"), *ladder.access, env=env)
     expect(page.locator("tbody th", has_text="late")).to_contain_text("online", timeout=60_000)
+
+
+def test_a_replay_and_a_report_show_what_the_review_found(zsir, open_site, page):
+    zsir("match", "random", "sampler", "--matches=3", "--seed=1", "--out=m.jsonl")
+    review = zsir("review", "m.jsonl", "--bot=random", "--json").json
+    worst = review["worst"][0]
+    page.goto(open_site("view", "m.jsonl"))
+    page.get_by_role("link", name="random").click()
+    page.get_by_role("link", name="Review its decisions").click()
+    expect(page.locator(".figures")).to_contain_text(
+        f"{review['cost_per_deal']:.3f}", timeout=60_000
+    )
+    expect(page.locator("tbody th").first).to_contain_text(review["situations"][0]["situation"][1:])
+    page.get_by_role("link", name="▶").first.click()
+    expect(page.locator("#verdict")).to_contain_text(f"A mistake: {worst['situation']}")
+    shown = [int(text[:-1]) / 100 for text in page.locator(".value").all_inner_texts()]
+    assert shown == pytest.approx(list(worst["values"].values()), abs=0.0051)
+
+    marks, visited = page.locator(".mark").count(), []
+    for _ in range(marks):
+        page.get_by_role("button", name="Next mistake").click()
+        expect(page.locator("#verdict")).to_contain_text("A mistake")
+        visited.append(page.locator("#link").inner_text())
+    assert (len(set(visited)), visited[-1]) == (marks, f"Move {worst['move']}")
+    page.locator("#seat").select_option("1")
+    expect(page.locator(".value")).to_have_count(0)
+    page.locator("#scrub").fill("2")
+    expect(page.locator("#values")).to_contain_text("Its own values: ")

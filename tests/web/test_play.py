@@ -9,7 +9,12 @@ from playwright.sync_api import expect
 
 from kit.bots import write
 from kit.commands import ROOT, eventually, fetch, verified
+from zsir import DECK, Match
+from zsir.dealer import Dealer
+from zsir_arena import read_records
 from zsir_arena.records.replay import replay
+from zsir_arena.review.decision import has_a_choice
+from zsir_arena.review.judge import open_judge
 
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
@@ -113,3 +118,42 @@ def test_the_table_loads_whatever_the_system_says_of_media_types(open_site, page
     for file in (ROOT / "arena/zsir_arena/web/static").iterdir():
         served = page.request.get(f"{url}static/{file.name}").headers["content-type"]
         assert served.partition(";")[0] == MEDIA_TYPES[file.suffix]
+
+
+def test_a_hint_and_a_review_of_my_play(open_site, page):
+    url = open_site("play", "greedy", "--players=4")
+    page.add_init_script("const later = setTimeout; setTimeout = (run, ms) => later(run, ms / 50)")
+    page.goto(url)
+    page.get_by_role("button", name="Hint").click()
+    expect(page.locator(".bottom .value")).to_have_count(4)
+    expect(page.locator("#prompt")).to_contain_text("The champion chooses the ")
+    choices = page.locator(".hand button:enabled, #pass:visible, #review:visible")
+    while choices.first.get_attribute("id") != "review":
+        choices.first.click()
+    choices.first.click()
+    expect(page.locator("#mistakes")).to_contain_text("istake")
+    (record,) = verified(*Path().glob("runs/*/matches.jsonl"))
+    assert record["notes"] == {"1": "after a hint"}
+    page.get_by_role("link", name="All its matches").click()
+    expect(page.locator("h1")).to_have_text("Review of You")
+    (match,) = read_records(*Path().glob("runs/*/matches.jsonl"))
+    own = sum(view.seat == 0 and has_a_choice(view) for view, _ in match.turns())
+    expect(page.locator(".figures dd").nth(1)).to_have_text(str(own), timeout=60_000)
+
+
+async def test_hidden_cards_change_no_hint():
+    def turn(rest):
+        dealer = Dealer(
+            Match(),
+            "0",
+            [[*DECK[:1], rest[0], *DECK[1:2], rest[1], *DECK[2:3], rest[2], DECK[9], *rest[3:]]],
+            [1, 2],
+        )
+        dealer.start_deal()
+        return dealer.turn((1000, 0))
+
+    hidden = [*DECK[3:9], *DECK[10:]]
+    async with open_judge("champion", 1) as judge:
+        one, other = [await judge.hint(turn(rest)) for rest in (hidden, hidden[::-1])]
+    assert one == other
+    assert one["7a"] == one["7l"] != one["9l"]

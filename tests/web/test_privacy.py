@@ -10,12 +10,13 @@ from kit.commands import fetch, find_bot, meetings, stored
 from kit.ladder import Served
 from kit.released import RELEASED, released_store
 
+SECRET = re.compile(r"hush|:0\.987\b|[alhb] 99%")
 FEW = "--matches=2", "--jobs=1"
 
 
 def plant(folder, choose="pass"):
-    """Its path, parameters, notes and log all say hush."""
-    choose += "\nreturn {'move': move, 'note': 'hush'}"
+    """Its path, parameters, notes and log all say hush, and its values 0.987."""
+    choose += "\nreturn {'move': move, 'note': 'hush', 'values': {move: 0.987}}"
     write_stdio_bot(folder, choose, top="print('hush', file=sys.stderr)")
     write(f"{folder}/bot.toml", 'run = "bot.py"\nprotocol = "stdio"\n[params]\nhush = "hush"')
     return folder
@@ -28,6 +29,7 @@ def crawl(url):
     paths = ["", "matrix/", "rules/", "join/", "metrics", "api/standings", "api/head-to-head"]
     paths += ["api/records", *(f"bots/{n}/" for n in range(1, max(bots) + 3))]
     paths += [f"api/bots/{n}{end}" for n in bots for end in ("", "/matches", "/records")]
+    paths += [f"bots/{n}/review/" for n in bots] + ["api/matches/1/review"]
     seen = {path: fetch(url + path)[1] for path in paths}
     for number in set(re.findall(r'matches/(\d+)/"', "".join(seen.values()))):
         seen |= {p: fetch(url + p)[1] for p in (f"matches/{number}/", f"api/matches/{number}")}
@@ -62,12 +64,13 @@ def test_no_public_output_holds_a_secret(zsir, open_site, start_zsir, monkeypatc
     start_zsir("connect", f"home={five}", *ladder.access, env={"ZSIR_TOKEN": bela})
     ladder.await_matches("home")
     public |= crawl(ladder.url)
-    assert [place for place, text in public.items() if "hush" in text] == []
+    assert [place for place, text in public.items() if SECRET.search(text)] == []
 
     monkeypatch.setenv("ZSIR_TOKEN", anna)
     own = json.loads(zsir("bot", "records", "best", *ladder.access).out.splitlines()[0])
     assert {"hush": "hush-3"} in own["params"]
     assert 0 < len(own["notes"]) < len(own["think_us"]), "not its opponent's"
+    assert own["values"].keys() == own["notes"].keys()
     mine = json.loads(fetch(open_site("view", "two.jsonl") + "api/standings")[1])["ratings"]
     assert {bot["name"] for bot in mine} == {"best,hush=hush-3", "best,hush=hush-5"}
 

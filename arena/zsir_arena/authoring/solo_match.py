@@ -8,7 +8,7 @@ from zsir.v1 import referee_pb2 as pb
 from zsir.wire import MOVE_FROM_WIRE
 from zsir_arena.identity import Entrant
 from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.match import MatchSettings, RefereedMatch
+from zsir_arena.referee.match import MatchSettings, RefereedMatch, with_checked_values
 from zsir_arena.referee.seat import Choice, Fault, Reply, Seat
 
 
@@ -20,7 +20,7 @@ class EmptySeat:
     async def prepare(self) -> None:
         """There is nobody to wait for."""
 
-    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+    async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         raise Fault(Ending.DISCONNECT, "its seat is empty")
 
     def announce(self, message: pb.PlayResponse) -> None:
@@ -42,11 +42,11 @@ class SoloMatch(RefereedMatch):
         return View(pb.Turn.FromString(self.turn()))
 
     def make(self, move: Move, think_us: int = 0) -> None:
-        self.play((move, move.call, "", ""), think_us)
+        self.play((move, move.call, "", "", {}), think_us)
 
     def read(self, choice: Choice) -> Move | Fault:
         """What would come of this choice, without making it."""
-        text, call, note, error = choice
+        text, call, note, error, given = choice
         deal, move = self._dealer.deal, MOVE_FROM_WIRE.get(text)
         if error or move is None:
             return self._no_move(text, error)
@@ -54,4 +54,7 @@ class SoloMatch(RefereedMatch):
             deal.copy().play(move)
         except IllegalMove as illegal:
             return Fault(Ending.ILLEGAL, f"it {illegal}")
-        return move.with_call(call if deal.players == 4 else None).with_note(note)
+        note, values = with_checked_values(note, given, deal.legal)
+        return (
+            move.with_call(call if deal.players == 4 else None).with_note(note).with_values(values)
+        )

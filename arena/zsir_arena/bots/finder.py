@@ -79,6 +79,12 @@ def locate(path: Path, handed_in: bool) -> Path:
     raise Unfit(f"it has no {MANIFEST} and no bot.py")
 
 
+def may_hold_a_bot(folder: Path) -> bool:
+    """Whether `locate` would find one there, or several."""
+    files = Listing(folder, None, follow_links=True, searching=True).kept.values()
+    return any(is_zip(file) or python.is_script(file) or _holds_a_bot([file]) for file in files)
+
+
 def files_of(path: Path, handed_in: bool) -> BotFiles:
     """`path` is a bot's own folder, or a lone file."""
     if path.is_dir():

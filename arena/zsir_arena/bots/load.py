@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zsir_arena.bots.built_in import BUILT_IN, built_in
-from zsir_arena.bots.spec import Spec, by_path, read_params
+from zsir_arena.bots.spec import Spec, built_in_label, by_path, read_params
 from zsir_arena.errors import Unfit
 from zsir_arena.identity import Entrant, canonical
 from zsir_arena.labels import tell_apart, with_params
@@ -24,6 +24,8 @@ _Seat = tuple[Spec, int]  # with its side
 async def load_bots(specs: Sequence[Spec], sandboxed: "BuildCache | None" = None) -> list[Program]:
     """By seat. The same bot twice on one side is one entrant, and on both sides two."""
     bots = {spec: await _load(spec, sandboxed) for spec in dict.fromkeys(specs)}
+    others = [bot.entrant.name for spec, bot in bots.items() if spec.word not in BUILT_IN]
+    bots |= {s: built_in(s.word, built_in_label(s, others)) for s in bots if s.word in BUILT_IN}
     # A built-in keeps its name, since ratings are pinned by it. A remote bot may name itself.
     seats = sorted(enumerate(specs), key=lambda seat: seat[1].word not in BUILT_IN)
     names = {(spec, at % 2): name for at, spec in seats if (name := bots[spec].entrant.name)}

@@ -5,14 +5,14 @@ import math
 import os
 import re
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zsir_arena.bots.built_in import BUILT_IN
+from zsir_arena.bots.built_in import BUILT_IN, RESERVED
 from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.labels import check_name, tidy_name
+from zsir_arena.labels import check_name, name_key, tidy_name
 from zsir_arena.system import split_command
 
 PREVIOUS = "previous"
@@ -21,7 +21,7 @@ _LONGEST_PATH = 4096
 _LONGEST_SPEC = 40_000
 _SETTING = re.compile(r'(?:=\s*"[^"]*"(?=\s*(?:,|$))|\\,|[^,])+')
 _KINDS = (
-    "A bot is random, greedy, sampler, a folder, a zip, a .py file, a quoted command, or remote."
+    f"A bot is {', '.join(BUILT_IN)}, a folder, a zip, a .py file, a quoted command, or remote."
 )
 
 
@@ -112,6 +112,10 @@ def _read_version(text: str) -> Spec | None:
 
 
 def _is_marked_as_a_bot(path: Path) -> bool:
+    if path.name.lower() == "champion" and path.is_dir():
+        from zsir_arena.bots.finder import may_hold_a_bot  # slow to load
+
+        return may_hold_a_bot(path)
     marks = (file.name.lower() in ("bot.toml", "bot.py") for file in path.glob("*"))
     return os.path.isfile(path) or any(marks)
 
@@ -170,6 +174,12 @@ def _not_found(text: str, command: list[str]) -> str:
 def by_path(depth: int) -> Callable[[Spec, str, object], str]:
     """For `tell_apart`. A name that was given stays as it is."""
     return lambda spec, label, _: label if spec.name or spec.word else spec.name_by_path(depth)
+
+
+def built_in_label(spec: Spec, others: Iterable[str]) -> str:
+    """A built-in's, beside other bots that have these names."""
+    yields = spec.word not in RESERVED and spec.word in map(name_key, others)
+    return spec.name or (f"{spec.word}-built-in" if yields else spec.word)
 
 
 _TYPES = {bool: "true or false", int: "a whole number", float: "a number"}

@@ -16,6 +16,7 @@ from zsir_arena.cli import (
     match,
     pages,
     records,
+    review,
     tournament,
     tune,
     versions,
@@ -33,7 +34,7 @@ app = typer.Typer(
 )
 for _command in (
     *(authoring.new, match.match, authoring.check, authoring.debug),
-    *(tune.tune, versions.versions),
+    *(review.review, tune.tune, versions.versions),
     *(records.verify, records.show, records.rate),
     *(authoring.pack, tournament.tournament, export.export),
     *(ladder.serve, ladder.submit, ladder.connect, pages.view, pages.play),

@@ -11,6 +11,7 @@ from zsir import Move
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show
 from zsir_arena.quantities import LARGEST_BOT, read_size
+from zsir_arena.records.values import values_in_words
 from zsir_arena.text import count, duration, say, size
 
 if TYPE_CHECKING:
@@ -86,6 +87,7 @@ def debug(
     bot: options.Bot,
     file: options.RecordsFile,
     match: options.MatchId = None,
+    run: options.Run = None,
     seat: Annotated[
         int | None,
         typer.Option(metavar="N", help="Whose turns.  [default: the bot's, or that at fault]"),
@@ -102,7 +104,7 @@ def debug(
     from zsir_arena.authoring.debug import debug_bot
     from zsir_arena.referee.recorded_match import find_match
 
-    recorded, reruns = find_match(file, match), []
+    recorded, reruns = find_match(file, match, run), []
 
     def begin(number: int, entrant: "Entrant") -> None:
         settings = "".join(f", {key}={value}" for key, value in entrant.values.items())
@@ -155,4 +157,6 @@ def _describe(turn: "Rerun") -> str:
     if not isinstance(now, Move):
         return f"{line}{was}, now forfeits: {now.reason}"
     line += now.notation if turn.same else f"{was}, now {now.notation}"
-    return f"{line}  ({duration(turn.seconds)})" + (f"  # {now.note}" if now.note else "")
+    line += f"  ({duration(turn.seconds)})"
+    line += f"  [{values_in_words(now.values)}]" if now.values else ""
+    return line + (f"  # {now.note}" if now.note else "")

@@ -16,9 +16,9 @@ def match(
         list[str] | None,
         typer.Argument(
             metavar="BOT BOT [BOT BOT]",
-            help="random, greedy, sampler, a folder, a zip, a .py file, a quoted command, or "
-            "remote. NAME=BOT,KEY=VALUE gives it a name and parameters. BOT@previous is the "
-            "version that played before it.",
+            help="random, greedy, sampler, champion, a folder, a zip, a .py file, a quoted "
+            "command, or remote. NAME=BOT,KEY=VALUE gives it a name and parameters. BOT@previous "
+            "is the version that played before it.",
         ),
     ] = None,
     players: options.Players = None,

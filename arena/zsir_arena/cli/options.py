@@ -15,6 +15,10 @@ RecordsFile = Annotated[Path, typer.Argument(metavar="FILE", help="Records.")]
 MatchId = Annotated[
     str | None, typer.Option(metavar="ID", help="Which match.  [default: the first]")
 ]
+Run = Annotated[
+    str | None, typer.Option(metavar="ID", help="Which run, if several have a match of that id.")
+]
+Judge = Annotated[str, typer.Option(metavar="BOT", help="A bot that gives values for its moves.")]
 Listen = Annotated[
     str | None, typer.Option(metavar="HOST:PORT", help="Where bots dial in.  [default: loopback]")
 ]

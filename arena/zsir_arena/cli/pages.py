@@ -24,16 +24,20 @@ def view(
     ] = None,
     players: options.OnlyPlayers = None,
     target: options.OnlyTarget = None,
+    match: Annotated[str | None, typer.Option(metavar="ID", help="Open this replay.")] = None,
+    run: options.Run = None,
+    move: Annotated[int | None, typer.Option(min=1, metavar="N", help="At this move.")] = None,
+    judge: options.Judge = "champion",
 ) -> None:
     """See standings and replays in the browser."""
-    from zsir_arena.web.view import serve_site, write_site
+    from zsir_arena.web.view import Opening, serve_site, write_site
 
     if static:
         show(
             f"Wrote {static}, with {count(write_site(source, players, target, static), 'replay')}."
         )
     else:
-        serve_site(source, players, target, web, _announce)
+        serve_site(source, players, target, web, _announce, Opening(match, run, move), judge)
 
 
 def play(

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from zsir import Deal, Ending
 from zsir_arena.records.format import Record, side_name
 from zsir_arena.records.replay import Step, replay
+from zsir_arena.records.values import values_in_words
 from zsir_arena.stats.luck import luck_of_matches
 from zsir_arena.text import count
 
@@ -27,7 +28,7 @@ def transcript(record: Record) -> Iterator[str]:
             deal, deals, tricks = step.deal, deals + 1, 0
             yield f"\nDeal {deals}\n move  {'seat':{width}}  hand         plays"
         seat = seats[step.seat] + " " * (width - cell_len(seats[step.seat]))
-        yield _move_line(step, seat, record.get("notes", {}).get(str(step.number)))
+        yield _move_line(step, seat, record)
         if len(deal.tricks) > tricks:
             tricks, trick = len(deal.tricks), deal.tricks[-1]
             taken = f"{record['seats'][trick.holder]} takes {trick.points}"
@@ -38,11 +39,13 @@ def transcript(record: Record) -> Iterator[str]:
     yield _luck_line(record, sides)
 
 
-def _move_line(step: Step, seat: str, note: str | None) -> str:
+def _move_line(step: Step, seat: str, record: Record) -> str:
     line = f"{step.number:5}  {seat}  {' '.join(step.hand):11}  {step.move:4}"
     if step.move.call:
         line += f'  "{step.move.call}"'
-    if note:
+    if values := record.get("values", {}).get(str(step.number)):
+        line += f"  [{values_in_words(values)}]"
+    if note := record.get("notes", {}).get(str(step.number)):
         line += f"  # {' '.join(note.split())}"
     return line.rstrip()
 

@@ -67,8 +67,8 @@ class Config(Settings):
     move_time: _Time = "1s"
     reserve: _Time = ""
     built_ins: Annotated[
-        list[Literal["random", "greedy", "sampler"]],
-        Field(description='a list from "random", "greedy" and "sampler"'),
+        list[Literal["random", "greedy", "sampler", "champion"]],
+        Field(description='a list from "random", "greedy", "sampler" and "champion"'),
     ] = ["random", "greedy", "sampler"]  # noqa: RUF012  # pydantic copies it
     remote_bots: _Switch = True
     settled_within: _Count = 20

@@ -154,13 +154,16 @@ class _Relay:
         try:
             seconds = (turn.move_time_ms + turn.reserve_ms) / 1000
             choices, _ = await self._bot.ask([turn.SerializeToString()], seconds)
-            ((move, call, note, error),) = choices
+            ((move, call, note, error, values),) = choices
         except Fault as fault:
             self._bot.dismiss()
-            move, call, note, error = "", None, "", f"{fault.reason}\n{fault.detail}"
+            move, call, note, values = "", None, "", {}
+            error = f"{fault.reason}\n{fault.detail}"
         if error:
             say(error.rstrip())
-        choice = pb.Choice(move=move, call=CALL_TO_WIRE[call], note=note, error=error)
+        choice = pb.Choice(
+            move=move, call=CALL_TO_WIRE[call], note=note, error=error, values=values
+        )
         return pb.PlayRequest(answer=pb.Answer(number=question.number, choices=[choice]))
 
     async def _abandon_match(self) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import tomli_w
 from pydantic_core import from_json
 
-from zsir_arena.bots.built_in import BUILT_IN
+from zsir_arena.bots.built_in import RESERVED
 from zsir_arena.bots.manifest import Manifest
 from zsir_arena.identity import Entrant
 from zsir_arena.labels import name_fault, name_key
@@ -44,7 +44,7 @@ class Quotas:
             )
         held = self._bots.named(name)
         anothers = held and held.owner != owner and (held.current or held.excluded)
-        if anothers or name_key(name) in BUILT_IN:
+        if anothers or name_key(name) in RESERVED:
             raise Refusal(Status.PERMISSION_DENIED, TAKEN)
         if held and held.excluded:
             raise Refusal(Status.PERMISSION_DENIED, "was excluded by the organiser")

@@ -143,12 +143,12 @@ class Launch:
                     session.fail(Fault(Ending.CRASH, f"it {self.exit}", log.last_output()))
                 nursery.cancel_scope.cancel()
 
-    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+    async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         if not (running := self._running):
-            return await self.session.ask(turns, seconds)
+            return await self.session.ask(turns, seconds, values_wanted)
         running.resume()  # as `unpaused` does, which is too slow for every move
         try:
-            return await self.session.ask(turns, seconds)
+            return await self.session.ask(turns, seconds, values_wanted)
         finally:
             running.pause()
 
@@ -284,14 +284,16 @@ class LaunchedSeat:
         assert self._launch, "a seat is prepared before it is used"
         return self._launch
 
-    def ask(self, turns: list[bytes], seconds: float) -> Awaitable[Reply]:
+    def ask(
+        self, turns: list[bytes], seconds: float, values_wanted: bool = False
+    ) -> Awaitable[Reply]:
         if self._options.thinking is not _NO_LOCK:
-            return self._ask_in_turn(turns, seconds)
-        return self._launched.ask(turns, seconds)
+            return self._ask_in_turn(turns, seconds, values_wanted)
+        return self._launched.ask(turns, seconds, values_wanted)
 
-    async def _ask_in_turn(self, turns: list[bytes], seconds: float) -> Reply:
+    async def _ask_in_turn(self, turns: list[bytes], seconds: float, values_wanted: bool) -> Reply:
         async with self._options.thinking:
-            return await self._launched.ask(turns, seconds)
+            return await self._launched.ask(turns, seconds, values_wanted)
 
     def announce(self, message: pb.PlayResponse) -> None:
         self._launched.session.announce(message)

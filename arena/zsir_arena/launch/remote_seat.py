@@ -40,8 +40,8 @@ class RemoteSeat:
         session.hang_up(Status.DEADLINE_EXCEEDED, late)
         return f"it {late}"
 
-    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
-        return await self.session.ask(turns, seconds)
+    async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
+        return await self.session.ask(turns, seconds, values_wanted)
 
     def announce(self, message: pb.PlayResponse) -> None:
         self.session.announce(message)

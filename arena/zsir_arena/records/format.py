@@ -51,6 +51,7 @@ class Record(TypedDict):
     batched: NotRequired[bool]
     paired: NotRequired[bool]
     notes: NotRequired[dict[str, str]]
+    values: NotRequired[dict[str, dict[str, float]]]  # only if a bot gave any
 
     # Only a store writes these: each side's entrant, and false if one of them is excluded.
     owners: NotRequired[list[str]]

@@ -12,7 +12,7 @@ def plain_names(record: Record) -> list[str]:
 
 
 def as_seen_by(record: Record, side: int | None) -> Record:
-    """Without the parameters and notes of any other side. None is the public."""
+    """Without the parameters, notes and values of any other side. None is the public."""
     shown = record.copy()
     own = [seat % 2 == side for seat in range(record["players"])]
     seats = zip(record["seats"], plain_names(record), own, strict=True)
@@ -21,10 +21,14 @@ def as_seen_by(record: Record, side: int | None) -> Record:
     if side is None:
         shown.pop("params", None)
         shown.pop("notes", None)
+        shown.pop("values", None)
         return shown
     if "params" in record:
         shown["params"] = [p if mine else {} for p, mine in zip(record["params"], own, strict=True)]
-    if notes := record.get("notes"):
-        numbers = [str(step.number) for step in replay(record) if own[step.seat]]
-        shown["notes"] = {number: notes[number] for number in numbers if number in notes}
+    if record.get("notes") or "values" in record:
+        numbers = {str(step.number) for step in replay(record) if own[step.seat]}
+        if "notes" in record:
+            shown["notes"] = {n: note for n, note in record["notes"].items() if n in numbers}
+        if "values" in record:
+            shown["values"] = {n: given for n, given in record["values"].items() if n in numbers}
     return shown

@@ -57,6 +57,8 @@ def parse_record(line: str) -> Record:
             raise BadRecord(f'"{key}" has {len(values)} entries, but "players" is {players}')
     if len(record.get("owners", "ab")) != 2:
         raise BadRecord('"owners" has one entry for each of the two sides')
+    if not all(0 <= v <= 1 for given in record.get("values", {}).values() for v in given.values()):
+        raise BadRecord('"values" are chances, from 0 to 1')
     if record["winner"] not in (0, 1):
         raise BadRecord(f'"winner" is a side, 0 or 1, not {record["winner"]}')
     return record

@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from zsir import Card, Deal, Ending, IllegalMove
+from zsir import Card, Deal, Ending, IllegalMove, Move
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.wire import ERROR_LIMIT, MOVE_FROM_WIRE, NOTE_LIMIT
 from zsir_arena.records.format import FORMAT, DealRecord, Record
+from zsir_arena.records.values import Values, checked_values
 from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.seat import Choice, Fault, Seat
 from zsir_arena.text import abridged
@@ -56,6 +57,7 @@ class RefereedMatch:
         self._movers: list[int] = []
         self._think_us: list[int] = []
         self._notes: dict[str, str] = {}
+        self._values: dict[str, dict[str, float]] = {}
         self._dealer = dealer
         self.to_move = dealer.start_deal().to_move
 
@@ -73,10 +75,13 @@ class RefereedMatch:
 
     def play(self, choice: Choice, think_us: int) -> None:
         """Make the choice of the seat to move, or raise `Fault` and change nothing."""
-        text, call, note, error = choice
+        text, call, note, error, given = choice
         move = MOVE_FROM_WIRE.get(text)
         if error or move is None:
             raise self._no_move(text, error)
+        values = None
+        if given:
+            note, values = with_checked_values(note, given, self._dealer.deal.legal)
         try:
             self._dealer.play(move.with_call(call) if call else move)
         except IllegalMove as illegal:
@@ -89,6 +94,8 @@ class RefereedMatch:
         self._think_us.append(think_us)
         if note:
             self._notes[str(len(self._think_us))] = note[:NOTE_LIMIT]
+        if values:
+            self._values[str(len(self._think_us))] = values
         deal = self._dealer.deal
         self.to_move = deal.to_move
         if deal.over:
@@ -133,7 +140,7 @@ class RefereedMatch:
     def _record(self, winner: int, ending: Ending) -> Record:
         settings = self._settings
         entrants = [seat.entrant for seat in self.seats]
-        return {
+        record: Record = {
             "format": FORMAT,
             "id": self.id,
             "players": settings.players,
@@ -157,6 +164,19 @@ class RefereedMatch:
             "paired": settings.paired,
             "notes": self._notes,
         }
+        if self._values:
+            record["values"] = self._values
+        return record
+
+
+def with_checked_values(
+    note: str, given: Values, legal: Sequence[Move]
+) -> tuple[str, dict[str, float]]:
+    """A choice's note and values. Wrong values forfeit nothing, and the note says why they went."""
+    try:
+        return note, checked_values(given, legal)
+    except ValueError as wrong:
+        return f"No values, as {wrong}. {note}".rstrip(), {}
 
 
 def deal_record(deal: Deal, deck: Sequence[Card]) -> DealRecord:

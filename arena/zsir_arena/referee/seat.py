@@ -7,6 +7,7 @@ from typing import Protocol
 from zsir import Call, Ending
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.identity import Entrant
+from zsir_arena.records.values import Values
 
 
 class Fault(Exception):
@@ -23,8 +24,8 @@ class Fault(Exception):
         self.detail = detail
 
 
-Choice = tuple[str, Call | None, str, str]
-"""A move, call, note and error, as the bot gave them. A bare tuple, as there is one every move."""
+Choice = tuple[str, Call | None, str, str, Values]
+"""A move, call, note, error and values, as the bot gave them. A bare tuple, for speed."""
 
 Reply = tuple[list[Choice], float]
 """A choice for each turn of a question, and the seconds that they took."""
@@ -40,7 +41,9 @@ class Seat(Protocol):
     async def prepare(self) -> None:
         """Wait, off the clock, until the bot is ready; start it afresh if it was dismissed."""
 
-    def ask(self, turns: list[bytes], seconds: float) -> Awaitable[Reply]:
+    def ask(
+        self, turns: list[bytes], seconds: float, values_wanted: bool = False
+    ) -> Awaitable[Reply]:
         """Send these encoded turns. Raises `Fault` unless a well-formed answer comes in time."""
 
     def announce(self, message: pb.PlayResponse) -> None:

@@ -56,22 +56,28 @@ def only_run_in(logs: Path) -> BaseFileLock:
     return lock
 
 
-def find_saved_run(records: Path) -> tuple[SavedRun, Path]:
-    """With its folder of logs."""
+def saved_runs(records: Path) -> Iterator[tuple[SavedRun | None, Path]]:
+    """Those that may have written these records, each with its logs. None is a damaged one."""
     from pydantic import TypeAdapter, ValidationError  # slow to load, and a new run needs none
 
+    for logs in records.parent, *records.parent.glob(f"{glob.escape(records.stem)}-logs*"):
+        if (logs / _SAVED).is_file():
+            try:
+                yield TypeAdapter(SavedRun).validate_json((logs / _SAVED).read_bytes()), logs
+            except (ValidationError, PermissionError):
+                yield None, logs
+
+
+def find_saved_run(records: Path) -> tuple[SavedRun, Path]:
+    """With its folder of logs."""
     from zsir_arena.records.reader import read_records
 
     _, first = next(read_records(records))
-    beside = records.parent.glob(f"{glob.escape(records.stem)}-logs*")
-    for logs in records.parent, *beside:
-        if (logs / _SAVED).is_file():
-            try:
-                saved = TypeAdapter(SavedRun).validate_json((logs / _SAVED).read_bytes())
-            except ValidationError:
-                raise ArenaError(f"cannot go on, as {logs / _SAVED} is damaged.") from None
-            if saved.run == first.get("run"):
-                return saved, logs
+    for saved, logs in saved_runs(records):
+        if not saved:
+            raise ArenaError(f"cannot go on, as {logs / _SAVED} is damaged or not yours to read.")
+        if saved.run == first.get("run"):
+            return saved, logs
     raise ArenaError(
         f"cannot go on with {records}: that needs the {_SAVED} that zsir match keeps with a run's "
         f"logs, and there is none for it here or in {records.stem}-logs."

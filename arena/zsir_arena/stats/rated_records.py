@@ -65,34 +65,26 @@ def forfeited(record: Record) -> bool:
     return record["ending"] != Ending.PLAYED
 
 
-class RatedRecords:
+class DistinctRecords:
     """Gives each match once, refuses to pool formats, and says what it left out."""
 
     def __init__(self, players: int | None, target: int | None) -> None:
         self.place = Path(), 0
         """Where the last record came from."""
         self._wanted = players, target
-        self._seats = Counter[Entrant]()
 
     def read(self, files: Iterable[Path | str]) -> Iterator[Record]:
-        seen, formats, left_out = set[bytes](), Counter[tuple[int, int]](), Counter[str]()
-        paired = 0
+        seen, formats, repeats = set[bytes](), Counter[tuple[int, int]](), 0
         for file in {Path(file).resolve(): Path(file) for file in files}.values():
             for line, record in read_records(file):
                 self.place, format = (file, line), (record["players"], record["target"])
                 if any(w not in (None, has) for w, has in zip(self._wanted, format, strict=True)):
                     continue
                 if seen & (fingerprints := _fingerprints(record)):
-                    left_out["Left out as repeats (the same versions, seats, decks and moves)"] += 1
+                    repeats += 1
                     continue
-                if not record.get("rated", True):
-                    left_out["Not rated (a bot was excluded)"] += 1
-                elif not rated_sides(record):
-                    left_out["Not rated (a mixed side, or one bot on both)"] += 1
-                paired += record.get("paired", False)
                 seen |= fingerprints
                 formats[format] += 1
-                self._seats.update(seated(record))
                 yield record
         if not formats:
             raise ArenaError(
@@ -106,6 +98,28 @@ class RatedRecords:
                 for (players, target), matches in sorted(formats.items())
             )
             raise ArenaError(f"these records are of different formats. Choose one:{choices}")
+        if repeats:
+            why = "Left out as repeats (the same versions, seats, decks and moves)"
+            say(f"{why}: {count(repeats, 'match')}.")
+
+
+class RatedRecords(DistinctRecords):
+    """Also says which matches are not rated, and knows which seats are one bot."""
+
+    def __init__(self, players: int | None, target: int | None) -> None:
+        super().__init__(players, target)
+        self._seats = Counter[Entrant]()
+
+    def read(self, files: Iterable[Path | str]) -> Iterator[Record]:
+        left_out, paired = Counter[str](), 0
+        for record in super().read(files):
+            if not record.get("rated", True):
+                left_out["Not rated (a bot was excluded)"] += 1
+            elif not rated_sides(record):
+                left_out["Not rated (a mixed side, or one bot on both)"] += 1
+            paired += record.get("paired", False)
+            self._seats.update(seated(record))
+            yield record
         for why, matches in left_out.items():
             say(f"{why}: {count(matches, 'match')}.")
         if paired:

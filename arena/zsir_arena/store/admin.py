@@ -39,7 +39,7 @@ class BotAdmin:
 
     def records(self, name: str, version: str = "") -> Iterator[str]:
         for entrant in self._versions(name, version):
-            for line, sides in self._store.matches.stored(entrant.id):
+            for line, sides, _ in self._store.matches.stored(entrant.id):
                 if self._owner is None:
                     yield line
                 else:

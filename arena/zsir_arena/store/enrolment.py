@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 
-from zsir_arena.bots.built_in import BUILT_IN, built_in
-from zsir_arena.bots.spec import Spec, by_path
+from zsir_arena.bots.built_in import RESERVED, built_in
+from zsir_arena.bots.spec import Spec, built_in_label, by_path
 from zsir_arena.errors import UsageError
 from zsir_arena.identity import Entrant
 from zsir_arena.labels import free_name, name_key, tell_apart
@@ -16,6 +16,10 @@ _DEPTHS = (1, 2, 3)
 
 def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
     """Each one's version, which is now its bot's current one."""
+    others = [e.name for e in (*store.bots.versions(), *given.values()) if e.kind != "built-in"]
+    given = {
+        s: e._replace(name=built_in_label(s, others)) if s.word else e for s, e in given.items()
+    }
     listed = {spec.origin for spec in given if spec.roster_id}
     specs = [spec for spec in given if _is_named(spec) or spec.origin not in listed]
     chosen = Counter(name_key(given[s].name) for s in specs if _is_named(s) and not s.roster_id)
@@ -40,7 +44,7 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
                 continue
             if before:
                 bots.describe_bot(before.bot, new.roster_id or before.roster_id, new.origin)
-                if new.roster_id and free_name(new.name, {*taken, *BUILT_IN}) == new.name:
+                if new.roster_id and free_name(new.name, {*taken, *RESERVED}) == new.name:
                     bots.rename(before.bot, new.name)
                     taken.add(new.name)
             bot = before.bot if before else bots.add_bot(new._replace(name=names[spec]))
@@ -58,7 +62,8 @@ def _is_same(spec: Spec, new: Entrant, old: Entrant) -> bool:
     if old.owner or (new.kind == "built-in") != (old.kind == "built-in"):
         return False
     if new.kind == "built-in":
-        return (new.origin, name_key(new.name)) == (old.origin, name_key(old.name))
+        names = [new.name] if spec.name else [spec.word, built_in_label(spec, [spec.word])]
+        return new.origin == old.origin and name_key(old.name) in map(name_key, names)
     if new.roster_id:
         return new.roster_id == old.roster_id if old.roster_id else new.origin == old.origin
     if spec.name:
@@ -74,7 +79,7 @@ def _names(new: Mapping[Spec, Entrant], taken: set[str]) -> dict[Spec, str]:
     rest = {spec: entrant.name for spec, entrant in new.items() if spec not in own}
     names = tell_apart(own, taken=taken)
     return names | tell_apart(
-        rest, *map(by_path, _DEPTHS), taken={*taken, *BUILT_IN, *names.values()}
+        rest, *map(by_path, _DEPTHS), taken={*taken, *RESERVED, *names.values()}
     )
 
 

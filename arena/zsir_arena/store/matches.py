@@ -49,6 +49,7 @@ class Stored(NamedTuple):
     line: str
     """Its record."""
     sides: tuple[int, int]
+    number: int
 
 
 def results_of(wins: Iterable[Wins], versions: Collection[Entrant]) -> Results:
@@ -117,7 +118,7 @@ class Matches:
 
     def records(self) -> Iterator[str]:
         """As lines of JSON."""
-        return (line for line, _ in self.stored())
+        return (line for line, *_ in self.stored())
 
     def stored(self, version: int | None = None) -> Iterator[Stored]:
         """The matches so far, or those of one version, a page at a time."""
@@ -130,12 +131,18 @@ class Matches:
         start, last = 1, self.count()
         while rows := self._db.rows(query, *chosen, start, last):
             start = rows[-1][0] + 1
-            for _, line, first, second in rows:
-                yield Stored(line, (first, second))
+            for number, line, first, second in rows:
+                yield Stored(line, (first, second), number)
 
     def match(self, number: int) -> Stored | None:
         rows = self._db.rows(f"SELECT {_RECORD}, first, second FROM matches WHERE id = ?", number)
-        return Stored(rows[0][0], rows[0][1:]) if rows else None
+        return Stored(rows[0][0], rows[0][1:], number) if rows else None
+
+    def with_id(self, id: str | None) -> list[Stored]:
+        """Those whose records have this id, or the first of all."""
+        query = "SELECT id FROM matches WHERE json_extract(record, '$.id') = ?"
+        numbers = [1] if id is None else [number for (number,) in self._db.rows(query, id)]
+        return list(filter(None, map(self.match, numbers)))
 
     def matches_of(
         self, version: int, before: int, most: int, opponent: int | None, at_least: int

@@ -26,6 +26,7 @@ _HANDOVER_SECONDS = 0.05
 _YIELD_SECONDS = 0.005
 _LAST_NUMBER = 2**31 - 1
 _TURN = header(pb.Question, "turns")
+_VALUES_WANTED = pb.Question(values_wanted=True).SerializeToString()
 _QUESTION = header(pb.PlayResponse, "question")
 
 
@@ -80,9 +81,11 @@ class Session:
         if self._quick and self.link:
             self.link.receive_briefly()
 
-    async def ask(self, turns: list[bytes], seconds: float) -> Reply:
+    async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         self._numbered.number = self._number = self._number % _LAST_NUMBER + 1
         pieces = [self._numbered.SerializeToString()]
+        if values_wanted:
+            pieces.append(_VALUES_WANTED)
         for turn in turns:
             pieces += _TURN[len(turn)], turn
         body = b"".join(pieces)
@@ -195,9 +198,8 @@ class Session:
             )
         try:
             for choice in given:
-                choices.append(
-                    (choice.move, CALL_FROM_WIRE[choice.call], choice.note, choice.error)
-                )
+                call = CALL_FROM_WIRE[choice.call]
+                choices.append((choice.move, call, choice.note, choice.error, choice.values))
         except KeyError as unknown:
             raise Refusal(Status.INVALID_ARGUMENT, f"made the unknown call {unknown}") from None
         question.reply = choices, at - question.started if at > question.started else 0.0

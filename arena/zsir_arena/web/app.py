@@ -17,6 +17,7 @@ from starlette.staticfiles import StaticFiles
 from zsir_arena.records.writer import encode
 from zsir_arena.web.access import RequestChecks
 from zsir_arena.web.pages import Pages
+from zsir_arena.web.reviews import MOST_MATCHES, Reviews
 from zsir_arena.web.site import NotFound, Site
 
 _RECORDS = "application/x-ndjson"
@@ -28,7 +29,11 @@ for _end, _type in (".css", "text/css"), (".js", "text/javascript"), (".svg", "i
 
 
 def make_app(
-    site: Site, table: Sequence[BaseRoute] = (), local: bool = False, secret: str = ""
+    site: Site,
+    table: Sequence[BaseRoute] = (),
+    local: bool = False,
+    secret: str = "",
+    reviews: Reviews | None = None,
 ) -> Starlette:
     """`table` has the routes of `zsir play`. A `local` site is for this machine's user alone."""
     pages = Pages(site, playing=bool(table))
@@ -66,6 +71,7 @@ def make_app(
     download = partial(StreamingResponse, media_type=_RECORDS)
     routes = [
         *table,
+        *(_review_routes(reviews, pages) if reviews else ()),
         route("/", HTMLResponse, pages.standings),
         route("/matrix/", HTMLResponse, pages.matrix),
         route("/matrix/{row}-{column}/", HTMLResponse, pages.matrix),
@@ -91,6 +97,20 @@ def make_app(
         middleware=[Middleware(RequestChecks, local=local, secret=secret)],
         exception_handlers={404: missing, NotFound: missing},
     )
+
+
+def _review_routes(reviews: Reviews, pages: Pages) -> list[Route]:
+    async def of_match(request: Request) -> Response:
+        return JSONResponse(await reviews.of_match(_number(request.path_params["number"])))
+
+    async def of_bot(request: Request) -> Response:
+        report = await reviews.of_bot(version := _number(request.path_params["number"]))
+        return HTMLResponse(pages.render("review", 3, version=version, most=MOST_MATCHES, **report))
+
+    return [
+        Route("/api/matches/{number}/review", of_match),
+        Route("/bots/{number}/review/", of_bot),
+    ]
 
 
 def _number(text: str) -> Any:

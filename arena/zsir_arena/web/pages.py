@@ -4,11 +4,13 @@ import json
 
 import jinja2
 
+from zsir import PASS, Move
+from zsir_arena.bots.built_in import BUILT_IN
 from zsir_arena.stats.rated_records import rated_sides
 from zsir_arena.system import join_command
 from zsir_arena.text import count, duration
 from zsir_arena.web import charts
-from zsir_arena.web.scenes import scenes_of
+from zsir_arena.web.scenes import scenes_of, spoken
 from zsir_arena.web.site import NotFound, Site
 
 BLOCK = 25  # bots on a side of one page of the matrix
@@ -22,6 +24,8 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.globals.update(count=count, duration=duration)
 _TEMPLATES.filters["commas"] = "{:,}".format
+_TEMPLATES.filters["spoken"] = lambda move: "passing" if move == PASS else spoken(Move(move))
+_TEMPLATES.filters["percent"] = "{:.0%}".format
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
@@ -75,11 +79,13 @@ class Pages:
             "seats": record["seats"],
             "target": record["target"],
             "scenes": scenes,
+            "review": f"../../api/matches/{number}/review" if self._site.own_file else None,
             "debug": join_command("zsir", "debug", "YOUR-BOT", file, "--match", record["id"]),
         }
+        own = [seat for seat, name in enumerate(record["seats"]) if name not in BUILT_IN]
         luck = charts.luck_chart([scene["luck"] for scene in scenes])
         facts = {"number": number, "record": record, "sides": stored.sides, "rated": rated}
-        return self.render("replay", 2, match=match, luck=luck, **facts)
+        return self.render("replay", 2, match=match, luck=luck, followed=(own or [0])[0], **facts)
 
     def join(self, host: str) -> str:
         if not self._site.joining:

@@ -16,6 +16,7 @@ from zsir_arena.interrupts import run_to_end
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
+from zsir_arena.review.judge import JUDGE
 from zsir_arena.runs.run_folder import RunFiles
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
@@ -23,6 +24,7 @@ from zsir_arena.text import say
 from zsir_arena.transport.address import listening, parse_address, url_of
 from zsir_arena.web.app import make_app
 from zsir_arena.web.pages import Pages
+from zsir_arena.web.reviews import open_reviews
 from zsir_arena.web.server import serve_pages
 from zsir_arena.web.site import Site
 from zsir_arena.web.table import PERSON, PersonsTable, table_routes
@@ -55,15 +57,19 @@ def play_in_browser(
         return store.matches.count()
 
     async def work() -> None:
-        async with open_seating(files.logs) as seating, trio.open_nursery() as nursery:
+        async with (
+            open_seating(files.logs) as seating,
+            open_reviews(site, JUDGE, PERSON) as reviews,
+            trio.open_nursery() as nursery,
+        ):
             seats = seating.seat(bots, first_seat=1)
             for seat in seats:
                 await seat.prepare()
-            table = PersonsTable(seats, MatchSettings(*format), keep)
+            table = PersonsTable(seats, MatchSettings(*format), keep, reviews.judge)
             nursery.start_soon(table.run)
             announce(url_of(server) + (secret and f"{secret}/"))
             routes = table_routes(table, Pages(site, playing=True))
-            await serve_pages(make_app(site, routes, address.local, secret), server)
+            await serve_pages(make_app(site, routes, address.local, secret, reviews), server)
 
     with (
         listening(address) as server,

@@ -7,6 +7,7 @@ from zsir import PASS, Deal, Ending, Move
 from zsir.cards import cards
 from zsir_arena.records.format import Record, side_name
 from zsir_arena.records.replay import replay
+from zsir_arena.records.values import values_in_words
 from zsir_arena.stats.luck import luck_by_move
 from zsir_arena.text import count, duration
 
@@ -29,7 +30,7 @@ class Narrator:
 
     def moved(self, deal: Deal, seat: int, move: Move, **extra: object) -> None:
         self._moves += 1
-        said = f"{self._seats[seat]} {'passed' if move == PASS else f'played {_spoken(move)}'}"
+        said = f"{self._seats[seat]} {'passed' if move == PASS else f'played {spoken(move)}'}"
         said += f" and called {move.call.replace('-', ' ')}." if move.call else "."
         if taken := not deal.trick.moves:
             trick = deal.tricks[-1]
@@ -84,6 +85,8 @@ def scenes_of(record: Record) -> list[Scene]:
     narrator.dealt(deal)
     for step in replay(record):
         extra = {"note": notes[str(step.number)]} if str(step.number) in notes else {}
+        if values := record.get("values", {}).get(str(step.number)):
+            extra["values"] = values_in_words(values)
         if step.number <= len(think_us):
             extra["think"] = duration(think_us[step.number - 1] / 1e6) + share
         narrator.moved(deal := step.deal, step.seat, step.move, **extra)
@@ -97,7 +100,7 @@ def scenes_of(record: Record) -> list[Scene]:
     return narrator.scenes
 
 
-def _spoken(card: Move) -> str:
+def spoken(card: Move) -> str:
     assert card.rank
     assert card.suit
     return f"the {card.rank.name.lower()} of {card.suit.name.lower()}"

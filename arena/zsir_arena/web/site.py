@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import trio
@@ -15,6 +16,7 @@ from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.reader import parse_record
 from zsir_arena.records.writer import encode
+from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.stats.rated_records import rated_sides
 from zsir_arena.store.history import Point, history_of
 from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
@@ -157,6 +159,14 @@ class Site:
         if not (stored := self.store.matches.match(number)):
             raise NotFound(f"match {number}")
         return stored
+
+    def recorded(self, stored: Stored) -> RecordedMatch:
+        """Of one's own file."""
+        return RecordedMatch(parse_record(stored.line), Path(self.own_file), stored.number)
+
+    def name(self, number: int) -> str:
+        standings = self._standings_with(number)
+        return standings.labels[standings.entrants[number]]
 
     def record(self, number: int) -> str:
         """As a line of JSON."""

@@ -13,9 +13,12 @@ from starlette.routing import Route
 
 from zsir import Call
 from zsir_arena.authoring.solo_match import EmptySeat
+from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant
+from zsir_arena.records.values import Values
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
 from zsir_arena.referee.seat import Choice, Fault, Seat
+from zsir_arena.review.judge import Judge
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.scenes import Narrator
 
@@ -24,7 +27,11 @@ PERSON = "You"
 
 class PersonsTable:
     def __init__(
-        self, bots: Sequence[Seat], settings: MatchSettings, keep: Callable[[Result], int]
+        self,
+        bots: Sequence[Seat],
+        settings: MatchSettings,
+        keep: Callable[[Result], int],
+        judge: Judge,
     ) -> None:
         """`keep` stores a finished match, and gives the number of its replay."""
         person = EmptySeat()
@@ -32,7 +39,10 @@ class PersonsTable:
         self._seats = [person, *bots]
         self._settings = settings
         self._keep = keep
+        self._judge = judge
         self._number = 0
+        self._turn = b""
+        self._hinted = False
         self._narrator = Narrator([], [])
         self._legal: list[str] = []
         self._chosen: Choice | None = None
@@ -65,9 +75,16 @@ class PersonsTable:
         """A slip or a second click is refused, where a bot would forfeit."""
         if stamp != self.stamp or move not in self._legal:
             return False
-        self._chosen, self._legal = (move, call, "", ""), []
+        self._chosen, self._legal = (move, call, "after a hint" * self._hinted, "", {}), []
         self._tell()
         return True
+
+    async def hint(self, stamp: str) -> Values:
+        """The judge is sent the person's turn, as a bot in that seat would be."""
+        if stamp != self.stamp or not self._legal:
+            return {}
+        self._hinted = True
+        return await self._judge.hint(self._turn)
 
     def again(self) -> None:
         self._replay = None
@@ -109,6 +126,7 @@ class PersonsTable:
             return choice, int(took * 1e6)
         started = trio.current_time()
         self._chosen, self._legal = None, list(match.deal.legal)
+        self._turn, self._hinted = match.turn(), False
         self._tell()
         while not (chosen := self._chosen):
             await self.wait_for_change()
@@ -151,6 +169,12 @@ def table_routes(table: PersonsTable, pages: Pages) -> list[Route]:
             return JSONResponse({"error": "That is not a move."}, 400)
         return JSONResponse({"made": table.move(asked.stamp, asked.move, asked.call)})
 
+    async def hint(request: Request) -> Response:
+        try:
+            return JSONResponse({"values": await table.hint(request.query_params.get("at", ""))})
+        except ArenaError as error:
+            return JSONResponse({"error": str(error)})
+
     async def again(request: Request) -> Response:
         table.again()
         return JSONResponse({})
@@ -159,5 +183,6 @@ def table_routes(table: PersonsTable, pages: Pages) -> list[Route]:
         Route("/", page),
         Route("/table/state", state),
         Route("/table/move", move, methods=["POST"]),
+        Route("/table/hint", hint, methods=["POST"]),
         Route("/table/again", again, methods=["POST"]),
     ]

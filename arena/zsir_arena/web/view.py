@@ -5,22 +5,26 @@ import shutil
 import socket
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import trio
 
-from zsir_arena.errors import ArenaError, trying_to
+from zsir_arena.errors import ArenaError, UsageError, trying_to
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.labels import tidy_name
 from zsir_arena.output import SITE_MARK
+from zsir_arena.referee.recorded_match import choose_match
+from zsir_arena.review.judge import JUDGE
 from zsir_arena.store.database import STORE
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
 from zsir_arena.transport.address import Tls, listening, parse_address, url_of
 from zsir_arena.web.app import make_app
 from zsir_arena.web.pages import Pages
+from zsir_arena.web.reviews import open_reviews
 from zsir_arena.web.server import serve_pages
 from zsir_arena.web.site import Site
 
@@ -41,12 +45,36 @@ def open_site(source: Path, players: int | None, target: int | None, own: bool) 
 
 
 async def serve_live(
-    site: Site, server: socket.socket, tls: Tls | None, started: Callable[[], object] = bool
+    site: Site,
+    server: socket.socket,
+    tls: Tls | None,
+    started: Callable[[], object] = bool,
+    judge: str = JUDGE,
 ) -> None:
-    async with trio.open_nursery() as nursery:
+    async with (
+        open_reviews(site, judge) if site.own_file else nullcontext() as reviews,
+        trio.open_nursery() as nursery,
+    ):
         nursery.start_soon(site.keep_fresh)
         started()
-        await serve_pages(make_app(site, local=bool(site.own_file)), server, tls)
+        await serve_pages(make_app(site, local=bool(site.own_file), reviews=reviews), server, tls)
+
+
+class Opening(NamedTuple):
+    """Which replay a link is to open, if any."""
+
+    match: str | None = None
+    run: str | None = None
+    move: int | None = None
+
+    def link(self, site: Site) -> str:
+        if self == Opening():
+            return ""
+        matches = (site.recorded(stored) for stored in site.store.matches.with_id(self.match))
+        found = choose_match(matches, site.own_file or site.title, self.match, self.run)
+        if self.move and self.move > (moves := len(found.steps()) + bool(found.fault)):
+            raise UsageError(f"this match has moves 1 to {moves}, not {self.move}.")
+        return f"matches/{found.line}/" + (f"#move-{self.move}" if self.move else "")
 
 
 def serve_site(
@@ -55,12 +83,15 @@ def serve_site(
     target: int | None,
     web: str | None,
     announce: Callable[[str], None],
+    opening: Opening,
+    judge: str,
 ) -> None:
     """Until it is stopped. `announce` is given the link."""
     address = parse_address(web)
 
     with open_site(source, players, target, address.local) as site, listening(address) as server:
-        run_to_end(partial(serve_live, site, server, None, partial(announce, url_of(server))))
+        started = partial(announce, url_of(server) + opening.link(site))
+        run_to_end(partial(serve_live, site, server, None, started, judge))
 
 
 _OURS = ("matrix", "bots", "matches", "rules", "api", "static")

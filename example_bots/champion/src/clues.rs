@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::rules::{Cards, Move, RANKS, Rank, SEVEN, Table, is_fat};
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum Call {
     #[serde(rename = "CALL_GREASE")]
     Grease,

@@ -9,6 +9,7 @@ pub mod guesser;
 pub mod net;
 pub mod playing;
 pub mod policy;
+pub mod question;
 pub mod rules;
 pub mod search;
 pub mod settings;

@@ -6,14 +6,11 @@ use std::time::{Duration, Instant};
 use std::{env, error::Error, io};
 
 use champion::brain::Brain;
-use champion::clues::{Call, honest_call};
+use champion::question::Question;
 use champion::rules::rank_of;
-use champion::search::Search;
 use champion::settings::Settings;
-use champion::stakes::stakes;
-use champion::view::View;
 use fastrand::Rng;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// Above this, a batch of turns could outlast the one move's time that it has.
 const MOST_GUESSES_IN_BATCHES: usize = 256;
@@ -29,7 +26,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let message: wire::Message = serde_json::from_str(&line?)?;
         if let Some(question) = message.question {
             let choose = |turn: &wire::Turn| {
-                act(turn, if turn.table.players == 2 { &for_two } else { &for_four }, &settings)
+                let brain = if turn.table.players == 2 { &for_two } else { &for_four };
+                act(turn, question.values_wanted, brain, &settings)
             };
             let choices: Vec<Value> = question.turns.iter().map(choose).collect();
             println!("{}", json!({"answer": {"number": question.number, "choices": choices}}));
@@ -43,28 +41,27 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn act(turn: &wire::Turn, brain: &Brain, settings: &Settings) -> Value {
+fn act(turn: &wire::Turn, values_wanted: bool, brain: &Brain, settings: &Settings) -> Value {
     let time = Duration::from_millis(settings.think_ms.min(turn.move_time_ms / 2));
-    let (deadline, table, side) = (Instant::now() + time, &turn.table, turn.seat % 2);
-    let tricks = || table.tricks.iter().chain([&table.trick]);
-    let plays = tricks().flat_map(|trick| &trick.plays);
-    let spoken = |call| if settings.calls { call } else { Call::Silent };
-    let plays: Vec<_> = plays.map(|play| (rank_of(&play.r#move), spoken(play.call))).collect();
-    let leader = table.tricks.first().unwrap_or(&table.trick).leader;
-    let hand = turn.hand.iter().filter_map(|card| rank_of(card)).collect();
-    let view = View::new(table.players, leader, &plays, hand);
-
-    let needed = match settings.for_the_match {
-        true => [side, 1 - side].map(|side| table.target - table.game_points[side]),
-        false => [1, 1],
+    let (deadline, table) = (Instant::now() + time, &turn.table);
+    let plays = table.tricks.iter().chain([&table.trick]).flat_map(|trick| &trick.plays);
+    let question = Question {
+        players: table.players,
+        leader: table.tricks.first().unwrap_or(&table.trick).leader,
+        needed: table.game_points.map(|points| table.target - points),
+        plays: plays.map(|play| (rank_of(&play.r#move), play.call)).collect(),
+        hand: turn.hand.iter().filter_map(|card| rank_of(card)).collect(),
+        values_wanted,
     };
-    let we_lead_next = leader % 2 != side;
-    let stakes = stakes(&brain.critic, table.players, needed, we_lead_next).flipped_for(side);
     let mut rng = Rng::with_seed(turn.random_seed << 32 | table.move_number);
-    let choice = Search { brain, settings, view: &view, stakes }.choose(&mut rng, deadline);
+    let (decision, call) = question.answer(brain, settings, &mut rng, || Instant::now() > deadline);
 
+    let of_rank = |rank| turn.legal.iter().filter(move |card| rank_of(card) == rank);
+    let mut values = Map::new();
+    for (rank, chance) in decision.values {
+        values.extend(of_rank(rank).map(|card| (card.clone(), chance.into())));
+    }
     // Any card of the rank will do. Always the oldest would tell when it was drawn.
-    let cards: Vec<_> = turn.legal.iter().filter(|card| rank_of(card) == choice).collect();
-    let call = spoken(honest_call(&view.table, hand, choice));
-    json!({"move": rng.choice(cards), "call": call})
+    let cards: Vec<_> = of_rank(decision.choice).collect();
+    json!({"move": rng.choice(cards), "call": call, "values": values})
 }

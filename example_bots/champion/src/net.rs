@@ -6,6 +6,8 @@ use arrayvec::ArrayVec;
 pub const LANES: usize = 64;
 /// The first layer is this many rows wide, and the second one.
 pub const WIDTH: usize = 3;
+/// The lanes that are summed together: as many as fit in the registers.
+const AT_ONCE: usize = if cfg!(target_family = "wasm") { 32 } else { LANES };
 /// Weights are stored as 16-bit multiples of this.
 const STEP: f32 = 1.0 / 2048.0;
 
@@ -32,10 +34,6 @@ impl Row {
         let four: [f32; 4] =
             std::array::from_fn(|i| narrow[i] + narrow[i + 8] + (narrow[i + 4] + narrow[i + 12]));
         four[0] + four[2] + (four[1] + four[3])
-    }
-
-    fn rectified(&self) -> Row {
-        Row(self.0.map(|value| value.max(0.0)))
     }
 }
 
@@ -147,19 +145,30 @@ impl Net {
     }
 
     pub fn forward(&self, features: &[u16]) -> Layers {
-        let mut first = [Row::ZERO; WIDTH];
-        for &feature in features {
-            let rows = &self.rows[self.shape.feature(feature)..][..WIDTH];
-            for (sum, row) in first.iter_mut().zip(rows) {
-                sum.add(row, 1.0);
+        let mut layers = Layers { first: [Row::ZERO; WIDTH], second: Row::ZERO };
+        for (place, row) in layers.first.iter_mut().enumerate() {
+            let terms = features.iter().map(|&feature| (self.shape.feature(feature) + place, 1.0));
+            self.sum_and_rectify(terms, row);
+        }
+        let mut active = ArrayVec::<_, { Shape::BIAS + 1 }>::from_iter([(Shape::BIAS, 1.0)]);
+        layers.active().for_each(|unit| active.push(unit));
+        self.sum_and_rectify(active.iter().copied(), &mut layers.second);
+        layers
+    }
+
+    /// Each term is a row and its factor.
+    #[inline(always)]
+    fn sum_and_rectify(&self, terms: impl Iterator<Item = (usize, f32)> + Clone, into: &mut Row) {
+        for (part, into) in into.0.chunks_exact_mut(AT_ONCE).enumerate() {
+            let mut sums = [0.0; AT_ONCE];
+            for (row, times) in terms.clone() {
+                let weights = &self.rows[row].0[part * AT_ONCE..][..AT_ONCE];
+                sums = std::array::from_fn(|i| sums[i] + times * weights[i]);
+            }
+            for (into, sum) in into.iter_mut().zip(sums) {
+                *into = if sum < 0.0 { 0.0 } else { sum };
             }
         }
-        let first = first.map(|row| row.rectified());
-        let mut layers = Layers { first, second: Row::ZERO };
-        let mut second = self.rows[Shape::BIAS];
-        layers.active().for_each(|(unit, value)| second.add(&self.rows[unit], value));
-        layers.second = second.rectified();
-        layers
     }
 
     pub fn output(&self, layers: &Layers, output: u16) -> f32 {

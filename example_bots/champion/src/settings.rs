@@ -7,6 +7,7 @@ use crate::belief::ByStyle;
 #[derive(Deserialize)]
 pub struct Settings {
     pub guesses: usize,
+    pub judging_guesses: usize,
     pub think_ms: u64,
     pub tricks: usize,
     pub doubt: f64,

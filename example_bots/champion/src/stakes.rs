@@ -9,9 +9,23 @@ const AWARDS: [i32; critic::OUTCOMES] = [-3, -2, -1, 1, 2, 3];
 /// A game point that decides nothing is still worth this, so that a won deal is played out well.
 const PRIDE: f32 = 0.002;
 
-/// `needed` are the game points that our side and theirs still need. From our side's view, and
-/// scaled so that a plain win is worth 1 more than a plain loss.
-pub fn stakes(critic: &Net, players: usize, needed: [i32; 2], we_lead_next: bool) -> ByOutcome {
+#[derive(Clone, Copy)]
+pub struct Stakes {
+    /// The chance of winning the match.
+    pub winning: ByOutcome,
+    /// The same with some pride, scaled so that a plain win is worth 1 more than a plain loss.
+    pub worth: ByOutcome,
+}
+
+impl Stakes {
+    /// Turns our side's view into side 0's.
+    pub fn flipped_for(self, seat: usize) -> Stakes {
+        Stakes { winning: self.winning.flipped_for(seat), worth: self.worth.flipped_for(seat) }
+    }
+}
+
+/// `needed` are the game points that our side and theirs still need. From our side's view.
+pub fn stakes(critic: &Net, players: usize, needed: [i32; 2], we_lead_next: bool) -> Stakes {
     let leading =
         critic::chances(critic, &Deal::new(players, 0, [0; CARDS as usize]), [Style::Expert; 2]);
     // By the points that we and they need, and whether we lead.
@@ -31,7 +45,7 @@ pub fn stakes(critic: &Net, players: usize, needed: [i32; 2], we_lead_next: bool
             });
         }
     }
-    let worth = after_a_deal(&winning, needed[0], needed[1], we_lead_next);
+    let winning = after_a_deal(&winning, needed[0], needed[1], we_lead_next);
     let pride = ByOutcome(AWARDS.map(|award| PRIDE * award as f32));
-    pride.plus(&worth, 1.0 / (worth.0[3] - worth.0[2]))
+    Stakes { winning, worth: pride.plus(&winning, 1.0 / (winning.0[3] - winning.0[2])) }
 }

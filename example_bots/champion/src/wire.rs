@@ -13,9 +13,12 @@ pub struct Message {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Question {
     pub number: u32,
     pub turns: Vec<Turn>,
+    #[serde(default)]
+    pub values_wanted: bool,
 }
 
 #[derive(Deserialize)]
@@ -26,7 +29,6 @@ pub struct MatchEnd {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Turn {
-    pub seat: usize,
     pub hand: Vec<String>,
     pub legal: Vec<String>,
     pub table: Table,

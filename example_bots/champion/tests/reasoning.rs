@@ -105,7 +105,7 @@ fn a_plain_player_who_lets_an_ace_go_is_unlikely_to_hold_a_seven() {
 fn awards_matter_only_while_they_can_change_the_match() {
     let critic = Brain::trained(2).critic;
     let gain = |needed| {
-        let worth = stakes(&critic, 2, needed, true).0;
+        let worth = stakes(&critic, 2, needed, true).worth.0;
         (worth[5] - worth[3], worth[2] - worth[0])
     };
     let ((more, less), (last_more, still_less)) = (gain([5, 5]), gain([1, 3]));

@@ -688,7 +688,11 @@ type Question struct {
 	// Counts up from 1 within a session.
 	Number uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
 	// One turn, unless the bot is stateless: then up to 512, each of a different match.
-	Turns         []*Turn `protobuf:"bytes,2,rep,name=turns,proto3" json:"turns,omitempty"`
+	Turns []*Turn `protobuf:"bytes,2,rep,name=turns,proto3" json:"turns,omitempty"`
+	// The bot is judging, not playing: Choice.values is what counts, and should hold every legal
+	// move. Never set in a match. The same turn comes again with another random_seed, which should
+	// give other guesses at the hidden cards, so that noise can be told from error.
+	ValuesWanted  bool `protobuf:"varint,3,opt,name=values_wanted,json=valuesWanted,proto3" json:"values_wanted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -735,6 +739,13 @@ func (x *Question) GetTurns() []*Turn {
 		return x.Turns
 	}
 	return nil
+}
+
+func (x *Question) GetValuesWanted() bool {
+	if x != nil {
+		return x.ValuesWanted
+	}
+	return false
 }
 
 // Replies to a Question.
@@ -906,7 +917,11 @@ type Choice struct {
 	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
 	// Set instead of a move when the bot's own code failed, say to a stack trace. It forfeits the
 	// match as a crash. Up to 4,000 characters of it are shown to the author, and not recorded.
-	Error         string `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	Error string `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	// Optional: by legal move, the chance from 0 to 1 that the bot's side wins after it. Cards of one
+	// rank are one move, so one of them will do. Private like the note, and kept to three decimals.
+	// Anything else here forfeits nothing: the values are left out, and the note says why.
+	Values        map[string]float32 `protobuf:"bytes,5,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed32,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -967,6 +982,13 @@ func (x *Choice) GetError() string {
 		return x.Error
 	}
 	return ""
+}
+
+func (x *Choice) GetValues() map[string]float32 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
 }
 
 // The public state of a match.
@@ -1423,10 +1445,11 @@ const file_zsir_v1_referee_proto_rawDesc = "" +
 	"\vparams_json\x18\x02 \x01(\tR\n" +
 	"paramsJson\"\a\n" +
 	"\x05Ready\"\a\n" +
-	"\x05Leave\"G\n" +
+	"\x05Leave\"l\n" +
 	"\bQuestion\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12#\n" +
-	"\x05turns\x18\x02 \x03(\v2\r.zsir.v1.TurnR\x05turns\"K\n" +
+	"\x05turns\x18\x02 \x03(\v2\r.zsir.v1.TurnR\x05turns\x12#\n" +
+	"\rvalues_wanted\x18\x03 \x01(\bR\fvaluesWanted\"K\n" +
 	"\x06Answer\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12)\n" +
 	"\achoices\x18\x02 \x03(\v2\x0f.zsir.v1.ChoiceR\achoices\"\xcc\x01\n" +
@@ -1440,12 +1463,16 @@ const file_zsir_v1_referee_proto_rawDesc = "" +
 	"\n" +
 	"reserve_ms\x18\x06 \x01(\rR\treserveMs\x12\x1f\n" +
 	"\vrandom_seed\x18\a \x01(\rR\n" +
-	"randomSeed\"i\n" +
+	"randomSeed\"\xd9\x01\n" +
 	"\x06Choice\x12\x12\n" +
 	"\x04move\x18\x01 \x01(\tR\x04move\x12!\n" +
 	"\x04call\x18\x02 \x01(\x0e2\r.zsir.v1.CallR\x04call\x12\x12\n" +
 	"\x04note\x18\x03 \x01(\tR\x04note\x12\x14\n" +
-	"\x05error\x18\x04 \x01(\tR\x05error\"\xc5\x02\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error\x123\n" +
+	"\x06values\x18\x05 \x03(\v2\x1b.zsir.v1.Choice.ValuesEntryR\x06values\x1a9\n" +
+	"\vValuesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\"\xc5\x02\n" +
 	"\x05Table\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x18\n" +
 	"\aplayers\x18\x02 \x01(\rR\aplayers\x12\x16\n" +
@@ -1512,7 +1539,7 @@ func file_zsir_v1_referee_proto_rawDescGZIP() []byte {
 }
 
 var file_zsir_v1_referee_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_zsir_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_zsir_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_zsir_v1_referee_proto_goTypes = []any{
 	(Call)(0),            // 0: zsir.v1.Call
 	(Ending)(0),          // 1: zsir.v1.Ending
@@ -1531,6 +1558,7 @@ var file_zsir_v1_referee_proto_goTypes = []any{
 	(*Play)(nil),         // 14: zsir.v1.Play
 	(*DealEnd)(nil),      // 15: zsir.v1.DealEnd
 	(*MatchEnd)(nil),     // 16: zsir.v1.MatchEnd
+	nil,                  // 17: zsir.v1.Choice.ValuesEntry
 }
 var file_zsir_v1_referee_proto_depIdxs = []int32{
 	4,  // 0: zsir.v1.PlayRequest.hello:type_name -> zsir.v1.Hello
@@ -1545,20 +1573,21 @@ var file_zsir_v1_referee_proto_depIdxs = []int32{
 	11, // 9: zsir.v1.Answer.choices:type_name -> zsir.v1.Choice
 	12, // 10: zsir.v1.Turn.table:type_name -> zsir.v1.Table
 	0,  // 11: zsir.v1.Choice.call:type_name -> zsir.v1.Call
-	13, // 12: zsir.v1.Table.tricks:type_name -> zsir.v1.Trick
-	13, // 13: zsir.v1.Table.trick:type_name -> zsir.v1.Trick
-	14, // 14: zsir.v1.Trick.plays:type_name -> zsir.v1.Play
-	0,  // 15: zsir.v1.Play.call:type_name -> zsir.v1.Call
-	12, // 16: zsir.v1.DealEnd.table:type_name -> zsir.v1.Table
-	12, // 17: zsir.v1.MatchEnd.table:type_name -> zsir.v1.Table
-	1,  // 18: zsir.v1.MatchEnd.ending:type_name -> zsir.v1.Ending
-	2,  // 19: zsir.v1.RefereeService.Play:input_type -> zsir.v1.PlayRequest
-	3,  // 20: zsir.v1.RefereeService.Play:output_type -> zsir.v1.PlayResponse
-	20, // [20:21] is the sub-list for method output_type
-	19, // [19:20] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	17, // 12: zsir.v1.Choice.values:type_name -> zsir.v1.Choice.ValuesEntry
+	13, // 13: zsir.v1.Table.tricks:type_name -> zsir.v1.Trick
+	13, // 14: zsir.v1.Table.trick:type_name -> zsir.v1.Trick
+	14, // 15: zsir.v1.Trick.plays:type_name -> zsir.v1.Play
+	0,  // 16: zsir.v1.Play.call:type_name -> zsir.v1.Call
+	12, // 17: zsir.v1.DealEnd.table:type_name -> zsir.v1.Table
+	12, // 18: zsir.v1.MatchEnd.table:type_name -> zsir.v1.Table
+	1,  // 19: zsir.v1.MatchEnd.ending:type_name -> zsir.v1.Ending
+	2,  // 20: zsir.v1.RefereeService.Play:input_type -> zsir.v1.PlayRequest
+	3,  // 21: zsir.v1.RefereeService.Play:output_type -> zsir.v1.PlayResponse
+	21, // [21:22] is the sub-list for method output_type
+	20, // [20:21] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_zsir_v1_referee_proto_init() }
@@ -1584,7 +1613,7 @@ func file_zsir_v1_referee_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_zsir_v1_referee_proto_rawDesc), len(file_zsir_v1_referee_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -14,12 +14,19 @@ def act(view: zsir.View) -> Move:
     moves = list({move.rank: move for move in view.legal}.values())
     if view.players == 4:
         moves = [move.with_call(greedy.advise(move, hand, trick)) for move in moves]
-    totals = dict.fromkeys(moves, 0.0)
-    for _ in range(SAMPLES if len(moves) > 1 else 0):
+    if len(moves) == 1 and not view.values_wanted:
+        return moves[0]
+    totals, wins = dict.fromkeys(moves, 0.0), dict.fromkeys(moves, 0)
+    for _ in range(SAMPLES):
         deal = guess(view)
         for move in moves:
-            totals[move] += play_out(deal.copy(), move, view.side)
-    return max(moves, key=totals.__getitem__)
+            end = play_out(deal.copy(), move)
+            won = end.winner == view.side
+            wins[move] += won
+            # Winning is what counts, but card points tell moves apart in fewer samples.
+            totals[move] += won + end.card_points[view.side] / 40
+    best = max(moves, key=totals.__getitem__)
+    return best.with_values({move: won / SAMPLES for move, won in wins.items()})
 
 
 def guess(view: zsir.View) -> Deal:
@@ -41,14 +48,13 @@ def fits_calls(deal: Deal) -> bool:
     return True
 
 
-def play_out(deal: Deal, move: Move, side: int) -> float:
-    """How well `side` does in this deal after `move`."""
+def play_out(deal: Deal, move: Move) -> Deal:
+    """To its end, after `move`."""
     deal.play(move)
     while not deal.over:
         seat = deal.to_move
         deal.play(greedy.choose(deal.hands[seat], deal.trick, seat, deal.players))
-    # Winning is what counts, but card points tell moves apart in fewer samples.
-    return (deal.winner == side) + deal.card_points[side] / 40
+    return deal
 
 
 if __name__ == "__main__":

@@ -329,8 +329,14 @@ class Question(google.protobuf.message.Message):
 
     NUMBER_FIELD_NUMBER: builtins.int
     TURNS_FIELD_NUMBER: builtins.int
+    VALUES_WANTED_FIELD_NUMBER: builtins.int
     number: builtins.int
     """Counts up from 1 within a session."""
+    values_wanted: builtins.bool
+    """The bot is judging, not playing: Choice.values is what counts, and should hold every legal
+    move. Never set in a match. The same turn comes again with another random_seed, which should
+    give other guesses at the hidden cards, so that noise can be told from error.
+    """
     @property
     def turns(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Turn]:
         """One turn, unless the bot is stateless: then up to 512, each of a different match."""
@@ -340,8 +346,9 @@ class Question(google.protobuf.message.Message):
         *,
         number: builtins.int = ...,
         turns: collections.abc.Iterable[global___Turn] | None = ...,
+        values_wanted: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["number", b"number", "turns", b"turns"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["number", b"number", "turns", b"turns", "values_wanted", b"values_wanted"]) -> None: ...
 
 global___Question = Question
 
@@ -430,10 +437,27 @@ class Choice(google.protobuf.message.Message):
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class ValuesEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.float
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.float = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     MOVE_FIELD_NUMBER: builtins.int
     CALL_FIELD_NUMBER: builtins.int
     NOTE_FIELD_NUMBER: builtins.int
     ERROR_FIELD_NUMBER: builtins.int
+    VALUES_FIELD_NUMBER: builtins.int
     move: builtins.str
     """One of Turn.legal."""
     call: global___Call.ValueType
@@ -444,6 +468,13 @@ class Choice(google.protobuf.message.Message):
     """Set instead of a move when the bot's own code failed, say to a stack trace. It forfeits the
     match as a crash. Up to 4,000 characters of it are shown to the author, and not recorded.
     """
+    @property
+    def values(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]:
+        """Optional: by legal move, the chance from 0 to 1 that the bot's side wins after it. Cards of one
+        rank are one move, so one of them will do. Private like the note, and kept to three decimals.
+        Anything else here forfeits nothing: the values are left out, and the note says why.
+        """
+
     def __init__(
         self,
         *,
@@ -451,8 +482,9 @@ class Choice(google.protobuf.message.Message):
         call: global___Call.ValueType = ...,
         note: builtins.str = ...,
         error: builtins.str = ...,
+        values: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["call", b"call", "error", b"error", "move", b"move", "note", b"note"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["call", b"call", "error", b"error", "move", b"move", "note", b"note", "values", b"values"]) -> None: ...
 
 global___Choice = Choice
 

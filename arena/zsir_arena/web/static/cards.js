@@ -79,6 +79,8 @@ const BACK = `<rect x="4" y="4" width="52" height="86" rx="3" fill="#8f2a1d"/>
 
 export const cardName = (card) => `${RANKS[card[0]]} of ${SUITS[card[1]].name}`;
 
+export const moveName = (move) => (move === "pass" ? "passing" : `the ${cardName(move)}`);
+
 function face(card) {
   const suit = SUITS[card[1]];
   const index = card[0] === "T" ? "10" : card[0];

@@ -1,5 +1,5 @@
-import { cardName, drawCard } from "./cards.js";
-import { byId, drawTable, element, tell } from "./table.js";
+import { cardName, drawCard, moveName } from "./cards.js";
+import { byId, drawTable, element, percent, tell } from "./table.js";
 
 // Bots answer at once, so their moves are shown at a pace that a person can follow.
 const MOVE_MS = 600;
@@ -11,6 +11,7 @@ let shown = -1;
 let shownAt = 0;
 let timer = null;
 let byKeyboard = false;
+let hint = null;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const caughtUp = () => shown === state.scenes.length - 1;
@@ -28,6 +29,15 @@ function make(move) {
   post("move", { stamp: state.stamp, move, call });
   document.querySelector("[name=call]").checked = true;
   state.legal = [];
+  draw();
+}
+
+async function askForHint() {
+  const { stamp } = state;
+  const { values, error } = (await (await post(`hint?at=${stamp}`, {}))?.json()) ?? {};
+  if (error) tell("prompt", error);
+  if (!values || stamp !== state.stamp || !state.legal.length) return;
+  hint = { stamp, values, better: Object.keys(values).reduce((best, move) => (values[move] > values[best] ? move : best)) };
   draw();
 }
 
@@ -49,15 +59,18 @@ function prompt(scene, legal) {
 function draw(fresh = false) {
   const scene = state.scenes[shown];
   const legal = caughtUp() ? state.legal : [];
-  drawTable(state, scene, { holdCard: (card) => holdCard(card, legal), fresh });
+  const valued = legal.length && hint?.stamp === state.stamp ? { ...hint, seat: 0, hand: scene.hands[0] } : undefined;
+  drawTable(state, scene, { holdCard: (card) => holdCard(card, legal), fresh, valued });
   byId("table").classList.toggle("choosing", legal.length > 0);
-  tell("prompt", prompt(scene, legal));
+  tell("prompt", valued ? `The champion chooses ${moveName(hint.better)}: ${percent(hint.values[hint.better])} to win.` : prompt(scene, legal));
+  byId("hint").hidden = !legal.length || Boolean(valued);
   tell("said", scene.said);
   const recent = state.scenes.slice(Math.max(0, shown - 4), shown + 1).reverse();
   byId("log").replaceChildren(...recent.map(({ said }) => element("li", "", said)));
   byId("pass").hidden = !legal.includes("pass");
   byId("calls").hidden = state.seats.length < 4 || Boolean(scene.outcome);
-  byId("replay").hidden = byId("again").hidden = !(caughtUp() && state.replay);
+  byId("review").href = `matches/${state.replay}/#mistakes`;
+  byId("review").hidden = byId("replay").hidden = byId("again").hidden = !(caughtUp() && state.replay);
   byId("replay").href = `matches/${state.replay}/`;
   if (byKeyboard && (document.activeElement === document.body || document.activeElement.hidden)) {
     document.querySelector(".hand button:enabled, .turn :is(a, button):not([hidden])")?.focus();
@@ -106,12 +119,14 @@ async function follow() {
 }
 
 byId("pass").onclick = () => make("pass");
+byId("hint").onclick = askForHint;
 byId("again").onclick = () => post("again", {});
 addEventListener("pointerdown", () => (byKeyboard = false));
 addEventListener("keydown", (event) => {
   byKeyboard = true;
   if (event.altKey || event.ctrlKey || event.metaKey || event.repeat) return;
   if (event.key.toLowerCase() === "p" && !byId("pass").hidden) make("pass");
+  if (event.key.toLowerCase() === "h" && !byId("hint").hidden) askForHint();
   document.querySelectorAll(".hand button")[Number(event.key) - 1]?.click();
 });
 follow();

@@ -1,8 +1,10 @@
 import "./copy.js";
+import { Mistakes } from "./mistakes.js";
 import { byId, drawTable, sideName, tell } from "./table.js";
 
 const match = JSON.parse(byId("match").textContent);
 const last = match.scenes.length - 1;
+const mistakes = match.review && new Mistakes(match);
 let at = 0;
 let timer = null;
 
@@ -12,7 +14,9 @@ function show(index) {
   const scene = match.scenes[at];
   const seat = byId("seat").value;
   const shows = (other) => seat === "" || other === Number(seat);
-  drawTable(match, scene, { viewer: Number(seat), shows, fresh: at === previous + 1 });
+  const valued = shows(scene.seat) && mistakes ? mistakes.decisionAt(scene) : undefined;
+  drawTable(match, scene, { viewer: Number(seat), shows, fresh: at === previous + 1, valued });
+  if (mistakes) showMistakes(seat, valued);
 
   byId("scrub").value = at;
   byId("scrub").setAttribute("aria-valuetext", scene.said);
@@ -21,10 +25,18 @@ function show(index) {
   tell("think", scene.think && `thought for ${scene.think}`);
   tell("said", scene.said);
   tell("note", shows(scene.seat) ? scene.note : "");
+  tell("values", shows(scene.seat) && scene.values ? `Its own values: ${scene.values}` : "");
   tell("outcome", scene.outcome);
   showLuck(scene, seat === "");
   byId("debugging").hidden = !scene.move;
   byId("debug").textContent = `${match.debug} --move ${scene.move}`;
+}
+
+function showMistakes(seat, valued) {
+  byId("followed").disabled = seat !== "";
+  if (seat) byId("followed").value = match.seats.indexOf(match.seats[seat]);
+  byId("report").href = byId("followed").selectedOptions[0].dataset.report;
+  mistakes.draw(valued, goTo);
 }
 
 // Luck depends on every hand, so no single seat could have seen it.
@@ -72,6 +84,7 @@ const KEYS = {
   Home: () => goTo(0),
   End: () => goTo(last),
   " ": toggle,
+  m: () => mistakes && goTo(mistakes.after(at)),
 };
 
 byId("back").onclick = KEYS.ArrowLeft;
@@ -92,3 +105,10 @@ addEventListener("keydown", (event) => {
 });
 show(0);
 followLink();
+if (mistakes) {
+  byId("next-mistake").onclick = KEYS.m;
+  byId("followed").onchange = () => show(at);
+  await mistakes.load();
+  show(at);
+  if (location.hash === "#mistakes") KEYS.m();
+}

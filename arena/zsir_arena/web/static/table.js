@@ -25,16 +25,33 @@ function drawPile(scene, seat, place, fresh) {
   return element("div", `pile ${place}`, ...cards, ...bubble);
 }
 
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** A hand with the value of each legal move on it. A card that was `played` from it is faded. */
+function drawValued({ hand, values, better, played }, draw) {
+  const moves = "pass" in values ? [...hand, "pass"] : hand;
+  return moves.map((move) => {
+    const held = element("div", "held", move === "pass" ? element("span", "card passing", "pass") : draw(move));
+    held.classList.toggle("played", move === played);
+    if (move in values) {
+      const best = move[0] === better[0]; // cards of one rank are one move
+      held.append(element("span", best ? "value best" : "value", percent(values[move])));
+    }
+    return held;
+  });
+}
+
 /**
  * `viewer` sits at the bottom. `shows(seat)` says whether a hand is open, and `holdCard` makes each
- * of the viewer's own cards.
+ * of the viewer's own cards. `valued` is one seat's hand with its values.
  */
-export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCard = drawCard, fresh = false }) {
+export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCard = drawCard, fresh = false, valued }) {
   const players = match.seats.length;
   const placeOf = (seat) => PLACES[players][(seat - viewer + players) % players];
   const seats = match.seats.map((name, seat) => {
     const draw = seat === viewer ? holdCard : drawCard;
-    const hand = scene.hands[seat].map((card) => draw(shows(seat) ? card : null));
+    const plain = () => scene.hands[seat].map((card) => draw(shows(seat) ? card : null));
+    const hand = valued?.seat === seat ? drawValued(valued, draw) : plain();
     const moving = scene.toMove === seat && !scene.taken && !scene.outcome;
     const plate = element("div", moving ? "name moving" : "name", name);
     plate.title = `Seat ${seat}: ${name}`;

@@ -1,0 +1,120 @@
+"""Asks a judge for the values of moves. It is a bot, and is sent the turn that the mover had."""
+
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from statistics import fmean
+
+import trio
+
+from zsir import Ending, View
+from zsir.dealer import DEFAULT_CLOCK_MS
+from zsir.v1 import referee_pb2 as pb
+from zsir_arena.authoring.solo_match import SoloMatch
+from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.spec import read_spec
+from zsir_arena.errors import BotError, UsageError
+from zsir_arena.launch.launched_seat import LaunchedSeat, LaunchOptions
+from zsir_arena.launch.program import Program
+from zsir_arena.launch.seating import Seating, open_seating
+from zsir_arena.records.values import Values, checked_values
+from zsir_arena.referee.clock import Clock
+from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.referee.seat import Fault
+from zsir_arena.review.decision import Decision, decisions_of, has_a_choice
+from zsir_arena.review.saved_estimates import SavedEstimates
+
+JUDGE = "champion"
+_CLOCK = Clock(*DEFAULT_CLOCK_MS)
+_PATIENCE_SECONDS = 60.0
+_ESTIMATES_IN_A_HINT = 8
+_HOW = "To judge, a bot gives values for all its legal moves: in Python, move.with_values(…)"
+
+
+class Judge:
+    """Up to `jobs` processes of one bot, each started when it is first needed."""
+
+    def __init__(self, program: Program, seating: Seating, jobs: int) -> None:
+        self.name = program.entrant.name
+        self.jobs = jobs
+        self.saved = SavedEstimates(program.entrant)
+        self._idle = [seating.launch(program, LaunchOptions()) for _ in range(jobs)]
+        self._vacancies = trio.Semaphore(jobs)
+
+    async def decisions(self, match: RecordedMatch, seat: int) -> list[Decision]:
+        if not (estimates := self.saved.get(match, seat)):
+            async with self._process() as judge:
+                estimates = [await _estimate(judge, match, seat, number) for number in (0, 1)]
+            self.saved.add(match, seat, estimates)
+        return list(decisions_of(match, estimates))
+
+    async def hint(self, turn: bytes) -> Values:
+        """For a judge that needs no earlier turns, as the champion does not."""
+        asked, estimates = pb.Turn.FromString(turn), []
+        async with self._process() as judge:
+            await judge.prepare()
+            for asked.random_seed in range(_ESTIMATES_IN_A_HINT):
+                estimates.append(await _values(judge, asked))
+        return {move: round(fmean(e[move] for e in estimates), 3) for move in estimates[0]}
+
+    @asynccontextmanager
+    async def _process(self) -> AsyncIterator[LaunchedSeat]:
+        async with self._vacancies:
+            judge = self._idle.pop()
+            try:
+                yield judge
+            except BaseException as raised:
+                judge.dismiss()  # it is in the middle of a match
+                if isinstance(raised, Fault):
+                    trouble = f"failed as the judge: {raised.reason}"
+                    raise BotError(self.name, trouble, raised.detail) from None
+                raise
+            finally:
+                self._idle.append(judge)
+
+
+@asynccontextmanager
+async def open_judge(bot: str, jobs: int) -> AsyncIterator[Judge]:
+    (program,) = await load_bots([read_spec(bot)])
+    if not program.command:
+        raise UsageError("a judge is a bot that the arena starts, so it cannot be remote.")
+    async with open_seating(None) as seating:
+        with closing((judge := Judge(program, seating, jobs)).saved):
+            yield judge
+
+
+async def _estimate(
+    judge: LaunchedSeat, recorded: RecordedMatch, seat: int, number: int
+) -> dict[str, Values]:
+    """The match goes as it was recorded. A judge with a memory is shown the forced moves too."""
+    await judge.prepare()
+    # Its seeds owe nothing to the cards, nor to those that the bot had.
+    seed = zlib.crc32(ascii((recorded.id, seat, number)).encode())
+    match = SoloMatch(recorded.dealer([seed] * recorded.players), _CLOCK, judge, seat)
+    estimate: dict[str, Values] = {}
+    for step in recorded.steps():
+        if step.seat == seat:
+            turn = pb.Turn.FromString(match.turn())
+            if has_a_choice(View(turn)):
+                estimate[str(step.number)] = await _values(judge, turn)
+            elif not judge.takes_batches:
+                await judge.ask([match.turn()], _PATIENCE_SECONDS)
+        match.make(step.move)
+    if not match.result and not judge.takes_batches:
+        match.forfeit(Fault(Ending(recorded.ending), "so the record says"))
+    return estimate
+
+
+async def _values(judge: LaunchedSeat, turn: pb.Turn) -> Values:
+    choices, _ = await judge.ask([turn.SerializeToString()], _PATIENCE_SECONDS, values_wanted=True)
+    ((*_, error, given),) = choices
+    if error:
+        raise Fault(Ending.CRASH, "its code raised an error", error)
+    try:
+        values = checked_values(given, View(turn).legal)
+    except ValueError as wrong:
+        raise Fault(Ending.ILLEGAL, str(wrong)) from None
+    if lacking := [move for move in turn.legal if move not in values]:
+        what = f"no value for {lacking[0]}" if values else "no values"
+        raise Fault(Ending.ILLEGAL, f"it gave {what}. {_HOW}")
+    return values

@@ -1,0 +1,69 @@
+"""The built-in champion."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from kit.bots import write, write_bot
+from kit.commands import find_bot, find_bots, games, meetings, stored
+from kit.ladder import Served
+from zsir import evaluate
+from zsir.bots import champion, greedy
+
+
+@pytest.mark.parametrize(("players", "share"), [(2, 0.72), (4, 0.62)])
+def test_it_beats_greedy(players, share, monkeypatch):
+    monkeypatch.setattr(champion, "MOST_GUESSES", 32)
+    assert (
+        evaluate([champion.act, greedy.act], matches=100, seed=1, players=players).win_share > share
+    )
+
+
+def test_its_moves_depend_on_the_seed_alone_and_it_needs_no_tools(zsir, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    options = "champion", "greedy", "--players=4", "--matches=2", "--seed=1", "--json"
+    one, two = (zsir("match", *options, f"--jobs={jobs}") for jobs in (1, 2))
+    assert games(one.records) == games(two.records)
+    assert one.endings == ["played"] * 2
+    assert one.records[0]["values"] == two.records[0]["values"] != {}
+
+
+def test_a_folder_called_champion_keeps_its_name(here):
+    Path("champion").mkdir()
+    assert find_bot("champion").entrant.kind == "built-in"
+    write_bot("champion/src/main.py")
+    assert find_bot("champion").entrant.kind == "hosted"
+    Path("champion").rename(write("bots/keep", "").with_name("champion"))
+    names = [bot.entrant.name for bot in find_bots("champion", "bots/champion/src/..")]
+    assert names == ["champion-built-in", "champion"]
+
+
+def test_a_stored_bot_keeps_its_name_beside_it_in_a_sandboxed_tournament(zsir):
+    write_bot("bots/champion/bot.py")
+    zsir("tournament", "bots/champion", "random", "--dir=t", "--matches=2")
+    for _ in range(2):
+        zsir("tournament", "champion", "--dir=t")
+    assert meetings(records := stored("t")) == {
+        "champion random": 2,
+        "champion champion-built-in": 2,
+        "champion-built-in random": 2,
+    }
+    assert {record["ending"] for record in records} == {"played"}
+
+
+def test_on_a_ladder_whose_records_can_be_reviewed(zsir, start_zsir, monkeypatch):
+    ladder = Served(start_zsir, "--trusted", built_ins=["champion"], most_matches=1)
+    token = ladder.account("anna")
+
+    def as_anna(*arguments, status=0):
+        monkeypatch.setenv("ZSIR_TOKEN", token)
+        return zsir(*arguments, *ladder.access, status=status)
+
+    bot = write_bot("mine/bot.py").parent
+    assert "taken" in as_anna("submit", f"champion={bot}", status=1).err
+    as_anna("submit", bot)
+    ladder.await_matches("mine")
+    records = write("own.jsonl", as_anna("bot", "records", "mine").out)
+    assert json.loads(records.read_text().splitlines()[0])["values"] == {}, "not the champion's"
+    assert zsir("review", records, "--matches=1", "--json").json["bot"] == "mine"
