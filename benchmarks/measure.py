@@ -28,7 +28,13 @@ class Run(NamedTuple):
 
 
 def run_match(*arguments: object) -> Run:
-    command = [*ZSIR, "match", *map(str, arguments), "--json"]
+    output, seconds, peak_mb = run_zsir("match", *arguments, "--json")
+    return Run(json.loads(output), seconds, peak_mb)
+
+
+def run_zsir(*arguments: object) -> tuple[bytes, float, float]:
+    """Its output, its seconds, and the megabytes of its largest process."""
+    command = [*ZSIR, *map(str, arguments)]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         arena = subprocess.Popen(command, cwd=folder, stdout=output)
@@ -38,7 +44,7 @@ def run_match(*arguments: object) -> Run:
         if arena.returncode:
             raise subprocess.CalledProcessError(arena.returncode, command)
         output.seek(0)
-        return Run(json.load(output), seconds, usage.ru_maxrss / 1024)
+        return output.read(), seconds, usage.ru_maxrss / 1024
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def errors(seed: int, bots: int, spread: float, fits: int, at_random: bool) -> l
             won = dice.binomial(PAIRING, 1 / (1 + 10 ** ((truth[other] - truth[one]) / 400)))
             wins[one, other] += won
             wins[other, one] += PAIRING - won
-        matchmaker.learn(Knowledge.of(field, wins))
+        matchmaker.learn(Knowledge.of_matrix(field, wins))
         curve.append(misorder(matchmaker.knowledge, truth))
     return curve
 

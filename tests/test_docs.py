@@ -19,7 +19,8 @@ BLOCK = re.compile(
 
 
 @pytest.mark.parametrize(
-    "page", ["docs/writing-a-bot.md", "docs/rl.md", "docs/library.md", "README.md"]
+    "page",
+    ["docs/writing-a-bot.md", "docs/rl.md", "docs/library.md", "docs/teaching.md", "README.md"],
 )
 @pytest.mark.slow
 def test_following_a_page(here, page):

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from zsir_arena.causes import with_cause
+
 
 class ArenaError(Exception):
     """The job could not be done. The text says what happened, to whom, and what to do."""
@@ -23,15 +25,22 @@ class Unfit(ArenaError):
 class BotError(ArenaError):
     """A bot cannot be made to play at all. That is no match's result."""
 
-    def __init__(self, name: str, trouble: str, output: str = "") -> None:
-        shown = "\n".join(f"    {line}" for line in output.splitlines())
+    def __init__(self, name: str, trouble: str, output: str = "", advice: str = "") -> None:
+        self.name, self.trouble, self.output, self.advice = name, trouble, output, advice
+        shown = "\n".join(f"    {line}" for line in self.detail.splitlines())
         super().__init__(f"{name} {trouble}." + (f" Its last output:\n{shown}" if shown else ""))
-        self.name = name
-        self.trouble = trouble
-        self.output = output
+
+    @property
+    def reason(self) -> str:
+        """On one line, for a table: the trouble, and its cause."""
+        return with_cause(self.trouble, self.output)
+
+    @property
+    def detail(self) -> str:
+        return "\n".join(filter(None, [self.output.rstrip(), self.advice]))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return BotError, (self.name, self.trouble, self.output)
+        return BotError, (self.name, self.trouble, self.output, self.advice)
 
 
 @contextmanager

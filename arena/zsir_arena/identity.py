@@ -58,5 +58,15 @@ class Entrant(NamedTuple):
         return "failed" if self.failure else "active" if self.latest else "replaced"
 
 
+class HandedIn(NamedTuple):
+    """Who handed a version in, and when. Only its organiser sees any of this."""
+
+    owner: str = ""
+    """A student's name, or a ladder's account."""
+    source: str = ""
+    time: float | None = None
+    late: bool | None = None
+
+
 def canonical(params: Mapping[str, Any]) -> str:
     return json.dumps(params, sort_keys=True, separators=(",", ":"))

@@ -88,6 +88,11 @@ def with_hash(entrant: Entrant, label: str, namesakes: object = ()) -> str:
     return f"{label}@{entrant.hash[:8]}" if entrant.hash else label
 
 
+def with_id(entrant: Entrant) -> str:
+    """For its organiser, to whom a neutral name says nothing."""
+    return f"{entrant.name} ({entrant.roster_id})" if entrant.roster_id else entrant.name
+
+
 def telling_labels(entrants: Iterable[Entrant]) -> dict[Entrant, str]:
     """For their author's eyes: names, with the hashes and parameters that tell them apart."""
     return tell_apart({e: e.name for e in sorted(entrants)}, with_hash, with_params, mark="#")

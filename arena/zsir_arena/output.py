@@ -9,8 +9,9 @@ from pathlib import Path
 from zsir_arena.errors import trying_to
 
 SITE_MARK, CACHE_MARK, RUN_MARK = ".zsir-site", ".zsir-cache", ".zsir-run"
+FEEDBACK_MARK = ".zsir-feedback"
 VERSIONS = Path("runs", "versions")
-MARKS = (SITE_MARK, CACHE_MARK, RUN_MARK, "arena.sqlite")
+MARKS = (SITE_MARK, CACHE_MARK, RUN_MARK, FEEDBACK_MARK, "arena.sqlite")
 """A folder with one of these is the arena's, and may hold other people's bots."""
 
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
 
 from zsir_arena.errors import UsageError
 
@@ -47,3 +49,13 @@ def same_setting(one: object, other: object) -> bool:
 def _parse(text: str, units: Mapping[str, float]) -> float | None:
     found = re.fullmatch(r"(\d{1,9}(?:\.\d*)?|\.\d+)\s?([a-z]+)", text.strip().lower())
     return float(found[1]) * units[found[2]] if found and found[2] in units else None
+
+
+def read_time(option: str, text: str) -> datetime:
+    """A date alone could mean its start or its end. With no offset, it is this machine's time."""
+    with suppress(ValueError, OverflowError):
+        if ":" in text:
+            return datetime.fromisoformat(text.strip().upper()).astimezone()
+    raise UsageError(
+        f"{option} is a date and a time, such as 2027-01-15T23:59+01:00, not {text!r}."
+    )

@@ -1,6 +1,8 @@
 """Reads a TOML file that a person wrote. Every complaint names the file and the key."""
 
 import difflib
+import io
+import json
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -38,7 +40,9 @@ def read_text(path: Path, limit: int, save_as: str = "UTF-8") -> str:
     with reading_text(path, save_as):
         if path.stat().st_size > limit:
             raise ArenaError(f"{path} is over the limit of {limit:,} bytes.")
-        return path.read_text(encoding="utf-8-sig")
+        content = path.read_bytes()
+        # By its byte order mark, since PowerShell and Excel write UTF-16.
+        return io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

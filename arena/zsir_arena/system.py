@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -116,6 +117,12 @@ def join_command(*words: str | Path) -> str:
     """A command for the user to paste."""
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     return join([str(word) for word in words])
+
+
+def as_arguments(words: Iterable[str]) -> list[str]:
+    """For the end of a command, so that none is taken for an option."""
+    listed = list(words)
+    return ["--", *listed] if any(word.startswith("-") for word in listed) else listed
 
 
 def python_in(environment: Path) -> Path:

@@ -74,7 +74,8 @@ def write_stdio_bot(folder, choose="pass", heard="pass", top="", end="", statele
 
 def write_zip(path, files):
     """`files` maps each name in it to its text, or to `Link`."""
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(path, str | Path):
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             entry = zipfile.ZipInfo(name)

@@ -76,7 +76,7 @@ def test_a_connected_version_stands_until_a_submission_comes_in_its_absence(
     bot = ladder.remote_bot(token)
     ladder.process.expect('"connected"')
     assert submit("# 2") == ["replaced", "active", "active"]
-    assert zsir("export", "l", "--standings").out.count(",anna,") == 2
+    assert zsir("export", "l", "--standings").out.count("\n,anna,") == 2
     bot.close()
     ladder.process.expect('"left"')
     assert submit("# 3") == ["replaced", "replaced", "replaced", "active"]

@@ -62,6 +62,7 @@ attempts = {{
     "become root": lambda: os.setuid(0),
     "use scratch": lambda: open("/tmp/mine", "w").write("x"),
     "write in its folder": lambda: open("mine", "w"),
+    "change what was handed in": lambda: open("/original/probe.py", "r+"),
     "start many threads": threads,  # after all that starts a process, since they end slowly
 }}
 if "build" not in sys.argv:
@@ -119,7 +120,7 @@ def test_a_bot_and_its_build_can_do_only_what_they_may(arena, here):
         run = arena(*arguments, env={"ORGANISERS_SECRET": "x"})
         assert listener.connections == 0
     running, building = map(json.loads, run.log("probe").splitlines())
-    assert running == ["use scratch"]
+    assert running == ["use scratch", "write in its folder"]
     assert building == ["leave its group", "use scratch", "write in its folder"]
     assert run.endings == ["played"]
 

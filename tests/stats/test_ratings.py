@@ -7,8 +7,13 @@ import pytest
 
 from kit.deals import foreign_record
 from zsir_arena.identity import Entrant
-from zsir_arena.stats.ratings import fit
+from zsir_arena.stats import curvature, ratings
+from zsir_arena.stats.ratings import ELO, Pairs
 from zsir_arena.stats.standings import Results
+
+
+def fit(wins, anchor=None):
+    return ratings.fit(Pairs.of_matrix(wins), anchor)
 
 
 def simulate(truth, schedule, rng):
@@ -49,9 +54,31 @@ def test_intervals_cover_the_truth(matches, anchor):
         fitted = fit(simulate(truth, np.full((12, 12), matches), rng), anchor)
         covered += list(abs(fitted.rating - truth) <= fitted.margin)[1:]
         ranks = (-truth).argsort().argsort() + 1
-        ranked += list((fitted.ranks[:, 0] <= ranks) & (ranks <= fitted.ranks[:, 1]))
+        best, worst = fitted.ranks(np.arange(12)).T
+        ranked += list((best <= ranks) & (ranks <= worst))
     assert 0.93 <= np.mean(covered) <= 0.98
     assert np.mean(ranked) >= 0.93
+
+
+def test_the_sparse_fit_agrees_with_dense_algebra(monkeypatch):
+    monkeypatch.setattr(curvature, "_BLOCK", 7)
+    rng = np.random.default_rng(3)
+    schedule = rng.choice([0, 0, 0, 5, 900], (40, 40))
+    schedule[:30, 30:] = 0  # two groups
+    wins = simulate(rng.normal(0, 300, 40), schedule, rng)
+    fitted, prior = fit(wins, anchor=35), (ELO / 800) ** 2
+    assert list(fitted.group) == [1] * 30 + [0] * 10
+    strength = fitted.rating / ELO
+    strength[:30], strength[30:] = (part - part.mean() for part in (strength[:30], strength[30:]))
+    share = 1 / (1 + np.exp(strength - strength[:, None]))
+    slope = (wins - (wins + wins.T) * share).sum(axis=1) - prior * strength
+    assert abs(slope).max() < 1e-4
+    weight = (wins + wins.T) * share * (1 - share)
+    dense = np.linalg.inv(np.diag(prior + weight.sum(axis=1)) - weight)
+    assert fitted.covariance.among(np.arange(40)) == pytest.approx(dense, abs=1e-4)
+    variance = dense.diagonal() + dense[35, 35] - 2 * dense[35]
+    assert fitted.margin[30:] == pytest.approx(1.96 * ELO * variance[30:].clip(0) ** 0.5, abs=0.01)
+    assert fitted.ranks(np.arange(28, 33)).max(axis=1).tolist() <= [2, 2, 3, 3, 3]
 
 
 def save(name, records):
@@ -82,10 +109,13 @@ def test_two_runs_with_one_seed_count_once(zsir):
 
 
 def test_equal_results_in_a_round_robin_share_a_rank():
-    results, (a, b, c, d) = Results(), map(Entrant, "abcd")
-    for winner, loser, wins in (a, b, 3), (a, c, 9), (a, d, 8), (b, c, 6), (b, d, 7), (c, d, 5):
-        results.add(winner, loser, wins)
-        results.add(loser, winner, 10 - wins)
+    a, b, c, d = map(Entrant, "abcd")
+    scores = (a, b, 3), (a, c, 9), (a, d, 8), (b, c, 6), (b, d, 7), (c, d, 5)
+    results = Results.of(
+        row
+        for one, other, wins in scores
+        for row in ((one, other, wins, 0), (other, one, 10 - wins, 0))
+    )
     assert [(s.wins, s.rank) for s in results.standings().values()] == [(20, 1)] * 2 + [(10, 3)] * 2
 
 

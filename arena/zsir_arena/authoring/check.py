@@ -20,6 +20,7 @@ from zsir_arena.authoring.situations import (
 from zsir_arena.authoring.solo_match import SoloMatch
 from zsir_arena.bots.load import load_bots
 from zsir_arena.bots.spec import read_spec
+from zsir_arena.causes import cause_in
 from zsir_arena.errors import BotError
 from zsir_arena.identity import Entrant
 from zsir_arena.interrupts import run_to_end
@@ -60,9 +61,14 @@ class Finding(NamedTuple):
     detail: str = ""
 
     @property
+    def advice(self) -> str:
+        # Where its own code says what failed, advice on the protocol would mislead.
+        fix = f"mend {cause}." if (cause := cause_in(self.detail)) else self.fix
+        return "\n".join(filter(None, [self.sent and f"It was sent {self.sent}", f"Fix: {fix}"]))
+
+    @property
     def explanation(self) -> str:
-        lines = [self.detail.rstrip(), self.sent and f"It was sent {self.sent}", f"Fix: {self.fix}"]
-        return "\n".join(filter(None, lines))
+        return f"{self.detail.rstrip()}\n{self.advice}".lstrip("\n")
 
 
 @dataclass
@@ -240,4 +246,5 @@ class BuildAndCheck:
             await Checker(seat, self.clock, findings.append, thorough=False).check()
         if failed := next((finding for finding in findings if finding.trouble), None):
             trouble = f'failed the check "{failed.situation}": {failed.trouble}'
-            raise BotError(program.entrant.name, trouble, failed.explanation)
+            trouble = failed.trouble.removeprefix("it ") if failed.situation == "hello" else trouble
+            raise BotError(program.entrant.name, trouble, failed.detail, failed.advice)

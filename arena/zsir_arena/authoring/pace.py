@@ -34,6 +34,8 @@ class Pace(NamedTuple):
     between_matches: float = 0.0
     batched_move: float | None = None
     """If it takes batches."""
+    wrote: str = ""
+    """A file that it added to its folder meanwhile, which will not outlast its process."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class MeasurePace:
             pace = Pace(trio.current_time() - started)
             with suppress(Fault):  # its real matches will tell of that
                 pace = await _Trial(seat, self.format).measure(pace.start)
+            pace = pace._replace(wrote=next(iter(seat.written_files()), ""))
             seat.dismiss()
         return pace
 

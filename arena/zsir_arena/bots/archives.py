@@ -10,7 +10,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
@@ -22,8 +22,18 @@ from zsir_arena.text import size
 MOST_FILES = 100_000
 _OUR_MARK = b"Packed by zsir"
 _DEEPEST = 100
+_WITH_SKIPPED = 20  # times the limit
+_UNIX, _UTF8_FLAG = 3, 0x800
+_VENDORED = re.compile(r"(^|/)(vendor|node_modules)/")  # whose checksums cover even their litter
+_VENV = "pyvenv.cfg"
+_OF_A_TOOL = re.compile(
+    r"(?:^|(?<=/))(\.git|bin|Scripts|[Ll]ib(?:64)?|[Ii]nclude|share|etc)(?=/|$)"
+)
 _OF_THE_ARCHIVE = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ENOENT)
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, UnicodeError, ValueError)
+
+Entries = dict[str, zipfile.ZipInfo]
+"""By their names as they are unpacked."""
 
 
 class _Member(NamedTuple):
@@ -34,13 +44,59 @@ class _Member(NamedTuple):
 
 
 def unpack_zip(archive: IO[bytes], folder: Path, limit: int) -> None:
-    if (packed := archive.seek(0, os.SEEK_END)) > limit:
+    packed = archive.seek(0, os.SEEK_END)
+    # What is skipped does not count, and a virtual environment may be many times the bot.
+    if packed > _WITH_SKIPPED * limit or (packed > limit and not zipfile.is_zipfile(archive)):
         raise Unfit(f"the archive has {size(packed)}, over the limit of {size(limit)}")
+    with reading_zip(archive) as opened:
+        unpack_entries(opened, entries_of(opened), folder, limit)
+
+
+@contextmanager
+def reading_zip(archive: IO[bytes] | Path) -> Iterator[zipfile.ZipFile]:
+    with _naming_damage(), zipfile.ZipFile(archive) as opened:
+        yield opened
+
+
+@contextmanager
+def _naming_damage() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(archive) as opened:
-            _unpack(_zip_members(opened), folder, limit)
+        yield
     except (*_DAMAGE, NotImplementedError, OverflowError) as error:
         raise Unfit(f"the zip cannot be read: {error}") from None
+
+
+def entries_of(archive: zipfile.ZipFile) -> Entries:
+    """Without what no bot needs and may be huge: git's store, and a virtual environment's files."""
+    entries = {_name_of(entry): entry for entry in archive.infolist()}
+    if archive.comment == _OUR_MARK:
+        return entries
+    venvs = {name.removesuffix(_VENV) for name in entries if PurePosixPath(name).name == _VENV}
+
+    def is_skipped(name: str) -> bool:
+        found = ((name[: part.start(1)], part[1]) for part in _OF_A_TOOL.finditer(name))
+        return any(
+            above in venvs or (folder == ".git" and not _VENDORED.search(above))
+            for above, folder in found
+        )
+
+    return {name: entry for name, entry in entries.items() if not is_skipped(name)}
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    name = entry.filename
+    if entry.create_system == _UNIX and not entry.flag_bits & _UTF8_FLAG:
+        # Unix's zip stores a name's own bytes, which zipfile takes for DOS's code page.
+        name = entry.orig_filename.encode("cp437").decode(errors="replace")
+    return name.replace("\\", "/")  # as some Windows tools write it
+
+
+def unpack_entries(
+    archive: zipfile.ZipFile, entries: Entries, folder: Path, limit: int, within: str = ""
+) -> None:
+    """Links must stay `within` that part of the folder."""
+    with _naming_damage():
+        _check_links(_unpack(_zip_members(archive, entries), folder, limit), folder / within)
 
 
 def unpack_tar(archive: IO[bytes], folder: Path, limit: int) -> None:
@@ -57,18 +113,17 @@ def unpack_tar(archive: IO[bytes], folder: Path, limit: int) -> None:
                 for entry in opened
                 if entry.isfile() or entry.issym()
             )
-            _unpack(members, folder, limit, strict_links=False)
+            _unpack(members, folder, limit)  # its links are only followed in a sandbox
     except _DAMAGE as error:
         raise Unfit(f"what was built cannot be read: {error}") from None
 
 
-def _zip_members(archive: zipfile.ZipFile) -> Iterator[_Member]:
-    for entry in archive.infolist():
-        name = entry.filename.replace("\\", "/")  # as some Windows tools write it
+def _zip_members(archive: zipfile.ZipFile, entries: Entries) -> Iterator[_Member]:
+    for name, entry in entries.items():
         if not 0 <= entry.header_offset < archive.start_dir:
             raise zipfile.BadZipFile("its index points outside it")
         if entry.flag_bits & 1:
-            raise Unfit("the zip needs a password")
+            raise Unfit("the zip needs a password; hand in one without")
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Unfit("the zip uses an unusual compression; use the ordinary one, Deflate")
         link = None
@@ -79,11 +134,9 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[_Member]:
             yield _Member(name, entry.file_size, partial(archive.open, entry), link)
 
 
-def _unpack(
-    members: Iterable[_Member], folder: Path, limit: int, strict_links: bool = True
-) -> None:
+def _unpack(members: Iterable[_Member], folder: Path, limit: int) -> list[Path]:
     """Names and sizes are all checked first. Links are made last, so nothing is written through
-    one. A build's links may lead anywhere, since they are only followed in a sandbox."""
+    one. Gives the links."""
     checked: list[tuple[Path, _Member]] = []
     total = 0
     for member in members:
@@ -110,13 +163,14 @@ def _unpack(
             raise Unfit(f"the archive has a name that cannot be made: {error.strerror}") from None
         error.filename = error.filename or str(folder)  # a failed write names no file
         raise
-    if strict_links:
-        _check_links([path for path, member in checked if member.link is not None], folder)
+    return [path for path, member in checked if member.link is not None]
 
 
 def _check_links(files: Iterable[Path], folder: Path) -> None:
     root = os.path.realpath(folder)
     for file in filter(Path.is_symlink, files):
+        if file == folder:
+            raise Unfit(f"{file.name} is a link")
         target = file.readlink()
         # By name as well, for a link that leaves the folder only to come back into it.
         by_name = os.path.normpath(file.parent.relative_to(folder) / target)
@@ -135,7 +189,7 @@ def pack_zip(files: Files, limit: int) -> bytes:
         archive.comment = _OUR_MARK
         for name, file in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.compress_type = 3, zipfile.ZIP_DEFLATED  # 3: Unix modes
+            entry.create_system, entry.compress_type = _UNIX, zipfile.ZIP_DEFLATED
             if isinstance(file, Path) and _stays_a_link(name, file, files):
                 entry.external_attr = (stat.S_IFLNK | 0o777) << 16
                 archive.writestr(entry, str(file.readlink()))

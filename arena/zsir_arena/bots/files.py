@@ -171,6 +171,11 @@ class Listing:
         return inside and not Path(name).is_absolute() and ".." not in Path(name).parts
 
 
+def is_litter(name: str) -> bool:
+    """Among a class's submissions."""
+    return name.startswith((".", "~$")) or _LITTER.match_file(name)
+
+
 def read_lines(file: Path, limit: int) -> list[str]:
     try:
         return read_text(file, limit).splitlines()

@@ -5,6 +5,7 @@ A bot that is `handed_in` is a stranger's, so it gets no file from outside its o
 
 import json
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,6 +29,11 @@ from zsir_arena.launch.program import Files, content_hash
 from zsir_arena.system import join_command
 
 NAMED_ONLY = "only a bot in a folder of its own takes such files along"
+_CURES = {
+    **dict.fromkeys((".rar", ".7z", ".tar", ".gz", ".tgz", ".xz"), "hand in a .zip instead"),
+    ".ipynb": "save the notebook's code as bot.py",
+    ".exe": "a Windows program cannot run here, so hand in its source with a bot.toml",
+}
 _MANIFESTS = (MANIFEST, f"{MANIFEST}.txt")
 
 
@@ -76,7 +82,7 @@ def locate(path: Path, handed_in: bool) -> Path:
         return zips[0]
     if len(scripts := list(filter(python.is_script, files))) == 1:
         return scripts[0].parent
-    raise Unfit(f"it has no {MANIFEST} and no bot.py")
+    raise _several(zips, path) if zips else _no_bot(files)
 
 
 def may_hold_a_bot(folder: Path) -> bool:
@@ -93,7 +99,8 @@ def files_of(path: Path, handed_in: bool) -> BotFiles:
         return _of_script(path, handed_in)
     if handed_in:
         if not path.is_file() or not head_of(path).startswith((b"#!", b"\x7fELF")):
-            raise Unfit(f"{path.name} is not a folder, a zip, a .py file or a Linux program")
+            cure = f"; {_CURES[end]}" if (end := path.suffix.lower()) in _CURES else ""
+            raise Unfit(f"{path.name} is not a folder, a zip, a .py file or a Linux program{cure}")
     elif not path.is_file() or not os.access(path, os.X_OK):
         raise Unfit(
             f"{path.name} is not executable. Allow it ({join_command('chmod', '+x', path)}), "
@@ -182,7 +189,10 @@ def _of_folder(folder: Path, handed_in: bool) -> BotFiles:
         raise _leads_out(links[0])
     top = [file for name, file in listing.kept.items() if "/" not in name]
     manifest = manifest or _implied(top, folder)
-    return BotFiles(folder, manifest.run, listing.kept, listing.left_out, manifest)
+    kept = listing.kept
+    if handed_in:  # macOS finds a name however its accents are spelt, and code spells them so
+        kept = {unicodedata.normalize("NFC", name): file for name, file in kept.items()}
+    return BotFiles(folder, manifest.run, kept, listing.left_out, manifest)
 
 
 def manifest_of(snapshot: Path) -> Manifest:
@@ -193,7 +203,7 @@ def manifest_of(snapshot: Path) -> Manifest:
 def _implied(files: list[Path], folder: Path) -> Manifest:
     scripts = python.main_scripts(files) or list(filter(python.is_script, files))
     if len(scripts) != 1:
-        raise _several(scripts, folder)
+        raise _several(scripts, folder) if scripts else _no_bot(files)
     return Manifest.model_construct(run=["python", f"./{scripts[0].name}"])
 
 
@@ -215,7 +225,14 @@ def _leads_out(name: str) -> Unfit:
 
 
 def _several(found: list[Path], top: Path) -> Unfit:
-    if not found:
-        return Unfit(f"it has no {MANIFEST} and no bot.py")
     names = ", ".join(str(path.relative_to(top)) for path in sorted(found)[:3])
-    return Unfit(f"it holds several bots: {names}; a {MANIFEST} can say which to run")
+    cure = "hand in one" if is_zip(found[0]) else f"a {MANIFEST} can say which to run"
+    return Unfit(f"it holds several bots: {names}; {cure}")
+
+
+def _no_bot(files: list[Path]) -> Unfit:
+    names = ", ".join(file.name for file in sorted(files)[:3]) + " and more" * (len(files) > 3)
+    cures = (_CURES.get(file.suffix.lower()) for file in files)
+    cure = next(filter(None, cures), f"a bot needs a .py file that calls zsir.run, or a {MANIFEST}")
+    there = f"only {names}" if files else "nor any file"
+    return Unfit(f"it has no {MANIFEST} and no bot.py, {there}; {cure}")

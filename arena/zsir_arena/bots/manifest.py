@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +20,7 @@ MANIFEST = "bot.toml"
 # Both must fit the command line or the environment of a new process, on any system.
 _LONGEST_COMMAND = 8000
 _LARGEST_PARAMS = 30_000
+_PYTHON = re.compile(r"(.*[/\\])?python[\d.]*(\.exe)?", re.IGNORECASE)
 _SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>"}
 
 
@@ -39,7 +42,11 @@ class Manifest(Settings):
     def command_in(self, folder: Path, python: Callable[[], str]) -> tuple[str, ...]:
         """Its "python" is whichever interpreter the bot should run on."""
         first, *rest = self.run
-        if first in ("python", "python3", "py"):
+        # An author's own interpreter, such as .venv/bin/python, is on no other machine.
+        elsewhere = _PYTHON.fullmatch(first) and not (
+            os.path.isfile(folder / first) or shutil.which(first)
+        )
+        if elsewhere or first in ("python", "python3", "py"):
             return python(), *rest
         if first.lower().endswith(".py"):
             return python(), first, *rest

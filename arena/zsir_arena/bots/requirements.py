@@ -30,27 +30,32 @@ LARGEST_INSTALL = 4 * 10**9
 _BLOCK = 4096  # what even an empty file costs
 _WATCH_SECONDS = 0.1
 _LARGEST_FILE = 100_000
+# The SDK, and what pip freeze lists on Windows or macOS but does not exist for Linux.
+_NOT_INSTALLED = re.compile("zsir|pywin32|pypiwin32|pywinpty|windows-curses|pyobjc.*|pkg-resources")
 _FILE_ENDINGS = (".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz", ".xz", ".txz", ".lz")
 
 
 def read_requirements(path: Path) -> list[str]:
     """Names and versions only: a URL, a path or an option could make pip fetch or run anything."""
-    wanted = set()
+    wanted, comment = set(), ""
     for number, line in enumerate(read_lines(path, _LARGEST_FILE), 1):
         text = re.sub(r"(^|\s)#.*", "", line).strip()
-        # The arena provides its own SDK, however the author came by theirs.
-        if not text or "zsir-arena" in canonicalize_name(text):
+        # The arena provides its own SDK. pip freeze names an editable one only in a comment.
+        editable = comment if text.startswith("-e") else ""
+        comment = "" if text else comment + line
+        if not text or "zsir-arena" in canonicalize_name(text + editable):
             continue
         try:
-            requirement = Requirement(text)
+            # Under conda, pip freeze gives the folder that a package was built in.
+            requirement = Requirement(re.sub(r"\s*@ file:///\S+(?<!\.whl)$", "", text))
         except InvalidRequirement:
             requirement = None
         if not requirement or requirement.url or _could_be_a_file(requirement):
             raise Unfit(
                 f"{REQUIREMENTS}, line {number}: only names and versions are allowed, "
-                f"not {text!r:.80}"
+                f"not {text!r:.80}; take that line out, or write it as name==1.0"
             )
-        if canonicalize_name(requirement.name) != "zsir":
+        if not _NOT_INSTALLED.fullmatch(canonicalize_name(requirement.name)):
             wanted.add(str(requirement))
     return sorted(wanted)
 
@@ -107,7 +112,8 @@ async def _pip(python: str, scratch: Path, verb: str, *arguments: str) -> None:
     if ended and not ended.clean:
         lines = said.decode(errors="replace").splitlines()
         errors = [line for line in lines if line.startswith("ERROR")] or ["pip failed"]
-        raise Unfit(f"{REQUIREMENTS} cannot be met with wheels: {errors[-1]:.300}")
+        cure = "list only what the bot imports, and leave the versions out"
+        raise Unfit(f"{REQUIREMENTS} cannot be met with wheels: {errors[-1]:.300}; {cure}")
 
 
 def _too_large_unpacked(wheels: Path) -> str | None:

@@ -65,6 +65,8 @@ def take_snapshot(spec: Spec, limit: int, keep: Keep) -> Entrant:
     if spec.word:
         return built_in(spec.word, spec.name).entrant
     failed = Entrant(spec.name or spec.name_by_path(), origin=spec.origin, roster_id=spec.roster_id)
+    if spec.failure:
+        return failed._replace(failure=spec.failure)
     if spec.missing:
         why = f"there is no {spec.path}" if spec.path else "not handed in"
         return failed._replace(origin="", failure=why)
@@ -76,9 +78,11 @@ def take_snapshot(spec: Spec, limit: int, keep: Keep) -> Entrant:
     keep(entrant.hash, archive)
     for why in dict.fromkeys(why for why in files.left_out.values() if why not in _ROUTINE):
         names = ", ".join(name for name, its in files.left_out.items() if its == why)
-        say(
-            f"{entrant.name} plays without {textwrap.shorten(names, 200, placeholder=' …')}: {why}."
+        who, names = (
+            spec.handed_in.owner or entrant.name,
+            textwrap.shorten(names, 200, placeholder=" …"),
         )
+        say(f"{who} plays without {names}: {why}.")
     return entrant
 
 

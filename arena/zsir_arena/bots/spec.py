@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from zsir_arena.bots.built_in import BUILT_IN, RESERVED
 from zsir_arena.errors import ArenaError, UsageError
+from zsir_arena.identity import HandedIn
 from zsir_arena.labels import check_name, name_key, tidy_name
 from zsir_arena.system import split_command
 
@@ -41,14 +42,22 @@ class Spec(NamedTuple):
     """The same whenever the same bot is entered again."""
     version: str = ""
     """The hash of a kept version, of which the path is a copy."""
+    handed_in: HandedIn = HandedIn()
+    neutral_name: str = ""
+    """For a student's, whose path is private."""
+    failure: str = ""
+    """Why its files could not be got."""
 
     @property
     def missing(self) -> bool:
         """Whether it is a roster's row with nothing handed in."""
-        return bool(self.roster_id) and not (self.path and os.path.exists(self.path))
+        there = self.failure or (self.path and os.path.exists(self.path))
+        return bool(self.roster_id) and not there
 
     def name_by_path(self, depth: int = 1) -> str:
         """The last parts of its path: `bot`, and then `paprika/bot`."""
+        if self.neutral_name:
+            return self.neutral_name
         if not (path := self.path):
             return tidy_name(self.word or Path(*self.command[:1]).stem)
         parts = *path.parts[1:-1], path.name if path.is_dir() else path.stem

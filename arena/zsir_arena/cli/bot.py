@@ -11,7 +11,8 @@ import typer
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json, write_lines
 from zsir_arena.errors import UsageError
-from zsir_arena.text import say
+from zsir_arena.quantities import read_time
+from zsir_arena.text import count, say
 
 if TYPE_CHECKING:
     from zsir_arena.identity import State
@@ -96,10 +97,48 @@ def rollback(admin: Admin, name: Name, version: Hash = "") -> None:
 
 @app.command()
 @_for_organiser_or_owner
-def retire(admin: Admin, name: Name) -> None:
-    """Stop a bot from playing. Its results still count."""
-    admin.retire(name)
-    show(f"{name} is retired.")
+def retire(
+    admin: Admin, names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Or ids.")]
+) -> None:
+    """Stop bots from playing. Their results still count."""
+    for name in names:
+        admin.retire(name)
+        show(f"{name} is retired.")
+
+
+@app.command()
+def void(
+    folder: options.Folder,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Or its id.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Such as 2027-01-15T23:59+01:00.")
+    ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Let those count again.")] = False,
+) -> None:
+    """Void a bot's matches, or those since a time, or both at once.
+
+    They are kept, but do not count, so the next run plays them again.
+    """
+    from zsir_arena.store.store import Store
+    from zsir_arena.store.voiding import void_matches
+    from zsir_arena.system import as_arguments, join_command
+
+    if not name and not since:
+        raise UsageError("say which matches: a bot's NAME, those --since a time, or both.")
+    start = read_time("--since", since) if since else None
+    with Store(folder) as store:
+        changed = void_matches(store, store.bots.find(name)[0].bot if name else None, start, undo)
+    if undo or not changed:
+        show(
+            f"{count(changed, 'match')} counted again." if changed else "There are no such matches."
+        )
+        return
+    chosen = [
+        *(["--since", start.isoformat()] if start else []),
+        *as_arguments(filter(None, [name])),
+    ]
+    back = join_command("zsir", "bot", "void", "--undo", "--dir", folder, *chosen)
+    show(f"{count(changed, 'match')} voided, and the next run plays as many again. To undo: {back}")
 
 
 @app.command()

@@ -2,13 +2,17 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from zsir_arena.cli.terminal import columns, show, write_lines
 from zsir_arena.errors import UsageError
+from zsir_arena.quantities import read_time
 from zsir_arena.text import count, say
+
+if TYPE_CHECKING:
+    from zsir_arena.store.store import Store
 
 
 def export(
@@ -16,6 +20,18 @@ def export(
     standings: Annotated[
         bool, typer.Option("--standings", help="Instead, CSV with a row for every entrant.")
     ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --standings: a .csv or an .xlsx.")
+    ] = None,
+    deadline: Annotated[
+        str | None, typer.Option(metavar="TIME", help="With --standings: what came later is late.")
+    ] = None,
+    feedback: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Instead, a private page for each student.")
+    ] = None,
+    deals: Annotated[
+        int, typer.Option(min=0, metavar="N", help="With --feedback: of each bot, to review.")
+    ] = 100,
     bots: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Instead, the current bots, as zips.")
     ] = None,
@@ -27,26 +43,26 @@ def export(
     ] = None,
 ) -> None:
     """Write every record to stdout. It works while the folder is in use."""
-    from zsir_arena.store.export_bots import write_bots
-    from zsir_arena.store.export_csv import standings_csv
-    from zsir_arena.store.standings import Standings
     from zsir_arena.store.store import Store
 
-    if standings + bool(bots) + bool(backup) > 1 or (as_of and not bots):
-        raise UsageError("choose one of --standings, --backup, or --bots with its --as-of.")
-    deadline = _read_time(as_of) if as_of else datetime.now().astimezone()
+    if standings + bool(bots) + bool(backup) + bool(feedback) > 1:
+        raise UsageError("choose one of --standings, --feedback, --bots and --backup.")
+    if (as_of and not bots) or ((out or deadline) and not standings):
+        raise UsageError("--as-of goes with --bots, and --out and --deadline with --standings.")
+    moment = read_time("--as-of", as_of) if as_of else datetime.now().astimezone()
+    due = read_time("--deadline", deadline).timestamp() if deadline else None
     with Store(folder) as store:
         if standings:
-            table = Standings(store)
-            write_lines([standings_csv(table).removesuffix("\n")])
-            if table.groups > 1:
-                say(
-                    f"These bots are in {table.groups} groups that never met. Ranks and ratings "
-                    "compare only within a group: see that column, or play more matches."
-                )
+            _export_standings(store, out, due)
+        elif feedback:
+            from zsir_arena.web.feedback import write_feedback
+
+            show(f"Wrote {count(write_feedback(store, feedback, deals), 'page')} in {feedback}.")
         elif bots:
-            written = write_bots(store, bots, deadline.timestamp())
-            say(f"{count(len(written), 'bot')} as of {deadline.isoformat(timespec='seconds')}.")
+            from zsir_arena.store.export_bots import write_bots
+
+            written = write_bots(store, bots, moment.timestamp())
+            say(f"{count(len(written), 'bot')} as of {moment.isoformat(timespec='seconds')}.")
             show(columns([[str(path), e.hash, e.owner] for e, path in written.items()], "<"))
         elif backup:
             store.database.back_up(backup)
@@ -54,11 +70,24 @@ def export(
             write_lines(store.matches.records())
 
 
-def _read_time(text: str) -> datetime:
-    """A date alone could mean its start or its end. With no offset, it is this machine's time."""
-    try:
-        if ":" in text:
-            return datetime.fromisoformat(text.strip().upper()).astimezone()
-    except (ValueError, OverflowError):
-        pass
-    raise UsageError(f"--as-of is a date and a time, such as 2027-01-15T23:59+01:00, not {text!r}.")
+def _export_standings(store: "Store", out: Path | None, deadline: float | None) -> None:
+    from zsir_arena.store.enrolment import say_unlisted
+    from zsir_arena.store.grades import grades
+    from zsir_arena.store.grades_file import as_csv, write_grades
+    from zsir_arena.store.standings import Standings
+
+    standings = Standings(store)
+    rows = list(grades(store, standings, deadline).values())
+    if out:
+        write_grades(store, rows, out)
+        show(f"Wrote {out}, with {count(len(rows), 'row')}.")
+    else:
+        write_lines([as_csv(rows).removesuffix("\n")])
+    if standings.groups > 1:
+        say(
+            f"These bots are in {standings.groups} groups that never met. Ranks and ratings "
+            "compare only within a group: see that column, or play more matches."
+        )
+    if short := sum(row["complete"] == "no" and row["status"] == "active" for row in rows):
+        say(f"{count(short, 'bot')} still had matches to play: see the column complete.")
+    say_unlisted(store)

@@ -20,8 +20,8 @@ def verify(file: options.RecordsFile) -> None:
 
 def show(file: options.RecordsFile, match: options.MatchId = None, run: options.Run = None) -> None:
     """Print a match, trick by trick."""
-    from zsir_arena.cli.transcript import transcript
     from zsir_arena.referee.recorded_match import find_match
+    from zsir_arena.runs.transcript import transcript
 
     (recorded := find_match(file, match, run)).steps()  # which raises if it breaks the rules
     terminal.show("\n".join(transcript(recorded.record)))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from zsir_arena.store.store import Store
 
 # The rest can change a result or the schedule. Entrants are remembered as bots.
-_FOR_ONE_RUN = {"folder", "forget", "bots", "roster", "budget", "dry_run", "as_json"}
+_FOR_ONE_RUN = {"folder", "forget", "bots", "download", "roster", "budget", "dry_run", "as_json"}
 
 
 def recall(context: typer.Context, folder: Path) -> Path:

@@ -1,12 +1,13 @@
 """Prints standings and cross tables in a terminal."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
 from zsir_arena.cli.terminal import columns, show, show_json
 from zsir_arena.identity import Entrant
-from zsir_arena.labels import telling_params
+from zsir_arena.labels import telling_params, with_id
 from zsir_arena.stats.standings import ANCHOR, Standing
 from zsir_arena.store.standings import Standings
 from zsir_arena.system import join_command
@@ -51,8 +52,10 @@ def _cross_table(standings: Standings) -> str:
         against = numbered[start : start + _CROSS_COLUMNS]
         rows = [["", "% won against", *(str(number) for number, _ in against)]]
         for number, entrant in numbered:
-            scores = [standings.between(entrant, other) for _, other in against]
-            shares = [f"{100 * score.share:.0f}" if score.matches else "." for score in scores]
+            met = standings.results.scores(entrant)
+            shares = [
+                f"{100 * met[other].share:.0f}" if other in met else "." for _, other in against
+            ]
             rows.append([str(number), standings.labels[entrant], *shares])
         blocks.append(columns(rows, "><>"))
     return "\n\n".join(blocks)
@@ -65,23 +68,29 @@ def show_tournament(folder: Path, as_json: bool, standings: Standings) -> None:
         show_json(standings.as_dict() | {"failed": failures})
         return
     parts, labels = [f"{count(standings.matches, 'match')} of {standings.format}"], standings.labels
-    if uncounted := standings.stored - standings.matches:
-        parts[0] += f", and {uncounted:,} of excluded bots that do not count"
+    if standings.void:
+        parts[0] += f", and {standings.void:,} that are void"
+    if excluded := standings.stored - standings.matches - standings.void:
+        parts[0] += f", and {excluded:,} of excluded bots that do not count"
+    alike = defaultdict[str, list[Entrant]](list)
+    for entrant in standings.entrants.values():
+        alike[entrant.hash].append(entrant)
     if standings.rated:
-        remarks = {labels[entrant]: _remark(entrant, standings) for entrant in standings.rated}
+        remarks = {
+            labels[entrant]: _remark(entrant, alike[entrant.hash]) for entrant in standings.rated
+        }
         parts += [_cross_table(standings), standings_table(list(standings.rated.values()), remarks)]
     if unrated := [entrant for entrant in standings.unrated if entrant not in failed]:
-        rows = [[labels[e], _remark(e, standings) or "has no match yet"] for e in unrated]
+        rows = [[labels[e], _remark(e, alike[e.hash]) or "has no match yet"] for e in unrated]
         parts.append(columns([["not rated", ""], *rows], "<"))
     if failed:
         logs = join_command("zsir", "bot", "logs", failed[0].name, "--dir", folder)
-        rows = [["failed", ""], *([entrant.name, entrant.failure] for entrant in failed)]
+        rows = [["failed", ""], *([with_id(entrant), entrant.failure] for entrant in failed)]
         parts += [columns(rows, "<"), f"See why: {logs}"]
     show("\n\n".join(parts))
 
 
-def _remark(entrant: Entrant, standings: Standings) -> str:
+def _remark(entrant: Entrant, alike: list[Entrant]) -> str:
     """Parameters that tell bots apart are shown here, and not in labels, which are public."""
-    alike = [other for other in standings.entrants.values() if other.hash == entrant.hash]
-    words = telling_params(entrant, alike)
+    words = telling_params(entrant, alike) if entrant.values else []
     return " ".join(words if entrant.status == "active" else [*words, entrant.status])

@@ -27,8 +27,17 @@ def tournament(
         list[str] | None,
         typer.Argument(metavar="BOT...", help="Built-ins, folders, zips or .py files."),
     ] = None,
+    download: Annotated[
+        Path | None,
+        typer.Option(
+            "--class",
+            metavar="DOWNLOAD",
+            help="A zip or a folder from Moodle, Canvas or GitHub Classroom: an entrant a student.",
+        ),
+    ] = None,
     roster: Annotated[
-        Path | None, typer.Option(metavar="FILE.csv", help="Entrants by id, name and path.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A .csv or .xlsx of entrants by id, name and path."),
     ] = None,
     matches: Annotated[
         int, typer.Option(min=1, max=MOST_MATCHES, metavar="N", help="For each pairing.")
@@ -72,32 +81,33 @@ def tournament(
     bots, and every option but --budget, --dry-run and --json.
     """
     from zsir_arena.bots.cache import BuildCache
-    from zsir_arena.bots.spec import read_spec
     from zsir_arena.cli.standings_table import show_tournament
     from zsir_arena.referee.format import Format
-    from zsir_arena.runs.roster_file import read_roster
+    from zsir_arena.runs.entrants import open_entrants
     from zsir_arena.runs.tournament import Tournament
 
     format = Format.read(players, target, move_time, reserve)
     seconds = read_seconds("--budget", budget) if budget else math.inf
     room, limit = read_size("--memory", memory), read_size("--max-size", max_size)
-    specs = [*map(read_spec, bots or ()), *(read_roster(roster) if roster else ())]
-    remembered_options.tell_recalled(context, enters_code=not all(spec.word for spec in specs))
-    cache = BuildCache.of(folder / "cache", trusted, room, base_env)
-    run = Tournament(folder, cache, format, limit, jobs, cluster, batch)
-    if not dry_run:
-        remember = partial(remembered_options.remember, context)
-        report = partial(show_tournament, folder, as_json)
-        run.hold(specs, matches, gauntlet, all_versions, seconds, remember, report)
-        return
-    entrants, estimate = run.dry_run(specs, matches, gauntlet)
+    with open_entrants(bots or (), download, roster, limit) as specs:
+        remembered_options.tell_recalled(context, enters_code=not all(spec.word for spec in specs))
+        cache = BuildCache.of(folder / "cache", trusted, room, base_env)
+        run = Tournament(folder, cache, format, limit, jobs, cluster, batch)
+        if not dry_run:
+            remember = partial(remembered_options.remember, context)
+            report = partial(show_tournament, folder, as_json)
+            run.hold(specs, matches, gauntlet, all_versions, seconds, remember, report)
+            return
+        checked, estimate = run.dry_run(specs, matches, gauntlet)
     rows = [
-        {"id": e.roster_id, "name": e.name, "version": e.hash}
-        | {"status": "failed" if e.failure else "ok", "reason": e.failure}
-        for e in entrants
+        {"id": e.roster_id, "owner": owner, "name": e.name, "version": e.hash}
+        | {"status": "failed" if e.failure else "ok", "reason": e.failure, "remark": remark}
+        for e, owner, remark in checked
     ]
     if as_json:
         show_json({"entrants": rows, "estimated_seconds": round(estimate, 1)})
     else:
-        show(columns([list(rows[0]), *(list(row.values()) for row in rows)], "<"))
+        keys = [key for key in list(rows[0])[:-2] if any(row[key] for row in rows)]
+        cells = ([*map(row.__getitem__, keys), row["reason"] or row["remark"]] for row in rows)
+        show(columns([[*keys, "reason"], *cells], "<"))
     raise typer.Exit(1 if any(row["reason"] for row in rows) else 0)

@@ -19,8 +19,9 @@ from zsir_arena.store.store import Store
 
 def refit(folder: Path) -> Knowledge:
     with Store(folder) as store:
-        entrants, wins = note_ratings(store).matrix()
-    return Knowledge.of([entrant.id for entrant in entrants], wins)
+        results = note_ratings(store)
+    latest = {entrant.id: at for at, entrant in enumerate(results.entrants) if entrant.latest}
+    return Knowledge.of(latest, results.pairs, results.fitted)
 
 
 def list_versions(folder: Path, owner: str) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from zsir.score import Z_95
 from zsir_arena.stats.arrays import Floats, Ints
-from zsir_arena.stats.ratings import CENTRE, ELO, fit
+from zsir_arena.stats.ratings import CENTRE, ELO, Fit, Pairs, fit
 
 _UNKNOWN = 400.0**2  # the variance of a gap that no match has measured
 # Bots whose time at the tables is within this of each other's have had an equal share.
@@ -30,15 +30,26 @@ class Knowledge(NamedTuple):
     """One over the variance that its rating would have if all others were known."""
 
     @classmethod
-    def of(cls, versions: Sequence[int], wins: Floats) -> "Knowledge":
-        """The last place is for any version that has not played."""
-        wins = np.pad(wins, (0, 1))
-        fitted, played = fit(wins), wins + wins.T
-        fitted.rating[-1] = CENTRE
-        precision = (played * _closeness(fitted.rating - fitted.rating[:, None])).sum(axis=1)
-        places = {version: place for place, version in enumerate(versions)}
-        covariance = fitted.covariance
-        return cls(places, fitted.rating, covariance, fitted.group, played.sum(axis=1), precision)
+    def of(cls, versions: Mapping[int, int], pairs: Pairs, fitted: Fit) -> "Knowledge":
+        """`versions` are those that may play, each with its number in the fit, in that order.
+
+        The last place is for any version that has not played.
+        """
+        chosen, played = np.array([*versions.values()], int), pairs.later_won + pairs.earlier_won
+        taught = played * _closeness(fitted.rating[pairs.later] - fitted.rating[pairs.earlier])
+        return cls(
+            {version: place for place, version in enumerate(versions)},
+            np.append(fitted.rating[chosen], CENTRE),
+            np.pad(ELO**2 * fitted.covariance.among(chosen), (0, 1)),
+            np.append(fitted.group[chosen], -1),
+            np.append(pairs.by_player(played, played)[chosen], 0),
+            np.append(pairs.by_player(taught, taught)[chosen], 0),
+        )
+
+    @classmethod
+    def of_matrix(cls, versions: Sequence[int], wins: Floats) -> "Knowledge":
+        pairs = Pairs.of_matrix(wins)
+        return cls.of({version: at for at, version in enumerate(versions)}, pairs, fit(pairs))
 
 
 def _closeness(gap: Floats) -> Floats:
@@ -49,7 +60,7 @@ def _closeness(gap: Floats) -> Floats:
 
 class Matchmaker:
     def __init__(self, settled_within: float, most_matches: int, rng: Random) -> None:
-        self.knowledge = Knowledge.of([], np.zeros((0, 0)))
+        self.knowledge = Knowledge.of_matrix([], np.zeros((0, 0)))
         self._settled_precision = (Z_95 / settled_within) ** 2
         self._most_matches = most_matches
         self._rng = rng

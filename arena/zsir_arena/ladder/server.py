@@ -100,6 +100,7 @@ class _Ladder:
     cache: BuildCache
     monitor: Monitor = field(default_factory=Monitor)
     excluded: set[int] = field(default_factory=set)
+    void: int = 0
 
     @asynccontextmanager
     async def running(
@@ -170,6 +171,7 @@ class _Ladder:
             hosted = list(filter(self._is_hosted, versions))
             pairings.host(hosted, building)
             self.excluded = {e.id for e in versions if e.excluded}
+            self.void = await trio.to_thread.run_sync(self.store.matches.void_count)
             # A token that is newer than this list is not thereby revoked.
             seen = {bot.token_hash for bot in self.remote_bots.present.values()}
             seen.update(calls.token_hashes.values())
@@ -211,10 +213,10 @@ class _Ladder:
         self.pairings.matchmaker.learn(await fitter.run(Compute(partial(refit, self.store.folder))))
 
     async def keep_fitting(self, fitter: Pool) -> None:
-        fitted = 0, set[int]()  # the ladder was fitted as it opened
+        fitted = 0, set[int](), self.void  # the ladder was fitted as it opened
         while True:
             started = time.monotonic()
-            if fitted != (state := (self.pairings.results.stored, self.excluded)):
+            if fitted != (state := (self.pairings.results.stored, self.excluded, self.void)):
                 try:
                     await self.fit(fitter)
                     fitted = state

@@ -147,7 +147,7 @@ class LadderService:
                 await self._tables.run(BuildAndCheck((entrant,), self._config.format.clock))
                 error = None
             except BotError as raised:
-                error, response.failure, response.detail = raised, raised.trouble, raised.output
+                error, response.failure, response.detail = raised, raised.trouble, raised.detail
             await trio.to_thread.run_sync(self._enter, entrant, error)
         except Refusal as refusal:
             response.failure = refusal.reason
@@ -169,7 +169,7 @@ class LadderService:
             if error:
                 passed = [known.identity for known in bots.versions_of(bot) if not known.failure]
                 if entrant.identity not in passed:  # or it stays as it was
-                    version = bots.add_version(bot, entrant._replace(failure=error.trouble))
+                    version = bots.add_version(bot, entrant._replace(failure=error.reason))
                     bots.add_to_log(version, f"{error}\n".encode(errors="replace"))
                 return
             bots.keep_snapshot(entrant.hash, self._cache.snapshot_path(entrant.hash).read_bytes())

@@ -155,6 +155,9 @@ class Launch:
     def share_of_limits(self) -> float:
         return self._running.share_of_limits() if self._running else 0.0
 
+    def written_files(self, folder: Path) -> list[str]:
+        return self._running.written_files(folder) if self._running else []
+
     @contextmanager
     def unpaused(self) -> Iterator[None]:
         if self._running:
@@ -311,6 +314,9 @@ class LaunchedSeat:
             await self._launch.stop(seconds)
         self._dismissed = "it was closed"  # so that closing it again waits for nothing
         return self._launch.exit
+
+    def written_files(self) -> list[str]:
+        return self._launched.written_files(self._program.folder)
 
     def last_output(self) -> str:
         return self._log.last_output()

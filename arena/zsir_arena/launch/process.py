@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -52,6 +53,10 @@ class Running:
 
     async def ended(self) -> Exit:
         return Exit(await self._wait())
+
+    def written_files(self, folder: Path) -> list[str]:
+        """Those that it has added to its own copy of this folder, if it has one."""
+        return []
 
     def pause(self) -> None:
         """It is not this bot's turn."""

@@ -53,9 +53,10 @@ class Record(TypedDict):
     notes: NotRequired[dict[str, str]]
     values: NotRequired[dict[str, dict[str, float]]]  # only if a bot gave any
 
-    # Only a store writes these: each side's entrant, and false if one of them is excluded.
+    # Only a store writes these: each side's entrant, and false if it does not count.
     owners: NotRequired[list[str]]
     rated: NotRequired[bool]
+    void: NotRequired[bool]
 
 
 def side_name(seats: list[str], side: int) -> str:

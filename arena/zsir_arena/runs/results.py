@@ -8,6 +8,8 @@ from functools import partial
 
 import trio
 
+from zsir import Ending
+from zsir_arena.causes import cause_in
 from zsir_arena.errors import BotError
 from zsir_arena.referee.match import Result
 from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW
@@ -42,15 +44,17 @@ class ResultWriter:
         self._matches.append(Finished(sides, record, result.movers))
         if fault := record["fault"]:
             version, opponent = sides[fault["seat"] % 2], record["seats"][1 - fault["seat"] % 2]
-            self.health[version].forfeited(fault["reason"], trio.current_time())
+            cause = cause_in(result.detail) if record["ending"] == Ending.CRASH else ""
+            reason = f"{fault['reason']}: {cause}" if cause else fault["reason"]
+            self.health[version].forfeited(reason, trio.current_time())
             self.note(version, f"forfeited to {opponent}: {fault['reason']}", result.detail)
         else:
             for version in sides:
                 self.health[version].played_out(recovered=proven)
 
     def blame(self, version: int, error: BotError) -> None:
-        self.health[version].failed(error.trouble, trio.current_time())
-        self.note(version, error.trouble, error.output)
+        self.health[version].failed(error.reason, trio.current_time())
+        self.note(version, error.trouble, error.detail)
 
     def note(self, version: int, event: str, detail: str = "") -> None:
         lines = filter(None, [f"[zsir: {event}]", detail.rstrip()])

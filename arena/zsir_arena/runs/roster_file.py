@@ -1,10 +1,11 @@
-"""Reads a roster: a class list of ids, names and paths, as a spreadsheet saves it."""
+"""Reads a roster: a class list of ids, names and paths, as CSV or .xlsx."""
 
 import csv
 import io
 import os
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from zsir_arena.bots.spec import Spec, spec_of_path
@@ -15,13 +16,20 @@ from zsir_arena.settings import read_text
 _COLUMNS = ("id", "name", "path")
 _LARGEST_FILE = 5_000_000
 
+_Rows = Iterable[tuple[int, list[str]]]
 
-def read_roster(file: Path) -> list[Spec]:
+
+def read_roster(file: Path, needs_paths: bool = True) -> list[Spec]:
     """Paths are relative to the roster. Other columns are ignored."""
+    needed = _COLUMNS if needs_paths else _COLUMNS[:2]
     try:
-        rows = _rows(file, read_text(file, _LARGEST_FILE, '"CSV UTF-8"'))
+        found = (_below_header(file, table, needed) for table in _tables(file))
+        rows = next((rows for rows in found if rows is not None), None)
     except csv.Error as error:
         raise ArenaError(f"{file} cannot be read as CSV: {error}.") from None
+    if rows is None:
+        columns = f"{', '.join(needed[:-1])} and {needed[-1]}"
+        raise ArenaError(f"{file} has no header row with the columns {columns}.")
 
     listed: dict[str, Spec] = {}
     for line, (id, name, path) in rows:
@@ -37,28 +45,44 @@ def read_roster(file: Path) -> list[Spec]:
     return list(listed.values())
 
 
-def _rows(file: Path, text: str) -> list[tuple[int, list[str]]]:
-    """The separator is the one that gives a header, which may come after a title."""
+def _tables(file: Path) -> Iterator[_Rows]:
+    """A workbook's sheets, or a text's rows by each separator that it may have."""
+    if file.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise ArenaError(f"{file} cannot be read. Save it as .xlsx or as CSV.")
+    if file.suffix.lower() in (".xlsx", ".xlsm"):
+        from zsir_arena.runs.spreadsheet import sheets_of  # slow to load
+
+        yield from sheets_of(file)
+        return
+    text = read_text(file, _LARGEST_FILE, '"CSV UTF-8" or .xlsx')
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        for cells in reader:
-            header = [cell.strip(" \t\xa0#:").lower() for cell in cells]
-            if not set(_COLUMNS) <= set(header):
-                continue
-            if twice := [column for column in _COLUMNS if header.count(column) > 1]:
-                raise ArenaError(f'{file} has two columns called "{twice[0]}".')
-            places, rows = [header.index(column) for column in _COLUMNS], []
-            for cells in reader:
-                if any(cell.strip() for cell in cells[len(header) :]):
-                    raise ArenaError(
-                        f"{file}, line {reader.line_num}: there are more cells than columns. "
-                        f"Put quotes around a name that holds {separator!r}."
-                    )
-                row = [cells[place].strip() if place < len(cells) else "" for place in places]
-                if any(row) and tuple(cell.lower() for cell in row) != _COLUMNS:
-                    rows.append((reader.line_num, row))
-            return rows
-    raise ArenaError(f"{file} has no header row with the columns id, name and path.")
+        yield ((reader.line_num, cells) for cells in reader)  # it is used up at once
+
+
+def _below_header(file: Path, table: _Rows, needed: Sequence[str]) -> _Rows | None:
+    """Each row's id, name and path, if there is a header, which may come after a title."""
+    lines = iter(table)
+    for _, cells in lines:
+        header = [cell.strip(" \t\xa0#:").lower() for cell in cells]
+        if set(needed) <= set(header):
+            break
+    else:
+        return None
+    if twice := [column for column in _COLUMNS if header.count(column) > 1]:
+        raise ArenaError(f'{file} has two columns called "{twice[0]}".')
+    rows = []
+    for line, cells in lines:
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise ArenaError(
+                f"{file}, line {line}: there are more cells than columns. "
+                "Put quotes around a name that holds the separator."
+            )
+        by_column = dict(zip(header, map(str.strip, cells), strict=False))
+        row = [by_column.get(column, "") for column in _COLUMNS]
+        if any(row) and [cell.lower() for cell in row[:2]] != ["id", "name"]:
+            rows.append((line, row))
+    return rows
 
 
 def _locate(folder: Path, written: str) -> Path:

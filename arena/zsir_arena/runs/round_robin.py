@@ -8,7 +8,7 @@ import trio
 from zsir_arena.authoring.pace import MeasurePace, Pace
 from zsir_arena.errors import BotError
 from zsir_arena.identity import Entrant
-from zsir_arena.labels import public_labels
+from zsir_arena.labels import public_labels, with_id
 from zsir_arena.referee.format import Format
 from zsir_arena.runs.estimate import Estimate, Pair
 from zsir_arena.runs.passes import Passes, pairings
@@ -124,8 +124,8 @@ class RoundRobin(Scheduler):
     async def _prepare(self, entrant: Entrant) -> None:
         pace: Pace | BotError = Pace()
         if error := await prepare(self._pool, Build((entrant,))):
-            self.results.note(entrant.id, error.trouble, error.output)
-            self._fail(entrant, error.trouble)
+            self.results.note(entrant.id, error.trouble, error.detail)
+            self._fail(entrant, error.reason)
         else:
             if entrant.failure:
                 self._store.bots.set_failure(entrant.id, "")
@@ -144,14 +144,14 @@ class RoundRobin(Scheduler):
         for entrant in () if self._is_out(pair) else pair:
             if (state := self._store.bots.version(entrant.id).state) != "active":
                 self._out.add(entrant.id)
-                say(f"{entrant.name} is out: it was {state}.")
+                say(f"{with_id(entrant)} is out: it was {state}.")
         return not self._is_out(pair)
 
     def _fail(self, entrant: Entrant, failure: str) -> None:
         if entrant.id not in self._out:
             self._out.add(entrant.id)
             self._store.bots.set_failure(entrant.id, failure)
-            say(f"{entrant.name} is out: it {failure}.")
+            say(f"{with_id(entrant)} is out: it {failure}.")
 
     def _lack(self, pair: Pair) -> int:
         return max(0, self._matches - self._given_out[_key(pair)])

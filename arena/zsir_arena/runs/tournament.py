@@ -6,30 +6,38 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import trio
 
 from zsir_arena.authoring.check import BuildAndCheck
-from zsir_arena.authoring.pace import MeasurePace
+from zsir_arena.authoring.pace import MeasurePace, Pace
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.snapshot import take_snapshot
 from zsir_arena.bots.spec import Spec
 from zsir_arena.errors import BotError, UsageError
 from zsir_arena.identity import Entrant
 from zsir_arena.interrupts import run_to_end
+from zsir_arena.labels import with_id
 from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.referee.format import Format
 from zsir_arena.runs.estimate import Estimate
 from zsir_arena.runs.passes import pairings
 from zsir_arena.runs.round_robin import RoundRobin
 from zsir_arena.store.database import STORE, owning
-from zsir_arena.store.enrolment import enrol, refresh_built_ins
+from zsir_arena.store.enrolment import enrol, refresh_built_ins, say_unlisted
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.system import cores, join_command
 from zsir_arena.text import count, say
 from zsir_arena.workers.pool import LocalPool, Pool, prepare
+
+
+class Checked(NamedTuple):
+    entrant: Entrant
+    owner: str
+    remark: str
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,7 @@ class Tournament:
         """`report` is given the standings, also after Ctrl-C."""
         is_new, has_roster = not (self.folder / STORE).exists(), any(s.roster_id for s in specs)
         if is_new and len(set(specs)) < 2 and not has_roster:
-            raise UsageError("a tournament needs at least two bots, or a --roster.")
+            raise UsageError("a tournament needs at least two bots, a --class or a --roster.")
         self._prove_sandbox()
         with Store(self.folder, create=True, kind="tournament") as store, owning(self.folder):
             store.keep_format(self.format)
@@ -70,9 +78,9 @@ class Tournament:
             missing = {spec.roster_id: given[spec].failure for spec in given if spec.missing}
             for entrant in entrants:
                 if not entrant.hash:
-                    say(f"{entrant.name} is out: {entrant.failure}.")
+                    say(f"{with_id(entrant)} is out: {entrant.failure}.")
                 elif why := missing.get(entrant.roster_id):
-                    say(f"{entrant.name} plays as it was entered before: {why}.")
+                    say(f"{with_id(entrant)} plays as it was entered before: {why}.")
 
             async def work() -> None:
                 async with self._pool(store) as pool:
@@ -89,17 +97,19 @@ class Tournament:
                 if not isinstance(sys.exception(), Exception):
                     note_ratings(store)
                     report(Standings(store))
+                    say_unlisted(store)
 
     def dry_run(
         self, specs: Sequence[Spec], matches: int, gauntlet: str | None
-    ) -> tuple[list[Entrant], float]:
-        """Builds and checks them. Gives each with its failure, and the seconds that the others
+    ) -> tuple[list[Checked], float]:
+        """Builds and checks them. Gives a row for each, and the seconds that the others
         would play for. It enters nobody, but what it builds is kept for the real run."""
         if not specs:
-            raise UsageError("--dry-run needs bots or a --roster.")
+            raise UsageError("--dry-run needs bots, a --class or a --roster.")
         self._prove_sandbox()
         with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), create=True) as store:
             entrants = enrol(store, self._snapshots(store, specs))
+            owners = {entrant: store.bots.handed_in(entrant).owner for entrant in entrants}
             failures = {entrant: entrant.failure for entrant in entrants if entrant.failure}
 
             estimate = Estimate(self.format)
@@ -113,7 +123,7 @@ class Tournament:
                     say(str(found))
                 else:
                     estimate.paces[entrant] = found
-                failures[entrant] = found.trouble if isinstance(found, BotError) else ""
+                failures[entrant] = found.reason if isinstance(found, BotError) else ""
 
             async def work() -> int:
                 async with (
@@ -133,7 +143,10 @@ class Tournament:
         if pairs:
             bots, to_play = count(len(estimate.paces), "bot"), count(matches * len(pairs), "match")
             say(f"{bots} would play {to_play}. {estimate.describe(played, matches, tables)}")
-        checked = [entrant._replace(failure=failures[entrant]) for entrant in entrants]
+        checked = [
+            Checked(e._replace(failure=failures[e]), owners[e], _remark(estimate.paces.get(e)))
+            for e in entrants
+        ]
         return checked, estimate.seconds(played, matches, tables)
 
     def _snapshots(self, store: Store, specs: Sequence[Spec]) -> dict[Spec, Entrant]:
@@ -150,6 +163,12 @@ class Tournament:
 
             return open_cluster(self.cluster, self.cache, store.bots.snapshot, say)
         return LocalPool(self.cache.for_tables(self.jobs or cores()), store.bots.snapshot)
+
+
+def _remark(pace: Pace | None) -> str:
+    if not pace or not pace.wrote:
+        return ""
+    return f"its {pace.wrote:.60} goes with each process, as what was handed in is read-only"
 
 
 async def _play(robin: RoundRobin, folder: Path) -> None:

@@ -29,11 +29,13 @@ def rate(
     for record in records.read([files] if isinstance(files, str | Path) else files):
         if pair := rated_sides(record):
             wins[pair[record["winner"]], pair[1 - record["winner"]], forfeited(record)] += 1
-    results, same = Results(), records.same_bots() if wins else {}
-    for (winner, loser, forfeit), matches in wins.items():
-        if same[winner] != same[loser]:
-            results.add(same[winner], same[loser], matches, matches * forfeit)
-    if not results.wins:
+    same = records.same_bots() if wins else {}
+    results = Results.of(
+        (same[winner], same[loser], matches, matches * forfeit)
+        for (winner, loser, forfeit), matches in wins.items()
+        if same[winner] != same[loser]
+    )
+    if not results.matches:
         raise ArenaError("none of these matches can be rated.")
     return list(results.standings().values())
 
@@ -114,7 +116,9 @@ class RatedRecords(DistinctRecords):
         left_out, paired = Counter[str](), 0
         for record in super().read(files):
             if not record.get("rated", True):
-                left_out["Not rated (a bot was excluded)"] += 1
+                left_out[
+                    f"Not rated ({'void' if record.get('void') else 'a bot was excluded'})"
+                ] += 1
             elif not rated_sides(record):
                 left_out["Not rated (a mixed side, or one bot on both)"] += 1
             paired += record.get("paired", False)

@@ -1,6 +1,5 @@
 """Bradley-Terry ratings, fitted to all results at once so that their order does not matter."""
 
-from collections.abc import Collection
 from math import log
 from typing import NamedTuple
 
@@ -8,11 +7,47 @@ import numpy as np
 
 from zsir.score import Z_95
 from zsir_arena.stats.arrays import Floats, Ints
+from zsir_arena.stats.curvature import Covariance, Curvature
 
 CENTRE = 1500.0
 ELO = 400 / log(10)  # in one unit of log-odds
-_PRIOR_ELO = 800  # its spread: enough to keep an unbeaten bot finite, and little more
+_PRIOR = (ELO / 800) ** 2  # a spread of 800: enough to keep an unbeaten bot finite, and little more
 _RANK_SAMPLES = 1000
+_SAMPLES_AT_ONCE = 200
+
+
+class Pairs(NamedTuple):
+    """An entry for each two players that met, in order. Players are numbered from 0."""
+
+    players: int
+    later: Ints
+    earlier: Ints
+    later_won: Floats
+    earlier_won: Floats
+
+    @classmethod
+    def of(cls, players: int, winner: Ints, loser: Ints, wins: Ints) -> "Pairs":
+        """A winner and a loser may come several times."""
+        keys = np.maximum(winner, loser) * players + np.minimum(winner, loser)
+        keys, pair = np.unique(keys, return_inverse=True)
+        later, earlier = np.divmod(keys, max(1, players))
+        later_won, earlier_won = (
+            np.bincount(pair, wins * own, len(keys)).astype(np.float64)
+            for own in (winner > loser, winner < loser)
+        )
+        return cls(players, later, earlier, later_won, earlier_won)
+
+    @classmethod
+    def of_matrix(cls, wins: Floats) -> "Pairs":
+        """`wins[i, j]` is how often i beat j."""
+        winner, loser = np.nonzero(wins)
+        return cls.of(len(wins), winner, loser, wins[winner, loser].astype(np.int64))
+
+    def by_player(self, for_later: Floats, for_earlier: Floats) -> Floats:
+        sums = np.zeros(self.players)
+        sums += np.bincount(self.later, for_later, self.players)
+        sums += np.bincount(self.earlier, for_earlier, self.players)
+        return sums
 
 
 class Fit(NamedTuple):
@@ -21,86 +56,77 @@ class Fit(NamedTuple):
     rating: Floats
     margin: Floats
     """Half the 95% interval, against the group's anchor."""
-    ranks: Ints
-    """The best and the worst rank, at 95%. Zeros for those that are not ranked."""
     group: Ints
     """Players that met, however indirectly, share one. The anchor's, or else the largest, is 0."""
-    covariance: Floats
+    covariance: Covariance
+    """Of strengths in log-odds. Only that of a difference within a group means anything."""
+
+    def ranks(self, chosen: Ints) -> Ints:
+        """The best and the worst rank at 95%, among those of `chosen` (sorted) in one's group."""
+        rng, group = np.random.default_rng(0), self.group[chosen]
+        ahead = np.searchsorted(np.sort(group), group)  # those of earlier groups
+        ranks = np.zeros((_RANK_SAMPLES, len(chosen)), np.int32)
+        for part in np.split(ranks, _RANK_SAMPLES // _SAMPLES_AT_ONCE):
+            ratings = self.rating[chosen] + ELO * self.covariance.samples(chosen, len(part), rng)
+            order = (group * 1e6 - ratings).argsort(axis=1)
+            np.put_along_axis(part, order, np.arange(1, len(chosen) + 1, dtype=np.int32), axis=1)
+        ranks.sort(axis=0)
+        ends = [round(share * (_RANK_SAMPLES - 1)) for share in (0.025, 0.975)]
+        return np.asarray((ranks[ends] - ahead).T, np.int64)
 
 
-def fit(wins: Floats, anchor: int | None = None, unranked: Collection[int] = ()) -> Fit:
-    """`wins[i, j]` is how often i beat j. `anchor` is pinned at 1500, or else the mean is."""
-    size = len(wins)
-    rating, ranks = np.zeros(size), np.zeros((size, 2), np.int64)
-    group, covariance = np.zeros(size, np.int64), np.zeros((size, size))
-    ranked = ~np.isin(np.arange(size), list(unranked))
-    groups = sorted(
-        _groups(wins),
-        key=lambda members: (
-            not ranked[members].any(),
-            anchor not in members,
-            -ranked[members].sum(),
-        ),
-    )
-    for number, members in enumerate(groups):
-        among = np.ix_(members, members)
-        strength, spread = _maximise(wins[among])
-        weight = (members == anchor) * 1.0 if anchor in members else np.ones(len(members))
-        weight /= weight.sum()
-        shared = spread @ weight
-        rating[members] = CENTRE + ELO * (strength - weight @ strength)
-        covariance[among] = ELO**2 * (spread - shared - shared[:, None] + weight @ shared)
-        group[members] = number
-        if (rivals := ranked[members]).any():
-            ranks[members[rivals]] = _ranks(strength[rivals], spread[np.ix_(rivals, rivals)])
-    margin = Z_95 * np.sqrt(covariance.diagonal().clip(0))
-    return Fit(rating, margin, ranks, group, covariance)
+def fit(pairs: Pairs, anchor: int | None = None, unranked: Ints | None = None) -> Fit:
+    """`anchor` is pinned at 1500, or else each group's mean is."""
+    strength, curvature = _maximise(pairs)
+    group, covariance = _groups(pairs, anchor, unranked), Covariance(curvature)
+    weight = 1 / np.bincount(group)[group]
+    if anchor is not None:
+        weight[group == group[anchor]], weight[anchor] = 0, 1
+
+    def pinned(values: Floats) -> Floats:
+        return np.asarray(np.bincount(group, weight * values)[group], np.float64)
+
+    shared = covariance.times(weight)
+    variance = covariance.diagonal() - 2 * shared + pinned(shared)
+    margin = Z_95 * ELO * np.sqrt(variance.clip(0))
+    return Fit(CENTRE + ELO * (strength - pinned(strength)), margin, group, covariance)
 
 
-def _groups(wins: Floats) -> list[Ints]:
-    met, groups = (wins + wins.T) > 0, []
-    unplaced = np.ones(len(wins), bool)
-    while unplaced.any():
-        members = np.zeros(len(wins), bool)
-        reached = np.arange(len(wins)) == unplaced.argmax()
-        while reached.any():
-            members |= reached
-            reached = met[reached].any(axis=0) & ~members
-        unplaced &= ~members
-        groups.append(np.flatnonzero(members))
-    return groups
+def _groups(pairs: Pairs, anchor: int | None, unranked: Ints | None) -> Ints:
+    """Those with ranked players come first."""
+    first = np.arange(pairs.players)  # becomes the first player of each one's group
+    while (first[pairs.later] != first[pairs.earlier]).any():
+        ends = first[pairs.later], first[pairs.earlier]
+        np.minimum.at(first, np.maximum(*ends), np.minimum(*ends))
+        while (first != first[first]).any():
+            first = first[first]
+    ranked = np.bincount(np.delete(first, [] if unranked is None else unranked), None, len(first))
+    pinned = -1 if anchor is None else first[anchor]
+    order = sorted(np.unique(first), key=lambda at: (not ranked[at], at != pinned, -ranked[at]))
+    numbers = np.zeros(pairs.players, np.int64)
+    numbers[order] = range(len(order))
+    return numbers[first]
 
 
-def _maximise(wins: Floats) -> tuple[Floats, Floats]:
-    """The likeliest strengths in log-odds, and their covariance, by Newton's method."""
-    size, prior = len(wins), (ELO / _PRIOR_ELO) ** 2
-    winner, loser = np.nonzero(wins)
-    count = wins[winner, loser]
+def _maximise(pairs: Pairs) -> tuple[Floats, Curvature]:
+    """The likeliest strengths in log-odds, by Newton's method."""
+    players, later, earlier, later_won, earlier_won = pairs
 
     def cost(strength: Floats) -> float:
-        surprise = count @ np.logaddexp(0, strength[loser] - strength[winner])
-        return float(surprise + prior * strength @ strength / 2)
+        lead = strength[later] - strength[earlier]
+        surprise = (later_won + earlier_won) @ np.logaddexp(0, lead) - later_won @ lead
+        return float(surprise + _PRIOR * strength @ strength / 2)
 
-    strength = np.zeros(size)
+    strength = np.zeros(players)
     while True:
-        upset = (1 - np.tanh((strength[winner] - strength[loser]) / 2)) / 2
-        pull = count * upset
-        slope = np.bincount(winner, pull, size) - np.bincount(loser, pull, size) - prior * strength
-        curvature = np.zeros((size, size))
-        curvature[winner, loser] = -pull * (1 - upset)
-        curvature += curvature.T
-        np.fill_diagonal(curvature, prior - curvature.sum(axis=1))
-        step = np.linalg.solve(curvature, slope)
-        if np.abs(step).max() < 1e-6:
-            return strength + step, np.linalg.inv(curvature).astype(float)
+        share = (1 + np.tanh((strength[later] - strength[earlier]) / 2)) / 2
+        pull = later_won * (1 - share) - earlier_won * share
+        weight = (later_won + earlier_won) * share * (1 - share)
+        curvature = Curvature(later, earlier, weight, _PRIOR + pairs.by_player(weight, weight))
+        step = curvature.solve(pairs.by_player(pull, -pull) - _PRIOR * strength, tolerance=1e-3)
+        if np.abs(step).max(initial=0) < 1e-6:
+            return strength + step, curvature
         # A long step can overshoot on lopsided results.
         while np.abs(step).max() > 0.5 and cost(strength + step) > cost(strength):
             step /= 2
         strength = strength + step
-
-
-def _ranks(strength: Floats, spread: Floats) -> Ints:
-    noise = np.random.default_rng(0).standard_normal((_RANK_SAMPLES, len(strength)))
-    samples = strength + noise @ np.linalg.cholesky(spread).T
-    ranks = (-samples).argsort(axis=1).argsort(axis=1) + 1
-    return np.quantile(ranks, [0.025, 0.975], axis=0, method="nearest").T.astype(np.int64)

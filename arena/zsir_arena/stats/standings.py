@@ -1,7 +1,8 @@
 """From who beat whom to a table of standings."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ import numpy as np
 from zsir.score import Score
 from zsir_arena.identity import Entrant
 from zsir_arena.labels import telling_labels
-from zsir_arena.stats.arrays import Floats
-from zsir_arena.stats.ratings import fit
+from zsir_arena.stats.arrays import Floats, Ints
+from zsir_arena.stats.ratings import Fit, Pairs, fit
 
 ANCHOR = "greedy"
 
@@ -35,61 +36,94 @@ class Standing(NamedTuple):
 
 
 class Results:
-    def __init__(self) -> None:
-        self.wins: dict[tuple[Entrant, Entrant], int] = {}
-        """By winner and loser."""
-        self.forfeits = Counter[Entrant]()
+    """Who beat whom, and the ratings that follow."""
 
-    def add(self, winner: Entrant, loser: Entrant, wins: int = 1, forfeits: int = 0) -> None:
-        pair = winner, loser
-        self.wins[pair] = self.wins.get(pair, 0) + wins
-        if forfeits:
-            self.forfeits[loser] += forfeits
+    def __init__(self, entrants: Sequence[Entrant], rows: Ints) -> None:
+        """A row is a winner's and a loser's place in `entrants`, their matches and forfeits."""
+        order = sorted(np.unique(rows[:, :2]).tolist(), key=entrants.__getitem__)
+        self.entrants = [entrants[at] for at in order]
+        """Those that have played."""
+        self._places = {entrant: place for place, entrant in enumerate(self.entrants)}
+        place, size = np.zeros(len(entrants), np.int64), len(order)
+        place[order] = range(size)
+        self.pairs = Pairs.of(size, place[rows[:, 0]], place[rows[:, 1]], rows[:, 2])
+        self.matches = int(rows[:, 2].sum())
+        self._forfeits = np.bincount(place[rows[:, 1]], rows[:, 3], size)
 
-    def between(self, one: Entrant, other: Entrant) -> Score:
-        return Score(self.wins.get((one, other), 0), self.wins.get((other, one), 0))
+    @classmethod
+    def of(cls, wins: Iterable[tuple[Entrant, Entrant, int, int]]) -> "Results":
+        places: dict[Entrant, int] = {}
+        rows = [
+            (*(places.setdefault(entrant, len(places)) for entrant in row[:2]), *row[2:])
+            for row in wins
+        ]
+        return cls(list(places), np.array(rows, np.int64).reshape(-1, 4))
 
-    def matrix(self) -> tuple[list[Entrant], Floats]:
-        entrants = sorted({entrant for pair in self.wins for entrant in pair})
-        place = {entrant: number for number, entrant in enumerate(entrants)}
-        wins = np.zeros((len(entrants), len(entrants)))
-        for (winner, loser), count in self.wins.items():
-            wins[place[winner], place[loser]] = count
-        return entrants, wins
+    def scores(self, entrant: Entrant) -> dict[Entrant, Score]:
+        """Its wins and losses against each that it met."""
+        _, later, earlier, later_won, earlier_won = self.pairs
+        place, scores = self._places.get(entrant, -1), dict[Entrant, Score]()
+        for own, other, won, lost in (
+            (later == place, earlier, later_won, earlier_won),
+            (earlier == place, later, earlier_won, later_won),
+        ):
+            rows = np.array([other[own], won[own], lost[own]], np.int64).T.tolist()
+            scores |= {self.entrants[at]: Score(wins, losses) for at, wins, losses in rows}
+        return scores
+
+    @cached_property
+    def fitted(self) -> Fit:
+        entrants, matches = self.entrants, self.matches_by_entrant
+        anchors = [at for at, entrant in enumerate(entrants) if entrant.name == ANCHOR]
+        anchor = max(anchors, key=lambda at: matches[at], default=None)
+        return fit(self.pairs, anchor, np.flatnonzero([not e.latest for e in entrants]))
+
+    @cached_property
+    def matches_by_entrant(self) -> Floats:
+        both = self.pairs.later_won + self.pairs.earlier_won
+        return self.pairs.by_player(both, both)
 
     def standings(self, labels: Mapping[Entrant, str] | None = None) -> dict[Entrant, Standing]:
         """Group by group: the latest versions by rank, and then those that were replaced."""
-        entrants, wins = self.matrix()
-        labels, won, lost = labels or telling_labels(entrants), wins.sum(axis=1), wins.sum(axis=0)
-        anchors = [at for at, entrant in enumerate(entrants) if entrant.name == ANCHOR]
-        anchor = max(anchors, key=lambda at: won[at] + lost[at], default=None)
-        fitted = fit(wins, anchor, [at for at, e in enumerate(entrants) if not e.latest])
-        table = {}
+        entrants, fitted = self.entrants, self.fitted
+        labels, ranks = labels or telling_labels(entrants), self.ranks(lambda e: e.latest)
+        won, table = self.pairs.by_player(self.pairs.later_won, self.pairs.earlier_won), {}
         for at, entrant in enumerate(entrants):
             rating, margin = float(fitted.rating[at]), float(fitted.margin[at])
+            rank, rank_interval = ranks.get(entrant, (None, None))
             table[entrant] = Standing(
                 labels[entrant],
                 entrant.hash,
-                None,
-                None,
+                rank,
+                rank_interval,
                 round(rating, 1),
                 (round(rating - margin, 1), round(rating + margin, 1)),
-                int(won[at] + lost[at]),
+                int(self.matches_by_entrant[at]),
                 int(won[at]),
-                self.forfeits[entrant],
+                int(self._forfeits[at]),
                 int(fitted.group[at]),
             )
 
-        def place(entrant: Entrant) -> tuple[int, bool, float]:
-            return table[entrant].group, not entrant.latest, -table[entrant].rating
+        def place(entrant: Entrant) -> tuple[int, bool, float, str]:
+            return table[entrant].group, not entrant.latest, -table[entrant].rating, labels[entrant]
 
-        order = sorted(entrants, key=lambda entrant: (place(entrant), labels[entrant]))
-        ranges, above = dict(zip(entrants, fitted.ranks.tolist(), strict=True)), Counter[int]()
-        for (group, _, _), equal in groupby((e for e in order if e.latest), place):
+        return {entrant: table[entrant] for entrant in sorted(entrants, key=place)}
+
+    def ranks(
+        self, is_ranked: Callable[[Entrant], bool]
+    ) -> dict[Entrant, tuple[int, tuple[int, int]]]:
+        """Each one's rank among these in its group, with the range of that rank."""
+        fitted, chosen = self.fitted, np.flatnonzero(list(map(is_ranked, self.entrants)))
+        ranges = dict(zip(chosen.tolist(), fitted.ranks(chosen).tolist(), strict=True))
+
+        def place(at: int) -> tuple[int, float]:
+            return int(fitted.group[at]), -round(float(fitted.rating[at]), 1)
+
+        ranks, above = dict[Entrant, tuple[int, tuple[int, int]]](), Counter[int]()
+        for (group, _), equal in groupby(sorted(ranges, key=place), place):
             # Ties share a range too, which sampling alone would make a little different.
             tied, rank = list(equal), above[group] + 1
-            ends = [rank, *(end for entrant in tied for end in ranges[entrant])]
-            shared = min(ends), max(ends)
-            table |= {e: table[e]._replace(rank=rank, rank_interval=shared) for e in tied}
+            ends = [rank, *(end for at in tied for end in ranges[at])]
+            ranks |= {self.entrants[at]: (rank, (min(ends), max(ends))) for at in tied}
             above[group] += len(tied)
-        return {entrant: table[entrant] for entrant in order}
+        return ranks

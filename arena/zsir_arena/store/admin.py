@@ -78,7 +78,7 @@ class BotAdmin:
                 for version in versions:
                     self._bots.add_to_log(version.id, told.encode())
         if entrant.excluded or state == "excluded":
-            redraw_history(self._store, entrant.bot)
+            redraw_history(self._store, self._store.matches.first_of(entrant.bot))
 
     def _versions(self, name: str, version: str = "") -> list[Entrant]:
         versions = self._bots.find(name, self._owner)

@@ -5,7 +5,7 @@ import time
 from difflib import get_close_matches
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.identity import Entrant, State
+from zsir_arena.identity import Entrant, HandedIn, State
 from zsir_arena.labels import name_key
 from zsir_arena.store.database import Database
 
@@ -134,6 +134,17 @@ class Bots:
         query = "SELECT bot, version FROM tenures WHERE since <= ? ORDER BY since, rowid"
         held = set(dict(self._db.rows(query, moment)).values())
         return [version for version in self.versions() if version.id in held]
+
+    def note_handed_in(self, version: int, handed_in: HandedIn) -> None:
+        self._db.run("REPLACE INTO handed_in VALUES (?, ?, ?, ?, ?)", version, *handed_in)
+
+    def handed_in(self, entrant: Entrant) -> HandedIn:
+        query = "SELECT owner, source, time, late FROM handed_in WHERE version = ?"
+        for owner, source, at, late in self._db.rows(query, entrant.id):
+            return HandedIn(owner, source, at, None if late is None else bool(late))
+        if entrant.owner:
+            return HandedIn(entrant.owner, time=entrant.entered)
+        return HandedIn(source=entrant.origin if entrant.kind == "hosted" else "")
 
     def set_failure(self, version: int, failure: str) -> None:
         self._db.run("UPDATE versions SET failure = ? WHERE id = ?", failure, version)

@@ -4,8 +4,10 @@ import json
 import os
 import sqlite3
 import threading
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +80,11 @@ class Database:
     def rows(self, query: str, *values: object) -> list[Any]:
         with self._lock, self._explaining():
             return self._connection.execute(query, list(map(_storable, values))).fetchall()
+
+    def numbers(self, query: str, *values: object) -> "array[int]":
+        """All the cells, row by row, in a tenth of the memory that `rows` would take."""
+        with self._lock, self._explaining():
+            return array("q", chain.from_iterable(self._connection.execute(query, values)))
 
     def value(self, query: str, *values: object) -> Any:
         """The first column of the first row, or None."""

@@ -2,14 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from pathlib import Path
 
 from zsir_arena.bots.built_in import RESERVED, built_in
 from zsir_arena.bots.spec import Spec, built_in_label, by_path
 from zsir_arena.errors import UsageError
 from zsir_arena.identity import Entrant
-from zsir_arena.labels import free_name, name_key, tell_apart
+from zsir_arena.labels import free_name, name_key, tell_apart, with_id
 from zsir_arena.store.store import Store
+from zsir_arena.system import as_arguments, join_command
+from zsir_arena.text import say
 
 _DEPTHS = (1, 2, 3)
 
@@ -21,12 +24,16 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
         s: e._replace(name=built_in_label(s, others)) if s.word else e for s, e in given.items()
     }
     listed = {spec.origin for spec in given if spec.roster_id}
-    specs = [spec for spec in given if _is_named(spec) or spec.origin not in listed]
+    specs = [
+        spec for spec in given if spec.roster_id or _is_named(spec) or spec.origin not in listed
+    ]
     chosen = Counter(name_key(given[s].name) for s in specs if _is_named(s) and not s.roster_id)
     if twice := [name for name, times in chosen.items() if times > 1]:
         raise UsageError(f"two bots are given the name {twice[0]}.")
 
-    bots, in_order = store.bots, sorted(specs, key=lambda spec: not _is_named(spec))
+    # A class is shuffled, or its bots' public numbers would follow the students' names.
+    bots = store.bots
+    in_order = sorted(specs, key=lambda s: (not (_is_named(s) or s.roster_id), s.neutral_name))
     with store.database.writing():
         known, old = {e.bot: e for e in bots.versions() if e.current}, dict[Spec, Entrant]()
         for spec in in_order:
@@ -44,13 +51,61 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
                 continue
             if before:
                 bots.describe_bot(before.bot, new.roster_id or before.roster_id, new.origin)
-                if new.roster_id and free_name(new.name, {*taken, *RESERVED}) == new.name:
-                    bots.rename(before.bot, new.name)
-                    taken.add(new.name)
+                if name := _new_name(spec, new, before, {*taken, *RESERVED}):
+                    bots.rename(before.bot, name)
+                    taken.add(name)
             bot = before.bot if before else bots.add_bot(new._replace(name=names[spec]))
             versions[spec] = bots.add_version(bot, new)
             bots.make_current(versions[spec])
-        return [bots.version(versions[spec]) for spec in specs]
+            if any(spec.handed_in):
+                bots.note_handed_in(versions[spec], spec.handed_in)
+        entered = [bots.version(versions[spec]) for spec in specs]
+        noted = set(store.database.setting("unlisted") or []) - {entrant.bot for entrant in entered}
+        noted.update(entrant.bot for entrant in _no_longer_listed(store, specs, entered))
+        store.database.set("unlisted", sorted(noted))
+        return entered
+
+
+def _new_name(spec: Spec, new: Entrant, old: Entrant, taken: set[str]) -> str | None:
+    """Of a listed bot. One that was entered by its path loses a name that may be its student's."""
+    own = new.roster_id and new.name != spec.neutral_name
+    if own and free_name(new.name, taken) == new.name:
+        return new.name
+    by_its_path = spec.neutral_name and not old.roster_id and new.name != old.name
+    return free_name(spec.neutral_name, taken) if by_its_path else None
+
+
+def _no_longer_listed(
+    store: Store, specs: Collection[Spec], entered: list[Entrant]
+) -> list[Entrant]:
+    """The active bots that a list of ids leaves out, and those whose path has gone."""
+    has_ids, given = any(spec.roster_id for spec in specs), {entrant.bot for entrant in entered}
+    folders = {Path(spec.origin).parent for spec in specs if spec.roster_id and spec.origin}
+
+    def is_unlisted(entrant: Entrant) -> bool:
+        if entrant.roster_id:
+            return has_ids
+        path = Path(entrant.origin)
+        gone = not any(map(os.path.exists, (entrant.origin, entrant.origin.partition(",")[0])))
+        return path.is_absolute() and (
+            path.parent in folders or (gone and any(s.path for s in specs))
+        )
+
+    active = (e for e in store.bots.versions() if e.current and e.state == "active")
+    return [e for e in active if e.kind == "hosted" and e.bot not in given and is_unlisted(e)]
+
+
+def say_unlisted(store: Store) -> None:
+    noted = store.database.setting("unlisted") or []
+    bots = [
+        e for e in store.bots.versions() if e.bot in noted and e.current and e.state == "active"
+    ]
+    if bots:
+        retire = join_command(
+            "zsir", "bot", "retire", "--dir", store.folder, *as_arguments(e.name for e in bots)
+        )
+        say(f"No longer listed, but still played and graded: {', '.join(map(with_id, bots))}.")
+        say(f"To retire {'them' if bots[1:] else 'it'}: {retire}")
 
 
 def _is_named(spec: Spec) -> bool:

@@ -1,18 +1,27 @@
 """Writes out the bots that were current in a store at a deadline, as zips."""
 
 import io
+import json
 import re
 import sys
 import tempfile
+import unicodedata
 from pathlib import Path
 
-from zsir_arena.bots.archives import pack_zip, unpack_zip
+from pydantic import TypeAdapter, ValidationError
+
+from zsir_arena.bots.archives import is_zip, pack_zip, unpack_zip
 from zsir_arena.bots.finder import files_of, manifest_of
 from zsir_arena.bots.manifest import write_manifest
+from zsir_arena.bots.spec import Spec
 from zsir_arena.errors import ArenaError
-from zsir_arena.identity import Entrant
+from zsir_arena.identity import Entrant, HandedIn
 from zsir_arena.labels import tell_apart
+from zsir_arena.launch.program import digest
 from zsir_arena.store.store import Store
+
+_OWNERS = ".zsir-owners.json"  # hidden, so that a shell's * gives only the bots
+_BY_ZIP = TypeAdapter(dict[str, HandedIn])
 
 
 def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
@@ -26,11 +35,36 @@ def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
         out.mkdir(parents=True, exist_ok=True)
         for entrant, path in written.items():
             path.write_bytes(_as_entered(entrant, store.bots.snapshot(entrant.hash)))
+        owners = {_key(path): store.bots.handed_in(entrant) for entrant, path in written.items()}
+        (out / _OWNERS).write_bytes(json.dumps(owners).encode())
     except OSError as error:
         for path in out.glob("*.zip"):  # some of the bots could pass for all of them
             path.unlink()
         raise ArenaError(f"cannot write in {out}: {error.strerror}.") from None
     return written
+
+
+def with_its_owner(spec: Spec) -> Spec:
+    """A zip that `write_bots` wrote is known by the list beside it, which no author can write."""
+    if (
+        not spec.path
+        or not is_zip(spec.path)
+        or not (owners := spec.path.with_name(_OWNERS)).is_file()
+    ):
+        return spec
+    try:
+        known = _BY_ZIP.validate_json(owners.read_bytes()).get(_key(spec.path))
+    except ValidationError:
+        raise ArenaError(f"{owners} is damaged. Export the bots again.") from None
+    return (
+        spec._replace(handed_in=known._replace(source=known.source or spec.path.name))
+        if known
+        else spec
+    )
+
+
+def _key(path: Path) -> str:
+    return f"{unicodedata.normalize('NFC', path.name)} {digest(path).hex()}"
 
 
 def _as_entered(entrant: Entrant, archive: bytes) -> bytes:

@@ -2,13 +2,14 @@
 
 import json
 import time
+from array import array
 from collections.abc import Collection
 from typing import NamedTuple
 
 from zsir_arena.identity import Entrant
 from zsir_arena.records.format import time_of
 from zsir_arena.stats.standings import Results, Standing
-from zsir_arena.store.matches import Wins, results_of
+from zsir_arena.store.matches import results_of
 from zsir_arena.store.store import Store
 
 _GROWTH = 1.1
@@ -49,10 +50,9 @@ def note_ratings(store: Store, at: float | None = None) -> Results:
     return results
 
 
-def redraw_history(store: Store, bot: int) -> None:
-    """Fit it all again from this bot's first match, once it was excluded or restored."""
-    query = "SELECT min(match) FROM sides JOIN versions ON id = version WHERE bot = ?"
-    if not (first := store.database.value(query, bot)):
+def redraw_history(store: Store, first: int | None) -> None:
+    """Fit it all again from this match on, once what counts there has changed."""
+    if not first:
         return
     versions, last = store.bots.versions(), store.matches.count()
     since = _time_of_match(store, first)
@@ -60,13 +60,14 @@ def redraw_history(store: Store, bot: int) -> None:
     query = """
         SELECT version, opponent, count(*), 0 FROM sides
         WHERE version IN (SELECT id FROM versions) AND match > ? AND match <= ? AND result = 0
+            AND match NOT IN void
         GROUP BY version, opponent
     """
-    wins, reached = list[Wins](), 0
+    wins, reached = array("q"), 0
     for step in range(1, _STEPS_REDRAWN + 1):
         # Closer together at first, where ratings move the most.
         if (upto := first + (last - first) * step**2 // _STEPS_REDRAWN**2) > reached:
-            wins += store.database.rows(query, reached, upto)
+            wins += store.database.numbers(query, reached, upto)
             at = max(since, _time_of_match(store, upto))  # tables finish out of order
             _note(store, results_of(wins, versions), versions, at)
             reached = upto
@@ -76,10 +77,11 @@ def _note(store: Store, results: Results, versions: Collection[Entrant], at: flo
     """A version's history gains a point whenever its matches have grown by a tenth."""
     db = store.database
     noted = dict(db.rows("SELECT version, max(matches) FROM rating_history GROUP BY version"))
+    figures = zip(results.entrants, results.matches_by_entrant, *results.fitted[:2], strict=True)
     rows = [
-        (entrant.id, *Point.of(standing, at))
-        for entrant, standing in results.standings().items()
-        if standing.matches >= noted.get(entrant.id, 0) * _GROWTH
+        (entrant.id, at, int(matches), round(float(rating), 1), round(float(margin), 1))
+        for entrant, matches, rating, margin in figures
+        if matches >= noted.get(entrant.id, 0) * _GROWTH
     ]
     excluded = "SELECT id FROM bots WHERE state = 'excluded'"
     if rows:

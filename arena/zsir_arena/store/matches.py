@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+import numpy as np
 
 from zsir_arena.identity import Entrant
 from zsir_arena.records.format import Record
@@ -14,18 +16,17 @@ from zsir_arena.store.database import Database
 
 WON, LOST, FORFEITED = range(3)
 _PAGE = 500
-# A record as it is read: with each side's entrant, and marked if one of them is excluded.
+# A record as it is read: with each side's entrant, and marked if it does not count.
 _RECORD = """ifnull((
     SELECT json_patch(record, json_object(
         'owners', json_array(a.name, b.name),
-        'rated', iif('excluded' IN (a.state, b.state), json('false'), NULL)
-    )) FROM versions va, bots a, versions vb, bots b
+        'rated', iif('excluded' IN (a.state, b.state) OR is_void, json('false'), NULL),
+        'void', iif(is_void, json('true'), NULL)
+    )) FROM versions va, bots a, versions vb, bots b,
+        (SELECT EXISTS (SELECT * FROM void WHERE void.match = matches.id) AS is_void)
     WHERE va.id = first AND a.id = va.bot AND vb.id = second AND b.id = vb.bot
         AND (SELECT value FROM settings WHERE key = 'kind') IS NOT '"records"'
 ), record)"""
-
-Wins = tuple[int, int, int, int]
-"""A winner, a loser, their number of such matches, and how many of those were forfeits."""
 
 
 class Finished(NamedTuple):
@@ -52,14 +53,13 @@ class Stored(NamedTuple):
     number: int
 
 
-def results_of(wins: Iterable[Wins], versions: Collection[Entrant]) -> Results:
-    """Without those of excluded bots."""
-    rated = {entrant.id: entrant for entrant in versions if not entrant.excluded}
-    results = Results()
-    for winner, loser, matches, forfeits in wins:
-        if winner in rated and loser in rated:
-            results.add(rated[winner], rated[loser], matches, forfeits)
-    return results
+def results_of(wins: Sequence[int], versions: Collection[Entrant]) -> Results:
+    """`wins` is as `Matches.wins` gives it. Those of excluded bots are left out."""
+    rated, rows = [e for e in versions if not e.excluded], np.array(wins, np.int64).reshape(-1, 4)
+    place = np.full(max([rows[:, :2].max(initial=0), *(e.id for e in rated)]) + 1, -1)
+    place[[entrant.id for entrant in rated]] = range(len(rated))
+    rows[:, :2] = place[rows[:, :2]]
+    return Results(rated, rows[(rows[:, :2] >= 0).all(axis=1)])
 
 
 class Matches:
@@ -68,36 +68,48 @@ class Matches:
 
     def add(self, finished: Sequence[Finished]) -> None:
         """They are on the disk when this returns."""
-        matches, sides, wins, times = [], [], [], Counter[tuple[int, int]]()
+        matches, sides = [], []
         with self._db.writing():
-            for number, (versions, record, movers, rated) in enumerate(finished, self.count() + 1):
+            for number, (versions, record, *_) in enumerate(finished, self.count() + 1):
                 winner, loser = record["winner"], 1 - record["winner"]
                 matches.append((number, *versions, encode(record)))
                 for side, result in (winner, WON), (loser, LOST + forfeited(record)):
                     sides.append((versions[side], number, side, versions[1 - side], result))
-                if rated:
-                    wins.append((versions[winner], versions[loser], forfeited(record)))
-                for seat, think_us in zip(movers, record.get("think_us", []), strict=False):
-                    times[versions[seat % 2], think_us] += 1
-            buckets = Counter[tuple[int, int]]()
-            for (version, think_us), moves in times.items():
-                buckets[version, rounded(think_us)] += moves
-
             self._db.run_many("INSERT INTO matches VALUES (?, ?, ?, ?)", matches)
             self._db.run_many("INSERT OR IGNORE INTO sides VALUES (?, ?, ?, ?, ?)", sides)
-            self._db.run_many(
-                """INSERT INTO wins VALUES (?, ?, 1, ?) ON CONFLICT (winner, loser)
-                DO UPDATE SET matches = matches + 1, forfeits = forfeits + excluded.forfeits""",
-                wins,
-            )
-            self._db.run_many(
-                """INSERT INTO think_times VALUES (?, ?, ?) ON CONFLICT (version, microseconds)
-                DO UPDATE SET moves = moves + excluded.moves""",
-                [(*key, moves) for key, moves in buckets.items()],
-            )
-
+            self.tally(finished, 1)
             if shared := {v for f in finished if f.record.get("batched") for v in f.sides}:
                 self._db.set("batched", sorted(shared.union(self._batched())))
+
+    def tally(self, finished: Iterable[Finished], sign: int) -> None:
+        """Add them to the wins and the think times, or with -1 take them out."""
+        wins, times, buckets = [], Counter[tuple[int, int]](), Counter[tuple[int, int]]()
+        for versions, record, movers, rated in finished:
+            if rated:
+                winner = record["winner"]
+                wins.append(
+                    (versions[winner], versions[1 - winner], sign, sign * forfeited(record))
+                )
+            for seat, think_us in zip(movers, record.get("think_us", []), strict=False):
+                times[versions[seat % 2], think_us] += sign
+        for (version, think_us), moves in times.items():
+            buckets[version, rounded(think_us)] += moves
+        self._db.run_many(
+            """INSERT INTO wins VALUES (?, ?, ?, ?) ON CONFLICT (winner, loser) DO UPDATE
+            SET matches = matches + excluded.matches, forfeits = forfeits + excluded.forfeits""",
+            wins,
+        )
+        self._db.run_many(
+            """INSERT INTO think_times VALUES (?, ?, ?) ON CONFLICT (version, microseconds)
+            DO UPDATE SET moves = moves + excluded.moves""",
+            [(*key, moves) for key, moves in buckets.items()],
+        )
+        if sign < 0:
+            self._db.run("DELETE FROM wins WHERE NOT matches")
+            self._db.run("DELETE FROM think_times WHERE NOT moves")
+
+    def void_count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM void"))
 
     def _batched(self) -> list[int]:
         return list(self._db.setting("batched") or [])
@@ -106,6 +118,10 @@ class Matches:
         """Matches are numbered from 1, and none is ever removed."""
         return int(self._db.value("SELECT max(id) FROM matches") or 0)
 
+    def first_of(self, bot: int) -> int | None:
+        query = "SELECT min(match) FROM sides JOIN versions ON id = version WHERE bot = ?"
+        return cast(int | None, self._db.value(query, bot))
+
     def played(self) -> Counter[frozenset[int]]:
         """By pair of versions."""
         played = Counter[frozenset[int]]()
@@ -113,8 +129,13 @@ class Matches:
             played[frozenset((winner, loser))] += matches
         return played
 
-    def wins(self) -> list[Wins]:
-        return self._db.rows("SELECT winner, loser, matches, forfeits FROM wins")
+    def wins(self) -> Sequence[int]:
+        """Row after row of a winner, a loser, their matches, and the forfeits among those."""
+        return self._db.numbers("SELECT winner, loser, matches, forfeits FROM wins")
+
+    def versions_played(self) -> set[int]:
+        query = "SELECT id FROM versions WHERE EXISTS (SELECT * FROM sides WHERE version = id)"
+        return set(self._db.numbers(query))
 
     def records(self) -> Iterator[str]:
         """As lines of JSON."""
@@ -137,6 +158,11 @@ class Matches:
     def match(self, number: int) -> Stored | None:
         rows = self._db.rows(f"SELECT {_RECORD}, first, second FROM matches WHERE id = ?", number)
         return Stored(rows[0][0], rows[0][1:], number) if rows else None
+
+    def results_by_match(self, version: int) -> dict[int, tuple[int, int]]:
+        """Its opponent and its result in each that is not void."""
+        query = "SELECT match, opponent, result FROM sides WHERE version = ? AND match NOT IN void"
+        return {number: (other, result) for number, other, result in self._db.rows(query, version)}
 
     def with_id(self, id: str | None) -> list[Stored]:
         """Those whose records have this id, or the first of all."""

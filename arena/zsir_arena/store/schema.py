@@ -117,4 +117,17 @@ MIGRATIONS = [
         ) ORDER BY (SELECT max(match) FROM sides WHERE version = remote.id) DESC, id DESC
     ) WHERE current IN (SELECT id FROM versions WHERE kind = 'hosted');
     """,
+    """
+    -- Who handed a version in, and when. All of it is private.
+    CREATE TABLE handed_in (
+        version INTEGER PRIMARY KEY REFERENCES versions,
+        owner TEXT NOT NULL,
+        source TEXT NOT NULL,
+        time REAL,
+        late INTEGER
+    );
+
+    -- Matches that the organiser has voided. They are in neither wins nor think_times.
+    CREATE TABLE void (match INTEGER PRIMARY KEY REFERENCES matches);
+    """,
 ]

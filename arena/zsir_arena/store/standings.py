@@ -16,6 +16,7 @@ class Standings:
             self.format, of_a_file = store.format, store.kind == "records"
             self.stored = store.matches.count()
             self._read, wins = store.bots.versions(), store.matches.wins()
+            played, self.void = store.matches.versions_played(), store.matches.void_count()
         # A file does not say which versions are current, so it ranks them all, as `rate` does.
         entrants = [e._replace(current=True) for e in self._read] if of_a_file else self._read
         self.entrants = {entrant.id: entrant for entrant in entrants}
@@ -23,13 +24,11 @@ class Standings:
         """Each bot's versions, in the order of entry."""
         for entrant in entrants:
             self.families[entrant.bot].append(entrant)
-        results = results_of(wins, entrants)
-        self.between = results.between
-        self.matches = sum(results.wins.values())
+        self.results = results = results_of(wins, entrants)
+        self.matches = results.matches
         """Those that count. The rest of the `stored` do not."""
 
         self.labels = (telling_labels if telling else public_labels)(entrants)
-        played = {version for row in wins for version in row[:2]}
         for family in self.families.values():
             if len(shown := [e for e in family if e.latest or e.id in played] or family[-1:]) == 1:
                 self.labels[shown[0]] = shown[0].name
@@ -67,4 +66,5 @@ class Standings:
         }
 
     def is_current(self, store: Store) -> bool:
-        return self.stored == store.matches.count() and self._read == store.bots.versions()
+        counts = store.matches.count(), store.matches.void_count()
+        return (self.stored, self.void) == counts and self._read == store.bots.versions()

@@ -15,18 +15,18 @@ from zsir_arena.web.site import NotFound, Site
 
 BLOCK = 25  # bots on a side of one page of the matrix
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=True,
     trim_blocks=True,
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-_TEMPLATES.globals.update(count=count, duration=duration)
-_TEMPLATES.filters["commas"] = "{:,}".format
-_TEMPLATES.filters["spoken"] = lambda move: "passing" if move == PASS else spoken(Move(move))
-_TEMPLATES.filters["percent"] = "{:.0%}".format
-_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+TEMPLATES.globals.update(count=count, duration=duration)
+TEMPLATES.filters["commas"] = "{:,}".format
+TEMPLATES.filters["spoken"] = lambda move: "passing" if move == PASS else spoken(Move(move))
+TEMPLATES.filters["percent"] = "{:.0%}".format
+TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 class Pages:
@@ -36,7 +36,7 @@ class Pages:
 
     def render(self, template: str, depth: int, **values: object) -> str:
         """`depth` is how many folders down the page is."""
-        page = _TEMPLATES.get_template(f"{template}.html")
+        page = TEMPLATES.get_template(f"{template}.html")
         root = "../" * depth or "./"
         return page.render(self._modes, site=self._site, root=root, page=template, **values)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import trio
 
+from zsir.score import Score
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant
 from zsir_arena.records.format import Record
@@ -47,6 +48,7 @@ class Joining(NamedTuple):
 PAGE = 25
 FILTERS = {"": WON, "losses": LOST, "forfeits": FORFEITED}
 _RESULTS = {WON: "won", LOST: "lost", FORFEITED: "forfeited"}
+_NO_MATCHES = Score(0, 0)
 _NEWEST = 2**62
 _LONGEST_LABEL = 40
 
@@ -98,7 +100,10 @@ class Site:
         return {
             "rows": [_named(standings, entrant) for entrant in down],
             "columns": [_named(standings, entrant) for entrant in across],
-            "scores": [[standings.between(one, other) for other in across] for one in down],
+            "scores": [
+                [scores.get(other, _NO_MATCHES) for other in across]
+                for scores in map(standings.results.scores, down)
+            ],
         }
 
     def history(self, number: int) -> list[Point]:
@@ -108,7 +113,8 @@ class Site:
     def bot(self, number: int) -> dict[str, Any]:
         standings, history = self._standings_with(number), self.history(number)
         entrant, times = standings.entrants[number], self.store.matches.think_times(number)
-        scores = {other: standings.between(entrant, other) for other in standings.rated}
+        met = standings.results.scores(entrant)
+        scores = {other: met[other] for other in standings.rated if other in met}
         return self._describe(standings, entrant) | {
             "versions": [
                 self._describe(standings, version) | {"entered": iso_time(version.entered)}
@@ -117,7 +123,6 @@ class Site:
             "opponents": [
                 _named(standings, other) | {"wins": score.wins, "losses": score.losses}
                 for other, score in scores.items()
-                if score.matches
             ],
             "history": [
                 {"time": iso_time(at), "matches": matches, "rating": rating, "margin": margin}

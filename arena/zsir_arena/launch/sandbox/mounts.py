@@ -59,8 +59,8 @@ def bwrap_arguments(visible: Visible, limits: Limits, mounts: Sequence[str]) -> 
     return [*words, f"--data={reserved}", "--"]
 
 
-def writable(inside: str, size: int) -> list[str]:
-    return ["--perms", "1777", "--size", str(size), "--tmpfs", inside]
+def writable(inside: str, size: int, mode: str = "1777") -> list[str]:
+    return ["--perms", mode, "--size", str(size), "--tmpfs", inside]
 
 
 def read_only(outside: Path, inside: Path | str) -> list[str]:

@@ -16,7 +16,8 @@ import psutil
 import trio
 
 from zsir_arena.launch.process import Running, draining
-from zsir_arena.launch.sandbox.mounts import MARK, MIB, Limits
+from zsir_arena.launch.sandbox.mounts import BOT_FOLDER, MARK, MIB, Limits
+from zsir_arena.launch.sandbox.own_folder import written_files
 from zsir_arena.launch.sandbox.seccomp import seccomp_filter
 from zsir_arena.system import Exit
 
@@ -31,13 +32,14 @@ class Usage(NamedTuple):
     threads: int = 0
 
 
-def usage(first_process: int, memory_limit: int) -> Usage:
+def usage(first_process: int, limits: Limits) -> Usage:
     root = Path(f"/proc/{first_process}/root")
     try:
         if not (root / MARK[1:]).exists():  # until then, this root is still the machine's
             return Usage()
         processes = [path for path in (root / "proc").iterdir() if path.name.isdecimal()]
-        scratch = [os.statvfs(root / folder) for folder in ("tmp", "dev/shm")]
+        scratch = [os.statvfs(root / folder) for folder in ("tmp", "dev/shm", BOT_FOLDER[1:])]
+        scratch = [disk for disk in scratch if not disk.f_flag & os.ST_RDONLY]
     except OSError:
         return Usage()
     resident, user, system, threads = {}, 0, 0, 0
@@ -50,11 +52,11 @@ def usage(first_process: int, memory_limit: int) -> Usage:
             threads += int(fields[17])
             resident[process] = int(fields[21]) * os.sysconf("SC_PAGE_SIZE") or _orphaned(process)
     memory = sum(resident.values())
-    if memory > memory_limit:  # only then is it worth the time to count shared pages once
+    if memory > limits.memory:  # only then is it worth the time to count shared pages once
         memory = sum(_own_share(process) or whole for process, whole in resident.items())
     ticks = os.sysconf("SC_CLK_TCK")
     files = sum(disk.f_files - disk.f_ffree for disk in scratch)
-    filled = max((disk.f_blocks - disk.f_bfree) * disk.f_frsize for disk in scratch)
+    filled = limits.scratch - min(disk.f_bfree * disk.f_frsize for disk in scratch)
     return Usage(memory, user / ticks, system / ticks, files, filled, threads)
 
 
@@ -113,7 +115,7 @@ class SandboxedProcess(Running):
 
     def share_of_limits(self) -> float:
         limits = self._limits
-        if not self._first or not (used := usage(self._first.pid, limits.memory)).memory:
+        if not self._first or not (used := usage(self._first.pid, limits)).memory:
             return 1.0  # it has ended, or cannot be seen
         return max(
             used.memory / limits.memory,
@@ -122,6 +124,9 @@ class SandboxedProcess(Running):
             used.threads / limits.threads,
             _most_open_files(self._first.pid) / limits.open_files,
         )
+
+    def written_files(self, folder: Path) -> list[str]:
+        return written_files(self._first.pid, folder) if self._first else []
 
     def kill(self) -> None:
         self._signal(self._process.pid, signal.SIGKILL)
@@ -158,7 +163,7 @@ class SandboxedProcess(Running):
             await trio.sleep(_WATCH_SECONDS)
             self._outer_is_stopped = False  # so that it can see an exit
             self._signal(self._process.pid, signal.SIGCONT)
-            self._offence = self._judge(usage(self._first.pid, self._limits.memory))
+            self._offence = self._judge(usage(self._first.pid, self._limits))
         if self._offence:
             self.kill()
 
@@ -200,9 +205,8 @@ async def open_process(
         process = subprocess.Popen(  # noqa: ASYNC220
             [*pinned, *bwrap, "--info-fd", str(write_info), *arguments],
             env=environment,
-            pass_fds=(rules, write_info),
             start_new_session=True,
-            **streams,
+            **{**streams, "pass_fds": (rules, write_info, *streams.get("pass_fds", ()))},
         )
     sandboxed = SandboxedProcess(process, limits)
     said = _stream(process.stderr or process.stdout)

@@ -4,8 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -27,6 +27,7 @@ from zsir_arena.launch.sandbox.mounts import (
     read_only,
     writable,
 )
+from zsir_arena.launch.sandbox.own_folder import OwnFolder
 from zsir_arena.launch.sandbox.process import SandboxedProcess, open_process
 from zsir_arena.launch.sandbox.toolchains import visible
 from zsir_arena.system import Exit
@@ -56,8 +57,9 @@ class Sandbox:
         # Nothing that a bot could save outlasts it, so it needs no time to exit.
         return LaunchOptions(self._run, exit_seconds=0, loading=trio.Lock())
 
-    def _run(self, program: Program, io: ProcessIO) -> _Opened:
-        mounts, own = read_only(program.folder, BOT_FOLDER), dict(io.environment)
+    @asynccontextmanager
+    async def _run(self, program: Program, io: ProcessIO) -> AsyncIterator[SandboxedProcess]:
+        mounts, own = list[str](), dict(io.environment)
         if address := own["ZSIR_ADDRESS"]:
             mounts += read_only(Path(unquote(address.removeprefix("unix:"))), _SOCKET)
             own["ZSIR_ADDRESS"] = f"unix:{_SOCKET}"
@@ -68,7 +70,13 @@ class Sandbox:
         if Path(first).is_relative_to(program.folder):
             first = str(BOT_FOLDER / Path(first).relative_to(program.folder))
         wired = replace(io, environment=own)
-        return self._open([first, *rest], mounts, program.packages, wired, io.streams())
+        with ExitStack() as copied:
+            folder = OwnFolder(program.folder, program.command[0], self.limits.scratch, copied)
+            streams = io.streams() | {"pass_fds": folder.descriptors}
+            mounts += folder.mounts
+            async with self._open([first, *rest], mounts, program.packages, wired, streams) as bot:
+                copied.close()
+                yield bot
 
     async def build(
         self,

@@ -1,4 +1,4 @@
-"""Puts a recorded match into words, for `zsir show`."""
+"""Puts a recorded match into words, for `zsir show` and for feedback."""
 
 from collections.abc import Iterator
 

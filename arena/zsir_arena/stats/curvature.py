@@ -1,0 +1,98 @@
+"""The curvature of the ratings' likelihood: a sparse matrix, and what its inverse is needed for.
+
+A ladder has thousands of versions, and one whole matrix of that size takes 70 MB. So equations are
+solved by conjugate gradients, and only one triangle of the inverse's factor is ever held.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from zsir_arena.stats.arrays import Floats, Ints
+
+_BLOCK = 200  # rows
+
+
+class Curvature(NamedTuple):
+    """Minus `weight` at each pair and its mirror image. `later` is sorted, and over `earlier`."""
+
+    later: Ints
+    earlier: Ints
+    weight: Floats
+    diagonal: Floats
+
+    def times(self, vector: Floats) -> Floats:
+        size, product = len(vector), self.diagonal * vector
+        product -= np.bincount(self.later, self.weight * vector[self.earlier], size)
+        product -= np.bincount(self.earlier, self.weight * vector[self.later], size)
+        return product
+
+    def solve(self, target: Floats, tolerance: float) -> Floats:
+        solution, residual = np.zeros(len(target)), target.copy()
+        direction = residual / self.diagonal
+        error = first_error = residual @ direction
+        while error > tolerance**2 * first_error:
+            image = self.times(direction)
+            length = error / (direction @ image)
+            solution += length * direction
+            residual -= length * image
+            scaled, before = residual / self.diagonal, error
+            error = residual @ scaled
+            direction = scaled + error / before * direction
+        return solution
+
+    def rows(self, start: int, end: int) -> Floats:
+        """Of the lower triangle."""
+        block, own = np.zeros((end - start, end)), slice(*np.searchsorted(self.later, [start, end]))
+        block[self.later[own] - start, self.earlier[own]] = -self.weight[own]
+        np.fill_diagonal(block[:, start:], self.diagonal[start:end])
+        return block
+
+
+class Covariance:
+    """The inverse of a curvature, as W'W, where W is the inverse of its Cholesky factor."""
+
+    def __init__(self, curvature: Curvature) -> None:
+        self._size = size = len(curvature.diagonal)
+        self._blocks: list[Floats] = []
+        for start in range(0, size, _BLOCK):
+            rows = curvature.rows(start, min(size, start + _BLOCK))
+            left, below = np.zeros((len(rows), start)), np.zeros((len(rows), start))
+            for first, end, block in self._each():
+                left[:, first:end] = rows[:, :end] @ block.T
+                below[:, :end] += left[:, first:end] @ block
+            corner = np.tril(np.linalg.inv(np.linalg.cholesky(rows[:, start:] - left @ left.T)))
+            self._blocks.append(np.hstack([-corner @ below, corner]))
+
+    def _each(self) -> Iterator[tuple[int, int, Floats]]:
+        """Each block of rows, with its first row and its end."""
+        return ((block.shape[1] - len(block), block.shape[1], block) for block in self._blocks)
+
+    def diagonal(self) -> Floats:
+        variance = np.zeros(self._size)
+        for _, end, block in self._each():
+            variance[:end] += (block**2).sum(axis=0)
+        return variance
+
+    def times(self, vector: Floats) -> Floats:
+        product = np.zeros(self._size)
+        for _, end, block in self._each():
+            product[:end] += (block @ vector[:end]) @ block
+        return product
+
+    def among(self, chosen: Ints) -> Floats:
+        """`chosen` is sorted."""
+        part = np.zeros((len(chosen), len(chosen)))
+        for _, end, block in self._each():
+            columns = block[:, chosen[: (reach := np.searchsorted(chosen, end))]]
+            part[:reach, :reach] += columns.T @ columns
+        return part
+
+    def samples(self, chosen: Ints, count: int, rng: np.random.Generator) -> Floats:
+        """`count` rows of errors. `chosen` is sorted."""
+        errors = np.zeros((count, len(chosen)))
+        for _, end, block in self._each():
+            columns = block[:, chosen[: (reach := np.searchsorted(chosen, end))]]
+            errors[:, :reach] += rng.standard_normal((count, len(block))) @ columns
+        return errors

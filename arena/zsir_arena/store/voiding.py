@@ -1,0 +1,42 @@
+"""Voids matches after an organiser's mistake, and undoes that. They stay in the store."""
+
+import json
+from datetime import UTC, datetime
+
+from zsir_arena.records.replay import replay
+from zsir_arena.store.history import redraw_history
+from zsir_arena.store.matches import Finished
+from zsir_arena.store.store import Store
+
+_AT_ONCE = 2000
+
+
+def void_matches(store: Store, bot: int | None, since: datetime | None, undo: bool) -> int:
+    """Those of this bot that ended since then. Gives how many it changed."""
+    db = store.database
+    query = f"""
+        SELECT id FROM matches WHERE id {"" if undo else "NOT"} IN void AND (?1 IS NULL OR id IN (
+            SELECT match FROM sides JOIN versions ON versions.id = version WHERE bot = ?1
+        )) AND (?2 IS NULL OR json_extract(record, '$.time') >= ?2) ORDER BY id
+    """
+    start = since and since.astimezone(UTC).isoformat(timespec="milliseconds")
+    numbers, changed = db.numbers(query, bot, start), 0
+    # In parts, so that a ladder that is playing does not wait long to store its results.
+    for first in range(0, len(numbers), _AT_ONCE):
+        finished = {number: _read(store, number) for number in numbers[first : first + _AT_ONCE]}
+        change = (
+            "DELETE FROM void WHERE match = ?" if undo else "INSERT OR IGNORE INTO void VALUES (?)"
+        )
+        with db.writing():
+            done = [f for number, f in finished.items() if db.rows(f"{change} RETURNING 1", number)]
+            store.matches.tally(done, 1 if undo else -1)
+        changed += len(done)
+    redraw_history(store, numbers[0] if numbers else None)
+    return changed
+
+
+def _read(store: Store, number: int) -> Finished:
+    stored = store.matches.match(number)
+    assert stored
+    record = json.loads(stored.line)
+    return Finished(stored.sides, record, [step.seat for step in replay(record)])
