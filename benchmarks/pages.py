@@ -16,8 +16,9 @@ from zsir_arena.store.store import Store
 
 BOTS, MATCHES = 200, 1_000_000
 PAGES = [
-    *("", "matrix/", "matrix/3-5/", "bots/{bot}/", "bots/{bot}/{match}/", "matches/{match}/"),
+    *("", "matrix/", "matrix/3-5/", "bots/{bot}/", "bots/{bot}/{match}/", "matches/~{match}/"),
     *("bots/{bot}/?only=losses&opponent=7", "bots/{bot}/?only=forfeits", "rules/", "join/"),
+    "bots/{bot}/against/7/",
     *("api/standings", "api/head-to-head", "api/bots/{bot}", "api/bots/{bot}/matches"),
 ]
 

@@ -1,4 +1,4 @@
-"""How often each shipped bot beats the weaker ones, on fresh deals. It takes about 45 minutes."""
+"""How often each shipped bot beats the weaker ones, on fresh deals. It takes about an hour."""
 
 import subprocess
 import sys

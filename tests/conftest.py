@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -17,6 +18,7 @@ settings.load_profile("seeded")
 def here(tmp_path, monkeypatch):
     """An empty current folder, and none of the developer's own settings."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # for zsir
     for name in (
         "VIRTUAL_ENV",
         "CONDA_PREFIX",

@@ -45,8 +45,21 @@ def install_and_play(*requirements):
     shown = run("fresh/bin/zsir", "match", "greedy", "random", "--matches=99", "--adjust")
     assert "greedy is stronger" in shown
     assert "Without the luck" in shown
-    new = subprocess.run(["fresh/bin/zsir", "new", "learner", "mine"], capture_output=True)
-    assert b"needs PettingZoo" in new.stderr
+    run("fresh/bin/zsir", "new", "learner", "mine")
+    run("fresh/bin/python", "mine/train.py", "--deals=100")
+    write("class/anna/bot.py", "")
+    run(
+        "fresh/bin/zsir",
+        "tournament",
+        "champion",
+        "mine",
+        "--class=class",
+        "--dir=t",
+        "--matches=1",
+        "--trusted",
+    )
+    run("fresh/bin/zsir", "export", "t", "--standings", "--out=t.xlsx")
+    assert [record["ending"] for record in stored("t")] == ["played"]
     return run(*pip, "freeze")
 
 

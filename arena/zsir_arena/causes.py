@@ -29,6 +29,15 @@ _CURES = {
     r"^UnicodeDecodeError": "give open() the file's encoding",
     r"^SyntaxError: .*(Non-UTF-8|unicode error|null bytes)": "save that file as UTF-8",
 }
+# By how the arena's own words begin.
+_KINDS = {
+    ("did not build", "was not built"): "did not build",
+    ("did not start", "could not be started"): "did not start",
+    ("failed the check",): "failed a check",
+    ("forfeited",): "kept forfeiting",
+    ("hung",): "hung between matches",
+    ("not handed in", "there is no"): "not handed in",
+}
 
 
 def cause_in(output: str) -> str:
@@ -47,11 +56,22 @@ def cause_in(output: str) -> str:
     return ""
 
 
+def error_line(output: str) -> str:
+    """Its cause, or else its last line."""
+    return cause_in(output) or printable(output.strip().rpartition("\n")[2].strip()[:_LONGEST])
+
+
 def with_cause(trouble: str, output: str) -> str:
     """With no error in the output, its last line stands in, marked as no more than that."""
     if cause := cause_in(output):
         return f"{trouble}: {cause}"
-    last = printable(output.strip().rpartition("\n")[2].strip()[:_LONGEST])
-    if "exited with status 0" in trouble and "did not start" in trouble:
+    if "did not start: it exited with status 0" in trouble:
         return f"{trouble}, without playing; in Python, end the file with zsir.run(act)"
-    return f"{trouble}; its last line was: {last}" if last else trouble
+    return f"{trouble}; its last line was: {last}" if (last := error_line(output)) else trouble
+
+
+def kind_of_failure(failure: str) -> str:
+    """What may be said of it in public."""
+    return next(
+        (kind for start, kind in _KINDS.items() if failure.startswith(start)), "files unusable"
+    )

@@ -5,9 +5,11 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 
 	"google.golang.org/grpc"
@@ -15,6 +17,12 @@ import (
 
 	"bot/zsirv1"
 )
+
+// params are those under [params] in bot.toml.
+var params struct {
+	Search  bool
+	Guesses int
+}
 
 func main() {
 	if err := play(); err != nil {
@@ -70,13 +78,18 @@ func reply(message *zsirv1.PlayResponse) *zsirv1.PlayRequest {
 
 	switch kind := message.Kind.(type) {
 	case *zsirv1.PlayResponse_Welcome:
-		// To take parameters, list them under [params] in bot.toml and read them into a struct:
-		// err := json.Unmarshal([]byte(kind.Welcome.ParamsJson), &params)
+		if err := json.Unmarshal([]byte(kind.Welcome.ParamsJson), &params); err != nil {
+			log.Fatal("the parameters: ", err)
+		}
 		return ready
 	case *zsirv1.PlayResponse_Question:
 		answer := &zsirv1.Answer{Number: kind.Question.Number}
+		strategy := act
+		if params.Search {
+			strategy = search
+		}
 		for _, turn := range kind.Question.Turns {
-			answer.Choices = append(answer.Choices, act(turn))
+			answer.Choices = append(answer.Choices, strategy(turn))
 		}
 		return &zsirv1.PlayRequest{Kind: &zsirv1.PlayRequest_Answer{Answer: answer}}
 	case *zsirv1.PlayResponse_MatchEnd:

@@ -34,7 +34,7 @@ func act(turn *zsirv1.Turn) *zsirv1.Choice {
 		return &zsirv1.Choice{Move: "pass"}
 	}
 
-	// Ideas: lead a rank that you hold twice, or count the cards in turn.Table.Tricks.
+	// Ideas: lead a rank that you hold twice, count Unseen(turn), or search as search.go does.
 	return &zsirv1.Choice{Move: cheapest(turn.Legal)}
 }
 

@@ -1,96 +1,97 @@
 """Trains the policy by self-play, with REINFORCE: a move that did well is made more likely."""
 
 import argparse
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from policy import FILE, Array, Policy
+from policy import FILE, KINDS, OF_RANK, Array, Policy
 from zsir import rl
+from zsir.rl.batch import BatchEnvironment
 
-if TYPE_CHECKING:
-    from zsir.rl.environment import Environment
-
-TABLES = 16  # played side by side, so that one pass through the network serves them all
-HIDDEN = 128
-RATE = 0.004
-FORESIGHT = 0.8  # how much of what its side gains after its next turn a move is credited with
+TABLES = 128  # played side by side, so that one pass through the network serves them all
+STEPS = 24  # at each table, in a round
+CHANGES = 6  # to the policy, after each round
+ENTROPY = 0.02  # the reward for not settling on one move too soon
+MOVES_A_DEAL = 35
+HIDDEN = 32
+RATE = 0.006
+FORESIGHT = 0.9  # how much of what its side gains after its next turn a move is credited with
 WIN = 0.1  # what winning adds, where all the card points together are 1
 
 
-class Turn(NamedTuple):
-    observation: Array
-    mask: NDArray[np.int8]
-    action: int
+class Turns(NamedTuple):
+    """A row for each."""
+
+    observations: Array
+    masks: NDArray[np.int8]
+    actions: NDArray[np.int64]
+    credits: Array
 
 
-def play_deals(
-    tables: "list[Environment]", policy: Policy, rng: np.random.Generator
-) -> list[tuple[Turn, float]]:
-    """A deal at each table. Gives every turn, with its credit."""
-    turns: dict[tuple[Environment, str], list[Turn]] = {}
-    for table in tables:
-        table.reset()
-    while playing := [table for table in tables if not any(table.terminations.values())]:
-        seen = [table.observe(table.agent_selection) for table in playing]
-        observations = np.array([each["observation"] for each in seen])
-        masks = np.array([each["action_mask"][: rl.MOVES] for each in seen])
-        chances = policy.chances(observations, masks)
+def play(env: BatchEnvironment, policy: Policy, rng: np.random.Generator) -> Turns:
+    seen, steps = [], []
+    for _ in range(STEPS):
+        masks = env.action_mask[:, : rl.MOVES]  # it makes no calls
+        chances = policy.chances(env.observation, masks)
         actions = (chances / rng.exponential(size=chances.shape)).argmax(axis=1)  # a draw by them
-        for table, turn in zip(playing, map(Turn, observations, masks, actions), strict=True):
-            turns.setdefault((table, table.agent_selection), []).append(turn)
-            table.step(turn.action)
+        seen.append((env.observation, masks, actions))
+        steps.append((env.seat, env.step(actions)))
 
-    credited = []
-    for (table, agent), own in turns.items():
-        # Card points say far sooner than the result does whether a move was good.
-        later = lead(table.observe(agent)["observation"]) + WIN * table.rewards[agent]
-        credit = 0.0
-        for turn in reversed(own):
-            credit = later - lead(turn.observation) + FORESIGHT * credit
-            later = lead(turn.observation)
-            credited.append((turn, credit))
-    return credited
-
-
-def lead(observation: Array) -> float:
-    ours, theirs = observation[rl.PARTS["card_points"]]
-    return float(ours - theirs)
+    # Card points say far sooner than the result does whether a move was good.
+    tables, signs = np.arange(env.n), np.resize([1, -1], env.players)
+    to_come, credits = np.zeros((env.n, env.players), np.float32), []
+    for seat, step in reversed(steps):
+        lead = step.points_taken[:, :1] - step.points_taken[:, 1:]
+        to_come[step.done] = 0
+        to_come += signs * lead / 80 + WIN * step.rewards
+        credits.append(to_come[tables, seat])
+        to_come[tables, seat] *= FORESIGHT
+    observations, masks, actions = map(np.concatenate, zip(*seen, strict=True))
+    return Turns(observations, masks, actions, np.concatenate(credits[::-1]))
 
 
-def slopes(policy: Policy, credited: list[tuple[Turn, float]]) -> Policy:
+def slopes(policy: Policy, turns: Turns) -> Policy:
     """Which way each weight should move."""
-    turns, credits = zip(*credited, strict=True)
-    observations, masks, actions = map(np.array, zip(*turns, strict=True))
+    observations, masks, actions, credits = turns
     hidden, chances = policy.hidden(observations), policy.chances(observations, masks)
-    to_scores = (np.eye(rl.MOVES)[actions] - chances) * np.array(credits)[:, None]
-    to_hidden = to_scores @ policy.last.T * (hidden > 0)
-    return Policy(observations.T @ to_hidden, to_hidden.sum(axis=0), hidden.T @ to_scores)
+    to_scores = (np.eye(rl.MOVES, dtype=np.float32)[actions] - chances) * credits[:, None]
+    surprise = -chances * np.log(chances + 1e-9)
+    to_scores += ENTROPY * (surprise - chances * surprise.sum(axis=1, keepdims=True))
+    to_hidden = to_scores[:, :, None] * (KINDS @ policy.last) * (hidden > 0)
+    return Policy(
+        of_table=observations.T @ to_hidden.sum(axis=1),
+        of_rank=np.tensordot(observations[:, OF_RANK], to_hidden, ([0, 1], [0, 1])),
+        of_kind=KINDS.T @ to_hidden.sum(axis=0),
+        last=KINDS.T @ np.einsum("om,omh->mh", to_scores, hidden),
+    )
 
 
 def train(players: int, deals: int, seed: int) -> Policy:
     rng = np.random.default_rng(seed)
-    shapes = (rl.SIZE, HIDDEN), (HIDDEN,), (HIDDEN, rl.MOVES)
+    env = rl.batch_env(TABLES, players)
+    env.reset(seed=seed)
+    shapes = [(rows.shape[1], HIDDEN) for rows in (env.observation, OF_RANK, KINDS, KINDS)]
     policy = Policy(*(rng.normal(0, 0.05, shape).astype(np.float32) for shape in shapes))
     squares = [np.ones_like(weights) for weights in policy]
-    tables = [rl.env(players) for _ in range(TABLES)]
-    for table in tables:
-        table.reset(seed=int(rng.integers(2**32)))
-    for done in range(0, deals, TABLES):
-        slope = slopes(policy, play_deals(tables, policy, rng))
-        for weights, rise, square in zip(policy, slope, squares, strict=True):  # RMSProp
-            square += 0.05 * (rise**2 + 1e-8 - square)
-            weights += RATE * (1 - done / deals) * rise / np.sqrt(square)
-        if done % 2000 == 0:
-            print(f"{done:,} of {deals:,} deals", flush=True)
+    rounds = -(-deals * MOVES_A_DEAL // (TABLES * STEPS))
+    for done in range(rounds):
+        turns = play(env, policy, rng)
+        for rows in np.array_split(rng.permutation(TABLES * STEPS), CHANGES):
+            slope = slopes(policy, Turns(*(column[rows] for column in turns)))
+            for weights, rise, square in zip(policy, slope, squares, strict=True):  # RMSProp
+                square += 0.05 * (rise**2 + 1e-8 - square)
+                weights += RATE * (1 - done / rounds) * rise / np.sqrt(square)
+        if done % 200 == 0:
+            print(f"{done / rounds:.0%} of {deals:,} deals", flush=True)
     return policy
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", type=int, choices=(2, 4), default=2)
-    parser.add_argument("--deals", type=int, default=40_000)
+    parser.add_argument("--deals", type=int, default=60_000)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     if given.deals < 1:

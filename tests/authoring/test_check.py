@@ -79,3 +79,25 @@ def test_a_remote_bot_can_be_checked(start_zsir):
     bot = RawBot.seated(check.invitation())
     bot.play_on()
     assert "passed  unknown fields" in check.finish().out
+
+
+def test_one_cause_is_reported_once_in_the_parsers_words(zsir):
+    write_stdio_bot("mine", "return {'move': move, 'call': 'grease'}", stateless=True)
+    out = zsir("check", "mine", status=1).out
+    (failure,) = re.findall("FAILED.*", out)
+    assert '"call" is none of CALL_UNSPECIFIED, CALL_GREASE, CALL_NO_GREASE' in failure
+    assert "Invalid enum value grease" in out
+    assert 'The cause of "lead" also fails: follow, ' in out
+    assert (out.count("Fix: "), "seed" in out) == (1, False)
+
+
+def test_no_help_shows_a_python_type(zsir):
+    def commands(*path):
+        text = zsir(*path, "--help").out
+        yield text
+        for name in re.findall(r"(?m)^  ([a-z]+)  ", text.partition("Commands:")[2]):
+            yield from commands(*path, name)
+
+    pages = list(commands())
+    assert len(pages) > 30
+    assert re.findall(r"<[a-z]\S*|\[str\]|\bTEXT\b|\bINTEGER\b", "".join(pages)) == []

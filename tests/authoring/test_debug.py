@@ -77,3 +77,9 @@ def test_a_bot_started_from_elsewhere_gets_the_recorded_parameters(here, start_z
 )
 def test_bad_usage(zsir, records, arguments, words):
     assert words in zsir("debug", "greedy", records, *arguments, status=2).message
+
+
+def test_another_suit_is_the_same_move(zsir):
+    zsir("match", write_bot("mine.py"), "greedy", "--matches=1", "--target=5", "--out=m.jsonl")
+    write_bot("mine.py", "return [m for m in view.legal if m.rank is view.legal[0].rank][-1]")
+    assert "It moved as recorded" in zsir("debug", "mine.py", "m.jsonl").out

@@ -1,6 +1,5 @@
 """The learner and the champion, made by `zsir new` outside the checkout."""
 
-import json
 import subprocess
 import sys
 from itertools import islice
@@ -48,16 +47,6 @@ def test_the_champion(zsir, cache, tmp_path):
         assert games(again.records) == games(run.records[:5])
         in_full = zsir("match", "champion", "random", "--matches=1", "--target=5", *options)
         assert in_full.endings == ["played"]
-
-        run = zsir("match", "greedy", "random", "--matches=300", "--target=5", *options)
-        deals = sum(len(record["deals"]) for record in run.records)
-        records = Path(run.json["records"]).read_text()
-        assert cargo("run", "--bin=check-records", input=records).stdout == f"{deals} deals agree\n"
-
-    wrong = json.loads(records.splitlines()[0])
-    wrong["deals"][0]["game_points"].reverse()
-    refused = cargo("run", "--bin=check-records", input=json.dumps(wrong))
-    assert (refused.returncode, refused.stderr[:22]) == (1, "line 1: the moves give")
 
     tested = cargo("test", "--test=reasoning")
     assert tested.returncode == 0, tested.stdout + tested.stderr

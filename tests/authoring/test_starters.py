@@ -1,5 +1,6 @@
 """Every starter, made by `zsir new` outside the checkout."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,27 @@ def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, lan
     assert run.json["forfeits"] == [0, 0]
     assert run.json["win_interval"][0] > 0.6
     assert games(run.records) == games(python.records)
+
+
+KIT_TESTS = {
+    "typescript": "npm test",
+    "go": "go test",
+    "rust": "cargo test --release",
+    "java": "mvn --batch-mode test",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", KIT_TESTS)
+def test_its_kit_passes_the_vectors_and_its_search_wins(zsir, starter, language):
+    folder = starter(language)
+    # With four players, it takes thousands of matches to be sure of the lead over greedy.
+    for rival, players, matches in ("greedy", 2, 100), ("random", 4, 20):
+        options = f"--players={players}", f"--matches={matches}", "--seed=1", "--jobs=1", "--json"
+        run = zsir("match", f"{folder},search=true,guesses=40", rival, *options)
+        assert run.json["forfeits"] == [0, 0]
+        assert run.json["win_interval"][0] > 0.5
+    subprocess.run(KIT_TESTS[language].split(), cwd=folder, check=True)
 
 
 def test_four_languages_at_one_table(zsir, starter):

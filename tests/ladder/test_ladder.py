@@ -53,7 +53,7 @@ def test_two_accounts_over_tls_through_a_restart(zsir, start_zsir, as_holder):
     assert "secret of bela" in own
     assert "secret of anna" not in own
     assert "depth" not in own
-    public = ladder.get("api/records") + ladder.get("matches/1/")
+    public = ladder.get("api/records") + ladder.get("matches/~1/")
     assert "secret" not in public
     assert "depth" not in public
 

@@ -8,8 +8,10 @@ import pytest
 from kit.bots import write, write_bot
 from kit.commands import find_bot, find_bots, games, meetings, stored
 from kit.ladder import Served
-from zsir import evaluate
+from zsir import DECK, Match, evaluate
 from zsir.bots import champion, greedy
+from zsir.dealer import Dealer
+from zsir_arena.review.judge import open_judge
 
 
 @pytest.mark.parametrize(("players", "share"), [(2, 0.72), (4, 0.62)])
@@ -67,3 +69,21 @@ def test_on_a_ladder_whose_records_can_be_reviewed(zsir, start_zsir, monkeypatch
     records = write("own.jsonl", as_anna("bot", "records", "mine").out)
     assert json.loads(records.read_text().splitlines()[0])["values"] == {}, "not the champion's"
     assert zsir("review", records, "--matches=1", "--json").json["bot"] == "mine"
+
+
+async def test_hidden_cards_change_no_hint():
+    def turn(rest):
+        dealer = Dealer(
+            Match(),
+            "0",
+            [[*DECK[:1], rest[0], *DECK[1:2], rest[1], *DECK[2:3], rest[2], DECK[9], *rest[3:]]],
+            [1, 2],
+        )
+        dealer.start_deal()
+        return dealer.turn((1000, 0))
+
+    hidden = [*DECK[3:9], *DECK[10:]]
+    async with open_judge("champion", 1) as judge:
+        one, other = [await judge.hint(turn(rest)) for rest in (hidden, hidden[::-1])]
+    assert one == other
+    assert one["7a"] == one["7l"] != one["9l"]

@@ -20,6 +20,10 @@ FORMATS = pytest.mark.parametrize(("players", "target"), [(2, 1), (4, 1), (2, 5)
 @pytest.mark.filterwarnings("ignore:Action mask numpy array is all zeros")  # once a match is over
 def test_pettingzoos_own_tests(players, target):
     api_test(rl.env(players, target), num_cycles=500)
+    env = rl.env(players, target)
+    env.reset(seed=1)
+    assert env.state_space.contains(env.state())
+    assert np.array_equal(env.state()[rl.SIZE :][: rl.SIZE], env.observe("seat_1")["observation"])
     seed_test(lambda: rl.env(players, target))
 
 

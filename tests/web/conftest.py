@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -6,24 +7,39 @@ from playwright.sync_api import sync_playwright
 
 from kit.commands import eventually, need
 from kit.deals import foreign_record
+from kit.table import HURRY
 
 HOSTILE = "<img src=x onerror=document.title='hacked'></script>"
 
 
-@pytest.fixture
-def page():
-    """Any error in its console, or request to another host, fails the test."""
+@pytest.fixture(scope="module")
+def browser():
     need("chromium")
-    troubles = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
-        page.on("console", lambda line: line.type == "error" and troubles.append(line.text))
-        page.on("pageerror", troubles.append)
-        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or troubles.append(sent.url))
-        yield page
-        browser.close()
-    assert troubles == []
+        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    """Any error in its console, or request to another host, fails the test. A cut connection is
+    the test's own doing."""
+    troubles, page = [], browser.new_page()
+    own = re.compile(r"https?://127\.0\.0\.1:|file:|data:")
+    page.on("console", lambda line: line.type == "error" and troubles.append(line.text))
+    page.on("pageerror", lambda error: troubles.append(str(error)))
+    page.on("request", lambda sent: own.match(sent.url) or troubles.append(sent.url))
+    yield page
+    page.close()
+    assert [trouble for trouble in troubles if "net::ERR_" not in trouble] == []
+
+
+@pytest.fixture
+def hurried(page):
+    """The page, with its pauses a fiftieth as long."""
+    page.add_init_script(HURRY)
+    return page
 
 
 @pytest.fixture
@@ -31,6 +47,7 @@ def open_site(start_zsir):
     def start(*arguments):
         process = start_zsir(*arguments)
         process.expect("Open that")
+        start.process = process
         return eventually(lambda: process.out.strip())
 
     return start
@@ -44,7 +61,10 @@ def records(here):
     first = forfeit["deals"][0]
     first |= {"moves": first["moves"][:2], "card_points": [0, 0], "game_points": [0, 0]}
     forfeit |= {"deals": [first], "ending": "crash", "winner": 0, "params": [{}, {"hush": 1}]}
-    forfeit |= {"fault": {"seat": 1, "reason": HOSTILE}, "notes": {"1": f"hush {HOSTILE}"}}
+    forfeit |= {
+        "fault": {"seat": 1, "reason": HOSTILE, "error": "hush"},
+        "notes": {"1": f"hush {HOSTILE}"},
+    }
     records.append(forfeit)
     (here / "m.jsonl").write_text("\n".join(map(json.dumps, records)))
     return records

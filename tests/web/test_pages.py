@@ -11,12 +11,13 @@ from playwright.sync_api import expect
 from kit.bots import write_stdio_bot
 from kit.commands import fetch
 from kit.ladder import Served
+from zsir_arena.records.replay import replay
 from zsir_arena.stats.luck import luck_of_matches
 
 
 def test_a_replay_steps_to_an_end_that_agrees_with_the_record(records, open_site, page):
     url, record = open_site("view", "m.jsonl"), records[0]
-    page.goto(url + "matches/1/")
+    page.goto(url + "matches/0/")
     dealt = page.locator(".bottom .hand [data-card]").evaluate_all(
         "c => c.map(e => e.dataset.card)"
     )
@@ -33,14 +34,19 @@ def test_a_replay_steps_to_an_end_that_agrees_with_the_record(records, open_site
     )
     totals = [sum(deal["game_points"][side] for deal in record["deals"]) for side in (0, 1)]
     scores = zip(record["deals"][-1]["card_points"], totals, strict=True)
-    assert page.locator("#score td").all_inner_texts() == [str(n) for row in scores for n in row]
+    assert page.locator("#score .figure b").all_inner_texts() == [
+        str(n) for row in scores for n in row
+    ]
     assert page.url.endswith(f"#move-{moves}")
     (luck,) = luck_of_matches([record])
-    lucky = f"{record['seats'][luck < 0]} +{abs(luck):.2f}"
+    lucky = f"+{abs(luck):.2f} to {record['seats'][luck < 0]}"
     expect(page.locator("#lucky")).to_have_text(lucky)
 
-    page.goto(url + "matches/1/#move-3")
-    expect(page.locator("#debug")).to_have_text("zsir debug YOUR-BOT m.jsonl --match 0 --move 3")
+    mover = ["greedy", "YOUR-BOT"][list(replay(record))[2].seat]
+    page.goto(url + "matches/0/#move-3")
+    expect(page.locator("#debug")).to_have_text(
+        f"zsir debug {mover} {Path.cwd()}/m.jsonl --match 0 --move 3"
+    )
     expect(page.locator("h1 small")).to_have_text("match 0")
     page.locator("#seat").select_option("1")
     expect(page.locator(".top .hand [data-card]")).to_have_count(0)
@@ -55,14 +61,14 @@ def test_hostile_text_stays_text_and_the_filters_work(records, open_site, page):
     page.goto(url)
     page.get_by_role("link", name=hostile).click()
     expect(page.locator("h1")).to_contain_text(hostile)
-    page.get_by_role("link", name="▶ 30").click()
+    page.get_by_role("link", name=re.compile(r"▶\s30")).click()
     expect(page.locator(".top .name")).to_have_text(hostile)
     page.keyboard.press("ArrowRight")
     expect(page.locator("#note")).to_have_text(f"hush {hostile}")
     page.keyboard.press("End")
-    expect(page.locator("#said")).to_have_text(f"{hostile} forfeited: {hostile}.")
+    expect(page.locator("#said")).to_have_text(f"<img src…'></script> forfeited: {hostile}.")
     page.get_by_role("link", name="Head to head").click()
-    expect(page.locator(".matrix thead")).to_contain_text(hostile)
+    expect(page.locator(".matrix tbody")).to_contain_text(hostile)
 
     page.get_by_role("link", name="greedy").click()
     replays = page.get_by_role("link", name="▶")
@@ -90,7 +96,7 @@ def test_the_api_and_unknown_ids(records, open_site, zsir):
     assert fetch(url + "api/records", Host="rebound.example")[0] == 403
 
 
-def test_a_static_site_works_from_any_folder_of_any_host(records, zsir, page, here):
+def test_a_static_site_works_from_the_disk_and_from_any_host(records, zsir, page, here):
     zsir("view", "m.jsonl", "--static=www/cup")
     files = [file for file in Path("www").rglob("*") if file.is_file()]
     assert [file for file in files if b"hush" in file.read_bytes()] == []
@@ -100,10 +106,28 @@ def test_a_static_site_works_from_any_folder_of_any_host(records, zsir, page, he
     handler = partial(SimpleHTTPRequestHandler, directory=here / "www")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
         threading.Thread(target=host.serve_forever, daemon=True).start()
-        page.goto(f"http://127.0.0.1:{host.server_port}/cup/")
-        for link in ("greedy", "Older", "▶ 1"):
-            page.get_by_role("link", name=link).click()
-        expect(page.locator(".hand [data-card]")).to_have_count(8)
+        for start in (
+            f"http://127.0.0.1:{host.server_port}/cup/",
+            f"file://{here}/www/cup/index.html",
+        ):
+            page.goto(start)
+            for link in "greedy", "Older", re.compile(r"▶\s1$"):
+                page.get_by_role("link", name=link).click()
+            page.locator(".hand .card").first.wait_for()
+            page.keyboard.press("ArrowRight")
+            expect(page.locator(".pile [data-card]")).to_have_count(1)
+            page.get_by_role("link", name="Rules").click()
+            expect(page.locator(".example .card")).to_have_count(12)
+            page.get_by_role("link", name="Head to head").click()
+            page.locator("tr", has=page.get_by_role("link", name="greedy")).locator(
+                "td a"
+            ).first.click()
+            opponents = page.locator("tbody td:nth-child(2)").all_inner_texts()
+            assert opponents in (["a"] * 15, ["b"] * 15)
+            page.get_by_role("link", name="Standings").click()
+            page.get_by_label("Find a match").fill("17")
+            page.keyboard.press("Enter")
+            expect(page.locator("h1 small")).to_have_text("match 17")
         host.shutdown()
     assert "is not empty" in zsir("view", "m.jsonl", "--static=www", status=1).err
 

@@ -9,20 +9,17 @@ from playwright.sync_api import expect
 
 from kit.bots import write
 from kit.commands import ROOT, eventually, fetch, verified
-from zsir import DECK, Match
-from zsir.dealer import Dealer
+from kit.table import play_until, press
 from zsir_arena import read_records
 from zsir_arena.records.replay import replay
 from zsir_arena.review.decision import has_a_choice
-from zsir_arena.review.judge import open_judge
 
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 @pytest.mark.parametrize("players", [2, 4])
-def test_a_whole_deal_by_clicking(open_site, page, players):
+def test_a_whole_deal_by_clicking(open_site, page, hurried, players):
     url = open_site("play", "greedy", f"--players={players}")
-    page.add_init_script("const later = setTimeout; setTimeout = (run, ms) => later(run, ms / 50)")
     page.goto(url)
     choices = page.locator(".hand button:enabled, #pass:visible, #replay:visible")
     clicked, told = [], []
@@ -36,10 +33,10 @@ def test_a_whole_deal_by_clicking(open_site, page, players):
             page.reload()
             expect(page.locator("#log")).to_have_text(before, use_inner_text=True)
         if players == 4 and not clicked:
-            page.get_by_text("no grease").click()
+            page.get_by_label("no grease").check()
         card = re.search(r'data-card="(..)"', choices.first.inner_html())
         clicked.append(card[1] if card else "pass")
-        choices.first.click()
+        choices.first.click(delay=15)
 
     (record,) = verified(*Path().glob("runs/*/matches.jsonl"))
     own = [step for step in replay(record) if step.seat == 0]
@@ -50,7 +47,7 @@ def test_a_whole_deal_by_clicking(open_site, page, players):
         may_know = {move[:2] for move in moves[: step.number - 1]} | set(step.hand)
         assert set(re.findall(r'"([789TUOKA][alhb])"', state)) <= may_know
 
-    page.get_by_role("link", name="See the replay").click()
+    page.get_by_role("link", name="Replay").click(delay=15)
     expect(page.locator(".hand [data-card]")).to_have_count(4 * players)
     page.get_by_role("link", name="Table", exact=True).click()
     page.get_by_role("button", name="Play again").press("Enter")
@@ -81,25 +78,30 @@ def test_only_this_page_can_move_and_only_legally(open_site):
     assert fetch(url + "api/matches/1")[0] == 404
 
 
-def test_beyond_loopback_only_the_printed_link_opens_a_table(open_site, page):
+def test_beyond_loopback_only_the_printed_link_opens_a_table(open_site, page, hurried):
     links = [open_site("play", "random", "--web=0.0.0.0:0") for _ in range(2)]
     (host, secret), (other_host, other_secret) = (
         (f"http://127.0.0.1:{urlsplit(link).port}", urlsplit(link).path) for link in links
     )
-    page.add_init_script("const later = setTimeout; setTimeout = (run, ms) => later(run, ms / 50)")
     for link in host + secret, other_host + other_secret, host + secret.rstrip("/"):
         page.goto(link)
         expect(page.locator(".hand button:enabled")).to_have_count(4)
     page.reload()
-    choices = page.locator(".hand button:enabled, #pass:visible, #replay:visible")
-    while choices.first.get_attribute("id") != "replay":
-        choices.first.click()
-    choices.first.click()
+    play_until(page)
+    press(page.locator("#replay"))
     expect(page.locator(".hand [data-card]")).to_have_count(8)
     page.get_by_role("link", name="Rules").click()
     expect(page).to_have_title(re.compile("Rules"))
 
-    for path in "", "table/state", "matches/1/", "api/records", "rules", "static/play.js":
+    for path in (
+        "",
+        "table/state",
+        "matches/0/",
+        "matches/?id=0",
+        "api/records",
+        "rules",
+        "static/play.js",
+    ):
         assert fetch(host + secret + path)[0] == 200
         for wrong in "/", other_secret, secret[:-2] + "/", "/%C3%AD/":
             status, text = fetch(host + wrong + path)
@@ -120,17 +122,14 @@ def test_the_table_loads_whatever_the_system_says_of_media_types(open_site, page
         assert served.partition(";")[0] == MEDIA_TYPES[file.suffix]
 
 
-def test_a_hint_and_a_review_of_my_play(open_site, page):
+def test_a_hint_and_a_review_of_my_play(open_site, page, hurried):
     url = open_site("play", "greedy", "--players=4")
-    page.add_init_script("const later = setTimeout; setTimeout = (run, ms) => later(run, ms / 50)")
     page.goto(url)
     page.get_by_role("button", name="Hint").click()
     expect(page.locator(".bottom .value")).to_have_count(4)
     expect(page.locator("#prompt")).to_contain_text("The champion chooses the ")
-    choices = page.locator(".hand button:enabled, #pass:visible, #review:visible")
-    while choices.first.get_attribute("id") != "review":
-        choices.first.click()
-    choices.first.click()
+    play_until(page)
+    press(page.get_by_role("link", name="Review my play"))
     expect(page.locator("#mistakes")).to_contain_text("istake")
     (record,) = verified(*Path().glob("runs/*/matches.jsonl"))
     assert record["notes"] == {"1": "after a hint"}
@@ -139,21 +138,3 @@ def test_a_hint_and_a_review_of_my_play(open_site, page):
     (match,) = read_records(*Path().glob("runs/*/matches.jsonl"))
     own = sum(view.seat == 0 and has_a_choice(view) for view, _ in match.turns())
     expect(page.locator(".figures dd").nth(1)).to_have_text(str(own), timeout=60_000)
-
-
-async def test_hidden_cards_change_no_hint():
-    def turn(rest):
-        dealer = Dealer(
-            Match(),
-            "0",
-            [[*DECK[:1], rest[0], *DECK[1:2], rest[1], *DECK[2:3], rest[2], DECK[9], *rest[3:]]],
-            [1, 2],
-        )
-        dealer.start_deal()
-        return dealer.turn((1000, 0))
-
-    hidden = [*DECK[3:9], *DECK[10:]]
-    async with open_judge("champion", 1) as judge:
-        one, other = [await judge.hint(turn(rest)) for rest in (hidden, hidden[::-1])]
-    assert one == other
-    assert one["7a"] == one["7l"] != one["9l"]

@@ -31,8 +31,8 @@ def crawl(url):
     paths += [f"api/bots/{n}{end}" for n in bots for end in ("", "/matches", "/records")]
     paths += [f"bots/{n}/review/" for n in bots] + ["api/matches/1/review"]
     seen = {path: fetch(url + path)[1] for path in paths}
-    for number in set(re.findall(r'matches/(\d+)/"', "".join(seen.values()))):
-        seen |= {p: fetch(url + p)[1] for p in (f"matches/{number}/", f"api/matches/{number}")}
+    for pattern in r'matches/[\w~]+/(?=")', r"bots/\d+/against/\d+/", r"api/matches/\d+":
+        seen |= {p: fetch(url + p)[1] for p in set(re.findall(pattern, "".join(seen.values())))}
     assert any(path.startswith("matches/") for path in seen)
     return seen
 

@@ -121,7 +121,7 @@ def test_the_terminal_json_csv_api_and_pages_agree(ids, zsir, open_site, page):
         assert all(listed[rated["version"]][k] == rated[k] for k in ("rating", "matches", "status"))
 
     page.goto(url)
-    cells = ".rank", "th a", "td b", "td.wide"
+    cells = ".rank span", "th a", "td b", "td.wide"
     rows = page.locator(".standings tbody tr").all()
     assert [read(*(row.locator(c).first.inner_text() for c in cells)) for row in rows] == figures
     assert "177 matches, and 30 not counted" in page.locator(".lede").inner_text()
@@ -150,7 +150,7 @@ def test_after_an_exclusion_lists_charts_and_records_agree_with_the_ratings(ids,
     assert len(history) > 3
     assert all(rating > 1500 for _, rating in history), "it never trailed greedy"
     assert fetch(url + f"bots/{bot['id']}/{listed[39]['id']}/")[1].count("not counted") == 25
-    pages = [fetch(url + f"matches/{listed[at]['id']}/")[1] for at in (0, -1)]
+    pages = [fetch(url + listed[at]["page"])[1] for at in (0, -1)]
     assert ["not counted" in text for text in pages] == [False, True]
 
     def figures(ratings):

@@ -1,13 +1,14 @@
 import io
 import json
 import os
+import re
 from random import Random
 
 import pytest
 from google.protobuf import json_format
 
 from kit.bots import write_bot, write_stdio_bot
-from kit.commands import games
+from kit.commands import ROOT, games
 from zsir import Call, Ending
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
@@ -29,6 +30,25 @@ def test_stdio_plays_the_same_matches_as_the_sdk(zsir, stateless):
     assert (turn["seat"], turn["moveTimeMs"], turn["table"]["trick"]["plays"]) == (0, 1000, [])
 
 
+def test_the_conversation_in_the_docs_is_a_true_one(zsir):
+    shown = re.search(r"```text\n(> .*?)```", (ROOT / "docs/protocol.md").read_text(), re.S)[1]
+    lines = re.sub(r"\n +", "", shown).splitlines()
+    said = [json.loads(line[2:]) for line in lines if line[0] == ">"]
+    top = f"""
+said, plainly = {said}, send
+def send(**message):
+    kind = next(iter(message))
+    plainly(**(said.pop(0) if kind in said[0] else message))
+"""
+    write_stdio_bot("my-bot", top=top, heard="print(line, end='', file=sys.stderr)")
+    run = zsir("match", "my-bot", "greedy", "--matches=1", "--seed=1", "--json")
+    assert run.records[0]["notes"] == {"3": "the first that is legal"}
+    heard = run.log("my-bot").splitlines()
+    patterns = [re.escape(line[2:]).replace("…", ".*") for line in lines if line[0] == "<"]
+    for pattern, line in zip(patterns, heard[:3] + heard[-2:], strict=True):
+        assert re.fullmatch(pattern, line)
+
+
 def test_stray_text_at_the_start_says_to_log_to_stderr(zsir):
     write_stdio_bot("chatty", top="print('Loading...', flush=True)")
     err = zsir("match", "chatty", "random", "--jobs=1", status=1).err
@@ -40,12 +60,12 @@ def test_stray_text_at_the_start_says_to_log_to_stderr(zsir):
     ("trouble", "ending", "words"),
     [
         ("print('thinking', flush=True)", "illegal", "log to stderr"),
-        ("send(answer={'mvoe': 1})", "illegal", "not a PlayRequest"),
+        ("send(answer={'mvoe': 1})", "illegal", "a key that is none of number, choices"),
         ("send(hello={})", "illegal", "second Hello"),
         ("print('x' * 5_000_000, flush=True)", "illegal", "over 4 MiB"),
         ("[send(ready={}) for _ in range(10**6)]", "illegal", "unasked"),
         ("print('{\"answer', end='', flush=True); time.sleep(60)", "timeout", "did not answer"),
-        ("send(answer={'number': 1, 'choices': 5})", "illegal", "not a PlayRequest"),
+        ("send(answer={'number': 1, 'choices': 5})", "illegal", '"choices" is of the wrong type'),
         ("os._exit(4)", "crash", "status 4"),
     ],
 )

@@ -27,7 +27,7 @@ from zsir_arena.interrupts import run_to_end
 from zsir_arena.launch.launched_seat import EXIT_SECONDS, LaunchedSeat, LaunchOptions
 from zsir_arena.launch.seating import BotSeat, open_seating
 from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.seat import Choice, Fault, Reply
+from zsir_arena.referee.seat import BrokenProtocol, Choice, Fault, Reply
 from zsir_arena.stats.think_times import ThinkTimes
 from zsir_arena.text import duration
 from zsir_arena.transport.address import listen_address
@@ -49,6 +49,7 @@ _BATCH_FIX = (
     "choice for each turn, in order, from that turn alone: seed any randomness from its random "
     "seed and move number."
 )
+_MESSAGE_FIX = "Write each message as referee.proto has it, and only when it is due."
 _EXIT_FIX = "Exit with status 0 when the stream ends with OK, or at the end of stdin."
 
 
@@ -59,6 +60,13 @@ class Finding(NamedTuple):
     fix: str = ""
     sent: str = ""
     detail: str = ""
+
+    @property
+    def cause(self) -> str:
+        """The same for failures that one change would mend."""
+        if self.fix == _MESSAGE_FIX:
+            return self.trouble
+        return cause_in(self.detail) or f"{self.situation}: {self.trouble}"
 
     @property
     def advice(self) -> str:
@@ -108,8 +116,11 @@ class Checker:
             fix = _HELLO_FIX if name == "hello" else _READY_FIX
             self._report(Finding(name, f"it {error.trouble}", fix, detail=error.output))
         except Fault as fault:
-            fix = f"{_TIME_FIX} {fix}" if fault.ending is Ending.TIMEOUT else fix
-            self._report(Finding(name, fault.reason, fix, self._sent, fault.detail))
+            if isinstance(fault, BrokenProtocol):
+                self._report(Finding(name, fault.reason, _MESSAGE_FIX, detail=fault.detail))
+            else:
+                fix = _TIME_FIX if fault.ending is Ending.TIMEOUT else fix
+                self._report(Finding(name, fault.reason, fix, self._sent, fault.detail))
         else:
             self._report(Finding(name))
             return True

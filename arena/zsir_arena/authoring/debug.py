@@ -35,8 +35,11 @@ class Rerun(NamedTuple):
 
     @property
     def same(self) -> bool:
+        """Suits never matter."""
         then, now = self.then, self.now
-        return then is not None and isinstance(now, Move) and now.notation == then.notation
+        if then is None or not isinstance(now, Move):
+            return False
+        return (now.rank, now.call) == (then.rank, then.call)
 
 
 def debug_bot(

@@ -1,6 +1,5 @@
 """Copies a starter bot to a folder of the author's."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 from zsir_arena.bots.build import missing_tool
@@ -15,7 +14,7 @@ EXAMPLES = ("learner", "champion")
 _ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust"}
 
 
-def _example_bots() -> Path:
+def example_bots() -> Path:
     """Inside the package when it is installed from a wheel, and beside it in a checkout."""
     package = Path(__file__).parents[1]
     installed = package / "example_bots"
@@ -30,7 +29,7 @@ def write_starter(language: str, folder: Path) -> tuple[list[str], str | None]:
             f"there is no starter for {language!r}, only {', '.join(LANGUAGES)}, "
             f"and the examples {' and '.join(EXAMPLES)}."
         )
-    starter = _example_bots() / wanted
+    starter = example_bots() / wanted
     files = Listing(starter, read_manifest(starter), follow_links=True).kept
     copies = {folder / name: file for name, file in files.items()}
     if taken := [copy for copy in copies if copy.exists() or copy.is_symlink()]:
@@ -41,8 +40,7 @@ def write_starter(language: str, folder: Path) -> tuple[list[str], str | None]:
             copy.write_bytes(file.read_bytes())
     play = join_command("zsir", "match", folder, "random")
     if wanted == "learner":
-        lacking = None if find_spec("pettingzoo") else "needs PettingZoo: pip install pettingzoo"
-        return [join_command("python", folder / "train.py"), play], lacking
+        return [join_command("python", folder / "train.py"), play], None
     manifest = manifest_of(folder)
     compiler = "cc" if wanted == "c" else ""
     return [play], missing_tool(f"{manifest.build_command}; {manifest.run[0]}; {compiler}")

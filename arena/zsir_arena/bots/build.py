@@ -1,10 +1,12 @@
 """Runs a bot's build command, and builds an author's own folder in place when it has changed."""
 
 import json
+import math
 import os
 import re
 import shutil
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -26,6 +28,8 @@ from zsir_arena.text import printable, say
 
 _LINES_SHOWN = 200
 _BYTES_KEPT = 64 * 1024
+_WATCH_SECONDS = 0.2
+_LONGEST_LINE = 200
 _TOOLCHAINS = {
     "cargo": "Rust",
     "go": "Go",
@@ -52,22 +56,37 @@ def missing_tool(command: str) -> str | None:
     return None
 
 
+Watch = Callable[[str], object]
+"""Is told a build's last line, now and then."""
+
+
 class BuildOutput(bytearray):
-    """The end of it, which is shown only if the build fails."""
+    """The end of it, which is shown whole only if the build fails."""
+
+    def __init__(self, watch: Watch = bool) -> None:
+        self._watch, self._told = watch, -math.inf
 
     def write(self, output: bytes) -> None:
         self[:] = (self + output)[-_BYTES_KEPT:]
+        if time.monotonic() - self._told > _WATCH_SECONDS:
+            self._told = time.monotonic()
+            self._watch(str(self).rpartition("\n")[2].strip()[:_LONGEST_LINE])
 
     def __str__(self) -> str:
         lines = self.decode(errors="replace").strip().splitlines()
         return printable("\n".join(lines[-_LINES_SHOWN:]))
 
 
-async def run_step(name: str, command: str, folder: Path, packages: Path | None = None) -> None:
+async def run_step(
+    name: str, command: str, folder: Path, packages: Path | None = None, watch: Watch = bool
+) -> None:
     """Outside the sandbox."""
     if missing := missing_tool(command):
         raise BotError(name, missing)
-    output, step = BuildOutput(), Program(Entrant(name), shell(command), folder, packages=packages)
+    output, step = (
+        BuildOutput(watch),
+        Program(Entrant(name), shell(command), folder, packages=packages),
+    )
     async with run_unsandboxed(step, ProcessIO({}, output.write)) as process:
         ended = await process.ended()
     if not ended.clean:

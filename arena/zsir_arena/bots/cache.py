@@ -10,7 +10,7 @@ from typing import Self
 import trio
 
 from zsir_arena.bots.archives import open_up, unpack_tar, unpack_zip
-from zsir_arena.bots.build import BuildOutput, holding, run_step
+from zsir_arena.bots.build import BuildOutput, Watch, holding, run_step
 from zsir_arena.bots.build_failure import lacks, not_shown
 from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.finder import manifest_of
@@ -87,7 +87,7 @@ class BuildCache:
             built.rename(Path(bin.name, hash))
             await trio.to_thread.run_sync(bin.cleanup)
 
-    async def program(self, entrant: Entrant) -> Program:
+    async def program(self, entrant: Entrant, watch: Watch = bool) -> Program:
         """Raises `BotError` if it cannot be built."""
         if entrant.kind == "built-in":
             return built_in(entrant.origin, entrant.name, self.python)
@@ -95,7 +95,7 @@ class BuildCache:
         try:
             with trio.move_on_after(BUILD_SECONDS) as patience:
                 if not folder.exists():
-                    await self._make_once(entrant, folder)
+                    await self._make_once(entrant, folder, watch)
                 packages = await self._packages(folder / "source")
             if patience.cancelled_caught:
                 raise Unfit(f"its build took over {duration(BUILD_SECONDS)}")
@@ -111,16 +111,16 @@ class BuildCache:
         }
         return Program(entrant, command, home, params, manifest.protocol == "stdio", packages)
 
-    async def _make_once(self, entrant: Entrant, folder: Path) -> None:
+    async def _make_once(self, entrant: Entrant, folder: Path, watch: Watch) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         async with holding(folder.with_suffix(".lock")):
             if not folder.exists():
                 with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                    await self._make(entrant, Path(scratch, "made"))
+                    await self._make(entrant, Path(scratch, "made"), watch)
                     await trio.to_thread.run_sync(flush_to_disk, Path(scratch))
                     Path(scratch, "made").rename(folder)
 
-    async def _make(self, entrant: Entrant, folder: Path) -> None:
+    async def _make(self, entrant: Entrant, folder: Path, watch: Watch) -> None:
         source, built = folder / "source", folder / "bot"
         await trio.to_thread.run_sync(self._unpack, entrant.hash, source)
         packages, command = await self._packages(source), manifest_of(source).build_command
@@ -128,10 +128,10 @@ class BuildCache:
             return
         if not self.sandbox:
             await trio.to_thread.run_sync(self._unpack, entrant.hash, built)
-            await run_step(entrant.name, command, built, packages)
+            await run_step(entrant.name, command, built, packages, watch)
             return
         with tempfile.TemporaryFile(dir=folder) as archive:
-            output = BuildOutput()
+            output = BuildOutput(watch)
             ended = await self.sandbox.build(command, source, packages, archive, output.write)
             if not ended.clean:
                 known = lacks(command, source, str(output), visible(self.python))

@@ -33,7 +33,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _command in (
-    *(authoring.new, match.match, authoring.check, authoring.debug),
+    *(authoring.new, match.match, authoring.check, authoring.debug, authoring.vectors),
     *(review.review, tune.tune, versions.versions),
     *(records.verify, records.show, records.rate),
     *(authoring.pack, tournament.tournament, export.export),

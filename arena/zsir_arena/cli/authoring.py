@@ -1,4 +1,4 @@
-"""The commands `zsir new`, `check`, `debug` and `pack`."""
+"""The commands `zsir new`, `check`, `debug`, `pack` and `vectors`."""
 
 from itertools import groupby
 from pathlib import Path
@@ -9,13 +9,12 @@ import typer
 
 from zsir import Move
 from zsir_arena.cli import options
-from zsir_arena.cli.terminal import columns, show
+from zsir_arena.cli.terminal import columns, show, write_lines
 from zsir_arena.quantities import LARGEST_BOT, read_size
 from zsir_arena.records.values import values_in_words
 from zsir_arena.text import count, duration, say, size
 
 if TYPE_CHECKING:
-    from zsir_arena.authoring.check import Finding
     from zsir_arena.authoring.debug import Rerun
     from zsir_arena.bots.finder import BotFiles
     from zsir_arena.identity import Entrant
@@ -53,22 +52,31 @@ def check(
 
     It is led through every kind of situation, and told how to mend what it gets wrong.
     """
-    from zsir_arena.authoring.check import check_bot
+    from zsir_arena.authoring.check import Finding, check_bot
     from zsir_arena.authoring.pack import list_files
     from zsir_arena.bots.spec import read_spec
     from zsir_arena.referee.format import Format
 
     clock, failed = Format.read(move_time=move_time, reserve=reserve).clock, []
 
-    def report(finding: "Finding") -> None:
+    by_cause: dict[str, list[Finding]] = {}
+
+    def report(finding: Finding) -> None:
         if finding.trouble:
             failed.append(finding.situation)
+            if (first := by_cause.setdefault(finding.cause, [finding]))[0] is not finding:
+                first.append(finding)
+                return
             show(f"FAILED  {finding.situation}: {finding.trouble}.")
             show(indent(finding.explanation, " " * 8))
         else:
             show(f"passed  {finding.situation}")
 
     name, times = check_bot(bot, clock, listen, report)
+    for first, *rest in by_cause.values():
+        if rest:
+            others = ", ".join(finding.situation for finding in rest)
+            show(f'The cause of "{first.situation}" also fails: {others}.')
     if files := list_files(read_spec(bot)):
         show()
         show_files(files)
@@ -136,6 +144,14 @@ def pack(
 
     out = write_pack(folder, out, read_size("--max-size", max_size), show_files)
     show(f"Wrote {out} ({size(out.stat().st_size)}).")
+
+
+def vectors() -> None:
+    """Print deals with every step, as JSON Lines, to test rules of your own against."""
+    from zsir_arena.authoring.vectors import vectors
+    from zsir_arena.records.writer import encode
+
+    write_lines(map(encode, vectors()))
 
 
 def show_files(files: "BotFiles") -> None:

@@ -77,7 +77,7 @@ def list_versions(admin: Admin, as_json: options.Json = False) -> None:
 @_for_organiser_or_owner
 def logs(admin: Admin, name: Name, version: Hash = "") -> None:
     """Print the end of a bot's output, and why it forfeited or failed."""
-    output = admin.log(name, version).decode(errors="replace").rstrip()
+    output = admin.log(name, version).decode(errors="replace").rstrip().lstrip("\n")
     show(output) if output else say(f"{name} has written nothing.")
 
 

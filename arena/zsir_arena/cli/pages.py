@@ -15,8 +15,9 @@ from zsir_arena.text import count, say
 
 
 def view(
-    source: Annotated[
-        Path, typer.Argument(metavar="FILE_OR_DIR", help="Records, a tournament or a ladder.")
+    sources: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE_OR_DIR...", help="Records, runs/, a tournament or a ladder."),
     ],
     web: options.Web = None,
     static: Annotated[
@@ -30,14 +31,15 @@ def view(
     judge: options.Judge = "champion",
 ) -> None:
     """See standings and replays in the browser."""
-    from zsir_arena.web.view import Opening, serve_site, write_site
+    from zsir_arena.web.static_site import write_site
+    from zsir_arena.web.view import Opening, serve_site
 
     if static:
         show(
-            f"Wrote {static}, with {count(write_site(source, players, target, static), 'replay')}."
+            f"Wrote {static}, with {count(write_site(sources, players, target, static), 'replay')}."
         )
     else:
-        serve_site(source, players, target, web, _announce, Opening(match, run, move), judge)
+        serve_site(sources, players, target, web, _announce, Opening(match, run, move), judge)
 
 
 def play(

@@ -1,7 +1,10 @@
 """Calls a ladder from an author's machine, to upload a bot or to look after their own."""
 
 import os
+import threading
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -17,10 +20,11 @@ from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.errors import ArenaError, BotError, UsageError, trying_to
 from zsir_arena.identity import Entrant
 from zsir_arena.system import hide_own_environment
-from zsir_arena.text import say, size
+from zsir_arena.text import duration, say, size
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
 SILENCE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+_PROGRESS_SECONDS, _QUIET_SECONDS = 2.0, 30.0
 _CHUNK = 1024 * 1024
 _Response = TypeVar("_Response", bound=Message)
 
@@ -86,12 +90,33 @@ class LadderClient:
         first = next(pieces)
         first.name, first.name_is_final, first.params_json = entrant.name, True, entrant.params
         say(f"Uploading {entrant.name} ({size(len(archive))}), for the ladder to build and check.")
-        (outcome,) = self._call(pb.SubmitResponse, chain([first], pieces))
+        threading.Thread(
+            target=self._tell_progress, args=[done := threading.Event()], daemon=True
+        ).start()
+        try:
+            (outcome,) = self._call(pb.SubmitResponse, chain([first], pieces))
+        finally:
+            done.set()
         if outcome.failure:
             raise BotError(outcome.name, f"was not accepted: it {outcome.failure}", outcome.detail)
         if not outcome.params_json and (entrant.values or outcome.name != entrant.name):
             say("This ladder's zsir is older, so it takes the name and parameters from bot.toml.")
         return outcome
+
+    def _tell_progress(self, done: threading.Event) -> None:
+        """Each change, and now and then that there is none. An older ladder tells nothing."""
+        started = told_at = time.monotonic()
+        told = ""
+        with suppress(ArenaError):
+            while not done.wait(_PROGRESS_SECONDS):
+                (progress,) = self._call(pb.GetProgressResponse, [pb.GetProgressRequest()])
+                news, now = (
+                    ": ".join(filter(None, [progress.stage, progress.output])),
+                    time.monotonic(),
+                )
+                if news and not done.is_set() and (news != told or now - told_at > _QUIET_SECONDS):
+                    say(f"After {duration(round(now - started))}, {news}")
+                    told, told_at = news, now
 
     # The rest is as the ladder's own `BotAdmin` does it.
 

@@ -1,5 +1,6 @@
 """An account's quotas of bots and uploads, and which names it may use."""
 
+import secrets
 from typing import Any
 
 import tomli_w
@@ -12,9 +13,15 @@ from zsir_arena.labels import name_fault, name_key
 from zsir_arena.ladder.config import Config
 from zsir_arena.store.accounts import token_hash
 from zsir_arena.store.store import Store
+from zsir_arena.system import join_command
 from zsir_arena.transport.link import Refusal, Status
 
-TAKEN = "has a name that is taken; give it another, as in NAME=my-bot"
+
+def taken(name: str) -> Refusal:
+    """Its example may be typed as it stands, since a bot is most often named after its folder."""
+    example = f"{name:.60}-{secrets.randbelow(9000) + 1000}={name:.60}"
+    why = f"has a name that is taken; put another before its folder, as in {join_command(example)}"
+    return Refusal(Status.PERMISSION_DENIED, why)
 
 
 class Quotas:
@@ -45,7 +52,7 @@ class Quotas:
         held = self._bots.named(name)
         anothers = held and held.owner != owner and (held.current or held.excluded)
         if anothers or name_key(name) in RESERVED:
-            raise Refusal(Status.PERMISSION_DENIED, TAKEN)
+            raise taken(name)
         if held and held.excluded:
             raise Refusal(Status.PERMISSION_DENIED, "was excluded by the organiser")
         counted = held and held.current and held.state == "active"

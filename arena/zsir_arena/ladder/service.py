@@ -58,12 +58,14 @@ class LadderService:
         """Versions that failed, and whose builds can go."""
         self._quotas = Quotas(self._store, self._config)
         self.submitting: set[str] = set()
+        self._progress: dict[str, pb.GetProgressResponse] = {}  # by account
         self._calls = Counter[str]()
         self.token_hashes: dict[trio.CancelScope, str] = {}  # of the calls under way
 
     def handlers(self) -> dict[str, Handler]:
         methods = {
             "Submit": self._submit,
+            "GetProgress": self._get_progress,
             "ListVersions": self._list_versions,
             "GetLog": self._get_log,
             "GetRecords": self._get_records,
@@ -141,9 +143,15 @@ class LadderService:
         response = pb.SubmitResponse(
             name=entrant.name, version=entrant.hash, params_json=entrant.params
         )
+
+        def reach(stage: str, output: str = "") -> None:
+            self._progress[entrant.owner] = pb.GetProgressResponse(stage=stage, output=output)
+
         try:
             try:
-                await self._builders.run(Build((entrant,)))
+                reach("waiting for other builds")
+                await self._builders.run(Build((entrant,)), partial(reach, "building"))
+                reach("being checked, once a table is free")
                 await self._tables.run(BuildAndCheck((entrant,), self._config.format.clock))
                 error = None
             except BotError as raised:
@@ -156,6 +164,7 @@ class LadderService:
             response.failure = response.failure.rstrip(".")
         finally:
             self.submitting.remove(entrant.owner)
+            del self._progress[entrant.owner]
         if response.failure:
             self.rejected.add(entrant.hash)
         who = {"bot": entrant.name, "version": entrant.hash, "account": entrant.owner}
@@ -180,6 +189,9 @@ class LadderService:
 
     async def _compute(self, function: Callable[..., _Outcome], *arguments: object) -> _Outcome:
         return await self._background.run(Compute(partial(function, *arguments)))
+
+    async def _get_progress(self, call: Call, owner: str) -> None:
+        await call.write(self._progress.get(owner, pb.GetProgressResponse()))
 
     async def _list_versions(self, call: Call, owner: str) -> None:
         versions = await self._compute(background_jobs.list_versions, self._store.folder, owner)

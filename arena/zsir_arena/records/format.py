@@ -22,6 +22,7 @@ class DealRecord(TypedDict):
 class FaultRecord(TypedDict):
     seat: int
     reason: str
+    error: NotRequired[str]  # one line of a crashed bot's own, and so private
 
 
 class ClockRecord(TypedDict):

@@ -12,12 +12,14 @@ def plain_names(record: Record) -> list[str]:
 
 
 def as_seen_by(record: Record, side: int | None) -> Record:
-    """Without the parameters, notes and values of any other side. None is the public."""
+    """Without the parameters, notes, values and errors of any other side. None is the public."""
     shown = record.copy()
     own = [seat % 2 == side for seat in range(record["players"])]
     seats = zip(record["seats"], plain_names(record), own, strict=True)
     seen = tell_apart({name: name if mine else plain for name, plain, mine in seats}, mark="#")
     shown["seats"] = [seen[name] for name in record["seats"]]
+    if (fault := record.get("fault")) and fault["seat"] % 2 != side:
+        shown["fault"] = {"seat": fault["seat"], "reason": fault["reason"]}
     if side is None:
         shown.pop("params", None)
         shown.pop("notes", None)

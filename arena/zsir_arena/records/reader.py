@@ -1,5 +1,6 @@
 """Reads a file of records, checking the shape of each. `replay` checks the play."""
 
+import io
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -25,19 +26,49 @@ class BadRecord(Exception):
 
 def read_records(path: Path) -> Iterator[tuple[int, Record]]:
     """Each record with its line number. A file with none is an error."""
-    found = False
-    with reading_text(path), path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
-            if len(line) < LONGEST_LINE and line.isspace():
-                continue
-            try:
-                record = parse_record(line)
-            except BadRecord as bad:
-                raise bad.at(path, number) from None
-            found = True
-            yield number, record
+    file, found = RecordsFile(path), False
+    for found_record in file.read_on(growing=False):
+        found = True
+        yield found_record
     if not found:
         raise ArenaError(f"{path} holds no records.")
+
+
+class RecordsFile:
+    """A file that may be read again, from where its last reading ended."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.bytes_read = self._lines_read = 0
+
+    def read_on(self, growing: bool) -> Iterator[tuple[int, Record]]:
+        """The last line of a `growing` file may be half written, and is then left for later."""
+        with reading_text(self.path), self.path.open("rb") as content:
+            if self.bytes_read:
+                content.seek(self.bytes_read)
+            text = io.TextIOWrapper(content, "utf-8", "surrogateescape", newline="")
+            for line in iter(lambda: text.readline(LONGEST_LINE), ""):
+                written = line.encode(errors="surrogateescape")
+                ended = line.endswith(("\n", "\r"))
+                try:
+                    line = written.decode("utf-8-sig")
+                    blank = len(line) < LONGEST_LINE and not line.strip()
+                    record = None if blank else parse_record(line)
+                except (BadRecord, UnicodeDecodeError) as bad:
+                    if growing and not ended and len(line) < LONGEST_LINE and line.startswith("{"):
+                        return
+                    raise (
+                        bad.at(self.path, self._lines_read + 1)
+                        if isinstance(bad, BadRecord)
+                        else bad
+                    ) from None
+                number = self._lines_read + 1
+                self.bytes_read, self._lines_read = (
+                    self.bytes_read + len(written),
+                    number - 1 + ended,
+                )
+                if record:
+                    yield number, record
 
 
 def parse_record(line: str) -> Record:

@@ -11,7 +11,8 @@ from zsir import Card, Deal, Ending, IllegalMove, Move
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.wire import ERROR_LIMIT, MOVE_FROM_WIRE, NOTE_LIMIT
-from zsir_arena.records.format import FORMAT, DealRecord, Record
+from zsir_arena.causes import error_line
+from zsir_arena.records.format import FORMAT, DealRecord, FaultRecord, Record
 from zsir_arena.records.values import Values, checked_values
 from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.seat import Choice, Fault, Seat
@@ -133,7 +134,9 @@ class RefereedMatch:
                 continue
             seat.announce(self._dealer.match_end(number, winner, fault.ending, reason))
         record = self._record(winner, fault.ending)
-        record["fault"] = {"seat": at_fault, "reason": fault.reason}
+        recorded = record["fault"] = FaultRecord(seat=at_fault, reason=fault.reason)
+        if fault.ending is Ending.CRASH and (error := error_line(fault.detail)):
+            recorded["error"] = error
         self.result = Result(record, self._movers, fault.detail, self.seats[at_fault].log)
         return self.result
 

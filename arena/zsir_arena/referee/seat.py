@@ -24,6 +24,10 @@ class Fault(Exception):
         self.detail = detail
 
 
+class BrokenProtocol(Fault):
+    """A message that is malformed or out of order, whatever the position."""
+
+
 Choice = tuple[str, Call | None, str, str, Values]
 """A move, call, note, error and values, as the bot gave them. A bare tuple, for speed."""
 

@@ -81,6 +81,7 @@ class Tournament:
                     say(f"{with_id(entrant)} is out: {entrant.failure}.")
                 elif why := missing.get(entrant.roster_id):
                     say(f"{with_id(entrant)} plays as it was entered before: {why}.")
+            say_unlisted(store)
 
             async def work() -> None:
                 async with self._pool(store) as pool:
@@ -97,7 +98,6 @@ class Tournament:
                 if not isinstance(sys.exception(), Exception):
                     note_ratings(store)
                     report(Standings(store))
-                    say_unlisted(store)
 
     def dry_run(
         self, specs: Sequence[Spec], matches: int, gauntlet: str | None

@@ -61,6 +61,7 @@ def _last_line(record: Record, sides: list[str]) -> str:
         points = [sum(deal["game_points"][side] for deal in record["deals"]) for side in (0, 1)]
         return f"\n{sides[winner]} wins the match, {points[winner]}:{points[1 - winner]}."
     why = f": {fault['reason']}" if fault else ""
+    why += f" ({fault['error']})" if fault and "error" in fault else ""
     return f"\n{sides[1 - winner]} forfeits ({record['ending']}){why}. {sides[winner]} wins."
 
 

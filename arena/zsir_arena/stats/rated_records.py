@@ -73,36 +73,45 @@ class DistinctRecords:
     def __init__(self, players: int | None, target: int | None) -> None:
         self.place = Path(), 0
         """Where the last record came from."""
-        self._wanted = players, target
+        self._wanted: tuple[int | None, int | None] = players, target
+        self._seen = set[bytes]()
+        self._formats = Counter[tuple[int, int]]()
+        self._repeats = 0
 
     def read(self, files: Iterable[Path | str]) -> Iterator[Record]:
-        seen, formats, repeats = set[bytes](), Counter[tuple[int, int]](), 0
         for file in {Path(file).resolve(): Path(file) for file in files}.values():
             for line, record in read_records(file):
-                self.place, format = (file, line), (record["players"], record["target"])
-                if any(w not in (None, has) for w, has in zip(self._wanted, format, strict=True)):
-                    continue
-                if seen & (fingerprints := _fingerprints(record)):
-                    repeats += 1
-                    continue
-                seen |= fingerprints
-                formats[format] += 1
-                yield record
-        if not formats:
-            raise ArenaError(
-                "none of these records is of that format."
-                if self.place[1]
-                else "there are no files to read."
-            )
-        if len(formats) > 1:
+                if self.admit(record, file, line):
+                    yield record
+        if not self.place[1]:
+            raise ArenaError("there are no files to read.")
+        self.finish()
+
+    def admit(self, record: Record, file: Path, line: int) -> bool:
+        self.place, format = (file, line), (record["players"], record["target"])
+        if any(w not in (None, has) for w, has in zip(self._wanted, format, strict=True)):
+            return False
+        if self._seen & (fingerprints := _fingerprints(record)):
+            self._repeats += 1
+            return False
+        self._seen |= fingerprints
+        self._formats[format] += 1
+        return True
+
+    def finish(self) -> None:
+        """Of those read so far. Any that come later must be of their format."""
+        if self.place[1] and not self._formats:
+            raise ArenaError("none of these records is of that format.")
+        if len(self._formats) > 1:
             choices = "".join(
                 f"\n    --players {players} --target {target}  ({count(matches, 'match')})"
-                for (players, target), matches in sorted(formats.items())
+                for (players, target), matches in sorted(self._formats.items())
             )
             raise ArenaError(f"these records are of different formats. Choose one:{choices}")
-        if repeats:
+        self._wanted = next(iter(self._formats), self._wanted)
+        if self._repeats:
             why = "Left out as repeats (the same versions, seats, decks and moves)"
-            say(f"{why}: {count(repeats, 'match')}.")
+            say(f"{why}: {count(self._repeats, 'match')}.")
 
 
 class RatedRecords(DistinctRecords):
@@ -110,26 +119,27 @@ class RatedRecords(DistinctRecords):
 
     def __init__(self, players: int | None, target: int | None) -> None:
         super().__init__(players, target)
-        self._seats = Counter[Entrant]()
+        self._seats, self._unrated, self._paired = Counter[Entrant](), Counter[str](), 0
 
-    def read(self, files: Iterable[Path | str]) -> Iterator[Record]:
-        left_out, paired = Counter[str](), 0
-        for record in super().read(files):
-            if not record.get("rated", True):
-                left_out[
-                    f"Not rated ({'void' if record.get('void') else 'a bot was excluded'})"
-                ] += 1
-            elif not rated_sides(record):
-                left_out["Not rated (a mixed side, or one bot on both)"] += 1
-            paired += record.get("paired", False)
-            self._seats.update(seated(record))
-            yield record
-        for why, matches in left_out.items():
-            say(f"{why}: {count(matches, 'match')}.")
-        if paired:
+    def admit(self, record: Record, file: Path, line: int) -> bool:
+        if not super().admit(record, file, line):
+            return False
+        if not record.get("rated", True):
+            self._unrated["void" if record.get("void") else "a bot was excluded"] += 1
+        elif not rated_sides(record):
+            self._unrated["a mixed side, or one bot on both"] += 1
+        self._paired += record.get("paired", False)
+        self._seats.update(seated(record))
+        return True
+
+    def finish(self) -> None:
+        super().finish()
+        for why, matches in self._unrated.items():
+            say(f"Not rated ({why}): {count(matches, 'match')}.")
+        if self._paired:
             say(
-                f"The intervals take no account of the pairs among {count(paired, 'match')}, so "
-                "between like bots they are wider than those of zsir match."
+                f"The intervals take no account of the pairs among {count(self._paired, 'match')}, "
+                "so between like bots they are wider than those of zsir match."
             )
 
     def same_bots(self) -> dict[Entrant, Entrant]:

@@ -13,6 +13,9 @@ from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.text import iso_time
 
+_CONNECTED = (
+    b"\n[zsir: a connected bot's output stays on its owner's machine. zsir connect says where.]\n"
+)
 _LISTED = ("name", "version", "kind", "entered", "status", "reason", "matches", "rating")
 
 
@@ -35,7 +38,8 @@ class BotAdmin:
         """Of the latest version unless one is named, since that is the one being mended."""
         versions = self._versions(name, version)
         latest = max(versions, key=lambda e: e.id if e.failure or e.current else 0)
-        return self._bots.log(latest.id) or latest.failure.encode()
+        elsewhere = any(e.kind == "remote" and (e.latest or e == latest) for e in versions)
+        return (self._bots.log(latest.id) or latest.failure.encode()) + _CONNECTED * elsewhere
 
     def records(self, name: str, version: str = "") -> Iterator[str]:
         for entrant in self._versions(name, version):

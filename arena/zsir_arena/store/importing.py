@@ -1,7 +1,7 @@
 """Puts records into a store, so that they can be looked at like a tournament."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from zsir_arena.records.format import Record, time_of
 from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.stats.rated_records import RatedRecords, rated_sides, seated
+from zsir_arena.stats.rated_records import rated_sides, seated
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
@@ -22,31 +22,40 @@ _LARGEST_BATCH = 5000
 class Importer:
     def __init__(self, store: Store) -> None:
         store.database.set("kind", "records")
+        self.files: list[Path] = []
+        """Where each match came from."""
+        self._paths: dict[Path, Path] = {}
         self._store = store
         self._bots: dict[str, int] = {}
         self._versions: dict[Entrant, int] = {}
         self._same: Mapping[Entrant, Entrant] = {}
         self._waiting: list[Finished] = []
 
-    def read(self, file: Path, players: int | None, target: int | None) -> None:
-        records = RatedRecords(players, target)
-        # Which seats are one bot is known only at the end, and the file may be a pipe.
-        with tempfile.TemporaryFile() as checked, self._store.database.writing():
-            for record in records.read([file]):
-                movers = [step.seat for step in RecordedMatch(record, *records.place).steps()]
-                checked.write(frame((record, movers)))
-            self._same = records.same_bots()
+    def read(
+        self, matches: Iterable[RecordedMatch], same_bots: Callable[[], Mapping[Entrant, Entrant]]
+    ) -> None:
+        """`same_bots` is asked once all have been read, and only if there is a new one."""
+        # So they are kept on the disk meanwhile, as they may have come from a pipe.
+        with tempfile.TemporaryFile() as checked:
+            seats = set[Entrant]()
+            for match in matches:
+                checked.write(frame((match.record, [s.seat for s in match.steps()], match.file)))
+                seats.update(seated(match.record))
+            if seats - self._same.keys():
+                self._same = {**same_bots(), **self._same}
             checked.seek(0)
-            with suppress(EOFError):
-                while True:
-                    self.add(*read_frame(checked))
-                    # Batches grow with the store, which gives the ratings a history.
-                    batch = min(10 + self._store.matches.count() // 3, _LARGEST_BATCH)
-                    if len(self._waiting) >= batch:
-                        self.flush()
-            self.flush()
+            with self._store.database.writing():
+                with suppress(EOFError):
+                    while True:
+                        self.add(*read_frame(checked))
+                        # Batches grow with the store, which gives the ratings a history.
+                        batch = min(10 + self._store.matches.count() // 3, _LARGEST_BATCH)
+                        if len(self._waiting) >= batch:
+                            self.flush()
+                self.flush()
 
-    def add(self, record: Record, movers: Sequence[int]) -> None:
+    def add(self, record: Record, movers: Sequence[int], file: Path) -> None:
+        self.files.append(self._paths.setdefault(file, file))
         entrants = [self._same.get(entrant, entrant) for entrant in seated(record)]
         first, second = (self._enter(_side(entrants[side::2])) for side in (0, 1))
         rated = bool(rated_sides(record)) and first != second

@@ -164,11 +164,13 @@ class Matches:
         query = "SELECT match, opponent, result FROM sides WHERE version = ? AND match NOT IN void"
         return {number: (other, result) for number, other, result in self._db.rows(query, version)}
 
-    def with_id(self, id: str | None) -> list[Stored]:
-        """Those whose records have this id, or the first of all."""
-        query = "SELECT id FROM matches WHERE json_extract(record, '$.id') = ?"
-        numbers = [1] if id is None else [number for (number,) in self._db.rows(query, id)]
-        return list(filter(None, map(self.match, numbers)))
+    def with_id(self, id: str) -> list[tuple[int, str | None]]:
+        """The number and the run of each whose record has this id."""
+        query = """
+            SELECT id, json_extract(record, '$.run') FROM matches
+            WHERE json_extract(record, '$.id') = ?
+        """
+        return self._db.rows(query, id)
 
     def matches_of(
         self, version: int, before: int, most: int, opponent: int | None, at_least: int

@@ -129,5 +129,7 @@ MIGRATIONS = [
 
     -- Matches that the organiser has voided. They are in neither wins nor think_times.
     CREATE TABLE void (match INTEGER PRIMARY KEY REFERENCES matches);
+
+    CREATE INDEX matches_by_record_id ON matches (json_extract(record, '$.id'));
     """,
 ]

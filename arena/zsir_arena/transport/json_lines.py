@@ -43,7 +43,7 @@ class JsonLines:
         self._log = log
         self._as_json = encoded_as_json(spoken.DESCRIPTOR)
         self._unfinished = bytearray()
-        self._line = b""
+        self._line, self._parser_said = b"", ""
 
     def encode(self, message: bytes) -> bytes:
         return f"{self._as_json(message)}\n".encode()
@@ -66,7 +66,8 @@ class JsonLines:
 
     def refused(self) -> str:
         self._log(b"[zsir: on stdout] " + self._line[:500].rstrip() + b"\n")
-        return printable(self._line[:500].decode(errors="replace").rstrip())
+        line = self._line[:500].decode(errors="replace").rstrip()
+        return printable(f"{line}\n{self._parser_said}".rstrip())
 
     def _add(self, part: bytes) -> None:
         self._unfinished += part
@@ -87,8 +88,26 @@ class JsonLines:
         try:
             return _read(fields)
         except (json_format.ParseError, TypeError, ValueError) as error:
-            self._log(f"[zsir: {error!s:.500}]\n".encode(errors="replace"))
             raise Refusal(
-                Status.INVALID_ARGUMENT,
-                "wrote JSON to stdout that is not a PlayRequest; anything else goes to stderr",
+                Status.INVALID_ARGUMENT, self._explain(list(fields), str(error))
             ) from None
+
+    def _explain(self, keys: list[str], error: str) -> str:
+        """A reason is public, so it has only the protocol's words. The parser's go in the log."""
+        words = re.sub(r"^(Failed to parse \w+ field: )*", "", " ".join(error.split()))
+        self._parser_said = words[:500].rstrip(".")
+        self._log(f"[zsir: {self._parser_said}]\n".encode(errors="replace"))
+        message: Any = pb.PlayRequest.DESCRIPTOR
+        field = None
+        outermost = keys if len(keys) == 1 else []  # which the parser does not name
+        for name in outermost + re.findall(r"Failed to parse (\w+) field: ", error):
+            if message and (inner := message.fields_by_camelcase_name.get(name)):
+                field, message = inner, inner.message_type
+        where = f'whose "{field.json_name}"' if field else "that"
+        if field and field.enum_type:
+            allowed = ", ".join(value.name for value in field.enum_type.values)
+            return f"wrote a message {where} is none of {allowed}"
+        if message and "has no field named" in words:
+            allowed = ", ".join(inner.json_name for inner in message.fields)
+            return f"wrote a message {where} has a key that is none of {allowed}"
+        return f"wrote a message {where} is of the wrong type"

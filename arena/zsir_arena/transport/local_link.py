@@ -16,7 +16,7 @@ import trio
 
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.referee.seat import Fault
+from zsir_arena.referee.seat import BrokenProtocol
 from zsir_arena.transport.arrival_time import ArrivalTime
 from zsir_arena.transport.link import MessageLimits, Refusal, Status
 from zsir_arena.transport.router import Router
@@ -116,7 +116,7 @@ class LocalLink:
         if not self._closed:
             self._closed = True
             if reason:  # there is no status to carry it, and no dialling again
-                self._session.fail(Fault(Ending.ILLEGAL, f"it {reason}", detail))
+                self._session.fail(BrokenProtocol(Ending.ILLEGAL, f"it {reason}", detail))
             self._idle_writer.unpark()
             # Later, since the router may be in the middle of this link's message.
             trio.lowlevel.current_trio_token().run_sync_soon(self._router.closed, self, None)

@@ -11,7 +11,7 @@ from zsir import Ending
 from zsir.pieces import header
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_FROM_WIRE
-from zsir_arena.referee.seat import Choice, Fault, Reply
+from zsir_arena.referee.seat import BrokenProtocol, Choice, Fault, Reply
 from zsir_arena.text import duration
 from zsir_arena.transport.link import Link, Refusal, Status
 
@@ -206,6 +206,6 @@ class Session:
 
     def detach(self, refusal: Refusal | None) -> None:
         if refusal:
-            self.fail(Fault(Ending.ILLEGAL, f"it {refusal.reason}"))
+            self.fail(BrokenProtocol(Ending.ILLEGAL, f"it {refusal.reason}"))
         self.link = None
         self.changed()

@@ -34,7 +34,7 @@ class RequestChecks:
         async def send_checked(message: Message) -> None:
             if message["type"] == "http.response.start":
                 (headers := MutableHeaders(scope=message)).update(_HEADERS)
-                if self._secret and "location" in headers:
+                if self._secret and not headers.get("location", ".").startswith("."):
                     target = urlsplit(headers["location"])._replace(scheme="", netloc="")
                     headers["location"] = f"/{self._secret}{target.geturl()}"
             await send(message)

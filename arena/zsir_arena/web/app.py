@@ -10,7 +10,13 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    RedirectResponse,
+    Response,
+    StreamingResponse,
+)
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -19,6 +25,7 @@ from zsir_arena.web.access import RequestChecks
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.reviews import MOST_MATCHES, Reviews
 from zsir_arena.web.site import NotFound, Site
+from zsir_arena.web.wheel import wheel, wheel_name
 
 _RECORDS = "application/x-ndjson"
 _LINES_AT_ONCE = 100
@@ -48,7 +55,23 @@ def make_app(
         return Route(path, endpoint)
 
     def join(request: Request) -> Response:
-        return HTMLResponse(pages.join(request.url.hostname or "localhost"))
+        return HTMLResponse(
+            pages.join(request.url.hostname or "localhost", str(request.url.replace(query="")))
+        )
+
+    def installer(request: Request) -> Response:
+        if not site.joining or request.path_params["file"] != wheel_name():
+            raise HTTPException(404)
+        return Response(wheel(), media_type="application/zip")
+
+    def match(request: Request) -> Response:
+        return HTMLResponse(pages.match(request.path_params["key"]))
+
+    def find(request: Request) -> Response:
+        first, *others = site.find(id := request.query_params.get("id", "").strip())
+        if others:
+            return HTMLResponse(pages.match(id, depth=1))
+        return RedirectResponse(f"../{site.page_of(first.number, site.shown(first))}", 303)
 
     def records(number: int | None = None) -> Iterator[str]:
         if number is not None:
@@ -77,9 +100,13 @@ def make_app(
         route("/matrix/{row}-{column}/", HTMLResponse, pages.matrix),
         route("/bots/{number}/", HTMLResponse, pages.bot),
         route("/bots/{number}/{before}/", HTMLResponse, pages.bot),
-        route("/matches/{number}/", HTMLResponse, pages.replay),
+        route("/bots/{number}/against/{opponent}/", HTMLResponse, pages.pairing),
+        route("/bots/{number}/against/{opponent}/{before}/", HTMLResponse, pages.pairing),
+        Route("/matches/", find),
+        Route("/matches/{key}/", match),
         route("/rules/", HTMLResponse, partial(pages.render, "rules", 1)),
         Route("/join/", join),
+        Route("/join/{file}", installer),
         route("/api/standings", JSONResponse, site.summary),
         route("/api/head-to-head", JSONResponse, site.head_to_head),
         route("/api/bots/{number}", JSONResponse, site.bot),

@@ -1,33 +1,41 @@
 """`zsir play`: starts the bots and the pages for a person's table."""
 
+import os
 import secrets
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import trio
 
 from zsir_arena.bots.load import load_bots
-from zsir_arena.bots.spec import read_spec
+from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.errors import UsageError
 from zsir_arena.interrupts import run_to_end
-from zsir_arena.launch.seating import open_seating
+from zsir_arena.launch.program import Program
+from zsir_arena.launch.seating import Seating, open_seating
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
+from zsir_arena.referee.seat import Seat
 from zsir_arena.review.judge import JUDGE
+from zsir_arena.runs.debug_command import debug_command
 from zsir_arena.runs.run_folder import RunFiles
+from zsir_arena.runs.saved_bot import SavedBot
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
-from zsir_arena.text import say
+from zsir_arena.system import join_command
+from zsir_arena.text import count, say
 from zsir_arena.transport.address import listening, parse_address, url_of
 from zsir_arena.web.app import make_app
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.reviews import open_reviews
 from zsir_arena.web.server import serve_pages
-from zsir_arena.web.site import Site
-from zsir_arena.web.table import PERSON, PersonsTable, table_routes
+from zsir_arena.web.site import OwnRecords, Site
+from zsir_arena.web.table import PERSON, PersonsTable
+from zsir_arena.web.table_routes import table_routes
 
 
 def play_in_browser(
@@ -44,17 +52,24 @@ def play_in_browser(
         raise UsageError("a --partner needs --players 4.")
     address, rival = parse_address(web), read_spec(bot)
     mate = read_spec(partner) if partner else rival._replace(name="partner")
-    bots = run_to_end(partial(load_bots, [rival, mate, rival][: format.players - 1]))
+    specs = [rival, mate, rival][: format.players - 1]
+    bots = run_to_end(partial(load_bots, specs))
     secret = "" if address.local else secrets.token_hex(16)
 
-    def keep(result: Result) -> int:
+    def keep(result: Result) -> dict[str, Any]:
         files.writer.write(result.record)
         if result.detail:
             say(result.detail)
-        importer.add(result.record, result.movers)
+        importer.add(result.record, result.movers, files.records)
         importer.flush()
         site.refresh()
-        return store.matches.count()
+        match = site.recorded(site.match(store.matches.count()))
+        kept = {"replay": site.page_of(match.line, match.record)}
+        if fault := match.fault:
+            debug = debug_command(match, fault["seat"], False, bots=own.bots)
+            kept["debug"] = f"{debug} --move {len(result.movers) + 1}"
+            kept["log"] = os.path.abspath(result.log) if result.log else ""
+        return kept
 
     async def work() -> None:
         async with (
@@ -62,10 +77,9 @@ def play_in_browser(
             open_reviews(site, JUDGE, PERSON) as reviews,
             trio.open_nursery() as nursery,
         ):
-            seats = seating.seat(bots, first_seat=1)
-            for seat in seats:
-                await seat.prepare()
-            table = PersonsTable(seats, MatchSettings(*format), keep, reviews.judge)
+            seated = _SeatedBots(specs, bots, seating, own.bots)
+            await seated.prepare()
+            table = PersonsTable(seated.for_a_match, MatchSettings(*format), keep, reviews.judge)
             nursery.start_soon(table.run)
             announce(url_of(server) + (secret and f"{secret}/"))
             routes = table_routes(table, Pages(site, playing=True))
@@ -77,5 +91,41 @@ def play_in_browser(
         tempfile.TemporaryDirectory() as scratch,
         Store(Path(scratch), create=True) as store,
     ):
-        importer, site = Importer(store), Site(store, "Zsírozás", own_file=str(files.records))
-        run_to_end(work)
+        importer = Importer(store)
+        site = Site(store, "Zsírozás", own := OwnRecords(importer.files, []))
+        try:
+            run_to_end(work)
+        except (KeyboardInterrupt, SystemExit):
+            view = join_command("zsir", "view", files.records)
+            kept = f"{files.records} has {count(len(own.files), 'match')}. To see: {view}"
+            say(kept if own.files else "No match was finished, so none is saved.")
+            raise
+
+
+class _SeatedBots:
+    """Their author may change them between matches."""
+
+    def __init__(
+        self, specs: list[Spec], bots: list[Program], seating: Seating, saved: list[SavedBot]
+    ) -> None:
+        self._specs, self._bots, self._seating, self._saved = specs, bots, seating, saved
+        self._seats = seating.seat(bots, first_seat=1)
+        self._are_new = True
+
+    async def prepare(self) -> None:
+        self._saved[:0] = map(SavedBot.of, self._specs, (bot.entrant for bot in self._bots))
+        for seat in self._seats:
+            await seat.prepare()
+
+    async def for_a_match(self) -> Sequence[Seat]:
+        """Each as it is now, rebuilt and started again if it has changed."""
+        if self._are_new:
+            self._are_new = False
+            return self._seats
+        for at, bot in enumerate(await load_bots(self._specs)):
+            if bot != self._bots[at]:
+                await self._seats[at].close()
+                (self._seats[at],) = self._seating.seat([bot], first_seat=at + 1)
+                self._bots[at] = bot
+        await self.prepare()
+        return self._seats

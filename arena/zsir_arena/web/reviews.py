@@ -25,8 +25,7 @@ _WAIT_SECONDS = 2.0  # for a report, before it is shown as far as it has got
 @dataclass
 class _Report:
     costs: Costs = field(default_factory=Costs)
-    numbers: dict[RecordedMatch, int] = field(default_factory=dict)
-    """Of the matches that have been taken up, in the store."""
+    taken_up: int = 0
     working: bool = False
     done: trio.Event = field(default_factory=trio.Event)
     error: str = ""
@@ -60,7 +59,7 @@ class Reviews:
             self._person if self._person in name.split("+") else name, self.judge.name
         )
         for described, mistake in zip(review.worst, report.costs.worst, strict=True):
-            described["number"] = report.numbers[mistake.match]
+            described["page"] = self._site.page_of(mistake.match.line, mistake.match.record)
         return {"review": review, "working": report.working, "error": report.error}
 
     async def _go_on(self, version: int, report: _Report) -> None:
@@ -77,9 +76,9 @@ class Reviews:
         self, version: int, report: _Report
     ) -> Iterator[tuple[RecordedMatch, list[int]]]:
         for stored in islice(
-            self._site.store.matches.stored(version), len(report.numbers), MOST_MATCHES
+            self._site.store.matches.stored(version), report.taken_up, MOST_MATCHES
         ):
-            report.numbers[match := self._site.recorded(stored)] = stored.number
+            match, report.taken_up = self._site.recorded(stored), report.taken_up + 1
             seats = [seat for seat in range(match.players) if stored.sides[seat % 2] == version]
             yield match, [seat for seat in seats if match.seats[seat] == self._person] or seats
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from zsir import PASS, Deal, Ending, Move
+from zsir import PASS, Call, Deal, Ending, Move
 from zsir.cards import cards
 from zsir_arena.records.format import Record, side_name
 from zsir_arena.records.replay import replay
@@ -13,14 +13,31 @@ from zsir_arena.text import count, duration
 
 Scene = dict[str, Any]
 
+CALLS = {
+    Call.GREASE: "put an ace or a ten on it",
+    Call.NO_GREASE: "keep aces and tens out of it",
+    Call.BEAT: "capture it",
+    Call.NO_BEAT: "do not capture it",
+}
+ENDINGS = {
+    Ending.TIMEOUT: "ran out of time",
+    Ending.ILLEGAL: "gave an illegal answer",
+    Ending.CRASH: "crashed",
+    Ending.DISCONNECT: "was disconnected",
+}
+
 
 class Narrator:
     def __init__(self, seats: Sequence[str], open_hands: Collection[int]) -> None:
         """Of any other hand, a scene holds only the size."""
         self.scenes: list[Scene] = []
-        self._seats = seats
+        short = list(map(shortened, seats))
+        self._seats = [
+            name if short.count(name) == 1 else f"{name} (seat {seat})"
+            for seat, name in enumerate(short)
+        ]
         self._open = open_hands
-        self._sides = [side_name(list(seats), side) for side in (0, 1)]
+        self._sides = [side_name(short, side) for side in (0, 1)]
         self._game_points = [0, 0]
         self._deals = self._moves = 0
 
@@ -31,14 +48,17 @@ class Narrator:
     def moved(self, deal: Deal, seat: int, move: Move, **extra: object) -> None:
         self._moves += 1
         said = f"{self._seats[seat]} {'passed' if move == PASS else f'played {spoken(move)}'}"
-        said += f" and called {move.call.replace('-', ' ')}." if move.call else "."
+        said += (
+            f" and called {move.call.replace('-', ' ')} ({CALLS[move.call]})." if move.call else "."
+        )
         if taken := not deal.trick.moves:
             trick = deal.tricks[-1]
             said += f" {self._seats[trick.holder]} took the trick, for {trick.points} points."
         if deal.winner is not None:
             award = deal.game_points[deal.winner]
             self._game_points[deal.winner] += award
-            said += f" {self._sides[deal.winner]} won the deal and {count(award, 'game point')}."
+            won = f"{self._sides[deal.winner]} won the deal {_how_won(deal)}"
+            extra["result"] = f"{won}: {count(award, 'game point')}."
         self._add(deal, said, taken, move=self._moves, seat=seat, **extra)
 
     def ended(self, deal: Deal, record: Record) -> None:
@@ -48,14 +68,26 @@ class Narrator:
             self.scenes[-1] |= {"outcome": outcome, "winner": winner}
             return
         seat = fault["seat"] if fault else deal.to_move
-        said = f"{self._seats[seat]} forfeited: {fault['reason'] if fault else record['ending']}."
-        self._add(deal, said, move=self._moves + 1, seat=seat, outcome=outcome, winner=winner)
+        forfeited = f"{self._seats[seat]} forfeited"
+        self._add(
+            deal,
+            f"{forfeited}: {fault['reason'] if fault else record['ending']}.",
+            # The reason may name its cards, which no other seat knew.
+            saidToOthers=f"{forfeited}: it {ENDINGS[record['ending']]}.",
+            error=fault.get("error") if fault else None,
+            move=self._moves + 1,
+            seat=seat,
+            forfeit=True,
+            outcome=f"{self._sides[winner]} won the match by forfeit.",
+            winner=winner,
+        )
 
     def _add(self, deal: Deal, said: str, taken: bool = False, **extra: object) -> None:
         trick = deal.tricks[-1] if taken else deal.trick  # a finished one stays to be seen
         self.scenes.append(
             {
                 "said": said,
+                "deal": self._deals,
                 "hands": [
                     list(hand) if seat in self._open else [None] * len(hand)
                     for seat, hand in enumerate(deal.hands)
@@ -98,6 +130,20 @@ def scenes_of(record: Record) -> list[Scene]:
     for scene, so_far in zip(narrator.scenes, [*luck, luck[-1]], strict=False):
         scene["luck"] = round(so_far, 2)
     return narrator.scenes
+
+
+def _how_won(deal: Deal) -> str:
+    low, high = sorted(deal.card_points)
+    if low == high:
+        return "at 40 each, by taking the last trick"
+    return {3: "with every trick", 2: "with all 80 points"}.get(
+        max(deal.game_points), f"by {high} points to {low}"
+    )
+
+
+def shortened(name: str) -> str:
+    """Both ends, since long names often begin alike."""
+    return name if len(name) <= 20 else f"{name[:8]}…{name[-11:]}"
 
 
 def spoken(card: Move) -> str:

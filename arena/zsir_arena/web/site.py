@@ -1,8 +1,9 @@
 """Gives the pages and the API their data from a store. Whatever is private is left out here."""
 
 import json
+import re
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import trio
 
 from zsir.score import Score
+from zsir_arena.causes import kind_of_failure
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant
 from zsir_arena.records.format import Record
@@ -18,6 +20,7 @@ from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.reader import parse_record
 from zsir_arena.records.writer import encode
 from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.runs.saved_bot import SavedBot
 from zsir_arena.stats.rated_records import rated_sides
 from zsir_arena.store.history import Point, history_of
 from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
@@ -30,6 +33,13 @@ class Live(NamedTuple):
     online: Collection[int] = ()
     """The remote versions that are connected."""
     metrics: bytes = b""
+
+
+class OwnRecords(NamedTuple):
+    files: list[Path]
+    """Where each match is."""
+    bots: list[SavedBot]
+    """Those that played, if no run.json says so."""
 
 
 class Joining(NamedTuple):
@@ -51,6 +61,8 @@ _RESULTS = {WON: "won", LOST: "lost", FORFEITED: "forfeited"}
 _NO_MATCHES = Score(0, 0)
 _NEWEST = 2**62
 _LONGEST_LABEL = 40
+_MOST_NAMESAKES = 100
+_IN_A_PATH = re.compile(r"[\w-]{1,40}", re.ASCII)
 
 
 class NotFound(Exception):
@@ -59,27 +71,33 @@ class NotFound(Exception):
 
 class Site:
     def __init__(
-        self, store: Store, title: str, own_file: str = "", joining: Joining | None = None
+        self,
+        store: Store,
+        title: str,
+        own: OwnRecords | None = None,
+        joining: Joining | None = None,
     ) -> None:
-        """Only with `own_file`, the visitor's own records, are notes and parameters shown."""
+        """Only the visitor's `own` records show what is private."""
         self.title = title
-        self.own_file = own_file
+        self.own = own
         self.joining = joining
         self.live = Live()
         self.store = store
         self.refresh()
 
     def refresh(self, store: Store | None = None) -> None:
-        self.standings = Standings(store or self.store, telling=bool(self.own_file))
+        self.standings = Standings(store or self.store, telling=bool(self.own))
 
-    async def keep_fresh(self) -> None:
+    async def keep_fresh(self, read_on: Callable[[], object] = bool) -> None:
+        """`read_on` may add to the store."""
         with Store(self.store.folder) as store:  # its own connection, which no page waits for
             while True:
                 started = time.monotonic()
+                await trio.to_thread.run_sync(read_on)
                 with suppress(ArenaError):  # the last standings are better than none
                     if not await trio.to_thread.run_sync(self.standings.is_current, store):
                         await trio.to_thread.run_sync(self.refresh, store)
-                await trio.sleep(max(1, 10 * (time.monotonic() - started)))
+                await trio.sleep(min(30, max(1, 10 * (time.monotonic() - started))))
 
     def summary(self) -> dict[str, Any]:
         standings, format = self.standings, self.standings.format
@@ -149,7 +167,8 @@ class Site:
             rows.append(
                 {
                     "id": listed.id,
-                    "label": self.label(listed.id, record),
+                    "label": record["id"][:_LONGEST_LABEL],
+                    "page": self.page_of(listed.id, record),
                     "opponent": _named(standings, standings.entrants[listed.opponent]),
                     "result": _RESULTS[listed.result],
                     "rated": bool(rated_sides(record)),
@@ -166,8 +185,8 @@ class Site:
         return stored
 
     def recorded(self, stored: Stored) -> RecordedMatch:
-        """Of one's own file."""
-        return RecordedMatch(parse_record(stored.line), Path(self.own_file), stored.number)
+        file = self.own.files[stored.number - 1] if self.own else self.store.database.path
+        return RecordedMatch(parse_record(stored.line), file, stored.number)
 
     def name(self, number: int) -> str:
         standings = self._standings_with(number)
@@ -177,13 +196,33 @@ class Site:
         """As a line of JSON."""
         return encode(self.shown(self.match(number))) + "\n"
 
-    def label(self, number: int, record: Record) -> str:
-        """What to call a match. In the visitor's own file, that is what `--match` takes."""
-        return record["id"][:_LONGEST_LABEL] if self.own_file else str(number)
+    def page_of(self, number: int, record: Record) -> str:
+        """A replay is at the id that `--match` takes, with its run if others share that id."""
+        id, run = record["id"], record.get("run", "")[:8]
+        runs = [(other or "")[:8] for _, other in self.store.matches.with_id(id)]
+        if _IN_A_PATH.fullmatch(id) and len(runs) == 1:
+            return f"matches/{id}/"
+        if _IN_A_PATH.fullmatch(id) and _IN_A_PATH.fullmatch(run) and runs.count(run) == 1:
+            return f"matches/{id}~{run}/"
+        return f"matches/~{number}/"
+
+    def find(self, key: str) -> list[Stored]:
+        """The matches that an id, or a replay's address, may mean."""
+        id, _, run = key.rpartition("~")
+        numbers = [number for number, _ in self.store.matches.with_id(key)]
+        if re.fullmatch(r"~[0-9]{1,15}", key):
+            numbers = [int(run)]
+        elif not numbers:
+            numbers = [
+                n for n, its in self.store.matches.with_id(id) if (its or "").startswith(run)
+            ]
+        if not numbers:
+            raise NotFound(f"match {key:.{_LONGEST_LABEL}}")
+        return list(map(self.match, numbers[:_MOST_NAMESAKES]))
 
     def shown(self, stored: Stored) -> Record:
         record = parse_record(stored.line)  # which drops any key that is not known to be harmless
-        if self.own_file:
+        if self.own:
             return record
         public, standings = as_seen_by(record, None), self.standings
         for side, entrant in enumerate(map(standings.entrants.get, stored.sides)):
@@ -196,7 +235,10 @@ class Site:
 
     def _describe(self, standings: Standings, entrant: Entrant) -> dict[str, Any]:
         online = entrant.id in self.live.online
-        return {"id": entrant.id, "online": online} | standings.describe(entrant)
+        described = {"id": entrant.id, "online": online} | standings.describe(entrant)
+        if entrant.failure:
+            described["failure"] = kind_of_failure(entrant.failure)
+        return described | ({"params": entrant.values} if self.own else {})
 
     def _standings_with(self, number: int) -> Standings:
         if number not in (standings := self.standings).entrants:

@@ -1,17 +1,12 @@
-"""A person's table: referees them at seat 0 with no clock, and serves it to their browser."""
+"""A person's table: referees them at seat 0 with no clock, and says what their browser may know."""
 
 import math
-from collections.abc import Callable, Sequence
-from itertools import count
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 import trio
-from pydantic import BaseModel, ValidationError
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
-from starlette.routing import Route
 
-from zsir import Call
+from zsir import Call, Ending
 from zsir_arena.authoring.solo_match import EmptySeat
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant
@@ -19,7 +14,7 @@ from zsir_arena.records.values import Values
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
 from zsir_arena.referee.seat import Choice, Fault, Seat
 from zsir_arena.review.judge import Judge
-from zsir_arena.web.pages import Pages
+from zsir_arena.text import duration
 from zsir_arena.web.scenes import Narrator
 
 PERSON = "You"
@@ -28,45 +23,50 @@ PERSON = "You"
 class PersonsTable:
     def __init__(
         self,
-        bots: Sequence[Seat],
+        seat_bots: Callable[[], Awaitable[Sequence[Seat]]],
         settings: MatchSettings,
-        keep: Callable[[Result], int],
+        keep: Callable[[Result], dict[str, Any]],
         judge: Judge,
     ) -> None:
-        """`keep` stores a finished match, and gives the number of its replay."""
-        person = EmptySeat()
-        person.entrant = Entrant(PERSON)
-        self._seats = [person, *bots]
+        """`seat_bots` comes before each match. `keep` stores one, and says where it is."""
+        self._person = EmptySeat()
+        self._person.entrant = Entrant(PERSON)
+        self._seat_bots = seat_bots
         self._settings = settings
         self._keep = keep
         self._judge = judge
-        self._number = 0
-        self._turn = b""
-        self._hinted = False
+        self._names: list[str] = []
+        self._number = self._changes = 0
         self._narrator = Narrator([], [])
         self._legal: list[str] = []
+        self._turn, self._hinted = b"", False
         self._chosen: Choice | None = None
-        self._replay: int | None = None
+        self._patience: trio.CancelScope | None = None
+        self._preparing = True
+        self._over: dict[str, Any] | None = None
         self._changed = trio.Event()
 
     # What the browser does. It is told nothing but the narrator's scenes and its legal moves.
+    # All that it asks carries a stamp, so it may safely ask again when no answer comes.
 
     def state(self) -> dict[str, Any]:
         return {
-            "match": f"{self._settings.run}-{self._number}",
-            "seats": [seat.entrant.name for seat in self._seats],
+            "run": self._settings.run,
+            "match": self._number,
+            "changes": self._changes,
+            "stamp": self.stamp,
+            "seats": self._names,
             "target": self._settings.target,
             "scenes": self._narrator.scenes,
             "legal": self._legal,
-            "replay": self._replay,
-            "stamp": self.stamp,
+            "preparing": self._preparing,
+            "over": self._over,
         }
 
     @property
     def stamp(self) -> str:
         """Changes whenever the state does."""
-        parts = self._settings.run, self._number, len(self._narrator.scenes), len(self._legal)
-        return "-".join(map(str, (*parts, self._replay)))
+        return f"{self._settings.run}-{self._changes}"
 
     async def wait_for_change(self) -> None:
         await self._changed.wait()
@@ -86,44 +86,63 @@ class PersonsTable:
         self._hinted = True
         return await self._judge.hint(self._turn)
 
-    def again(self) -> None:
-        self._replay = None
-        self._tell()
+    def end(self, stamp: str) -> None:
+        """The bot that is thinking forfeits."""
+        if stamp == self.stamp and self._patience:
+            self._patience.cancel()
+
+    def again(self, stamp: str) -> None:
+        if stamp == self.stamp and self._over:
+            self._over, self._preparing = None, True
+            self._tell()
 
     # What the referee does.
 
     async def run(self) -> None:
-        for number in count():
-            for seat in self._seats:
-                await seat.prepare()
-            self._replay = self._keep(await self._play(number))
+        while True:
+            try:
+                seats = [self._person, *await self._seat_bots()]
+            except ArenaError as error:
+                self._over, self._preparing = {"trouble": str(error)}, False
+            else:
+                self._over = self._keep(await self._play(seats))
             self._tell()
-            while self._replay:
+            while self._over:
                 await self.wait_for_change()
 
-    async def _play(self, number: int) -> Result:
-        match = RefereedMatch(self._settings.dealer(number), self._settings, self._seats)
-        names = [seat.entrant.name for seat in self._seats]
-        self._number, self._narrator, deal = number, Narrator(names, open_hands=[0]), None
+    async def _play(self, seats: Sequence[Seat]) -> Result:
+        self._number += bool(self._names)
+        match = RefereedMatch(self._settings.dealer(self._number), self._settings, seats)
+        self._names, self._preparing = [seat.entrant.name for seat in seats], False
+        self._narrator, deal = Narrator(self._names, open_hands=[0]), None
         while not match.result:
             if match.deal is not deal:
                 self._narrator.dealt(deal := match.deal)
             seat = match.to_move
             try:
-                match.play(*await self._choice(match))
+                match.play(
+                    *await (self._bots_choice(match) if seat else self._persons_choice(match))
+                )
             except Fault as fault:
                 match.forfeit(fault)
-                self._seats[seat].dismiss()
+                seats[seat].dismiss()
             else:
                 self._narrator.moved(deal, seat, (deal.trick.moves or deal.tricks[-1].moves)[-1])
         self._narrator.ended(match.deal, match.result.record)
         return match.result
 
-    async def _choice(self, match: RefereedMatch) -> tuple[Choice, int]:
-        if match.to_move:
-            self._tell()
-            (choice,), took = await self._seats[match.to_move].ask([match.turn()], math.inf)
+    async def _bots_choice(self, match: RefereedMatch) -> tuple[Choice, int]:
+        started = trio.current_time()
+        self._tell()
+        with trio.CancelScope() as self._patience:
+            (choice,), took = await match.seats[match.to_move].ask([match.turn()], math.inf)
             return choice, int(took * 1e6)
+        waited = duration(round(trio.current_time() - started))
+        raise Fault(
+            Ending.TIMEOUT, f"it was still thinking after {waited}, and the match was ended"
+        )
+
+    async def _persons_choice(self, match: RefereedMatch) -> tuple[Choice, int]:
         started = trio.current_time()
         self._chosen, self._legal = None, list(match.deal.legal)
         self._turn, self._hinted = match.turn(), False
@@ -133,56 +152,6 @@ class PersonsTable:
         return chosen, int((trio.current_time() - started) * 1e6)
 
     def _tell(self) -> None:
+        self._changes += 1
         self._changed.set()
         self._changed = trio.Event()
-
-
-_WAIT_SECONDS = 25
-_LARGEST_BODY = 1000
-
-
-class _Move(BaseModel):
-    stamp: str
-    move: str
-    call: Call | None = None
-
-
-def table_routes(table: PersonsTable, pages: Pages) -> list[Route]:
-    async def page(request: Request) -> Response:
-        return HTMLResponse(pages.render("play", 0))
-
-    async def state(request: Request) -> Response:
-        """Answers when there is something that the browser has not seen."""
-        with trio.move_on_after(_WAIT_SECONDS):
-            while request.query_params.get("seen") == table.stamp:
-                await table.wait_for_change()
-        return JSONResponse(table.state())
-
-    async def move(request: Request) -> Response:
-        body = b""
-        async for chunk in request.stream():
-            if len(body := body + chunk) > _LARGEST_BODY:
-                break
-        try:
-            asked = _Move.model_validate_json(body)
-        except ValidationError:
-            return JSONResponse({"error": "That is not a move."}, 400)
-        return JSONResponse({"made": table.move(asked.stamp, asked.move, asked.call)})
-
-    async def hint(request: Request) -> Response:
-        try:
-            return JSONResponse({"values": await table.hint(request.query_params.get("at", ""))})
-        except ArenaError as error:
-            return JSONResponse({"error": str(error)})
-
-    async def again(request: Request) -> Response:
-        table.again()
-        return JSONResponse({})
-
-    return [
-        Route("/", page),
-        Route("/table/state", state),
-        Route("/table/move", move, methods=["POST"]),
-        Route("/table/hint", hint, methods=["POST"]),
-        Route("/table/again", again, methods=["POST"]),
-    ]

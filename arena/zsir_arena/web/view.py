@@ -1,10 +1,8 @@
-"""`zsir view`: serves or writes the pages of a file of records, a tournament or a ladder."""
+"""`zsir view`: serves the pages of files of records, a tournament or a ladder."""
 
-import json
-import shutil
 import socket
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -12,36 +10,41 @@ from typing import NamedTuple
 
 import trio
 
-from zsir_arena.errors import ArenaError, UsageError, trying_to
+from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.labels import tidy_name
-from zsir_arena.output import SITE_MARK
 from zsir_arena.referee.recorded_match import choose_match
 from zsir_arena.review.judge import JUDGE
 from zsir_arena.store.database import STORE
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
+from zsir_arena.text import count
 from zsir_arena.transport.address import Tls, listening, parse_address, url_of
 from zsir_arena.web.app import make_app
-from zsir_arena.web.pages import Pages
+from zsir_arena.web.followed_files import FollowedFiles, files_in
 from zsir_arena.web.reviews import open_reviews
 from zsir_arena.web.server import serve_pages
-from zsir_arena.web.site import Site
+from zsir_arena.web.site import OwnRecords, Site
 
 
 @contextmanager
-def open_site(source: Path, players: int | None, target: int | None, own: bool) -> Iterator[Site]:
-    """Notes and parameters are shown only for one's `own` file."""
-    title = tidy_name(source.resolve().name)
-    if (source / "matches.jsonl").is_file() and not (source / STORE).exists():
-        source /= "matches.jsonl"  # a run's folder
-    if source.is_dir():
-        with Store(source) as store:
-            yield Site(store, title)
+def open_site(
+    sources: Sequence[Path], players: int | None, target: int | None, own: bool
+) -> Iterator[tuple[Site, Callable[[], object]]]:
+    """With what reads on in its files. What is private is shown only of one's `own` files."""
+    title = count(len(sources), "file") if sources[1:] else tidy_name(sources[0].resolve().name)
+    if stores := [source for source in sources if (source / STORE).exists()]:
+        if sources[1:]:
+            raise UsageError(f"{stores[0]} is a tournament or a ladder, which is viewed by itself.")
+        with Store(stores[0]) as store:
+            yield Site(store, title), bool
         return
+    if empty := [source for source in sources if not files_in(source)]:
+        raise ArenaError(f"{empty[0]} holds no tournament, no ladder and no run's matches.jsonl.")
     with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), create=True) as store:
-        Importer(store).read(source, players, target)
-        yield Site(store, title, own_file=str(source) if own else "")
+        followed = FollowedFiles(sources, importer := Importer(store), players, target)
+        run_to_end(followed.load)
+        yield Site(store, title, OwnRecords(importer.files, []) if own else None), followed.read_on
 
 
 async def serve_live(
@@ -50,14 +53,15 @@ async def serve_live(
     tls: Tls | None,
     started: Callable[[], object] = bool,
     judge: str = JUDGE,
+    read_on: Callable[[], object] = bool,
 ) -> None:
     async with (
-        open_reviews(site, judge) if site.own_file else nullcontext() as reviews,
+        open_reviews(site, judge) if site.own else nullcontext() as reviews,
         trio.open_nursery() as nursery,
     ):
-        nursery.start_soon(site.keep_fresh)
+        nursery.start_soon(site.keep_fresh, read_on)
         started()
-        await serve_pages(make_app(site, local=bool(site.own_file), reviews=reviews), server, tls)
+        await serve_pages(make_app(site, local=bool(site.own), reviews=reviews), server, tls)
 
 
 class Opening(NamedTuple):
@@ -70,15 +74,17 @@ class Opening(NamedTuple):
     def link(self, site: Site) -> str:
         if self == Opening():
             return ""
-        matches = (site.recorded(stored) for stored in site.store.matches.with_id(self.match))
-        found = choose_match(matches, site.own_file or site.title, self.match, self.run)
+        if self.match is None:
+            raise UsageError("--run and --move go with --match.")
+        stored = (site.match(number) for number, _ in site.store.matches.with_id(self.match))
+        found = choose_match(map(site.recorded, stored), site.title, self.match, self.run)
         if self.move and self.move > (moves := len(found.steps()) + bool(found.fault)):
             raise UsageError(f"this match has moves 1 to {moves}, not {self.move}.")
-        return f"matches/{found.line}/" + (f"#move-{self.move}" if self.move else "")
+        return site.page_of(found.line, found.record) + (f"#move-{self.move}" if self.move else "")
 
 
 def serve_site(
-    source: Path,
+    sources: Sequence[Path],
     players: int | None,
     target: int | None,
     web: str | None,
@@ -88,48 +94,9 @@ def serve_site(
 ) -> None:
     """Until it is stopped. `announce` is given the link."""
     address = parse_address(web)
-
-    with open_site(source, players, target, address.local) as site, listening(address) as server:
+    with (
+        open_site(sources, players, target, address.local) as (site, read_on),
+        listening(address) as server,
+    ):
         started = partial(announce, url_of(server) + opening.link(site))
-        run_to_end(partial(serve_live, site, server, None, started, judge))
-
-
-_OURS = ("matrix", "bots", "matches", "rules", "api", "static")
-
-
-def write_site(source: Path, players: int | None, target: int | None, out: Path) -> int:
-    """The public pages, into a new folder or over an earlier site. Gives how many replays."""
-    with open_site(source, players, target, own=False) as site, trying_to(f"write in {out}"):
-        if out.exists() and not (out / SITE_MARK).exists() and any(out.iterdir()):
-            raise ArenaError(f"{out} is not empty, and is left as it is. Choose a new folder.")
-        out.mkdir(parents=True, exist_ok=True)
-        (out / SITE_MARK).touch()
-        for folder in _OURS:
-            shutil.rmtree(out / folder, ignore_errors=True)
-        _write(site, out)
-        return site.standings.stored
-
-
-def _write(site: Site, out: Path) -> None:
-    def save(path: str, text: str) -> None:
-        file = out / (f"{path}index.html" if path.endswith("/") else path)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text, encoding="utf-8")
-
-    pages = Pages(site, static=True)
-    shutil.copytree(Path(__file__).with_name("static"), out / "static")
-    save("./", pages.standings())
-    save("rules/", pages.render("rules", 1))
-    save("matrix/", pages.matrix())
-    save("api/standings", json.dumps(site.summary()))
-    for row in pages.blocks():
-        for column in pages.blocks():
-            save(f"matrix/{row}-{column}/", pages.matrix(row, column))
-    for number in site.standings.entrants:
-        save(f"bots/{number}/", pages.bot(number))
-        before = None
-        while before := site.matches(number, before)["next"]:
-            save(f"bots/{number}/{before}/", pages.bot(number, before))
-    for number in range(1, site.standings.stored + 1):
-        save(f"matches/{number}/", pages.replay(number))
-        save(f"api/matches/{number}", site.record(number))
+        run_to_end(partial(serve_live, site, server, None, started, judge, read_on))

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from zsir_arena.errors import BotError, first_error
 from zsir_arena.identity import Entrant
@@ -15,7 +15,8 @@ from zsir_arena.referee.series import Enough, play_series
 from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, count_forfeits_in_a_row
 from zsir_arena.workers.kept_bots import KeptBots
 
-Report = Callable[[Result], None]
+Report = Callable[[Any], None]
+"""Is given each `Result` of matches, or lines of a build's output."""
 _Outcome_co = TypeVar("_Outcome_co", covariant=True)
 
 
@@ -45,7 +46,8 @@ class Build:
     entrants: tuple[Entrant]
 
     async def run(self, bots: KeptBots, report: Report) -> None:
-        await bots.cache.program(*self.entrants)
+        report("")  # it has begun
+        await bots.cache.program(*self.entrants, watch=report)
 
 
 class Played(NamedTuple):

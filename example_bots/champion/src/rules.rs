@@ -1,4 +1,4 @@
-//! The rules over ranks alone, since suits never matter. `check-records` holds them to the arena's.
+//! The rules over ranks alone, since suits never matter. A test holds them to the arena's.
 
 use arrayvec::ArrayVec;
 

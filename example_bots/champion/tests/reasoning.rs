@@ -1,4 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
 
 use champion::brain::Brain;
 use champion::clues::Call;
@@ -10,6 +11,7 @@ use champion::stakes::stakes;
 use champion::style::Style;
 use champion::view::View;
 use fastrand::Rng;
+use serde_json::{Value, json};
 
 fn ranks(text: &str) -> impl Iterator<Item = Rank> {
     text.split(' ').filter_map(rank_of)
@@ -30,6 +32,37 @@ fn guesses(view: &View, doubt: f64, prior: [f64; 3]) -> Vec<Playing> {
 
 fn share(guesses: &[Playing], test: impl Fn(&Playing) -> bool) -> f64 {
     guesses.iter().filter(|guess| test(guess)).count() as f64 / guesses.len() as f64
+}
+
+#[test]
+fn its_rules_pass_the_arenas_vectors() {
+    let printed = Command::new("zsir").arg("vectors").output().expect("zsir is on the PATH");
+    assert!(printed.status.success());
+    let number = |value: &Value| value.as_u64().unwrap() as usize;
+    let moves = |cards: &Value| -> Vec<Move> {
+        cards.as_array().unwrap().iter().map(|card| rank_of(card.as_str().unwrap())).collect()
+    };
+    for vector in serde_json::Deserializer::from_slice(&printed.stdout).into_iter::<Value>() {
+        let vector = vector.unwrap();
+        let deck = ranks(vector["deck"].as_str().unwrap()).collect::<Vec<_>>().try_into().unwrap();
+        let mut deal = Deal::new(number(&vector["players"]), number(&vector["leader"]), deck);
+        deal.draw();
+        for step in vector["steps"].as_array().unwrap() {
+            assert_eq!(deal.table.to_move, number(&step["seat"]));
+            assert_eq!(
+                BTreeSet::from_iter(deal.legal()),
+                BTreeSet::from_iter(moves(&step["legal"]))
+            );
+            deal = deal.after(rank_of(step["move"].as_str().unwrap()));
+            deal.draw();
+            for (own, hand) in deal.hands.iter().zip(step["hands"].as_array().unwrap()) {
+                assert!(*own == moves(hand).into_iter().flatten().collect());
+            }
+            assert_eq!(json!(deal.table.fat_taken.map(|fat| 10 * fat)), step["card_points"]);
+        }
+        let outcome = deal.table.outcome().expect("the deal is over");
+        assert_eq!(outcome.award, number(&vector["game_points"][outcome.winner]));
+    }
 }
 
 #[test]

@@ -916,7 +916,8 @@ type Choice struct {
 	// For the bot's author: kept in the record and shown to no bot. Cut to 200 characters.
 	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
 	// Set instead of a move when the bot's own code failed, say to a stack trace. It forfeits the
-	// match as a crash. Up to 4,000 characters of it are shown to the author, and not recorded.
+	// match as a crash. Up to 4,000 characters of it are shown to the author, and one line is
+	// kept in the record, as private as a note.
 	Error string `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
 	// Optional: by legal move, the chance from 0 to 1 that the bot's side wins after it. Cards of one
 	// rank are one move, so one of them will do. Private like the note, and kept to three decimals.

@@ -2,6 +2,10 @@
 //!
 //! This file talks to the referee. The strategy is in strategy.rs.
 
+mod kit;
+#[cfg(test)]
+mod kit_test;
+mod search;
 mod strategy;
 mod proto {
     tonic::include_proto!("zsir.v1");
@@ -10,12 +14,13 @@ mod proto {
 use std::{env, error::Error, process::ExitCode};
 
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::transport::Endpoint;
 
 use proto::referee_service_client::RefereeServiceClient;
-use proto::{Answer, Hello, PlayRequest, PlayResponse, Ready};
+use proto::{Answer, Choice, Hello, PlayRequest, PlayResponse, Ready, Turn};
 use proto::{play_request::Kind as Request, play_response::Kind as Response};
 
 #[tokio::main(flavor = "current_thread")]
@@ -30,6 +35,8 @@ async fn main() -> ExitCode {
 /// Says hello, then replies to the referee until the run is over.
 async fn play() -> Result<(), Box<dyn Error>> {
     let mut referee = RefereeServiceClient::new(endpoint()?.connect_lazy());
+    // Those under [params] in bot.toml.
+    let params: Value = serde_json::from_str(&env::var("ZSIR_PARAMS").unwrap_or("{}".into()))?;
     let (sender, requests) = mpsc::unbounded_channel();
     // Sending fails only when the stream has ended. Reading from it then says why.
     let send = |kind| _ = sender.send(PlayRequest { kind: Some(kind) });
@@ -44,7 +51,7 @@ async fn play() -> Result<(), Box<dyn Error>> {
     }));
     let mut stream = referee.play(UnboundedReceiverStream::new(requests)).await?;
     while let Some(message) = stream.get_mut().message().await? {
-        if let Some(request) = reply(message) {
+        if let Some(request) = reply(message, &params) {
             send(request);
         }
     }
@@ -52,15 +59,13 @@ async fn play() -> Result<(), Box<dyn Error>> {
 }
 
 /// The reply to a message, if it needs one.
-fn reply(message: PlayResponse) -> Option<Request> {
+fn reply(message: PlayResponse, params: &Value) -> Option<Request> {
     // The kind is None if it is newer than this bot.
     match message.kind? {
-        // To take parameters, list them under [params] in bot.toml. They arrive in the Welcome's
-        // params_json, which the serde_json crate can read.
         Response::Welcome(_) => Some(Request::Ready(Ready {})),
         Response::Question(question) => Some(Request::Answer(Answer {
             number: question.number,
-            choices: question.turns.iter().map(strategy::act).collect(),
+            choices: question.turns.iter().map(|turn| act(turn, params)).collect(),
         })),
         Response::DealEnd(_) => None,
         Response::MatchEnd(end) => {
@@ -69,6 +74,13 @@ fn reply(message: PlayResponse) -> Option<Request> {
             }
             Some(Request::Ready(Ready {}))
         }
+    }
+}
+
+fn act(turn: &Turn, params: &Value) -> Choice {
+    match params["guesses"].as_u64() {
+        Some(guesses) if params["search"] == true => search::search(turn, guesses),
+        _ => strategy::act(turn),
     }
 }
 

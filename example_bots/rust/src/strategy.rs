@@ -15,10 +15,7 @@ pub fn act(turn: &Turn) -> Choice {
         if let Some(card) = captures.min_by_key(|card| cost(card))
             && (trick.points > 0 || cost(card) == 0)
         {
-            return Choice {
-                note: format!("for {} points", trick.points),
-                ..choose(card)
-            };
+            return Choice { note: format!("for {} points", trick.points), ..choose(card) };
         }
     }
 
@@ -27,13 +24,13 @@ pub fn act(turn: &Turn) -> Choice {
         return choose("pass");
     }
 
-    // Ideas: lead a rank that you hold twice, or count the cards in table.tricks.
+    // Ideas: lead a rank that you hold twice, count kit::unseen(turn), or search as search.rs does.
     let cheapest = legal().min_by_key(|card| cost(card));
     choose(cheapest.expect("a turn has a legal move"))
 }
 
 /// How much it hurts to give this card away.
-fn cost(card: &str) -> u32 {
+pub fn cost(card: &str) -> u32 {
     match rank(card) {
         "7" => 20,
         "A" | "T" => 10,
@@ -45,9 +42,6 @@ fn rank(card: &str) -> &str {
     &card[..1]
 }
 
-fn choose(card_or_pass: &str) -> Choice {
-    Choice {
-        r#move: card_or_pass.to_owned(),
-        ..Choice::default()
-    }
+pub fn choose(card_or_pass: &str) -> Choice {
+    Choice { r#move: card_or_pass.to_owned(), ..Choice::default() }
 }

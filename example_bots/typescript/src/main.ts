@@ -9,7 +9,11 @@ import type { Choice } from "./generated/zsir/v1/Choice";
 import type { PlayRequest } from "./generated/zsir/v1/PlayRequest";
 import type { PlayResponse__Output as PlayResponse } from "./generated/zsir/v1/PlayResponse";
 import type { Turn__Output as Turn } from "./generated/zsir/v1/Turn";
+import { search } from "./search";
 import { choose } from "./strategy";
+
+/** Those under [params] in bot.toml. */
+const params: { search?: boolean; guesses: number } = JSON.parse(process.env.ZSIR_PARAMS ?? "{}");
 
 function main(): void {
   const address = process.env.ZSIR_ADDRESS;
@@ -59,7 +63,7 @@ function replyTo({ welcome, question, matchEnd }: PlayResponse): PlayRequest | u
 /** An exception forfeits that one match, and the arena shows you its stack trace. */
 function chooseOrReport(turn: Turn): Choice {
   try {
-    return choose(turn);
+    return params.search ? search(turn, params.guesses) : choose(turn);
   } catch (error) {
     return { error: inspect(error).slice(0, 4000) }; // the arena shows no more than this
   }

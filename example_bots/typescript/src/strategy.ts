@@ -26,13 +26,13 @@ export function choose(turn: Turn): Choice {
     return { move: "pass" };
   }
 
-  // Ideas: lead a rank that you hold twice, count the cards in turn.table.tricks, or advise your
-  // partner with { move, call: "CALL_GREASE" }.
+  // Ideas: lead a rank that you hold twice, search as search.ts does, or advise your partner with
+  // { move, call: "CALL_GREASE" }.
   return { move: cards[0] };
 }
 
 /** How much it hurts to give this card away. */
-function cost(card: string): number {
+export function cost(card: string): number {
   if (rank(card) === "7") return 20;
   return rank(card) === "A" || rank(card) === "T" ? 10 : 0;
 }

@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zsir.cards import Call, Move, Rank
+from zsir.dealer import Dealer
 from zsir.rules import ALL_CARD_POINTS, TARGETS
 from zsir.view import View
 
 _RANKS: dict[Rank | None, int] = {rank: place for place, rank in enumerate((*Rank, None))}
 _CALLS = (None, *Call)
-_FULLEST_STOCK = 24
+FULLEST_STOCK = 24
 
 MOVES = len(_RANKS)
 """The eight ranks, and pass."""
@@ -73,13 +74,18 @@ def observation(view: View) -> NDArray[np.float32]:
     cells[_AT["leader"] + (trick.leader - seat) % players] = 1
     cells[_AT["holder"] + (trick.holder - seat) % players] = 1
     cells[_AT["trick_points"]] = trick.points / ALL_CARD_POINTS
-    cells[_AT["stock_size"]] = view.stock_size / _FULLEST_STOCK
+    cells[_AT["stock_size"]] = view.stock_size / FULLEST_STOCK
     card_points, game_points = view.card_points, view.game_points
     for place, whose in enumerate((side, 1 - side)):
         cells[_AT["card_points"] + place] = card_points[whose] / ALL_CARD_POINTS
         needed = max(0, view.target - game_points[whose])
         cells[_AT["game_points_needed"] + place] = needed / max(TARGETS)
     return cells
+
+
+def state(dealer: Dealer) -> NDArray[np.float32]:
+    """Every seat's observation, end to end: all the hands, but not the order of the stock."""
+    return np.concatenate([observation(dealer.view(seat)) for seat in range(dealer.match.players)])
 
 
 def action_count(players: int) -> int:

@@ -3,10 +3,11 @@
 from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
-from zsir.rl.encoding import SIZE, action_count, action_mask, move_of, observation
+from zsir.rl.encoding import SIZE, action_count, action_mask, move_of, observation, state
 from zsir.rules import Match
 from zsir.view import View
 
@@ -43,6 +44,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types
             )
             for agent in self.possible_agents
         }
+        self.state_space = spaces.Box(0, 1, (players * SIZE,), np.float32)
         self._seed, self._next_match = Seed.random(), 0
         self._dealing: Dealer | None = None
         self.agent_selection = self.possible_agents[0]
@@ -82,6 +84,9 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types
     def observe(self, agent: str) -> dict[str, Any]:
         view = self.view(agent)
         return {"observation": observation(view), "action_mask": action_mask(view)}
+
+    def state(self) -> NDArray[np.float32]:
+        return state(self._dealer)
 
     def step(self, action: SupportsIndex | None) -> None:
         """An illegal action raises `ValueError`, and changes nothing."""

@@ -87,6 +87,40 @@ class SubmitResponse(google.protobuf.message.Message):
 global___SubmitResponse = SubmitResponse
 
 @typing.final
+class GetProgressRequest(google.protobuf.message.Message):
+    """Asks about the account's one submission."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___GetProgressRequest = GetProgressRequest
+
+@typing.final
+class GetProgressResponse(google.protobuf.message.Message):
+    """Where a submission is."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    STAGE_FIELD_NUMBER: builtins.int
+    OUTPUT_FIELD_NUMBER: builtins.int
+    stage: builtins.str
+    """In words, such as "building". Empty if none is being built or checked."""
+    output: builtins.str
+    """The last line of its build's output, if there is any yet."""
+    def __init__(
+        self,
+        *,
+        stage: builtins.str = ...,
+        output: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["output", b"output", "stage", b"stage"]) -> None: ...
+
+global___GetProgressResponse = GetProgressResponse
+
+@typing.final
 class ListVersionsRequest(google.protobuf.message.Message):
     """Asks for all of them."""
 

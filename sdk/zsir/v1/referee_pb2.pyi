@@ -466,7 +466,8 @@ class Choice(google.protobuf.message.Message):
     """For the bot's author: kept in the record and shown to no bot. Cut to 200 characters."""
     error: builtins.str
     """Set instead of a move when the bot's own code failed, say to a stack trace. It forfeits the
-    match as a crash. Up to 4,000 characters of it are shown to the author, and not recorded.
+    match as a crash. Up to 4,000 characters of it are shown to the author, and one line is
+    kept in the record, as private as a note.
     """
     @property
     def values(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]:

@@ -77,7 +77,7 @@ const BACK = `<rect x="4" y="4" width="52" height="86" rx="3" fill="#8f2a1d"/>
   <rect x="7.5" y="7.5" width="45" height="79" rx="2" fill="none" stroke="#e9c37a" stroke-width=".8"/>
   <path d="M30 20 46 47 30 74 14 47Z M30 33 38 47 30 61 22 47Z" fill="none" stroke="#e9c37a"/><circle cx="30" cy="47" r="2.5" fill="#e9c37a"/>`;
 
-export const cardName = (card) => `${RANKS[card[0]]} of ${SUITS[card[1]].name}`;
+const cardName = (card) => `${RANKS[card[0]]} of ${SUITS[card[1]].name}`;
 
 export const moveName = (move) => (move === "pass" ? "passing" : `the ${cardName(move)}`);
 

@@ -1,132 +1,194 @@
-import { cardName, drawCard, moveName } from "./cards.js";
+// A person's seat: shows the table's scenes at a pace that can be followed, and takes their moves.
+
+import "./copy.js";
+import { drawCard, moveName } from "./cards.js";
+import { Connection } from "./connection.js";
 import { byId, drawTable, element, percent, tell } from "./table.js";
 
-// Bots answer at once, so their moves are shown at a pace that a person can follow.
 const MOVE_MS = 600;
 const TRICK_MS = 1500;
-const DEAL_MS = 3000;
+const PATIENCE_MS = 5000; // before a bot's silence is remarked on
+const DOUBLE_TAP_MS = 450;
 
 let state = null;
 let shown = -1;
 let shownAt = 0;
 let timer = null;
-let byKeyboard = false;
+let sending = false;
+let lost = false;
+let impatient = false;
 let hint = null;
+let byKeyboard = false;
+let justTapped = false;
 
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const connection = new Connection(receive, (isLost) => {
+  if (lost === isLost) return;
+  lost = isLost;
+  draw();
+});
 const caughtUp = () => shown === state.scenes.length - 1;
+const chosenCall = () => document.querySelector("[name=call]:checked");
 
-// If it fails, `follow` sees that the connection is lost and says so.
-const post = (path, body) =>
-  fetch(`table/${path}`, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  }).catch(() => {});
+function receive(next) {
+  const sameTable = next.run === state?.run;
+  if (sameTable && next.changes <= state.changes) return;
+  if (!sameTable || next.match !== state.match || shown < 0) {
+    shown = sameTable ? Math.min(0, next.scenes.length - 1) : next.scenes.length - 1; // a reload goes straight to the present
+    shownAt = performance.now();
+  }
+  state = next;
+  advance();
+  draw();
+}
+
+/** Goes on to the next scene in good time. A deal's end waits for the person. */
+function advance() {
+  clearTimeout(timer);
+  impatient = false;
+  const scene = state.scenes[shown];
+  if (!scene || scene.toMove === null) return;
+  if (caughtUp()) {
+    if (scene.toMove && !state.over) timer = setTimeout(remarkOnSilence, PATIENCE_MS);
+    return;
+  }
+  const own = state.scenes[shown + 1].seat === 0;
+  timer = setTimeout(showNext, own ? 0 : shownAt + (scene.taken ? TRICK_MS : MOVE_MS) - performance.now());
+}
+
+function remarkOnSilence() {
+  impatient = true;
+  draw();
+}
+
+function showNext() {
+  shown += 1;
+  shownAt = performance.now();
+  advance();
+  draw(true);
+}
+
+async function act(action, body = {}) {
+  if (sending) return {};
+  sending = true;
+  draw();
+  const answer = await connection.send(action, { stamp: state.stamp, ...body });
+  sending = false;
+  draw();
+  return answer;
+}
 
 function make(move) {
-  const call = document.querySelector("[name=call]:checked").value || null;
-  post("move", { stamp: state.stamp, move, call });
-  document.querySelector("[name=call]").checked = true;
-  state.legal = [];
-  draw();
+  const call = chosenCall().value || null;
+  const silent = document.querySelector("[name=call]");
+  if (document.activeElement === chosenCall()) silent.focus(); // arrow keys go on from the focus
+  silent.checked = true;
+  act("move", { move, call });
 }
 
 async function askForHint() {
   const { stamp } = state;
-  const { values, error } = (await (await post(`hint?at=${stamp}`, {}))?.json()) ?? {};
-  if (error) tell("prompt", error);
-  if (!values || stamp !== state.stamp || !state.legal.length) return;
-  hint = { stamp, values, better: Object.keys(values).reduce((best, move) => (values[move] > values[best] ? move : best)) };
+  const { values = {}, error } = await act("hint");
+  const better = Object.keys(values).reduce((best, move) => (values[best] >= values[move] ? best : move), null);
+  hint = better && { stamp, values, better };
   draw();
+  if (error) tell("prompt", error);
 }
 
 function holdCard(card, legal) {
   const button = element("button", "", drawCard(card));
-  button.setAttribute("aria-label", `Play the ${cardName(card)}`);
   button.disabled = !legal.includes(card);
   button.onclick = () => make(card);
   return button;
 }
 
-function prompt(scene, legal) {
-  if (scene.outcome) return scene.outcome;
-  if (!legal.length) return scene.toMove && caughtUp() ? `${state.seats[scene.toMove]} is thinking…` : " ";
-  if (legal.includes("pass")) return legal.length > 1 ? "Capture again, or let it go." : "You cannot capture it.";
+function prompt(scene, legal, valued) {
+  if (lost) return `The table does not answer${sending ? ", but your choice is kept" : ""}. Is zsir play still running?`;
+  if (state.preparing) return "Getting the bots ready…";
+  if (state.over?.trouble) return "A bot cannot play, as shown below. Mend it, and play again.";
+  if (scene.forfeit) return `${scene.saidToOthers} ${scene.outcome}`;
+  if (scene.result) return scene.outcome ?? "The deal is over.";
+  if (valued) return `The champion chooses ${moveName(hint.better)}: ${percent(hint.values[hint.better])} to win.`;
+  if (impatient) return `${state.seats[scene.toMove]} is taking long. Wait, or end the match and keep this turn.`;
+  if (!legal.length) return scene.toMove && caughtUp() ? `${state.seats[scene.toMove]} is thinking…` : "…";
+  if (legal.includes("pass")) return legal.length > 1 ? "Capture again, or pass." : "You cannot capture it.";
   return scene.taken || !scene.trick.length ? "Your lead." : "Your turn.";
 }
 
 function draw(fresh = false) {
-  const scene = state.scenes[shown];
-  const legal = caughtUp() ? state.legal : [];
+  const scene = state?.scenes[shown];
+  if (!scene) return tell("prompt", lost ? "The table does not answer. Is zsir play still running?" : "Dealing…");
+  const legal = caughtUp() && !sending ? state.legal : [];
+  const over = caughtUp() && state.over;
   const valued = legal.length && hint?.stamp === state.stamp ? { ...hint, seat: 0, hand: scene.hands[0] } : undefined;
+  const focused = [...document.querySelectorAll(".hand button")].indexOf(document.activeElement);
   drawTable(state, scene, { holdCard: (card) => holdCard(card, legal), fresh, valued });
   byId("table").classList.toggle("choosing", legal.length > 0);
-  tell("prompt", valued ? `The champion chooses ${moveName(hint.better)}: ${percent(hint.values[hint.better])} to win.` : prompt(scene, legal));
-  byId("hint").hidden = !legal.length || Boolean(valued);
-  tell("said", scene.said);
+  tell("prompt", prompt(scene, legal, valued));
+  tell("said", `${scene.said} ${scene.result ?? ""}`);
   const recent = state.scenes.slice(Math.max(0, shown - 4), shown + 1).reverse();
   byId("log").replaceChildren(...recent.map(({ said }) => element("li", "", said)));
-  byId("pass").hidden = !legal.includes("pass");
-  byId("calls").hidden = state.seats.length < 4 || Boolean(scene.outcome);
-  byId("review").href = `matches/${state.replay}/#mistakes`;
-  byId("review").hidden = byId("replay").hidden = byId("again").hidden = !(caughtUp() && state.replay);
-  byId("replay").href = `matches/${state.replay}/`;
-  if (byKeyboard && (document.activeElement === document.body || document.activeElement.hidden)) {
-    document.querySelector(".hand button:enabled, .turn :is(a, button):not([hidden])")?.focus();
-  }
+  drawButtons(scene, legal, over, valued);
+  drawTrouble(scene, over);
+  if (byKeyboard) keepFocus(focused);
 }
 
-function advance() {
-  clearTimeout(timer);
-  if (caughtUp()) return;
-  const scene = state.scenes[shown];
-  const pause = scene.toMove === null ? DEAL_MS : scene.taken ? TRICK_MS : MOVE_MS;
-  const own = state.scenes[shown + 1].seat === 0;
-  timer = setTimeout(
-    () => {
-      shown += 1;
-      shownAt = performance.now();
-      draw(true);
-      advance();
-    },
-    own ? 0 : shownAt + pause - performance.now(),
-  );
+function drawButtons(scene, legal, over, valued) {
+  const offered = {
+    pass: legal.includes("pass"),
+    hint: legal.length && !valued,
+    "next-deal": scene.toMove === null && !caughtUp(),
+    end: impatient && !sending,
+    review: over?.replay,
+    replay: over?.replay,
+    again: over && !sending,
+    calls: state.seats.length === 4 && scene.toMove !== null && !scene.forfeit,
+  };
+  for (const [id, isOffered] of Object.entries(offered)) byId(id).hidden = !isOffered;
+  if (over?.replay) [byId("replay").href, byId("review").href] = [over.replay, `${over.replay}#mistakes`];
+  tell("meaning", chosenCall().dataset.meaning);
 }
 
-async function follow() {
-  for (;;) {
-    let next;
-    try {
-      next = await (await fetch(`table/state?seen=${state?.stamp ?? ""}`)).json();
-    } catch {
-      tell("prompt", "The table is gone. Is zsir play still running?");
-      if (state) state.stamp = "";
-      await sleep(2000);
-      continue;
-    }
-    if (next.match !== state?.match || shown < 0) {
-      shown = state ? 0 : next.scenes.length - 1; // a reload goes straight to the present
-      shownAt = performance.now();
-    }
-    const changed = next.stamp !== state?.stamp;
-    state = next;
-    if (changed && state.scenes.length) {
-      draw();
-      advance();
-    }
+function drawTrouble(scene, over) {
+  byId("trouble").hidden = !(over?.trouble || over?.debug);
+  tell("error", over?.trouble ?? [scene.said, scene.error].filter(Boolean).join("\n"));
+  tell("log-path", over?.log && `Its log is ${over.log}`);
+  byId("debugging").hidden = !over?.debug;
+  byId("debug").textContent = over?.debug ?? "";
+}
+
+/** Drawing replaces the cards, and hides buttons. `card` is the place of the one that had the focus. */
+function keepFocus(card) {
+  if (document.activeElement !== document.body && document.activeElement.checkVisibility()) return;
+  const same = document.querySelectorAll(".hand button")[card];
+  const next = document.querySelector(".hand button:enabled, .buttons .primary:not([hidden]), #end:not([hidden])");
+  (same && !same.disabled ? same : next)?.focus();
+}
+
+/** What a tap does may put something else under the finger, which a second tap must not choose. */
+function ignoreSecondTap(event) {
+  if (!event.detail) return; // a key
+  if (justTapped) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else if (event.target.closest("button:enabled:not(#hint)")) {
+    justTapped = true;
+    setTimeout(() => (justTapped = false), DOUBLE_TAP_MS);
   }
 }
 
 byId("pass").onclick = () => make("pass");
 byId("hint").onclick = askForHint;
-byId("again").onclick = () => post("again", {});
+byId("next-deal").onclick = showNext;
+byId("end").onclick = () => act("end");
+byId("again").onclick = () => act("again");
+byId("calls").onchange = () => tell("meaning", chosenCall().dataset.meaning);
+addEventListener("click", ignoreSecondTap, { capture: true });
 addEventListener("pointerdown", () => (byKeyboard = false));
 addEventListener("keydown", (event) => {
   byKeyboard = true;
   if (event.altKey || event.ctrlKey || event.metaKey || event.repeat) return;
-  if (event.key.toLowerCase() === "p" && !byId("pass").hidden) make("pass");
-  if (event.key.toLowerCase() === "h" && !byId("hint").hidden) askForHint();
+  const button = byId({ p: "pass", h: "hint" }[event.key.toLowerCase()]);
+  if (button && !button.hidden) button.click();
   document.querySelectorAll(".hand button")[Number(event.key) - 1]?.click();
 });
-follow();
+connection.follow();

@@ -1,3 +1,5 @@
+// A replay: steps through a match's scenes, and keeps all that is on screen in the page's address.
+
 import "./copy.js";
 import { Mistakes } from "./mistakes.js";
 import { byId, drawTable, sideName, tell } from "./table.js";
@@ -5,8 +7,11 @@ import { byId, drawTable, sideName, tell } from "./table.js";
 const match = JSON.parse(byId("match").textContent);
 const last = match.scenes.length - 1;
 const mistakes = match.review && new Mistakes(match);
+const usuallyFollowed = byId("followed")?.value;
 let at = 0;
 let timer = null;
+
+const placeOf = (scene) => (scene.move ? `move-${scene.move}` : `deal-${scene.deal}`);
 
 function show(index) {
   const previous = at;
@@ -14,22 +19,42 @@ function show(index) {
   const scene = match.scenes[at];
   const seat = byId("seat").value;
   const shows = (other) => seat === "" || other === Number(seat);
-  const valued = shows(scene.seat) && mistakes ? mistakes.decisionAt(scene) : undefined;
-  drawTable(match, scene, { viewer: Number(seat), shows, fresh: at === previous + 1, valued });
+  const open = shows(scene.seat);
+  const valued = open && mistakes ? mistakes.decisionAt(scene) : undefined;
+  drawTable(match, scene, { viewer: Number(seat), shows, fresh: at === previous + 1, valued, ending: match.scenes[last] });
   if (mistakes) showMistakes(seat, valued);
 
+  const said = (!open && scene.saidToOthers) || scene.said;
   byId("scrub").value = at;
-  byId("scrub").setAttribute("aria-valuetext", scene.said);
-  byId("link").textContent = scene.move ? `Move ${scene.move}` : "New deal";
-  byId("link").href = scene.move ? `#move-${scene.move}` : "#";
+  byId("scrub").setAttribute("aria-valuetext", `${said} ${scene.result ?? ""}`);
+  byId("link").textContent = scene.move ? `Move ${scene.move}` : `Deal ${scene.deal}`;
+  byId("link").hash = linkTo(scene, seat);
   tell("think", scene.think && `thought for ${scene.think}`);
-  tell("said", scene.said);
-  tell("note", shows(scene.seat) ? scene.note : "");
-  tell("values", shows(scene.seat) && scene.values ? `Its own values: ${scene.values}` : "");
+  tell("said", said);
   tell("outcome", scene.outcome);
+  tell("error", open && scene.error);
+  tell("note", open && scene.note);
+  tell("values", open && scene.values && `Its own values: ${scene.values}`);
   showLuck(scene, seat === "");
   byId("debugging").hidden = !scene.move;
-  byId("debug").textContent = `${match.debug} --move ${scene.move}`;
+  byId("debug").textContent = scene.move ? `${match.debug[scene.seat]} --move ${scene.move}` : "";
+}
+
+function linkTo(scene, seat) {
+  const followed = byId("followed")?.value;
+  const review = !seat && followed !== usuallyFollowed && `review=${followed}`;
+  return [placeOf(scene), seat && `seat=${seat}`, review].filter(Boolean).join("&");
+}
+
+function followLink() {
+  const link = new URLSearchParams(location.hash.slice(1));
+  choose(byId("seat"), link.get("seat"), "");
+  if (mistakes) choose(byId("followed"), link.get("review"), usuallyFollowed);
+  show(match.scenes.findIndex((scene) => link.has(placeOf(scene))));
+}
+
+function choose(select, value, usual) {
+  select.value = [...select.options].some((option) => option.value === value) ? value : usual;
 }
 
 function showMistakes(seat, valued) {
@@ -44,14 +69,14 @@ function showLuck(scene, open) {
   const wins = Math.abs(scene.luck).toFixed(2);
   const side = sideName(match, Number(scene.luck < 0));
   byId("luck").hidden = !open;
-  byId("lucky").textContent = Number(wins) ? `${side} +${wins}` : "even";
+  byId("lucky").textContent = Number(wins) ? `+${wins} to ${side}` : "even";
   byId("now").setAttribute("transform", `translate(${at + 0.5})`);
 }
 
 // Not on every step of a scrub: browsers limit how often the address may change.
 function settle(index) {
   show(index);
-  history.replaceState(null, "", byId("link").href);
+  history.replaceState(null, "", byId("link").hash);
 }
 
 function pause() {
@@ -64,7 +89,8 @@ function playOn() {
   settle(at === last ? 0 : at + 1);
   if (at === last) return pause();
   byId("play").textContent = "Pause";
-  timer = setTimeout(playOn, match.scenes[at].taken ? 1500 : 700);
+  const scene = match.scenes[at];
+  timer = setTimeout(playOn, scene.result ? 4000 : scene.taken ? 1500 : 700);
 }
 
 function goTo(index) {
@@ -72,43 +98,36 @@ function goTo(index) {
   settle(index);
 }
 
-function followLink() {
-  const move = Number(location.hash.replace("#move-", ""));
-  if (location.hash !== "#main") show(match.scenes.findIndex((scene) => scene.move === move));
-}
-
-const toggle = () => (timer ? pause() : playOn());
 const KEYS = {
   ArrowLeft: () => goTo(at - 1),
   ArrowRight: () => goTo(at + 1),
   Home: () => goTo(0),
   End: () => goTo(last),
-  " ": toggle,
+  " ": () => (timer ? pause() : playOn()),
   m: () => mistakes && goTo(mistakes.after(at)),
 };
 
 byId("back").onclick = KEYS.ArrowLeft;
 byId("forward").onclick = KEYS.ArrowRight;
-byId("play").onclick = toggle;
+byId("play").onclick = KEYS[" "];
 byId("scrub").oninput = (event) => {
   pause();
   show(Number(event.target.value));
 };
-byId("scrub").onchange = () => settle(at);
-byId("seat").onchange = () => show(at);
-addEventListener("hashchange", followLink);
+byId("scrub").onchange = byId("seat").onchange = () => settle(at);
+addEventListener("hashchange", () => location.hash !== "#main" && followLink());
+// A button that was clicked gives up the focus, or Space would press it again.
+addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+// A list keeps its keys for up and down, and a button that was reached by Tab keeps Space.
 addEventListener("keydown", (event) => {
-  const theirs = event.target.matches(event.key === " " ? "select, button" : "select");
+  const theirs = event.key === " " && event.target.matches("button");
   if (theirs || event.altKey || event.ctrlKey || event.metaKey || !KEYS[event.key]) return;
   event.preventDefault();
   KEYS[event.key]();
 });
-show(0);
 followLink();
 if (mistakes) {
   byId("next-mistake").onclick = KEYS.m;
-  byId("followed").onchange = () => show(at);
-  await mistakes.load();
-  show(at);
-  if (location.hash === "#mistakes") KEYS.m();
+  byId("followed").onchange = () => settle(at);
+  mistakes.load().then(() => (location.hash === "#mistakes" ? KEYS.m() : show(at)));
 }

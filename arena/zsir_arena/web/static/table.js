@@ -19,10 +19,24 @@ function drawPile(scene, seat, place, fresh) {
   const cards = plays.filter(([, move]) => move !== "pass").map(([, move]) => drawCard(move));
   if (fresh && scene.seat === seat && plays.at(-1)?.[1] !== "pass") cards.at(-1)?.classList.add("new");
   if (scene.holder === seat) cards.at(-1)?.classList.add("holding");
-  const [, move, call] = plays.at(-1) ?? [];
+  const led = scene.trick[0]?.[0] === seat ? [element("span", "led", "led")] : [];
+  return element("div", `pile ${place}`, ...led, ...cards);
+}
+
+/** A seat's name, and what it last said in this trick. */
+function drawPlate(match, scene, seat) {
+  const [, move, call] = scene.trick.findLast(([who]) => who === seat) ?? [];
   const words = [move === "pass" && "pass", call && `“${call.replace("-", " ")}”`].filter(Boolean);
-  const bubble = words.length ? [element("span", "call", words.join(" "))] : [];
-  return element("div", `pile ${place}`, ...cards, ...bubble);
+  const moving = scene.toMove === seat && !scene.taken && !scene.outcome;
+  const number = match.seats.length > 2 ? [element("b", "", `${seat}`)] : [];
+  const plate = element("div", moving ? "plate moving" : "plate", ...number, element("span", "name", match.seats[seat]));
+  return element("div", "label", plate, element("span", "call", words.join(" ")));
+}
+
+function drawWorth(match, scene) {
+  if (scene.holder === null) return element("div", "worth");
+  const holder = element("span", "", `${scene.taken ? "Taken" : "Held"} by ${match.seats[scene.holder]}`);
+  return element("div", "worth", holder, element("b", "", scene.points ? `${scene.points}` : ""));
 }
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
@@ -43,45 +57,41 @@ function drawValued({ hand, values, better, played }, draw) {
 
 /**
  * `viewer` sits at the bottom. `shows(seat)` says whether a hand is open, and `holdCard` makes each
- * of the viewer's own cards. `valued` is one seat's hand with its values.
+ * of the viewer's own cards. `valued` is one seat's hand with its values. `ending` is a replay's last scene.
  */
-export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCard = drawCard, fresh = false, valued }) {
+export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCard = drawCard, fresh = false, valued, ending }) {
   const players = match.seats.length;
   const placeOf = (seat) => PLACES[players][(seat - viewer + players) % players];
-  const seats = match.seats.map((name, seat) => {
+  const seats = match.seats.map((_, seat) => {
     const draw = seat === viewer ? holdCard : drawCard;
     const plain = () => scene.hands[seat].map((card) => draw(shows(seat) ? card : null));
     const hand = valued?.seat === seat ? drawValued(valued, draw) : plain();
-    const moving = scene.toMove === seat && !scene.taken && !scene.outcome;
-    const plate = element("div", moving ? "name moving" : "name", name);
-    plate.title = `Seat ${seat}: ${name}`;
-    return element("div", `seat ${placeOf(seat)}`, plate, element("div", "hand", ...hand));
+    if (seat === viewer && scene.result) hand.push(element("p", "deal-result", scene.result)); // it has no cards left
+    return element("div", `seat ${placeOf(seat)}`, drawPlate(match, scene, seat), element("div", "hand", ...hand));
   });
   const piles = match.seats.map((_, seat) => drawPile(scene, seat, placeOf(seat), fresh));
-  const holder = match.seats[scene.holder];
-  const worth = holder ? `${scene.taken ? "Taken" : "Held"} by ${holder}${scene.points ? ` · ${scene.points}` : ""}` : "";
   byId("table").replaceChildren(
     element("div", scene.stock ? "stock" : "stock gone", drawCard(null), `${scene.stock} left`),
     ...seats,
-    element("div", "middle", ...piles, element("div", "worth", worth)),
+    element("div", "middle", ...piles, drawWorth(match, scene)),
   );
-  drawScore(match, scene);
+  drawScore(match, scene, ending);
 }
 
 export const sideName = (match, side) => [...new Set(match.seats.filter((_, seat) => seat % 2 === side))].join(" + ");
 
-function drawScore(match, scene) {
-  const heads = ["Points", `Game, to ${match.target}`].map((text) => element("th", "number", text));
-  const rows = [0, 1].map((side) => {
-    const points = [scene.cardPoints[side], scene.gamePoints[side]].map((n) => element("td", "number", `${n}`));
-    return element("tr", "", element("th", "", sideName(match, side)), ...points);
-  });
-  const head = element("thead", "", element("tr", "", element("th", "", "Side"), ...heads));
-  byId("score").replaceChildren(element("table", "", head, element("tbody", "", ...rows)));
+function drawScore(match, scene, ending) {
+  const status = element("p", "caption", element("span", "", `Deal ${scene.deal} · first to ${match.target}`));
+  if (ending?.forfeit) status.append(element("span", "bad", `Forfeit at move ${ending.move}`));
+  const figure = (number, unit) => element("span", "figure", element("b", "", `${number}`), ` ${unit}`);
+  const sides = [0, 1].map((side) =>
+    element("p", "side", element("span", "name", sideName(match, side)), figure(scene.cardPoints[side], "pts"), figure(scene.gamePoints[side], "game")),
+  );
+  byId("score").replaceChildren(status, ...sides);
 }
 
 /** Shows the text, or hides the element if there is none. */
 export function tell(id, text) {
-  byId(id).textContent = text ?? "";
+  byId(id).textContent = text || "";
   byId(id).hidden = !text;
 }

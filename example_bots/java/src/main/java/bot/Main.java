@@ -1,5 +1,6 @@
 package bot;
 
+import com.google.gson.Gson;
 import io.grpc.Channel;
 import io.grpc.StatusException;
 import io.grpc.netty.NettyChannelBuilder;
@@ -28,6 +29,11 @@ import zsir.v1.Turn;
 
 /** The connection to the referee. Your own code goes in {@link Strategy}. */
 public final class Main {
+  /** Those under [params] in bot.toml. */
+  record Params(boolean search, int guesses) {}
+
+  static final Params PARAMS =
+      new Gson().fromJson(System.getenv().getOrDefault("ZSIR_PARAMS", "{}"), Params.class);
   private static final PlayRequest READY =
       PlayRequest.newBuilder().setReady(Ready.getDefaultInstance()).build();
 
@@ -106,7 +112,7 @@ public final class Main {
     var answer = Answer.newBuilder().setNumber(question.getNumber());
     for (Turn turn : question.getTurnsList()) {
       try {
-        answer.addChoices(Strategy.choose(turn));
+        answer.addChoices(PARAMS.search ? Search.choose(turn, PARAMS.guesses) : Strategy.choose(turn));
       } catch (Exception | AssertionError | StackOverflowError e) {
         // This forfeits that one match, and the arena shows you the stack trace.
         answer.addChoices(Choice.newBuilder().setError(stackTrace(e)));

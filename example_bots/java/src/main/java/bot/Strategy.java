@@ -1,5 +1,7 @@
 package bot;
 
+import static bot.Deal.PASS;
+
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -9,8 +11,6 @@ import zsir.v1.Turn;
 
 /** A Zsírozás bot to start from. Try it: zsir match . random */
 final class Strategy {
-  private static final String PASS = "pass";
-
   /**
    * Called for each of your turns. Return one of turn.getLegalList(), with a call or a note if you
    * like. A card is its rank and then its suit: "Th" is the ten of hearts.
@@ -40,13 +40,13 @@ final class Strategy {
       return Choice.newBuilder().setMove(PASS).build();
     }
 
-    // Ideas: lead a rank that you hold twice, count the cards in turn.getTable().getTricksList(),
+    // Ideas: lead a rank that you hold twice, search as Search.java does,
     // or advise your partner with setCall(Call.CALL_GREASE).
     return Choice.newBuilder().setMove(cards.get(0)).build();
   }
 
   /** How much it hurts to give this card away. */
-  private static int cost(String card) {
+  static int cost(String card) {
     return switch (rank(card)) {
       case '7' -> 20;
       case 'A', 'T' -> 10;

@@ -1,0 +1,105 @@
+"""Loads files of records for `zsir view`, and then whatever is added to them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import trio
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.progress import Progress, showing_progress
+from zsir_arena.records.reader import RecordsFile
+from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.runs.run_folder import RECORDS
+from zsir_arena.stats.rated_records import RatedRecords
+from zsir_arena.store.importing import Importer
+from zsir_arena.text import count, say, size
+
+_LONG_LOAD_BYTES = 5_000_000
+
+
+def files_in(source: Path) -> list[Path]:
+    """A file, a run's folder, or a folder of runs, oldest first."""
+    if not source.is_dir():
+        return [source]
+    return (
+        [source / RECORDS] if (source / RECORDS).is_file() else sorted(source.glob(f"*/{RECORDS}"))
+    )
+
+
+class FollowedFiles:
+    def __init__(
+        self, sources: Sequence[Path], importer: Importer, players: int | None, target: int | None
+    ) -> None:
+        self._sources = sources
+        self._importer = importer
+        self._files: dict[Path, RecordsFile] = {}
+        self._stopped: set[Path] = set()
+        self._records = RatedRecords(*self._format(players, target))
+        self._settled = False
+        self._checked = 0
+
+    def _format(self, players: int | None, target: int | None) -> tuple[int | None, int | None]:
+        """A folder of runs seldom has just one, so there it is that of the last run."""
+        formats = []
+        for file in (file for s in self._sources if s.is_dir() for file in files_in(s)):
+            with suppress(ArenaError, StopIteration):
+                _, first = next(RecordsFile(file).read_on(growing=True))
+                if players in (None, first["players"]) and target in (None, first["target"]):
+                    formats.append((first["players"], first["target"]))
+        if len(set(formats)) < 2:
+            return players, target
+        others = sorted(set(formats) - {formats[-1]})
+        choices = "; ".join("--players {} --target {}".format(*format) for format in others)
+        runs = count(formats.count(formats[-1]), "run")
+        say(f"Showing the {runs} in the format of the last. For the others: {choices}")
+        return formats[-1]
+
+    async def load(self) -> None:
+        files = [file for source in self._sources for file in files_in(source)]
+        total = sum(file.stat().st_size for file in files if os.path.isfile(file))
+        if total > _LONG_LOAD_BYTES:
+            say(f"Reading {size(total)} of records.")
+
+        def so_far() -> Progress:
+            """Checking them is one half of the work, and storing them the other."""
+            read = sum(file.bytes_read for file in self._files.values()) / max(1, total)
+            stored = len(self._importer.files) / max(1, self._checked)
+            return Progress(round(50 * min(2, read + stored)), 100, "")
+
+        async with showing_progress(so_far, "percent"):
+            await trio.to_thread.run_sync(self._read, True)
+
+    def read_on(self) -> None:
+        """In a thread of trio's."""
+        with suppress(ArenaError):  # records of several formats, in a file that began empty
+            self._read(strictly=False)
+
+    def _read(self, strictly: bool) -> None:
+        self._importer.read(self._new_matches(strictly), self._records.same_bots)
+
+    def _new_matches(self, strictly: bool) -> Iterator[RecordedMatch]:
+        for path in (path for source in self._sources for path in files_in(source)):
+            file = self._files.setdefault(key := path.resolve(), RecordsFile(path))
+            if key in self._stopped:
+                continue
+            try:
+                for line, record in file.read_on(growing=path.is_file()):
+                    trio.from_thread.check_cancelled()
+                    if self._records.admit(record, path, line):
+                        match = RecordedMatch(record, path, line)
+                        if not strictly:
+                            match.steps()  # so that one that breaks the rules stops only its file
+                        self._checked += 1
+                        yield match
+            except ArenaError as error:
+                if strictly:
+                    raise
+                self._stopped.add(key)
+                say(f"No longer following it: {error}")
+            if not path.is_file():  # a pipe
+                self._stopped.add(key)
+        if self._records.place[1] and not self._settled:
+            self._records.finish()
+            self._settled = True

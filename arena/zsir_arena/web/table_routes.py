@@ -1,0 +1,68 @@
+"""The addresses by which a browser follows a person's table, and acts at it."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import trio
+from pydantic import BaseModel, ValidationError
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from zsir import Call
+from zsir_arena.errors import ArenaError
+from zsir_arena.web.pages import Pages
+from zsir_arena.web.table import PersonsTable
+
+_WAIT_SECONDS = 8  # the browser takes a longer silence for a broken connection
+_LARGEST_BODY = 1000
+
+
+class _Asked(BaseModel):
+    stamp: str
+    move: str = ""
+    call: Call | None = None
+
+
+def table_routes(table: PersonsTable, pages: Pages) -> list[Route]:
+    async def page(request: Request) -> Response:
+        return HTMLResponse(pages.render("play", 0))
+
+    async def state(request: Request) -> Response:
+        """Answers when there is something that the browser has not seen."""
+        with trio.move_on_after(_WAIT_SECONDS):
+            while request.query_params.get("seen") == table.stamp:
+                await table.wait_for_change()
+        return JSONResponse(table.state())
+
+    async def move(asked: _Asked) -> dict[str, Any]:
+        return {"made": table.move(asked.stamp, asked.move, asked.call)}
+
+    async def hint(asked: _Asked) -> dict[str, Any]:
+        try:
+            return {"values": await table.hint(asked.stamp)}
+        except ArenaError as error:
+            return {"error": str(error)}
+
+    async def end(asked: _Asked) -> None:
+        table.end(asked.stamp)
+
+    async def again(asked: _Asked) -> None:
+        table.again(asked.stamp)
+
+    return [Route("/", page), Route("/table/state", state), *map(_action, (move, hint, end, again))]
+
+
+def _action(act: Callable[[_Asked], Awaitable[dict[str, Any] | None]]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        body = b""
+        async for chunk in request.stream():
+            if len(body := body + chunk) > _LARGEST_BODY:
+                break
+        try:
+            asked = _Asked.model_validate_json(body)
+        except ValidationError:
+            return JSONResponse({"error": "That is not a move."}, 400)
+        return JSONResponse(await act(asked) or {})
+
+    return Route(f"/table/{act.__name__}", endpoint, methods=["POST"])

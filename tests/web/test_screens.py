@@ -1,0 +1,164 @@
+"""Every page on small and large screens, for those who cannot see them, and in Firefox."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from marionette_driver.keys import Keys
+from marionette_driver.marionette import Marionette
+
+from kit.bots import write, write_bot
+from kit.commands import eventually, need
+from kit.deals import foreign_record
+from kit.ladder import Served
+from kit.table import HURRY, TURN, play_until
+
+SIZES = [(320, 568), (375, 553), (568, 320), (667, 375), (768, 1024), (1366, 633)]
+LONG = [f"the-{side}-of-a-very-long-name-for-a-bot-{side}" for side in ("one", "other")]
+OUT_OF_VIEW = """(selector) => [...document.querySelectorAll(selector)].filter((e) => {
+    const box = e.getBoundingClientRect();
+    return box.width && (box.bottom > innerHeight + 1 || box.right > innerWidth || box.left < 0);
+}).map((e) => e.id || e.textContent)"""
+COVERED = """() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1
+        && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+    const texts = all("#table :is(.call, .plate, .led, .worth > *)");
+    return texts.filter((text) => all("#table :is(.card, .stock, .worth b)").some((other) =>
+        other !== text && meet(text.getBoundingClientRect(), other.getBoundingClientRect())
+    )).map((text) => text.className + text.textContent);
+}"""
+
+
+def each_size(page):
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, (page.url, width)
+        yield width, height
+
+
+def test_all_that_a_turn_needs_is_in_view(open_site, hurried):
+    page, needed = hurried, "#prompt, .buttons > *, #calls > *, .hand > *, .figure"
+    page.goto(open_site("play", f"{LONG[0]}=greedy", "--players=4"))
+    for end in "#hint", "#pass", "#again":
+        while page.locator(f"{TURN}, #again:visible").first.wait_for() or not page.is_visible(end):
+            page.locator(f"{TURN}, #again:visible").first.dispatch_event("click")
+        for size in each_size(page):
+            assert page.evaluate(OUT_OF_VIEW, needed) == [], size
+
+
+def test_nothing_covers_a_card_and_the_narration_is_on_screen(open_site, page):
+    def longest(deal, rng):
+        move = max(deal.legal, key=deal.trick.is_captured_by)
+        return move.with_call("no-grease")
+
+    records = (foreign_record(seed, LONG * 2, choose=longest) for seed in range(100))
+    record = max(
+        records, key=lambda r: sum(move[0] == "7" for move in r["deals"][0]["moves"].split()[:8])
+    )
+    page.goto(open_site("view", write("m.jsonl", json.dumps(record))) + f"matches/{record['id']}/")
+    page.emulate_media(reduced_motion="reduce")
+    for size in each_size(page):
+        page.keyboard.press("Home")
+        for _ in range(9):
+            page.keyboard.press("ArrowRight")
+            assert page.evaluate(COVERED) == [], size
+        page.keyboard.press("End")
+        assert (
+            page.evaluate(OUT_OF_VIEW, "#said, .deal-result, #outcome, #score *, .controls > *")
+            == []
+        ), size
+
+
+@pytest.fixture
+def axe(cache):
+    need("npm")
+    folder = cache.mkdir("axe")
+    if not (script := folder / "node_modules/axe-core/axe.min.js").exists():
+        subprocess.run(["npm", "install", "--prefix", folder, "axe-core@4.14.1"], check=True)
+    return script.read_text()
+
+
+@pytest.mark.slow
+def test_every_page_fits_and_is_accessible(zsir, open_site, start_zsir, hurried, axe):
+    page = hurried
+
+    def check(url=None):
+        if url:
+            page.goto(url)
+        page.evaluate(axe)
+        for scheme, size in ("light", SIZES[-1]), ("dark", SIZES[0]):
+            page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+            page.set_viewport_size({"width": size[0], "height": size[1]})
+            assert page.evaluate("document.documentElement.scrollWidth") <= size[0], page.url
+            found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+            serious = [v for v in found if v["impact"] in ("serious", "critical")]
+            assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == [], (page.url, scheme)
+
+    write_bot(f"d/{LONG[0]}/bot.py", "assert match % 4", top="print('hello')", stateless=True)
+    write("d/broken/bot.py", "import zsir, helper")
+    rivals = "greedy", f"{LONG[1]}=random"
+    zsir("tournament", *rivals, "--class=d", "--dir=t", "--matches=8", "--trusted", "--budget=20s")
+    zsir("export", "t", "--feedback=pages", "--deals=3")
+    for name in LONG[0], "broken":
+        check(Path(f"pages/{name}.html").absolute().as_uri())
+    url = open_site("view", "t")
+    for path in "", "matrix/", "bots/3/", "bots/4/", "bots/1/against/2/", "rules/":
+        check(url + path)
+    assert "failed: did not start" in page.request.get(url).text()
+
+    for run in "ab":
+        zsir("match", "random", "greedy", "--players=4", "--matches=2", f"--out={run}")
+    url = open_site("view", "a", "b")
+    check(url + "matches/0/")
+    page.get_by_role("link", name="▶").first.click()
+    page.locator("#scrub").fill("2")
+    page.locator(".value").first.wait_for()
+    check()
+    page.locator("#report").click()
+    page.locator("#settled").wait_for()
+    check()
+
+    page.goto(open_site("play", write_bot("shaky.py", "assert first"), "--players=4"))
+    page.locator("#hint").click()
+    page.locator(".value").first.wait_for()
+    check()
+    play_until(page)
+    check()
+    ladder = Served(start_zsir, "--trusted", built_ins=[])
+    for path in "", "join/", "matrix/":
+        check(ladder.url + path)
+    page.route("**/nowhere", lambda route: route.fulfill(response=route.fetch(), status=200))
+    check(ladder.url + "nowhere")
+
+
+@pytest.fixture
+def firefox(here):
+    """Driven by Mozilla's own client: Playwright needs a newer Firefox than Debian's."""
+    need("firefox-esr")
+    browser = Marionette(
+        bin=shutil.which("firefox-esr"), headless=True, port=0, gecko_log=str(here / "firefox.log")
+    )
+    browser.start_session()
+    browser.timeout.implicit = 30
+    yield browser
+    browser.cleanup()
+
+
+@pytest.mark.slow
+def test_a_replay_and_the_table_in_firefox(firefox, open_site):
+    def first(selector):
+        return firefox.find_element("css selector", selector)
+
+    firefox.navigate(open_site("play", "greedy"))
+    firefox.execute_script(HURRY, sandbox=None)
+    buttons = ".hand button:enabled, :is(#pass, #next-deal, #again):not([hidden])"
+    while (button := first(buttons)).get_attribute("id") != "again":
+        firefox.execute_script("arguments[0].click()", [button])
+    first("#replay").send_keys(Keys.ENTER)
+    assert first(".replay-page .bottom .card").rect["width"] > 50
+    assert len(firefox.find_elements("css selector", ".hand [data-card]")) == 8
+    first("body").send_keys(Keys.END)
+    eventually(lambda: "won the match" in first("#outcome").text)
