@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The tests start thousands of Python processes, and each would compile the SDK anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow lint format proto proto-check champion champion-check bench
+.PHONY: demo test test-slow test-cold lint format proto proto-check champion champion-check bench
 
 demo: .venv/.base
 	$(BIN)/zsir match greedy random
@@ -12,10 +12,14 @@ demo: .venv/.base
 test: .venv/.test
 	$(BIN)/pytest -n 4 --dist worksteal -m "not slow"
 
-# Fresh installs, the oldest and newest Python (from micromamba), cold builds in the sandbox, a cluster,
-# the larger examples, and the longest end-to-end tests.
+# Fresh installs, the oldest and newest Python (from micromamba), builds in the sandbox, a cluster,
+# the starters and larger examples, and the longest end-to-end tests.
 test-slow: .venv/.test
-	$(BIN)/pytest -n 3 --dist worksteal -m slow
+	$(BIN)/pytest -n 4 --dist worksteal -m "slow and not cold"
+
+# The Rust and Go starters, built from nothing in the sandbox. Too long for CI: run it when they change.
+test-cold: .venv/.test
+	$(BIN)/pytest -m cold
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

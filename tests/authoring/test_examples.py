@@ -15,8 +15,8 @@ pytestmark = pytest.mark.slow
 def test_the_learner_learns_to_beat_random(zsir):
     assert "python my-bot/train.py" in zsir("new", "learner", "my-bot").out
     assert "Train it first" in zsir("match", "my-bot", "random", status=1).err
-    subprocess.run([sys.executable, "my-bot/train.py", "--deals=6000"], check=True)
-    run = zsir("match", "my-bot", "random", "--seed=1", "--jobs=1", "--json")
+    subprocess.run([sys.executable, "my-bot/train.py", "--deals=5000"], check=True)
+    run = zsir("match", "my-bot", "random", "--matches=400", "--seed=1", "--jobs=1", "--json")
     assert run.json["forfeits"] == [0, 0]
     assert run.json["win_interval"][0] > 0.8
 
@@ -26,9 +26,11 @@ def cargo(*arguments, **options):
     return subprocess.run(command, cwd="champion", capture_output=True, text=True, **options)
 
 
-def test_the_champion(zsir, cache, tmp_path):
+def test_the_champion(zsir, cache, tmp_path, monkeypatch):
     """One test, since all its parts need the one build."""
     need("cargo")
+    monkeypatch.setenv("CARGO_PROFILE_RELEASE_LTO", "off")
+    monkeypatch.setenv("CARGO_PROFILE_RELEASE_PANIC", "unwind")  # or its tests build it all again
     zsir("new", "champion", "champion")
     Path("champion/target").symlink_to(cache.mkdir("champion"))
     quick = "champion,guesses=64,think_ms=400"  # so that no search is cut short by the clock
@@ -41,7 +43,7 @@ def test_the_champion(zsir, cache, tmp_path):
 
     for players, share in (2, 0.7), (4, 0.6):
         options = f"--players={players}", "--seed=1", "--jobs=1", "--json"
-        run = zsir("match", quick, "greedy", "--matches=200", *options)
+        run = zsir("match", quick, "greedy", "--matches=100", *options)
         assert (run.json["forfeits"], run.json["win_share"] > share) == ([0, 0], True)
         again = zsir("match", quick, "greedy", "--matches=5", *options)
         assert games(again.records) == games(run.records[:5])

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from kit.bots import write
-from kit.commands import games, need, stored
+from kit.bots import write, write_stdio_bot
+from kit.commands import ROOT, games, need, stored
 
 TOOLS = {
     "python": [],
@@ -17,12 +17,19 @@ TOOLS = {
     "java": ["java", "mvn"],
     "c": ["cc", "make"],
 }
+KIT_TESTS = {
+    "typescript": "npm test",
+    "go": "go test",
+    "rust": "cargo test --release",
+    "java": "mvn --batch-mode test",
+}
 
 
 @pytest.fixture
 def starter(zsir, tmp_path_factory, worker_id, cache, monkeypatch):
     """Written once for all tests, so that it is built once."""
     monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")  # halves a cold build
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     shared = tmp_path_factory.getbasetemp()
     shared = shared if worker_id == "master" else shared.parent
 
@@ -39,7 +46,9 @@ def starter(zsir, tmp_path_factory, worker_id, cache, monkeypatch):
     return make
 
 
-@pytest.mark.parametrize("language", TOOLS)
+@pytest.mark.parametrize(
+    "language", ["python", "c", *(pytest.param(kit, marks=pytest.mark.slow) for kit in KIT_TESTS)]
+)
 def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, language):
     folder, socket = starter(language), "--listen=unix:s í.sock"
     checked = zsir("check", folder, socket).out
@@ -50,14 +59,6 @@ def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, lan
     assert run.json["forfeits"] == [0, 0]
     assert run.json["win_interval"][0] > 0.6
     assert games(run.records) == games(python.records)
-
-
-KIT_TESTS = {
-    "typescript": "npm test",
-    "go": "go test",
-    "rust": "cargo test --release",
-    "java": "mvn --batch-mode test",
-}
 
 
 @pytest.mark.slow
@@ -73,6 +74,7 @@ def test_its_kit_passes_the_vectors_and_its_search_wins(zsir, starter, language)
     subprocess.run(KIT_TESTS[language].split(), cwd=folder, check=True)
 
 
+@pytest.mark.slow
 def test_four_languages_at_one_table(zsir, starter):
     folders = map(starter, ["c", "go", "typescript", "java"])
     run = zsir("match", *folders, "--matches=20", "--jobs=1", "--json")
@@ -82,7 +84,16 @@ def test_four_languages_at_one_table(zsir, starter):
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("language", ["rust", "python", "c", "go", "java", "typescript"])
+@pytest.mark.parametrize(
+    "language",
+    [
+        "python",
+        "c",
+        "java",
+        "typescript",
+        *(pytest.param(name, marks=pytest.mark.cold) for name in ("rust", "go")),
+    ],
+)
 def test_packed_it_builds_and_plays_in_the_sandbox(zsir, language):
     need(*TOOLS[language])
     zsir("new", language, "my-bot")
@@ -94,6 +105,33 @@ def test_packed_it_builds_and_plays_in_the_sandbox(zsir, language):
     )
     assert run.json["failed"] == []
     assert [record["ending"] for record in stored("t")] == ["played"] * 20
+
+
+SMALL_BUILDS = {
+    "cargo run": {
+        "Cargo.toml": '[package]\nname = "a"\nedition = "2024"\n[dependencies]\nfastrand = "=2.5.0"',
+        "src/main.rs": "fn main() { fastrand::bool(); }",
+    },
+    "go run .": {
+        "go.mod": (ROOT / "example_bots/go/go.mod").read_text(),
+        "go.sum": (ROOT / "example_bots/go/go.sum").read_text(),
+        "main.go": 'package main\nimport _ "golang.org/x/text/transform"\nfunc main() {}',
+    },
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("build", SMALL_BUILDS)
+def test_a_packed_dependency_builds_in_the_sandbox(zsir, build):
+    """For the two languages whose starters take minutes to build there."""
+    need(build.split()[0])
+    write_stdio_bot("my-bot")
+    write("my-bot/bot.toml", f'build = "{build}"\nrun = "python bot.py"\nprotocol = "stdio"')
+    for name, text in SMALL_BUILDS[build].items():
+        write(f"my-bot/{name}", text)
+    zsir("pack", "my-bot")
+    zsir("tournament", "my-bot.zip", "random", "--dir=t", "--matches=2", "--jobs=1")
+    assert [record["ending"] for record in stored("t")] == ["played"] * 2
 
 
 def test_new_never_overwrites(zsir):

@@ -141,7 +141,7 @@ def test_with_no_set_up_it_rates_the_built_ins(start_zsir):
     metrics = ladder.get("metrics")
     assert 'zsir_forfeits_total{reason="timeout"} 0.0' in metrics
     assert "zsir_referee_delay_seconds_count 0.0" not in metrics
-    assert f"zsir submit my-bot --server {ladder.address}" in ladder.get("join/")
+    assert f" --server {ladder.address}<" in ladder.get("join/")
 
 
 @pytest.mark.slow

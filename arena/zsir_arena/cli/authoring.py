@@ -147,7 +147,7 @@ def pack(
 
 
 def vectors() -> None:
-    """Print deals with every step, as JSON Lines, to test rules of your own against."""
+    """Print deals with every step, for testing your own rules."""
     from zsir_arena.authoring.vectors import vectors
     from zsir_arena.records.writer import encode
 
