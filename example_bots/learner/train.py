@@ -1,7 +1,11 @@
 """Trains the policy by self-play, with REINFORCE: a move that did well is made more likely."""
 
 import argparse
+import os
 from typing import NamedTuple
+
+# More threads gain nothing on so small a network, and are far slower on a busy machine.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 from numpy.typing import NDArray

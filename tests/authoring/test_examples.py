@@ -29,6 +29,7 @@ def cargo(*arguments, **options):
 def test_the_champion(zsir, cache, tmp_path, monkeypatch):
     """One test, since all its parts need the one build."""
     need("cargo")
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     monkeypatch.setenv("CARGO_PROFILE_RELEASE_LTO", "off")
     monkeypatch.setenv("CARGO_PROFILE_RELEASE_PANIC", "unwind")  # or its tests build it all again
     zsir("new", "champion", "champion")
