@@ -211,9 +211,9 @@ class Match:
 
     def __init__(self, players: int = 2, target: int = 1, first_leader: int = 0) -> None:
         if players not in PLAYERS:
-            raise ValueError(f"a match has 2 or 4 players, not {players}")
+            raise ValueError(f"a match has 2 or 4 players, not {players!r}")
         if target not in TARGETS:
-            raise ValueError(f"the target is 1, 5 or 10 game points, not {target}")
+            raise ValueError(f"the target is 1, 5 or 10 game points, not {target!r}")
         self.players = players
         self.target = target
         self.next_leader = first_leader

@@ -99,3 +99,9 @@ def test_gymnasiums_own_checks_and_the_arenas_matches(players):
     assert ended == ["played"] * 6 * (players // 2)
     env.reset(seed=1)
     assert env.step(8)[1:] == (-1, True, False, {"ending": "illegal"})
+
+
+@pytest.mark.parametrize("n", [0, 1e3, "4"])
+def test_n_is_a_whole_number(n):
+    with pytest.raises(ValueError, match="n is a whole number"):
+        rl.batch_env(n)

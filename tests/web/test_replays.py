@@ -115,3 +115,16 @@ def test_a_deals_end_says_why_it_scored_so(points, award, words):
 
     record = next(filter(fits, map(foreign_record, range(100_000))))
     assert scenes_of(record)[-1]["result"].endswith(f"won the deal {words}.")
+
+
+def test_slips_with_a_folder_of_runs(zsir):
+    zsir("match", write_bot("mine.py"), "greedy", "--matches=2")
+    (run,) = Path("runs").glob("*/run.json")
+    assert "with 2 replays" in zsir("view", *Path("runs").glob("[!.]*"), "--static=a").out
+    assert "line 1" in zsir("view", run, "--static=b", status=1).message
+    assert "no --match" in zsir("view", "runs", "--static=b", "--match=1", status=2).message
+    assert "is not one run" in zsir("review", "runs", status=2).message
+    low, high = zsir("review", run.parent, "--bot=mine", "--json").json["cost_interval"]
+    assert -0.1 < low < high < 2
+    zsir("tournament", "greedy", "random", "--dir=t", "--matches=2")
+    assert "only matches of 2" in zsir("view", "t", "--players=4", "--static=b", status=2).message

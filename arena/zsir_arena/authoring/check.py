@@ -49,7 +49,7 @@ _BATCH_FIX = (
     "choice for each turn, in order, from that turn alone: seed any randomness from its random "
     "seed and move number."
 )
-_MESSAGE_FIX = "Write each message as referee.proto has it, and only when it is due."
+_MESSAGE_FIX = "Send only the messages that docs/protocol.md shows, each when it is due."
 _EXIT_FIX = "Exit with status 0 when the stream ends with OK, or at the end of stdin."
 
 

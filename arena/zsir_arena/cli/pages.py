@@ -31,9 +31,12 @@ def view(
     judge: options.Judge = "champion",
 ) -> None:
     """See standings and replays in the browser."""
+    from zsir_arena.errors import UsageError
     from zsir_arena.web.static_site import write_site
     from zsir_arena.web.view import Opening, serve_site
 
+    if static and Opening(match, run, move) != Opening():
+        raise UsageError("--static writes every replay, so it takes no --match, --run or --move.")
     if static:
         show(
             f"Wrote {static}, with {count(write_site(sources, players, target, static), 'replay')}."

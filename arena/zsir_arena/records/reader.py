@@ -55,7 +55,7 @@ class RecordsFile:
                     blank = len(line) < LONGEST_LINE and not line.strip()
                     record = None if blank else parse_record(line)
                 except (BadRecord, UnicodeDecodeError) as bad:
-                    if growing and not ended and len(line) < LONGEST_LINE and line.startswith("{"):
+                    if growing and not ended and _is_half_written(line):
                         return
                     raise (
                         bad.at(self.path, self._lines_read + 1)
@@ -69,6 +69,13 @@ class RecordsFile:
                 )
                 if record:
                     yield number, record
+
+
+def _is_half_written(line: str) -> bool:
+    with suppress(ValueError):
+        from_json(line)
+        return False
+    return len(line) < LONGEST_LINE and line.startswith("{")
 
 
 def parse_record(line: str) -> Record:

@@ -27,6 +27,8 @@ class BotsMatches:
     def __init__(
         self, file: Path, bot: str | None, players: int | None, target: int | None
     ) -> None:
+        if file.is_dir():
+            raise UsageError(f"{file} is not one run. Name a run's folder, or a file of records.")
         self._file = file
         self._lines: dict[int, str] = {}  # as text, which takes a quarter of the room
         self._runs = defaultdict[str, set[str | None]](set)

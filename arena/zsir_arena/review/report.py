@@ -111,7 +111,9 @@ class Costs:
         squares = sum((self._costs[g] - cost * deals) ** 2 for g, deals in self._deals.items())
         error = sqrt(squares * (freedom + 1) / freedom) / self._deals.total()
         t = _T_95.get(freedom, Z_95 + (Z_95**3 + Z_95) / (4 * freedom - 4 or 1))
-        return [round(cost + sign * t * error, _DECIMALS) for sign in (-1, 1)]
+        # Of very few matches, it would otherwise reach far past what a share of a win can be.
+        ends = max(cost - t * error, min(cost, 0)), min(cost + t * error, max(cost, 1))
+        return [round(end, _DECIMALS) for end in ends]
 
 
 def _describe(name: str, situation: _Situation, deals: int) -> dict[str, Any]:

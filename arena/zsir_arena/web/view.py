@@ -37,10 +37,14 @@ def open_site(
         if sources[1:]:
             raise UsageError(f"{stores[0]} is a tournament or a ladder, which is viewed by itself.")
         with Store(stores[0]) as store:
-            yield Site(store, title), bool
+            site = Site(store, title)
+            held = site.standings.format
+            if held and (players not in (None, held.players) or target not in (None, held.target)):
+                raise UsageError(f"{stores[0]} has only matches of {held}.")
+            yield site, bool
         return
-    if empty := [source for source in sources if not files_in(source)]:
-        raise ArenaError(f"{empty[0]} holds no tournament, no ladder and no run's matches.jsonl.")
+    if not any(map(files_in, sources)):  # runs/* also names folders that are no runs
+        raise ArenaError(f"{sources[0]} holds no tournament, no ladder and no run's matches.jsonl.")
     with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), create=True) as store:
         followed = FollowedFiles(sources, importer := Importer(store), players, target)
         run_to_end(followed.load)
@@ -77,7 +81,8 @@ class Opening(NamedTuple):
         if self.match is None:
             raise UsageError("--run and --move go with --match.")
         stored = (site.match(number) for number, _ in site.store.matches.with_id(self.match))
-        found = choose_match(map(site.recorded, stored), site.title, self.match, self.run)
+        shown = f"the view of {site.title}"  # which has one format, as its files may not
+        found = choose_match(map(site.recorded, stored), shown, self.match, self.run)
         if self.move and self.move > (moves := len(found.steps()) + bool(found.fault)):
             raise UsageError(f"this match has moves 1 to {moves}, not {self.move}.")
         return site.page_of(found.line, found.record) + (f"#move-{self.move}" if self.move else "")

@@ -40,8 +40,8 @@ class BatchEnvironment:
 
     def __init__(self, n: int, players: int = 2, target: int = 1) -> None:
         Match(players, target)  # which refuses a format that does not exist
-        if n < 1:
-            raise ValueError(f"n is at least 1, not {n}")
+        if not isinstance(n, int | np.integer) or n < 1:
+            raise ValueError(f"n is a whole number of at least 1, not {n!r}")
         self.n, self.players, self.target = n, players, target
         self._rng = np.random.default_rng()
         self._last: Step | None = None
