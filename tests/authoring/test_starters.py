@@ -109,7 +109,7 @@ def test_packed_it_builds_and_plays_in_the_sandbox(zsir, language):
 
 SMALL_BUILDS = {
     "cargo run": {
-        "Cargo.toml": '[package]\nname = "a"\nedition = "2024"\n[dependencies]\nfastrand = "=2.5.0"',
+        "Cargo.toml": '[package]\nname = "a"\nedition = "2024"\n[dependencies]\nfastrand = "2.5.0"',
         "src/main.rs": "fn main() { fastrand::bool(); }",
     },
     "go run .": {
