@@ -83,7 +83,7 @@ def train(players: int, deals: int, seed: int) -> Policy:
     for done in range(rounds):
         turns = play(env, policy, rng)
         for rows in np.array_split(rng.permutation(TABLES * STEPS), CHANGES):
-            slope = slopes(policy, Turns(*(column[rows] for column in turns)))
+            slope = slopes(policy, Turns._make(column[rows] for column in turns))
             for weights, rise, square in zip(policy, slope, squares, strict=True):  # RMSProp
                 square += 0.05 * (rise**2 + 1e-8 - square)
                 weights += RATE * (1 - done / rounds) * rise / np.sqrt(square)
