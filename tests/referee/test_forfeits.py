@@ -32,8 +32,9 @@ def test_a_bot_that_always_forfeits_stops_the_run(zsir):
     assert run.endings == ["crash"] * 10
     assert "bot forfeited 10 matches in a row" in run.err
     assert run.err.count("Traceback") == 1
-    assert run.records[0]["fault"].pop("error") == "KeyError: 'secret' (bot.py, line 8)"
-    assert "secret" not in str(run.records[0]), "only the private key has it"
+    record = run.records[0]
+    assert record["fault"].pop("error") == "KeyError: 'secret' (bot.py, line 8)"
+    assert "secret" not in str(record), "only the private key has it"
 
 
 def test_a_forfeit_shows_the_opponent_no_card(start_zsir):

@@ -55,7 +55,7 @@ class RecordsFile:
                     blank = len(line) < LONGEST_LINE and not line.strip()
                     record = None if blank else parse_record(line)
                 except (BadRecord, UnicodeDecodeError) as bad:
-                    if growing and not ended and _is_half_written(line):
+                    if growing and not ended and len(line) < LONGEST_LINE and _is_begun(written):
                         return
                     raise (
                         bad.at(self.path, self._lines_read + 1)
@@ -71,11 +71,12 @@ class RecordsFile:
                     yield number, record
 
 
-def _is_half_written(line: str) -> bool:
+def _is_begun(line: bytes) -> bool:
+    """Whether it may be a record that is still being written."""
     with suppress(ValueError):
         from_json(line)
         return False
-    return len(line) < LONGEST_LINE and line.startswith("{")
+    return line.startswith(b"{")
 
 
 def parse_record(line: str) -> Record:
