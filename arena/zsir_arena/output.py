@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from zsir_arena.errors import trying_to
+from zsir_arena.errors import ArenaError, trying_to
 
 SITE_MARK, CACHE_MARK, RUN_MARK = ".zsir-site", ".zsir-cache", ".zsir-run"
 FEEDBACK_MARK = ".zsir-feedback"
@@ -28,3 +28,11 @@ def writing_whole(target: Path, mode: int = 0o666) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def claim_folder(folder: Path, mark: str) -> None:
+    """Make and mark it. One that holds anything must have that mark already."""
+    if folder.exists() and not (folder / mark).exists() and any(folder.iterdir()):
+        raise ArenaError(f"{folder} is not empty, and is left as it is. Choose a new folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / mark).touch()

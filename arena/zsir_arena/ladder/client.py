@@ -110,10 +110,8 @@ class LadderClient:
         with suppress(ArenaError):
             while not done.wait(_PROGRESS_SECONDS):
                 (progress,) = self._call(pb.GetProgressResponse, [pb.GetProgressRequest()])
-                news, now = (
-                    ": ".join(filter(None, [progress.stage, progress.output])),
-                    time.monotonic(),
-                )
+                news = ": ".join(filter(None, [progress.stage, progress.output]))
+                now = time.monotonic()
                 if news and not done.is_set() and (news != told or now - told_at > _QUIET_SECONDS):
                     say(f"After {duration(round(now - started))}, {news}")
                     told, told_at = news, now

@@ -49,7 +49,7 @@ class RecordsFile:
             text = io.TextIOWrapper(content, "utf-8", "surrogateescape", newline="")
             for line in iter(lambda: text.readline(LONGEST_LINE), ""):
                 written = line.encode(errors="surrogateescape")
-                ended = line.endswith(("\n", "\r"))
+                number, ended = self._lines_read + 1, line.endswith(("\n", "\r"))
                 try:
                     line = written.decode("utf-8-sig")
                     blank = len(line) < LONGEST_LINE and not line.strip()
@@ -58,15 +58,10 @@ class RecordsFile:
                     if growing and not ended and len(line) < LONGEST_LINE and _is_begun(written):
                         return
                     raise (
-                        bad.at(self.path, self._lines_read + 1)
-                        if isinstance(bad, BadRecord)
-                        else bad
+                        bad.at(self.path, number) if isinstance(bad, BadRecord) else bad
                     ) from None
-                number = self._lines_read + 1
-                self.bytes_read, self._lines_read = (
-                    self.bytes_read + len(written),
-                    number - 1 + ended,
-                )
+                self.bytes_read += len(written)
+                self._lines_read += ended
                 if record:
                     yield number, record
 

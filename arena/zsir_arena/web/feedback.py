@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from zsir_arena.errors import ArenaError, trying_to
+from zsir_arena.errors import trying_to
 from zsir_arena.identity import Entrant
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.labels import tell_apart
-from zsir_arena.output import FEEDBACK_MARK
+from zsir_arena.output import FEEDBACK_MARK, claim_folder
 from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.writer import encode
@@ -78,10 +78,8 @@ def _clear(out: Path) -> None:
     """Of the pages that its mark lists, and of nothing else."""
     with trying_to(f"write in {out}"):
         mark = out / FEEDBACK_MARK
-        if out.exists() and not mark.exists() and any(out.iterdir()):
-            raise ArenaError(f"{out} is not empty, and is left as it is. Choose a new folder.")
-        out.mkdir(parents=True, exist_ok=True)
-        for name in mark.read_text("utf-8").splitlines() if mark.exists() else ():
+        claim_folder(out, FEEDBACK_MARK)
+        for name in mark.read_text("utf-8").splitlines():
             (out / Path(name).name).unlink(missing_ok=True)
         mark.write_text("")
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from zsir_arena.errors import ArenaError, trying_to
-from zsir_arena.output import SITE_MARK
+from zsir_arena.errors import trying_to
+from zsir_arena.output import SITE_MARK, claim_folder
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.site import Site
 from zsir_arena.web.view import open_site
@@ -21,10 +21,7 @@ _IMPORT = re.compile(r'(?m)^import .*"\./(.+)";\n')
 def write_site(sources: Sequence[Path], players: int | None, target: int | None, out: Path) -> int:
     """Into a new folder or over an earlier site. Gives how many replays."""
     with open_site(sources, players, target, own=False) as (site, _), trying_to(f"write in {out}"):
-        if out.exists() and not (out / SITE_MARK).exists() and any(out.iterdir()):
-            raise ArenaError(f"{out} is not empty, and is left as it is. Choose a new folder.")
-        out.mkdir(parents=True, exist_ok=True)
-        (out / SITE_MARK).touch()
+        claim_folder(out, SITE_MARK)
         for folder in _OURS:
             shutil.rmtree(out / folder, ignore_errors=True)
         _write(site, out)
