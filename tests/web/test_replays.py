@@ -49,6 +49,7 @@ def test_runs_are_viewed_together_and_followed(open_site, page):
         expect(page.locator("h1 small")).to_have_text(f"match {id}")
         expect(page.get_by_text("Download the record")).to_have_attribute("download", saved_as)
 
+    page.wait_for_load_state()
     open_site.process.stop()
     expect(page.get_by_role("alert")).to_contain_text("does not answer", timeout=30_000)
     assert matches(open_site("view", "runs/2", "runs/3/matches.jsonl")) == 3
@@ -97,6 +98,18 @@ def test_a_link_carries_the_view_and_a_seat_sees_only_its_own(zsir, open_site, p
     expect(page.locator(".opponents tbody")).to_contain_text("mine")
     expect(page.locator(".versions tbody")).to_contain_text("fixed")
     assert Path(run.json["records"]).read_text().count("ZeroDivisionError") == 1
+
+
+def test_no_control_takes_input_before_its_script_has_come(records, open_site, page):
+    held = []
+    page.route("**/replay.js", lambda route: held.append(route))
+    page.goto(open_site("view", "m.jsonl") + "matches/0/", wait_until="commit")
+    page.locator("#match").wait_for(state="attached")
+    controls = page.locator("main :is(button, input, select):visible")
+    assert [control.is_enabled() for control in controls.all()] == [False] * 7
+    eventually(lambda: page.evaluate("0") or held)[0].continue_()
+    page.locator("#scrub").fill("2")
+    expect(page.locator("#link")).to_have_text("Move 2")
 
 
 @pytest.mark.parametrize(

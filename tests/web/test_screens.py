@@ -109,8 +109,9 @@ def test_every_page_fits_and_is_accessible(zsir, open_site, start_zsir, hurried,
         check(url + path)
     assert "failed: did not start" in page.request.get(url).text()
 
-    for run in "ab":
-        zsir("match", "random", "greedy", "--players=4", "--matches=2", f"--out={run}")
+    for seed, run in enumerate("ab"):
+        options = "--players=4", "--matches=2", f"--seed={seed}", f"--out={run}"
+        zsir("match", "random", "greedy", *options)
     url = open_site("view", "a", "b")
     check(url + "matches/0/")
     page.get_by_role("link", name="▶").first.click()

@@ -86,6 +86,7 @@ def test_a_bot_is_mended_broken_and_changed_between_matches(open_site, hurried, 
 def test_keys_choose_calls_alike_and_a_deals_end_waits(open_site, hurried):
     page = hurried
     page.goto(open_site("play", "greedy", "--players=4", "--target=5"))
+    page.locator(TURN).first.wait_for()
     page.get_by_label("no call").focus()
     for _ in range(2):
         page.locator(TURN).first.wait_for()
@@ -94,7 +95,7 @@ def test_keys_choose_calls_alike_and_a_deals_end_waits(open_site, hurried):
         expect(page.locator("#meaning")).to_contain_text("put an ace or a ten on it")
         page.keyboard.press("p" if page.locator("#pass").is_visible() else "1")
         expect(page.get_by_label("no call")).to_be_focused()
-    assert page.locator(".plate").all_inner_texts()[1::2] == ["1\ngreedy", "3\ngreedy"]
+    assert page.locator(".plate").all_text_contents()[1::2] == ["1greedy", "3greedy"]
     expect(page.locator("#log")).to_contain_text("greedy (seat ")
 
     play_until(page, "#next-deal")

@@ -13,5 +13,6 @@ field.oninput = () => {
   const name = field.value.trim().replace(/[^\p{L}\p{N}_]+/gu, "-").replace(/^-+/, "") || offered;
   for (const [code, text] of commands) code.textContent = text.replace(offered, name);
 };
+field.oninput(); // it may have been typed in already
 // Behind a proxy, the ladder does not know its own address.
 document.getElementById("here").textContent = new URL(".", location);

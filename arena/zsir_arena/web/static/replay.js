@@ -125,6 +125,8 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   KEYS[event.key]();
 });
+// They come disabled, since on a slow connection the page is there well before this script.
+for (const id of ["back", "play", "forward", "scrub", "seat"]) byId(id).disabled = false;
 followLink();
 if (mistakes) {
   byId("next-mistake").onclick = KEYS.m;
