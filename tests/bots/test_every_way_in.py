@@ -6,6 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import mkdtemp
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -85,6 +86,7 @@ def test_folders_of_many_shapes(here, shape):
     assert find_bot(str(by_hand)).entrant.hash in versions
 
 
+@pytest.mark.slow
 def test_real_commands_agree_and_a_connected_bots_match_reproduces(zsir, start_zsir, monkeypatch):
     write("helper.py", "")
     write_bot("mine.py", "return view.legal[zsir.params['pick']]", top="import helper")

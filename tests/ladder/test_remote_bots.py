@@ -13,6 +13,7 @@ from zsir.channel import open_channel
 from zsir.v1 import referee_pb2 as pb
 
 
+@pytest.mark.slow
 def test_strangers_disturb_nobody(start_zsir, spawn):
     ladder = Served(start_zsir, "--trusted", built_ins=["random"], settled_within=1)
     write_bot("direct.py")
@@ -75,6 +76,7 @@ def test_leaving_in_mid_match_forfeits_and_saying_so_first_does_not(start_zsir):
     assert [record["ending"] for record in stored("l")] == ["disconnect", "played"]
 
 
+@pytest.mark.slow
 def test_four_players_means_hosted_bots_only(start_zsir):
     ladder = Served(start_zsir, "--trusted", players=4, built_ins=["random", "greedy"])
     assert "must be submitted" in ladder.dial(ladder.account("anna")).ending()[1]

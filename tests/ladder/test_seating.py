@@ -101,6 +101,7 @@ def test_a_rejected_first_upload_holds_no_name(zsir, start_zsir, monkeypatch):
     assert "taken" in as_holder(anna, "submit", "ace=good", status=1).err
 
 
+@pytest.mark.slow
 def test_a_long_build_holds_up_no_table(start_zsir, here):
     settings = {"built_ins": ["random", "greedy"], "settled_within": 1}
     ladder = Served(start_zsir, "--trusted", "--jobs=1", **settings)

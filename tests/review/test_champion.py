@@ -41,6 +41,7 @@ def test_a_folder_called_champion_keeps_its_name(here):
     assert names == ["champion-built-in", "champion"]
 
 
+@pytest.mark.slow
 def test_a_stored_bot_keeps_its_name_beside_it_in_a_sandboxed_tournament(zsir):
     write_bot("bots/champion/bot.py")
     zsir("tournament", "bots/champion", "random", "--dir=t", "--matches=2")
@@ -54,6 +55,7 @@ def test_a_stored_bot_keeps_its_name_beside_it_in_a_sandboxed_tournament(zsir):
     assert {record["ending"] for record in records} == {"played"}
 
 
+@pytest.mark.slow
 def test_on_a_ladder_whose_records_can_be_reviewed(zsir, start_zsir, monkeypatch):
     ladder = Served(start_zsir, "--trusted", built_ins=["champion"], most_matches=1)
     token = ladder.account("anna")

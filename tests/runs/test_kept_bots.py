@@ -63,6 +63,7 @@ def test_to_be_kept_costs_a_leaking_bot_no_forfeit(zsir, leak):
     assert "outgrown its limits" in zsir("bot", "logs", "leaky", "--dir=t").out
 
 
+@pytest.mark.slow
 def test_a_long_build_holds_up_one_table_only(start_zsir, here):
     write_bot("late/bot.py")
     build = f"while [ ! -e '{here}/go' ]; do sleep 0.1; done"

@@ -35,6 +35,7 @@ def test_any_stop_is_balanced(size):
     assert list(targets(500)) == [20, 60, 180, 380, 500]
 
 
+@pytest.mark.slow
 def test_it_plays_only_what_an_added_or_changed_bot_needs(zsir):
     write_stdio_bot("mine", stateless=True)
     first = zsir("tournament", "greedy", "mine", "--dir=t", "--matches=24", "--players=4")

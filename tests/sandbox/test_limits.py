@@ -243,6 +243,7 @@ def test_a_builds_own_sessions_count_towards_its_memory(zsir, here, monkeypatch)
     assert eventually(lambda: not strays())
 
 
+@pytest.mark.slow
 def test_requirements_are_installed_by_the_arena_from_wheels_alone(zsir, here, monkeypatch):
     write_wheel("brain", "Requires-Dist: cortex\nRequires-Dist: protobuf\n")
     write_wheel("cortex")

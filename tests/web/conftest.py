@@ -9,14 +9,17 @@ from kit.commands import eventually, need
 from kit.deals import foreign_record
 from kit.table import HURRY
 
+SHELL = "chromium-headless-shell"
 HOSTILE = "<img src=x onerror=document.title='hacked'></script>"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    need("chromium")
+    # The headless shell takes half the processor time of the whole browser.
+    program = SHELL if shutil.which(SHELL) else "chromium"
+    need(program)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        launched = playwright.chromium.launch(executable_path=shutil.which(program))
         yield launched
         launched.close()
 

@@ -74,6 +74,7 @@ def test_a_taken_name_a_failed_upload_and_a_connected_bots_log(zsir, start_zsir,
     )
 
 
+@pytest.mark.slow
 def test_a_long_submission_shows_its_build(start_zsir, here):
     ladder = Served(start_zsir, "--trusted", built_ins=[])
     build = f"echo compiling the brain; until test -e {here}/go; do sleep 0.1; done"

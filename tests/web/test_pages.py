@@ -132,6 +132,7 @@ def test_a_static_site_works_from_the_disk_and_from_any_host(records, zsir, page
     assert "is not empty" in zsir("view", "m.jsonl", "--static=www", status=1).err
 
 
+@pytest.mark.slow
 def test_an_empty_ladder_looks_intended_and_then_fills_in_live(start_zsir, page):
     ladder = Served(start_zsir, "--trusted", built_ins=["random"])
     page.goto(ladder.url)
@@ -142,6 +143,7 @@ def test_an_empty_ladder_looks_intended_and_then_fills_in_live(start_zsir, page)
     expect(page.locator("tbody th", has_text="late")).to_contain_text("online", timeout=60_000)
 
 
+@pytest.mark.slow
 def test_a_replay_and_a_report_show_what_the_review_found(zsir, open_site, page):
     zsir("match", "random", "sampler", "--matches=3", "--seed=1", "--out=m.jsonl")
     review = zsir("review", "m.jsonl", "--bot=random", "--json").json

@@ -78,6 +78,7 @@ def test_only_this_page_can_move_and_only_legally(open_site):
     assert fetch(url + "api/matches/1")[0] == 404
 
 
+@pytest.mark.slow
 def test_beyond_loopback_only_the_printed_link_opens_a_table(open_site, page, hurried):
     links = [open_site("play", "random", "--web=0.0.0.0:0") for _ in range(2)]
     (host, secret), (other_host, other_secret) = (
@@ -122,6 +123,7 @@ def test_the_table_loads_whatever_the_system_says_of_media_types(open_site, page
         assert served.partition(";")[0] == MEDIA_TYPES[file.suffix]
 
 
+@pytest.mark.slow
 def test_a_hint_and_a_review_of_my_play(open_site, page, hurried):
     url = open_site("play", "greedy", "--players=4")
     page.goto(url)

@@ -17,6 +17,7 @@ def matches(url):
     return json.loads(fetch(url + "api/standings")[1])["matches"]
 
 
+@pytest.mark.slow
 def test_runs_are_viewed_together_and_followed(open_site, page):
     def line(seed, run, id, seats=("a", "b")):
         return json.dumps(foreign_record(seed, seats) | {"run": run, "id": id}) + "\n"
@@ -55,6 +56,7 @@ def test_runs_are_viewed_together_and_followed(open_site, page):
     assert matches(open_site("view", "runs/2", "runs/3/matches.jsonl")) == 3
 
 
+@pytest.mark.slow
 def test_a_link_carries_the_view_and_a_seat_sees_only_its_own(zsir, open_site, page, spawn):
     act = "if view.deal_number: return view.unseen[0] if match else 1 / 0"
     write("bots/mine/bot.toml", 'run = "bot.py"\n[params]\ndepth = 3')

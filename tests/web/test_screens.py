@@ -15,6 +15,8 @@ from kit.deals import foreign_record
 from kit.ladder import Served
 from kit.table import HURRY, TURN, play_until
 
+pytestmark = pytest.mark.slow
+
 SIZES = [(320, 568), (375, 553), (568, 320), (667, 375), (768, 1024), (1366, 633)]
 LONG = [f"the-{side}-of-a-very-long-name-for-a-bot-{side}" for side in ("one", "other")]
 OUT_OF_VIEW = """(selector) => [...document.querySelectorAll(selector)].filter((e) => {
@@ -81,7 +83,6 @@ def axe(cache):
     return script.read_text()
 
 
-@pytest.mark.slow
 def test_every_page_fits_and_is_accessible(zsir, open_site, start_zsir, hurried, axe):
     page = hurried
 
@@ -148,7 +149,6 @@ def firefox(here):
     browser.cleanup()
 
 
-@pytest.mark.slow
 def test_a_replay_and_the_table_in_firefox(firefox, open_site):
     def first(selector):
         return firefox.find_element("css selector", selector)

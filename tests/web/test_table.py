@@ -6,12 +6,15 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from kit.bots import write, write_bot
 from kit.commands import fetch, verified
 from kit.network import Relay
 from kit.table import TURN, play_until, press
+
+pytestmark = pytest.mark.slow
 
 
 def played():
