@@ -50,13 +50,16 @@ def main() -> None:
                 print(f"{versions} versions, {command[0]}: {seconds:.1f} s, {peak_mb:.0f} MB")
             fill(ladder := Path(scratch, "ladder"), versions, "ladder")
             with serving(ladder, "built_ins = []") as (_, url, pid):
-                started = time.perf_counter()
-                urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).read()
-                seconds = time.perf_counter() - started
-                peak_mb = max(map(peak_of, psutil.Process(pid).children()))
-                print(
-                    f"{versions} versions, a ladder's first page: {seconds:.1f} s, {peak_mb:.0f} MB"
-                )
+                opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+                for page in "", "api/head-to-head":
+                    started = time.perf_counter()
+                    opener.open(url + page).read()
+                    seconds = time.perf_counter() - started
+                    peak_mb = max(map(peak_of, psutil.Process(pid).children()))
+                    print(
+                        f"{versions} versions, a ladder's /{page}: "
+                        f"{seconds:.1f} s, {peak_mb:.0f} MB"
+                    )
 
 
 def peak_of(process: psutil.Process) -> float:

@@ -79,3 +79,9 @@ def test_a_word_is_a_path_only_if_a_bot_is_there(here, monkeypatch):
 def test_entrants_never_share_a_name(specs, names, here):
     names = [name or f"{here.name}/greedy" for name in names]
     assert [bot.entrant.name for bot in find_bots(*specs)] == names
+
+
+def test_parameters_after_a_commands_script_are_refused_as_such():
+    with pytest.raises(ArenaError, match="a quoted command takes no parameters"):
+        read_spec("python3 bot.py,depth=3")
+    assert read_spec("python3 bot.py greedy.py,depth=3").command[2] == "greedy.py,depth=3"

@@ -53,7 +53,12 @@ def test_runs_are_viewed_together_and_followed(open_site, page):
     page.wait_for_load_state()
     open_site.process.stop()
     expect(page.get_by_role("alert")).to_contain_text("does not answer", timeout=30_000)
-    assert matches(open_site("view", "runs/2", "runs/3/matches.jsonl")) == 3
+    Path("runs/5").mkdir()
+    assert matches(open_site("view", "runs/2", "runs/3/matches.jsonl", "runs/5")) == 3
+    assert "runs/5 holds no run's matches.jsonl" in open_site.process.err
+    Path("runs/4/matches.jsonl").unlink()
+    page.goto(open_site("view", "runs", "--match=0", "--run=four"))
+    expect(page.locator(".plate")).to_have_count(4)
 
 
 @pytest.mark.slow
@@ -138,6 +143,7 @@ def test_slips_with_a_folder_of_runs(zsir):
     assert "with 2 replays" in zsir("view", *Path("runs").glob("[!.]*"), "--static=a").out
     assert "line 1" in zsir("view", run, "--static=b", status=1).message
     assert "no --match" in zsir("view", "runs", "--static=b", "--match=1", status=2).message
+    assert "--judge" in zsir("view", "runs", "--static=b", "--judge=sampler", status=2).message
     assert "is not one run" in zsir("review", "runs", status=2).message
     low, high = zsir("review", run.parent, "--bot=mine", "--json").json["cost_interval"]
     assert -0.1 < low < high < 2

@@ -157,6 +157,13 @@ def _read_command(text: str) -> Spec:
         command[0] = here
     own = command[:1] if is_own_program(command[0]) else filter(os.path.isfile, command[1:])
     path = next((Path(os.path.abspath(word)) for word in own), None)
+    for word in () if path else command[1:]:
+        script, _, settings = word.partition(",")
+        if "=" in settings and os.path.isfile(script):
+            raise UsageError(
+                f"a quoted command takes no parameters, so there is no file {word!r}. "
+                "Name the bot's folder or .py file instead, with the parameters after it."
+            )
     return Spec(path=path, command=tuple(command), origin=text)
 
 

@@ -37,6 +37,8 @@ def view(
 
     if static and Opening(match, run, move) != Opening():
         raise UsageError("--static writes every replay, so it takes no --match, --run or --move.")
+    if static and (web or judge != "champion"):
+        raise UsageError("--static writes public files, with no reviews: drop --web and --judge.")
     if static:
         show(
             f"Wrote {static}, with {count(write_site(sources, players, target, static), 'replay')}."

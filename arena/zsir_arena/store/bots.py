@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 from zsir_arena.errors import ArenaError
@@ -10,6 +11,12 @@ from zsir_arena.labels import name_key
 from zsir_arena.store.database import Database
 
 LOG_BYTES = 256 * 1024
+
+
+def by_name_or_id(versions: Sequence[Entrant], name: str) -> list[Entrant]:
+    """A name goes before another bot's roster id."""
+    named = [version for version in versions if name_key(version.name) == name_key(name)]
+    return named or [version for version in versions if name and version.roster_id == name]
 
 
 class Bots:
@@ -47,12 +54,8 @@ class Bots:
     def find(self, name: str, owner: str | None = None) -> list[Entrant]:
         """The versions of the bot with this name or roster id. Given an owner, only theirs."""
         known = [version for version in self.versions() if owner in (None, version.owner)]
-        for matches in (
-            lambda version: name_key(version.name) == name_key(name),
-            lambda version: name and version.roster_id == name,
-        ):
-            if found := list(filter(matches, known)):
-                return found
+        if found := by_name_or_id(known, name):
+            return found
         close = get_close_matches(name, [version.name for version in known], n=1)
         whose = "you have" if owner else "there is"
         raise ArenaError(f"{whose} no bot {name!r}." + "".join(f" Is it {c}?" for c in close))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from zsir_arena.identity import Entrant
-from zsir_arena.labels import name_key
+from zsir_arena.store.bots import by_name_or_id
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.text import iso_time
@@ -66,10 +66,7 @@ def _completeness(store: Store, standings: Standings) -> Callable[[Entrant], boo
         return lambda _: None
     matches, gauntlet = store.options.get("matches", 1), store.options.get("gauntlet")
     playing = [e for e in standings.entrants.values() if e.current and e.status == "active"]
-    runner = next(
-        (e for e in playing if gauntlet and name_key(gauntlet) in (name_key(e.name), e.roster_id)),
-        None,
-    )
+    runner = next(iter(by_name_or_id(playing, gauntlet or "")), None)
 
     def is_complete(entrant: Entrant) -> bool:
         scores = standings.results.scores(entrant)

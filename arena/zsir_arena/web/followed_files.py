@@ -30,24 +30,33 @@ def files_in(source: Path) -> list[Path]:
 
 class FollowedFiles:
     def __init__(
-        self, sources: Sequence[Path], importer: Importer, players: int | None, target: int | None
+        self,
+        sources: Sequence[Path],
+        importer: Importer,
+        players: int | None,
+        target: int | None,
+        run: str | None,
     ) -> None:
         self._sources = sources
         self._importer = importer
         self._files: dict[Path, RecordsFile] = {}
         self._stopped: set[Path] = set()
-        self._records = RatedRecords(*self._format(players, target))
+        self._records = RatedRecords(*self._format(players, target, run))
         self._settled = False
         self._checked = 0
 
-    def _format(self, players: int | None, target: int | None) -> tuple[int | None, int | None]:
-        """A folder of runs seldom has just one, so there it is that of the last run."""
+    def _format(
+        self, players: int | None, target: int | None, run: str | None
+    ) -> tuple[int | None, int | None]:
+        """A folder of runs seldom has just one, so there it is that of `run`, or of the last."""
         formats = []
         for file in (file for s in self._sources if s.is_dir() for file in files_in(s)):
             with suppress(ArenaError, StopIteration):
                 _, first = next(RecordsFile(file).read_on(growing=True))
                 if players in (None, first["players"]) and target in (None, first["target"]):
                     formats.append((first["players"], first["target"]))
+                    if run and first.get("run", "").startswith(run):
+                        return formats[-1]
         if len(set(formats)) < 2:
             return players, target
         others = sorted(set(formats) - {formats[-1]})

@@ -113,7 +113,8 @@ class _SeatedBots:
         self._are_new = True
 
     async def prepare(self) -> None:
-        self._saved[:0] = map(SavedBot.of, self._specs, (bot.entrant for bot in self._bots))
+        seated = map(SavedBot.of, self._specs, (bot.entrant for bot in self._bots))
+        self._saved[:] = dict.fromkeys([*seated, *self._saved])
         for seat in self._seats:
             await seat.prepare()
 

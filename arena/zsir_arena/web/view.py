@@ -18,7 +18,7 @@ from zsir_arena.review.judge import JUDGE
 from zsir_arena.store.database import STORE
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
-from zsir_arena.text import count
+from zsir_arena.text import count, say
 from zsir_arena.transport.address import Tls, listening, parse_address, url_of
 from zsir_arena.web.app import make_app
 from zsir_arena.web.followed_files import FollowedFiles, files_in
@@ -29,7 +29,11 @@ from zsir_arena.web.site import OwnRecords, Site
 
 @contextmanager
 def open_site(
-    sources: Sequence[Path], players: int | None, target: int | None, own: bool
+    sources: Sequence[Path],
+    players: int | None,
+    target: int | None,
+    own: bool,
+    run: str | None = None,
 ) -> Iterator[tuple[Site, Callable[[], object]]]:
     """With what reads on in its files. What is private is shown only of one's `own` files."""
     title = count(len(sources), "file") if sources[1:] else tidy_name(sources[0].resolve().name)
@@ -43,10 +47,13 @@ def open_site(
                 raise UsageError(f"{stores[0]} has only matches of {held}.")
             yield site, bool
         return
-    if not any(map(files_in, sources)):  # runs/* also names folders that are no runs
+    empty = [source for source in sources if not files_in(source)]
+    if len(empty) == len(sources):
         raise ArenaError(f"{sources[0]} holds no tournament, no ladder and no run's matches.jsonl.")
+    for source in empty:  # no error, since runs/* also names folders that are no runs
+        say(f"{source} holds no run's matches.jsonl.")
     with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), create=True) as store:
-        followed = FollowedFiles(sources, importer := Importer(store), players, target)
+        followed = FollowedFiles(sources, importer := Importer(store), players, target, run)
         run_to_end(followed.load)
         yield Site(store, title, OwnRecords(importer.files, []) if own else None), followed.read_on
 
@@ -100,7 +107,7 @@ def serve_site(
     """Until it is stopped. `announce` is given the link."""
     address = parse_address(web)
     with (
-        open_site(sources, players, target, address.local) as (site, read_on),
+        open_site(sources, players, target, address.local, opening.run) as (site, read_on),
         listening(address) as server,
     ):
         started = partial(announce, url_of(server) + opening.link(site))
