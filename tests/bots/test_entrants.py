@@ -213,3 +213,39 @@ def test_a_rollback_skips_a_version_that_was_rolled_back_from(enter, here):
         assert BotAdmin(store).roll_back("a") == first
         with pytest.raises(ArenaError, match="no such working version"):
             BotAdmin(store).roll_back("a")
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "bots"),
+    [
+        ("a.py", "a.py,n=1", [1]),
+        ("a.py,n=1", "a.py", [1]),
+        ("a.py,n=1", "a.py,n=2", [1]),
+        ("a.py,n=1", "a.py,n=2 a.py,n=1", [2, 1]),
+        ("a.py,n=1 a.py,n=2", "a.py,n=3", [3]),
+        ("best=a.py,n=1", "a.py,n=2", [2]),
+    ],
+)
+@pytest.mark.parametrize("code", ["as it was", "edited"])
+def test_other_parameters_make_a_new_version_whatever_the_order(enter, first, then, bots, code):
+    write("a.py", "as it was")
+    enter(*first.split())
+    write("a.py", code)
+    assert [entered.bot for entered in enter(*then.split())] == bots
+
+
+def test_versions_that_share_a_hash_can_be_told_apart_and_named(enter, zsir):
+    write("a.py", "")
+    for n in 1, 2, 3:
+        short = enter(f"a.py,n={n},same=1")[0].hash[:8]
+    shown = zsir("bot", "list", "--dir=t").out.splitlines()[1:]
+    assert [re.search(r"(#\d)? +hosted.* (n=\d)$", row).groups() for row in shown] == [
+        ("#1", "n=1"),
+        ("#2", "n=2"),
+        ("#3", "n=3"),
+    ]
+    for version, playing in (f"{short}#1", 0), (f"a@{short}#2", 1), (f"a@{short}", 0):
+        zsir("bot", "rollback", "a", f"--version={version}", "--dir=t")
+        listed = zsir("bot", "list", "--dir=t", "--json").json["versions"]
+        assert [v["status"] for v in listed].index("active") == playing
+    assert "no version" in zsir("bot", "logs", "a", f"--version={short}#4", "--dir=t", status=1).err

@@ -138,3 +138,11 @@ def test_what_resume_refuses(zsir):
     records.write_text(text + text)
     assert "line 7: match 6" in zsir("match", "--resume", records, status=1).message
     assert len(verified(records)) == 12
+
+
+def test_slips_are_named_and_only_rated_pairs_are_counted(zsir):
+    zsir("match", "greedy", "greedy", "--paired", "--matches=4", "--out=a.jsonl")
+    run = zsir("match", "greedy", "random", "--paired", "--matches=2", "--memory=2GiB", "--out=b")
+    assert "--memory limits nothing" in run.err
+    assert "pairs among 2 matches" in zsir("rate", "a.jsonl", "b").err
+    assert "takes the file of records" in zsir("match", "--resume=a-logs", status=2).message

@@ -24,7 +24,9 @@ app = typer.Typer(no_args_is_help=True, help="Look after the bots of a tournamen
 Admin: TypeAlias = "BotAdmin | LadderClient"
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A bot's name, or its roster id.")]
 Folder = Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="For its organiser.")]
-Hash = Annotated[str, typer.Option("--version", metavar="HASH", help="Its first digits will do.")]
+Hash = Annotated[
+    str, typer.Option("--version", metavar="HASH", help="Its first digits, and any #2 after it.")
+]
 
 
 def _for_organiser_or_owner(command: Callable[..., None]) -> Callable[..., None]:
@@ -68,8 +70,10 @@ def list_versions(admin: Admin, as_json: options.Json = False) -> None:
     rows = [["name", "version", "kind", "entered", "rating", "matches", "status", ""]]
     for version in versions:
         rating = f"{version['rating']:.0f}" if "rating" in version else ""
-        rows.append([version[key] for key in rows[0][:4]])
-        rows[-1] += rating, f"{version['matches']:,}", version["status"], version["reason"]
+        hash = version["version"] + (f"#{version['place']}" if version["place"] else "")
+        remark = " ".join([*version["differing"], version["reason"]])
+        rows.append([version["name"], hash, version["kind"], version["entered"], rating])
+        rows[-1] += f"{version['matches']:,}", version["status"], remark
     show(columns(rows, "<<<<>><"))
 
 

@@ -56,7 +56,7 @@ def submit(
 
 
 def connect(
-    bot: options.Bot,
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="As for zsir match, but not remote.")],
     address: options.Server = None,
     ca: options.Ca = None,
     insecure: options.Insecure = False,
@@ -77,10 +77,11 @@ user_app = typer.Typer(
 )
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The account.")]
+Ladder = Annotated[Path, typer.Option("--dir", metavar="DIR", help="The ladder's folder.")]
 
 
 @user_app.command()
-def add(name: Name, folder: options.Folder) -> None:
+def add(name: Name, folder: Ladder) -> None:
     """Make an account, or renew a revoked one, and print its token."""
     from zsir_arena.store.store import Store
 
@@ -90,7 +91,7 @@ def add(name: Name, folder: options.Folder) -> None:
 
 
 @user_app.command("list")
-def list_accounts(folder: options.Folder) -> None:
+def list_accounts(folder: Ladder) -> None:
     """List the accounts and their bots."""
     from zsir_arena.store.store import Store
 
@@ -104,7 +105,7 @@ def list_accounts(folder: options.Folder) -> None:
 
 
 @user_app.command()
-def revoke(name: Name, folder: options.Folder) -> None:
+def revoke(name: Name, folder: Ladder) -> None:
     """Cancel an account's token and cut its connections. Its hosted bots play on."""
     from zsir_arena.store.store import Store
 

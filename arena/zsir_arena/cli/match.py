@@ -21,7 +21,9 @@ def match(
             "is the version that played before it.",
         ),
     ] = None,
-    players: options.Players = None,
+    players: Annotated[
+        int | None, typer.Option(metavar="2|4", help="Seats at the table.  [default: one a bot]")
+    ] = None,
     target: options.Target = 1,
     matches: Annotated[
         int | None,

@@ -25,7 +25,9 @@ def tournament(
     ],
     bots: Annotated[
         list[str] | None,
-        typer.Argument(metavar="BOT...", help="Built-ins, folders, zips or .py files."),
+        typer.Argument(
+            metavar="BOT...", help="Built-ins, folders, zips, files or quoted commands."
+        ),
     ] = None,
     download: Annotated[
         Path | None,
@@ -78,7 +80,7 @@ def tournament(
     """Rank bots by a round robin, each in a sandbox.
 
     Run it again on the same folder to resume, or to add or change bots. The folder remembers the
-    bots, and every option but --budget, --dry-run and --json.
+    bots, and every option but --class, --roster, --budget, --dry-run and --json.
     """
     from zsir_arena.bots.cache import BuildCache
     from zsir_arena.cli.standings_table import show_tournament

@@ -22,6 +22,7 @@ from zsir_arena.runs.saved_bot import SavedBot, keep_versions
 from zsir_arena.runs.saved_run import SavedRun, find_saved_run
 from zsir_arena.runs.summary import MatchSummary
 from zsir_arena.system import cores
+from zsir_arena.text import say
 from zsir_arena.transport.address import listen_address
 
 if TYPE_CHECKING:
@@ -107,7 +108,8 @@ def _new(options: MatchOptions, out: Path | None) -> MatchRun:
 
 
 def _resumed(records: Path, given: MatchOptions, out: Path | None) -> MatchRun:
-    records = records / RECORDS if records.is_dir() else records
+    if records.is_dir() and not (records := records / RECORDS).exists():
+        raise UsageError(f"{records.parent} has no {RECORDS}. --resume takes the file of records.")
     if out and out.absolute() != records.absolute():
         raise UsageError("--resume adds to the run's own records, so it takes no --out.")
     saved, logs = find_saved_run(records)
@@ -128,6 +130,8 @@ def _resumed(records: Path, given: MatchOptions, out: Path | None) -> MatchRun:
 
 def _sandbox(options: MatchOptions) -> "BuildCache | None":
     if not options.sandbox:
+        if options.memory != MatchOptions.memory:
+            say("--memory limits nothing without --sandbox.")
         return None
     from zsir_arena.bots.cache import BuildCache  # slow to load, and most runs need none
 

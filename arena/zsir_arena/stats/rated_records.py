@@ -128,7 +128,8 @@ class RatedRecords(DistinctRecords):
             self._unrated["void" if record.get("void") else "a bot was excluded"] += 1
         elif not rated_sides(record):
             self._unrated["a mixed side, or one bot on both"] += 1
-        self._paired += record.get("paired", False)
+        else:
+            self._paired += record.get("paired", False)
         self._seats.update(seated(record))
         return True
 

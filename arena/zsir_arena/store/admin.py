@@ -6,6 +6,7 @@ from typing import Any
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant, State
+from zsir_arena.labels import telling_params
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.writer import encode
 from zsir_arena.store.history import redraw_history
@@ -31,7 +32,10 @@ class BotAdmin:
             if self._owner in (None, entrant.owner):
                 row = standings.describe(entrant) | {"name": entrant.name}
                 row |= {"entered": iso_time(entrant.entered), "reason": entrant.failure}
-                rows.append({"matches": 0} | {key: row[key] for key in _LISTED if key in row})
+                row = {"matches": 0} | {key: row[key] for key in _LISTED if key in row}
+                twins = standings.twins(entrant)
+                place = 1 + sum(twin.id < entrant.id for twin in twins) if twins else 0
+                rows.append(row | {"place": place, "differing": telling_params(entrant, twins)})
         return rows
 
     def log(self, name: str, version: str = "") -> bytes:
@@ -85,7 +89,12 @@ class BotAdmin:
             redraw_history(self._store, self._store.matches.first_of(entrant.bot))
 
     def _versions(self, name: str, version: str = "") -> list[Entrant]:
-        versions = self._bots.find(name, self._owner)
-        if found := [entrant for entrant in versions if entrant.hash.startswith(version.lower())]:
+        """`version` is the start of a hash, the same with "#2" after it, or a whole label."""
+        _, at, rest = version.lower().rpartition("@")
+        hash, _, place = rest.partition("#")
+        found = [e for e in self._bots.find(name, self._owner) if e.hash.startswith(hash)]
+        if at or place:
+            found = [e for n, e in enumerate(found, 1) if str(n) == (place or "1")]
+        if found:
             return found
         raise ArenaError(f"{name} has no version {version}.")

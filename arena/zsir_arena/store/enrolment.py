@@ -3,6 +3,8 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Mapping
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from zsir_arena.bots.built_in import RESERVED, built_in
@@ -36,8 +38,10 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
     in_order = sorted(specs, key=lambda s: (not (_is_named(s) or s.roster_id), s.neutral_name))
     with store.database.writing():
         known, old = {e.bot: e for e in bots.versions() if e.current}, dict[Spec, Entrant]()
-        for spec in in_order:
-            if same := next((e for e in known.values() if _is_same(spec, given[spec], e)), None):
+        alike = [_is_same, _has_moved, partial(_has_other_params, specs, [*known.values()])]
+        for test, spec in product(alike, in_order):
+            found = (e for e in known.values() if spec not in old and test(spec, given[spec], e))
+            if same := next(found, None):
                 old[spec] = known.pop(same.bot)
         taken = {entrant.name for entrant in bots.versions()}
         names = _names({spec: given[spec] for spec in in_order if spec not in old}, taken)
@@ -86,9 +90,8 @@ def _no_longer_listed(
         if entrant.roster_id:
             return has_ids
         path = Path(entrant.origin)
-        gone = not any(map(os.path.exists, (entrant.origin, entrant.origin.partition(",")[0])))
         return path.is_absolute() and (
-            path.parent in folders or (gone and any(s.path for s in specs))
+            path.parent in folders or (not _path_of(entrant) and any(s.path for s in specs))
         )
 
     active = (e for e in store.bots.versions() if e.current and e.state == "active")
@@ -123,9 +126,38 @@ def _is_same(spec: Spec, new: Entrant, old: Entrant) -> bool:
         return new.roster_id == old.roster_id if old.roster_id else new.origin == old.origin
     if spec.name:
         return name_key(new.name) == name_key(old.name)
-    moved = old.hash and old.hash == new.hash and not os.path.exists(old.origin)
-    could_be_called = new.name, *map(spec.name_by_path, _DEPTHS)
-    return new.origin == old.origin or bool(moved and old.name in could_be_called)
+    return new.origin == old.origin
+
+
+def _has_moved(spec: Spec, new: Entrant, old: Entrant) -> bool:
+    same_files = bool(old.hash) and old.hash == new.hash
+    return same_files and _goes_by_its_path(spec, new, old) and not _path_of(old)
+
+
+def _has_other_params(
+    specs: Collection[Spec], known: Collection[Entrant], spec: Spec, new: Entrant, old: Entrant
+) -> bool:
+    """Where several settings of one path play side by side, a further one replaces none."""
+    path = str(spec.path)
+    return (
+        _goes_by_its_path(spec, new, old)
+        and not spec.command
+        and [e for e in known if _path_of(e) == path] == [old]
+        and [s for s in specs if s.path == spec.path] == [spec]
+    )
+
+
+def _goes_by_its_path(spec: Spec, new: Entrant, old: Entrant) -> bool:
+    if _is_named(spec) or new.roster_id or old.owner or old.kind == "built-in":
+        return False
+    return old.name in (new.name, *map(spec.name_by_path, _DEPTHS))
+
+
+def _path_of(entrant: Entrant) -> str | None:
+    """Its origin without the parameters, if that is still there."""
+    parts = entrant.origin.split(",")
+    paths = (",".join(parts[:end]) for end in range(len(parts), 0, -1))
+    return next(filter(os.path.exists, paths), None)
 
 
 def _names(new: Mapping[Spec, Entrant], taken: set[str]) -> dict[Spec, str]:

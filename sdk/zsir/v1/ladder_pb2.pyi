@@ -166,6 +166,8 @@ class VersionInfo(google.protobuf.message.Message):
     REASON_FIELD_NUMBER: builtins.int
     MATCHES_FIELD_NUMBER: builtins.int
     RATING_FIELD_NUMBER: builtins.int
+    PLACE_FIELD_NUMBER: builtins.int
+    DIFFERING_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot's name."""
     version: builtins.str
@@ -182,6 +184,14 @@ class VersionInfo(google.protobuf.message.Message):
     """Its rated matches."""
     rating: builtins.float
     """Unset until it has played."""
+    place: builtins.int
+    """Among the bot's versions with this hash, its place in the order of entry, from 1; or 0 if it is
+    the only one. "HASH#2" names the second wherever a version is asked for.
+    """
+    @property
+    def differing(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The parameters in which those versions differ, each as KEY=VALUE."""
+
     def __init__(
         self,
         *,
@@ -193,9 +203,11 @@ class VersionInfo(google.protobuf.message.Message):
         reason: builtins.str = ...,
         matches: builtins.int = ...,
         rating: builtins.float | None = ...,
+        place: builtins.int = ...,
+        differing: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_rating", b"_rating", "rating", b"rating"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_rating", b"_rating", "entered", b"entered", "kind", b"kind", "matches", b"matches", "name", b"name", "rating", b"rating", "reason", b"reason", "status", b"status", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_rating", b"_rating", "differing", b"differing", "entered", b"entered", "kind", b"kind", "matches", b"matches", "name", b"name", "place", b"place", "rating", b"rating", "reason", b"reason", "status", b"status", "version", b"version"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_rating", b"_rating"]) -> typing.Literal["rating"] | None: ...
 
 global___VersionInfo = VersionInfo
