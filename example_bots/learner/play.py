@@ -17,7 +17,7 @@ POLICY = Policy.load()
 def act(views: list[zsir.View]) -> list[zsir.Move]:
     observations = np.array([rl.observation(view) for view in views])
     masks = np.array([rl.action_mask(view)[: rl.MOVES] for view in views])  # it makes no calls
-    actions = POLICY.chances(observations, masks).argmax(axis=1)
+    actions = POLICY.chances(POLICY.hidden(observations), masks).argmax(axis=1)
     return [rl.move_of(view, action) for view, action in zip(views, actions, strict=True)]
 
 

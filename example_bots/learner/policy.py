@@ -17,6 +17,10 @@ _BY_RANK = [_AT[name].reshape(8, -1) for name in ("hand", "unseen", "led")]
 OF_RANK = np.hstack([*_BY_RANK, _AT["in_trick"].reshape(4, 8).T])[[*range(8), 0]]
 # A seven, a plain card, a ten or an ace, or a pass: what one rank learns, its kind knows.
 KINDS = np.eye(4, dtype=np.float32)[[0, 1, 1, 2, 1, 1, 1, 2, 3]]
+# The rest of the table, in which the ranks of one kind are added up: there is less to learn so.
+_CELLS = np.eye(rl.SIZE, dtype=np.float32)
+_BY_KIND = np.tensordot(KINDS[:8, :3].T, _CELLS[OF_RANK[:8]], 1).reshape(-1, rl.SIZE)
+OF_TABLE = 0.3 * np.vstack([_BY_KIND, _CELLS[rl.PARTS["leader"].start :]]).T
 
 
 class Policy(NamedTuple):
@@ -28,13 +32,13 @@ class Policy(NamedTuple):
     def hidden(self, observations: Array) -> Array:
         """By observation and move."""
         sums = np.tensordot(observations[:, OF_RANK], self.of_rank, 1)
-        sums += (observations @ self.of_table)[:, None]
+        sums += (observations @ OF_TABLE @ self.of_table)[:, None]
         sums += KINDS @ self.of_kind
         return np.maximum(sums, 0, out=sums)
 
-    def chances(self, observations: Array, masks: NDArray[np.int8]) -> Array:
+    def chances(self, hidden: Array, masks: NDArray[np.int8]) -> Array:
         """For each observation, the chance of making each move."""
-        scores = np.einsum("omh,mh->om", self.hidden(observations), KINDS @ self.last)
+        scores = np.einsum("omh,mh->om", hidden, KINDS @ self.last)
         scores = np.where(masks, scores, -np.inf)
         odds: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
