@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -17,6 +17,7 @@ from zsir_arena.system import as_arguments, join_command
 from zsir_arena.text import say
 
 _DEPTHS = (1, 2, 3)
+_Test = Callable[[Spec, Entrant, Entrant], bool]
 
 
 def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
@@ -38,8 +39,8 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
     in_order = sorted(specs, key=lambda s: (not (_is_named(s) or s.roster_id), s.neutral_name))
     with store.database.writing():
         known, old = {e.bot: e for e in bots.versions() if e.current}, dict[Spec, Entrant]()
-        alike = [_is_same, _has_moved, partial(_has_other_params, specs, [*known.values()])]
-        for test, spec in product(alike, in_order):
+        other_params: _Test = partial(_has_other_params, specs, [*known.values()])
+        for test, spec in product((_is_same, _has_moved, other_params), in_order):
             found = (e for e in known.values() if spec not in old and test(spec, given[spec], e))
             if same := next(found, None):
                 old[spec] = known.pop(same.bot)
