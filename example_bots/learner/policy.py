@@ -17,7 +17,8 @@ _BY_RANK = [_AT[name].reshape(8, -1) for name in ("hand", "unseen", "led")]
 OF_RANK = np.hstack([*_BY_RANK, _AT["in_trick"].reshape(4, 8).T])[[*range(8), 0]]
 # A seven, a plain card, a ten or an ace, or a pass: what one rank learns, its kind knows.
 KINDS = np.eye(4, dtype=np.float32)[[0, 1, 1, 2, 1, 1, 1, 2, 3]]
-# The rest of the table, in which the ranks of one kind are added up: there is less to learn so.
+# The rest of the table, with the ranks of one kind added up, which leaves less to learn. It is
+# scaled down, or its many inputs would outweigh those of the move's own rank.
 _CELLS = np.eye(rl.SIZE, dtype=np.float32)
 _BY_KIND = np.tensordot(KINDS[:8, :3].T, _CELLS[OF_RANK[:8]], 1).reshape(-1, rl.SIZE)
 OF_TABLE = 0.3 * np.vstack([_BY_KIND, _CELLS[rl.PARTS["leader"].start :]]).T
