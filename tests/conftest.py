@@ -57,6 +57,15 @@ def zsir(here, capfd, monkeypatch):
 
 
 @pytest.fixture
+def as_holder(zsir, monkeypatch):
+    def run(token, *arguments, **options):
+        monkeypatch.setenv("ZSIR_TOKEN", token)
+        return zsir(*arguments, **options)
+
+    return run
+
+
+@pytest.fixture
 def spawn(here):
     """Starts processes, and ends those still running when the test does."""
     started = []

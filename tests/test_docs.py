@@ -1,11 +1,9 @@
 """The docs' commands and code are run, and their links followed."""
 
 import importlib.util
-import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -24,7 +22,6 @@ BLOCK = re.compile(
 )
 @pytest.mark.slow
 def test_following_a_page(here, page):
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     blocks = BLOCK.findall((ROOT / page).read_text())
     assert blocks
     for language, file, expected, code in blocks:
@@ -36,7 +33,7 @@ def test_following_a_page(here, page):
             continue
         code = re.sub("(?m)^pip install .*", "", code)  # test_install.py does that
         command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
-        done = subprocess.run(command, env=env, capture_output=True, text=True)
+        done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, code + done.stdout + done.stderr
         assert expected in done.stdout
         assert "forfeited" not in done.stderr

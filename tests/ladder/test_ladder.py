@@ -14,15 +14,6 @@ from kit.ladder import Served
 from zsir_arena.ladder.config import Config, load_config
 
 
-@pytest.fixture
-def as_holder(zsir, monkeypatch):
-    def run(token, *arguments, **options):
-        monkeypatch.setenv("ZSIR_TOKEN", token)
-        return zsir(*arguments, **options)
-
-    return run
-
-
 @pytest.mark.slow
 def test_two_accounts_over_tls_through_a_restart(zsir, start_zsir, as_holder):
     ladder = Served(start_zsir, tls=True, built_ins=["random"], settled_within=1)

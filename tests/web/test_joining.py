@@ -46,20 +46,21 @@ def test_two_newcomers_follow_the_join_page(start_zsir, browser, here):
     eventually(lambda: ladder.ratings().keys() == set(names))
 
 
-def test_a_taken_name_a_failed_upload_and_a_connected_bots_log(zsir, start_zsir, monkeypatch):
+def test_a_taken_name_a_failed_upload_and_a_connected_bots_log(as_holder, start_zsir):
     ladder = Served(start_zsir, "--trusted", built_ins=[])
     anna, bela = ladder.account("anna"), ladder.account("bela")
 
-    def as_holder(token, *arguments, status=0):
-        monkeypatch.setenv("ZSIR_TOKEN", token)
-        return zsir(*arguments, *ladder.access, status=status)
-
     bot = write_stdio_bot("my-bot")
     start_zsir("connect", bot, *ladder.access, env={"ZSIR_TOKEN": anna}).expect("is connected")
-    assert "stays on its owner's machine" in as_holder(anna, "bot", "logs", "my-bot").out
-    hinted = re.search(r"as in (\S+)\.", as_holder(bela, "submit", bot, status=1).err)[1]
+    assert (
+        "stays on its owner's machine"
+        in as_holder(anna, "bot", "logs", "my-bot", *ladder.access).out
+    )
+    hinted = re.search(
+        r"as in (\S+)\.", as_holder(bela, "submit", bot, *ladder.access, status=1).err
+    )[1]
     write_stdio_bot("my-bot", top="import hush")
-    as_holder(bela, "submit", hinted, status=1)
+    as_holder(bela, "submit", hinted, *ladder.access, status=1)
 
     def failed():
         return [b for b in json.loads(ladder.get("api/standings"))["unrated"] if "failure" in b]

@@ -138,7 +138,7 @@ def test_a_deals_end_says_why_it_scored_so(points, award, words):
 
 
 def test_slips_with_a_folder_of_runs(zsir):
-    zsir("match", write_bot("mine.py"), "greedy", "--matches=2")
+    zsir("match", write_bot("mine.py"), "greedy", "--matches=2", "--seed=1")
     (run,) = Path("runs").glob("*/run.json")
     assert "with 2 replays" in zsir("view", *Path("runs").glob("[!.]*"), "--static=a").out
     assert "line 1" in zsir("view", run, "--static=b", status=1).message

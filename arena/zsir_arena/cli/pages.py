@@ -32,12 +32,13 @@ def view(
 ) -> None:
     """See standings and replays in the browser."""
     from zsir_arena.errors import UsageError
+    from zsir_arena.review.judge import JUDGE
     from zsir_arena.web.static_site import write_site
     from zsir_arena.web.view import Opening, serve_site
 
     if static and Opening(match, run, move) != Opening():
         raise UsageError("--static writes every replay, so it takes no --match, --run or --move.")
-    if static and (web or judge != "champion"):
+    if static and (web or judge != JUDGE):
         raise UsageError("--static writes public files, with no reviews: drop --web and --judge.")
     if static:
         show(

@@ -14,7 +14,7 @@ from zsir_arena.review.bots_matches import BotsMatches
 from zsir_arena.review.judge import JUDGE, Judge, open_judge
 from zsir_arena.review.report import Costs, Review
 from zsir_arena.runs.debug_command import debug_command, match_options
-from zsir_arena.runs.run_folder import RECORDS
+from zsir_arena.runs.run_folder import records_of
 from zsir_arena.system import cores, join_command
 
 
@@ -35,7 +35,7 @@ def review_bot(
     """
     if any(type(n) is not int or n < 1 for n in (matches, jobs) if n is not None):
         raise UsageError("--matches and --jobs are whole numbers, and at least 1.")
-    records = Path(file, RECORDS) if Path(file, RECORDS).is_file() else Path(file)
+    records = records_of(Path(file))
     own = BotsMatches(records, str(bot) if bot else None, players, target)
     total, costs, judges = min(len(own), matches or len(own)), Costs(), list[str]()
 

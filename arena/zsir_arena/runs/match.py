@@ -17,7 +17,7 @@ from zsir_arena.quantities import read_size
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.runs.match_options import MatchOptions
 from zsir_arena.runs.match_run import MatchRun
-from zsir_arena.runs.run_folder import RECORDS, RunFiles
+from zsir_arena.runs.run_folder import RECORDS, RunFiles, records_of
 from zsir_arena.runs.saved_bot import SavedBot, keep_versions
 from zsir_arena.runs.saved_run import SavedRun, find_saved_run
 from zsir_arena.runs.summary import MatchSummary
@@ -108,8 +108,8 @@ def _new(options: MatchOptions, out: Path | None) -> MatchRun:
 
 
 def _resumed(records: Path, given: MatchOptions, out: Path | None) -> MatchRun:
-    if records.is_dir() and not (records := records / RECORDS).exists():
-        raise UsageError(f"{records.parent} has no {RECORDS}. --resume takes the file of records.")
+    if (records := records_of(records)).is_dir():
+        raise UsageError(f"{records} has no {RECORDS}. --resume takes the file of records.")
     if out and out.absolute() != records.absolute():
         raise UsageError("--resume adds to the run's own records, so it takes no --out.")
     saved, logs = find_saved_run(records)

@@ -15,6 +15,11 @@ from zsir_arena.records.writer import RecordWriter
 RECORDS = "matches.jsonl"
 
 
+def records_of(path: Path) -> Path:
+    """A run's folder stands for its records. Any other path is left as it is."""
+    return path / RECORDS if (path / RECORDS).is_file() else path
+
+
 class RunFiles:
     def __init__(self, names: Sequence[str], out: Path | None, logs: Path | None = None) -> None:
         """With `logs`, it goes on with an earlier run's."""

@@ -11,7 +11,7 @@ from zsir_arena.errors import ArenaError
 from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.records.reader import RecordsFile
 from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.runs.run_folder import RECORDS
+from zsir_arena.runs.run_folder import RECORDS, records_of
 from zsir_arena.stats.rated_records import RatedRecords
 from zsir_arena.store.importing import Importer
 from zsir_arena.text import count, say, size
@@ -21,11 +21,8 @@ _LONG_LOAD_BYTES = 5_000_000
 
 def files_in(source: Path) -> list[Path]:
     """A file, a run's folder, or a folder of runs, oldest first."""
-    if not source.is_dir():
-        return [source]
-    return (
-        [source / RECORDS] if (source / RECORDS).is_file() else sorted(source.glob(f"*/{RECORDS}"))
-    )
+    path = records_of(source)
+    return sorted(path.glob(f"*/{RECORDS}")) if path.is_dir() else [path]
 
 
 class FollowedFiles:

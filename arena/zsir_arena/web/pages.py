@@ -15,7 +15,7 @@ from zsir_arena.system import join_command
 from zsir_arena.text import count, duration
 from zsir_arena.web import charts
 from zsir_arena.web.scenes import CALLS, ENDINGS, scenes_of, shortened, spoken
-from zsir_arena.web.site import NotFound, Site
+from zsir_arena.web.site import LONGEST_LABEL, NotFound, Site
 from zsir_arena.web.wheel import wheel_name
 
 BLOCK = 25  # bots on a side of one page of the matrix
@@ -109,16 +109,16 @@ class Pages:
     def replay(self, stored: Stored) -> str:
         site, record = self._site, self._site.shown(stored)
         scenes, own = scenes_of(record), site.own
-        label = record["id"][:40]
+        label = record["id"][:LONGEST_LABEL]
         download = f"match-{re.sub(r'[^0-9A-Za-z_-]', '_', label)}.jsonl"
-        debug = [
-            join_command("zsir", "debug", "YOUR-BOT", download, "--match", record["id"])
-        ] * record["players"]
         if own:
             match, by_run = site.recorded(stored), len(site.store.matches.with_id(record["id"])) > 1
             debug = [
                 debug_command(match, seat, by_run, bots=own.bots) for seat in range(match.players)
             ]
+        else:
+            command = join_command("zsir", "debug", "YOUR-BOT", download, "--match", record["id"])
+            debug = [command] * record["players"]
         followed = [seat for seat, name in enumerate(record["seats"]) if name not in BUILT_IN]
         return self.render(
             "replay",

@@ -60,7 +60,7 @@ FILTERS = {"": WON, "losses": LOST, "forfeits": FORFEITED}
 _RESULTS = {WON: "won", LOST: "lost", FORFEITED: "forfeited"}
 _NO_MATCHES = Score(0, 0)
 _NEWEST = 2**62
-_LONGEST_LABEL = 40
+LONGEST_LABEL = 40
 _MOST_NAMESAKES = 100
 _IN_A_PATH = re.compile(r"[\w-]{1,40}", re.ASCII)
 
@@ -167,7 +167,7 @@ class Site:
             rows.append(
                 {
                     "id": listed.id,
-                    "label": record["id"][:_LONGEST_LABEL],
+                    "label": record["id"][:LONGEST_LABEL],
                     "page": self.page_of(listed.id, record),
                     "opponent": _named(standings, standings.entrants[listed.opponent]),
                     "result": _RESULTS[listed.result],
@@ -217,7 +217,7 @@ class Site:
                 n for n, its in self.store.matches.with_id(id) if (its or "").startswith(run)
             ]
         if not numbers:
-            raise NotFound(f"match {key:.{_LONGEST_LABEL}}")
+            raise NotFound(f"match {key:.{LONGEST_LABEL}}")
         return list(map(self.match, numbers[:_MOST_NAMESAKES]))
 
     def shown(self, stored: Stored) -> Record:
