@@ -1,6 +1,6 @@
 import socket
 import time
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import pytest
@@ -9,6 +9,7 @@ import trio
 from kit.bots import write, write_bot
 from kit.commands import games
 from zsir.v1 import referee_pb2 as pb
+from zsir_arena.referee.seat import Fault
 from zsir_arena.transport.local_socket import LocalSocket
 from zsir_arena.transport.router import Router
 
@@ -89,8 +90,8 @@ def framed(**message):
     return len(data).to_bytes(4) + data
 
 
-@pytest.fixture
-async def seated(nursery):
+@asynccontextmanager
+async def connected(nursery):
     router = Router()
     session = router.open_session({})
     with closing(LocalSocket()) as offered, socket.socket(socket.AF_UNIX) as bot:
@@ -102,11 +103,27 @@ async def seated(nursery):
         yield session, bot
 
 
+@pytest.fixture
+async def seated(nursery):
+    async with connected(nursery) as ends:
+        yield ends
+
+
 async def test_a_bot_that_never_reads_blocks_nothing_and_is_cut_off(seated):
     session, _ = seated
     for _ in range(100):
         session.announce(pb.PlayResponse(welcome={"params_json": "x" * 100_000}))
     assert "does not read" in session.fault.reason
+
+
+async def test_a_table_may_outlast_a_link_that_was_cancelled():
+    async with trio.open_nursery() as serving, connected(serving) as (session, _):
+        link = session.link
+        serving.cancel_scope.cancel()
+    link.receive_briefly()
+    session.announce(pb.PlayResponse(match_end={}))
+    with pytest.raises(Fault, match="disconnected"):
+        await session.ask([b""], 0.01)
 
 
 async def test_the_referees_work_for_another_table_is_not_charged(seated, nursery):

@@ -76,9 +76,14 @@ class LocalLink:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._write_rest, end_writing)
             arrival = ArrivalTime.of_this_run()
-            while self._reading:
-                await trio.lowlevel.wait_readable(self._reader)
-                self._read(arrival.earliest)
+            try:
+                while self._reading:
+                    await trio.lowlevel.wait_readable(self._reader)
+                    self._read(arrival.earliest)
+            finally:
+                # Once cancelled its files are closed, while its table may still take a step.
+                self._reading = False
+                self.close(Status.OK)
 
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
         try:
