@@ -125,6 +125,13 @@ def as_arguments(words: Iterable[str]) -> list[str]:
     return ["--", *listed] if any(word.startswith("-") for word in listed) else listed
 
 
+def probe(*command: str | Path, folder: Path | None = None) -> subprocess.CompletedProcess[str]:
+    """Run a brief command to learn from it. Ctrl-C must not make it seem to have failed."""
+    return subprocess.run(
+        command, input="", cwd=folder, capture_output=True, errors="replace", **OWN_GROUP
+    )
+
+
 def python_in(environment: Path) -> Path:
     if sys.platform != "win32":
         return environment / "bin" / "python"

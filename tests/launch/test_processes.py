@@ -87,6 +87,16 @@ def test_an_interrupt_keeps_finished_matches_and_costs_nobody_one(start_zsir, st
     assert eventually(lambda: survivors() == [], seconds=5)
 
 
+@pytest.mark.parametrize(
+    "command", ["match bot.py random", "tournament greedy random --dir=t --base-env=.venv"]
+)
+def test_an_interrupt_is_not_blamed_on_the_python_that_was_being_tried(start_zsir, command):
+    write_bot("bot.py")
+    interrupting = f'#!/bin/sh\nkill -INT -$PPID\nexec "{sys.executable}" "$@"'
+    write(".venv/bin/python", interrupting, executable=True)
+    assert "zsir:" not in start_zsir(*command.split()).finish(130).err
+
+
 def test_odd_paths_and_a_bots_own_environment(zsir, here, monkeypatch):
     home = here / "Zsír bots" / "my bot"
     write(home / "helper.py", "WORD = 'helped'")

@@ -3,14 +3,13 @@
 import ast
 import os
 import re
-import subprocess
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.system import python_in
+from zsir_arena.system import probe, python_in
 
 _HAS_SDK = "import importlib.util as u, sys; sys.exit(not u.find_spec('zsir'))"
 _STARTS_A_BOT = re.compile(rb"zsir\.run\(|from zsir import .*\brun\b|ZSIR_ADDRESS")
@@ -36,7 +35,7 @@ def interpreter_for(folder: Path, sources: Iterable[Path] = ()) -> str:
 
 
 def _has_sdk(python: Path, folder: Path) -> bool:
-    return not subprocess.run([python, "-c", _HAS_SDK], cwd=folder, capture_output=True).returncode
+    return not probe(python, "-c", _HAS_SDK, folder=folder).returncode
 
 
 def is_script(file: Path) -> bool:

@@ -5,9 +5,10 @@ bubblewrap says "Operation not permitted" for most causes, so its words are show
 
 import re
 import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+
+from zsir_arena.system import probe
 
 _PROC = Path("/proc")
 _ADMIN = 1 << 21 | 1 << 12  # CAP_SYS_ADMIN and CAP_NET_ADMIN
@@ -16,14 +17,15 @@ _NAMESPACES = ("--unshare-pid", "--unshare-net", "--ro-bind", "/", "/")
 
 def obstacles() -> list[str]:
     """Each with its cure. A container has several at once."""
-    if "--size" not in (usage := _bwrap("--help")).stdout and usage.returncode == 0:
+    if "--size" not in (usage := probe("bwrap", "--help")).stdout and usage.returncode == 0:
+        version = probe("bwrap", "--version").stdout.strip()
         return [
-            f"{_bwrap('--version').stdout.strip()} is too old to limit a bot's scratch space. "
+            f"{version} is too old to limit a bot's scratch space. "
             "Put 0.8 or later first on the PATH. Ubuntu 22.04 has none, but conda-forge does."
         ]
-    if _bwrap(*_NAMESPACES, "true").returncode:
+    if probe("bwrap", *_NAMESPACES, "true").returncode:
         return [*_against_namespaces(), *_against_proc()]
-    if _bwrap(*_NAMESPACES, "--proc", "/proc", "true").returncode:
+    if probe("bwrap", *_NAMESPACES, "--proc", "/proc", "true").returncode:
         return list(_against_proc())
     return []
 
@@ -69,11 +71,6 @@ def _against_proc() -> Iterator[str]:
             "--security-opt systempaths=unconfined. In Kubernetes, set procMount: Unmasked. "
             "Under systemd, set no ProtectKernelTunables, ProtectKernelLogs or ProtectHostname."
         )
-
-
-def _bwrap(*arguments: str) -> subprocess.CompletedProcess[str]:
-    command = ["bwrap", *arguments]
-    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
 
 
 def _read(name: str) -> str:

@@ -7,12 +7,12 @@ import functools
 import json
 import os
 import shutil
-import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from zsir_arena.errors import ArenaError
+from zsir_arena.system import probe
 
 _PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
 _SETTINGS = ("alternatives", "ld.so.cache", "localtime", "maven", "java*", "ssl/openssl.cnf")
@@ -123,6 +123,6 @@ def _toolchain_roots() -> list[Path]:
 
 def _output(*command: str) -> str:
     try:
-        return subprocess.run(command, cwd="/", capture_output=True, text=True).stdout.strip()
+        return probe(*command, folder=Path("/")).stdout.strip()
     except OSError:
         return ""
