@@ -107,3 +107,23 @@ def test_health_and_reflection(start_zsir):
 
 def test_a_bot_started_by_hand_says_how_to_play(spawn):
     assert "zsir match bot.py" in spawn(sys.executable, write_bot("bot.py")).finish(1).err
+
+
+def test_grpc_is_not_torn_down_under_its_event_loop(spawn):
+    script = """if True:
+        import gc, threading, trio
+        from zsir_arena.transport.address import LOOPBACK
+        from zsir_arena.transport.grpc_server import serve
+        from zsir_arena.transport.router import Router
+
+        async def serve_briefly():
+            async with serve(LOOPBACK, Router()):
+                return set(threading.enumerate())
+
+        serving = trio.run(serve_briefly)
+        trio.run(serve_briefly)
+        gc.collect()
+        print([thread for thread in serving if not thread.is_alive()])
+    """
+    run = spawn(sys.executable, "-c", script).finish()
+    assert (run.out, run.err) == ("[]\n", "")

@@ -70,7 +70,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="zsir")
-    except (Exception, BaseExceptionGroup) as raised:
+    except (Exception, BaseExceptionGroup, KeyboardInterrupt) as raised:
         if isinstance(first_error(raised), BrokenPipeError):  # as in: zsir show FILE | head
             sys.exit(1)
         if isinstance(first_error(raised), KeyboardInterrupt):

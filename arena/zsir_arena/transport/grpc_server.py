@@ -95,6 +95,9 @@ async def _start(
     services: Mapping[str, Methods],
     limits: TokenlessLimits | None,
 ) -> tuple[grpc.aio.Server, int]:
+    # Never undone. Otherwise whichever thread collects the last server closes a socket of gRPC's,
+    # while its event loop may be reading that.
+    grpc.aio.init_grpc_aio()
     server = grpc.aio.server(options=options, interceptors=[limits] if limits else None)
     checks = health.aio.HealthServicer()
     for name, methods in services.items():
