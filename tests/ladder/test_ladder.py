@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+import trustme
 
 from kit.bots import write, write_bot, write_stdio_bot
 from kit.commands import eventually, meetings, stored
@@ -59,6 +60,23 @@ def test_two_accounts_over_tls_through_a_restart(zsir, start_zsir, as_holder):
     assert "ZSIR_TOKEN" in told
     assert [token for token in (anna, bela) if token in told or token.encode() in kept] == []
     assert all("event" in json.loads(line) for line in first_log.splitlines())
+
+
+def test_a_certificate_is_suggested_only_where_it_may_help(start_zsir, as_holder):
+    ladder = Served(start_zsir, tls=True, built_ins=[])
+    token, (_, server) = ladder.account("anna"), ladder.access
+    trustme.CA().cert_pem.write_to_path("other.pem")
+    for options in [], ["--ca=other.pem"]:
+        assert "--ca FILE" in as_holder(token, "bot", "list", server, *options, status=1).err
+
+    write_stdio_bot("slow", top="time.sleep(600)")
+    upload = start_zsir("submit", "slow", *ladder.access, env={"ZSIR_TOKEN": token})
+    upload.expect("After ")
+    ladder.process.process.terminate()
+    ladder.process.finish()
+    for run in upload.finish(1), as_holder(token, "bot", "list", *ladder.access, status=1):
+        assert "cannot reach a ladder" in run.err
+        assert "--ca" not in run.err
 
 
 def test_versions_quotas_and_deadlines(zsir, start_zsir, as_holder):

@@ -1,6 +1,7 @@
 """Calls a ladder from an author's machine, to upload a bot or to look after their own."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,8 @@ from zsir_arena.text import duration, say, size
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
 SILENCE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+# Something listens, but no connection came of it. gRPC tells that only in words.
+_FAILED_HANDSHAKE = re.compile("failed to connect(?!.* to remote host)")
 _PROGRESS_SECONDS, _QUIET_SECONDS = 2.0, 30.0
 _CHUNK = 1024 * 1024
 _Response = TypeVar("_Response", bound=Message)
@@ -76,9 +79,12 @@ class LadderClient:
             )
         if error.code() is not grpc.StatusCode.UNAVAILABLE:
             return f"the ladder at {self.address} says: {error.details()}"
+        trouble = f"cannot reach a ladder at {self.address} ({error.details()})."
+        if not _FAILED_HANDSHAKE.match(error.details() or ""):
+            return trouble
         return (
-            f"cannot reach a ladder at {self.address} ({error.details()}). If its certificate is "
-            "its own, or it has one on this machine, give --ca FILE."
+            f"{trouble} If its certificate is its own, or it has one on this machine, "
+            "give --ca FILE."
         )
 
     def submit(self, entrant: Entrant, archive: bytes) -> pb.SubmitResponse:
