@@ -1,6 +1,7 @@
 import json
 import re
 import threading
+from collections import Counter
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -86,6 +87,11 @@ def test_the_api_and_unknown_ids(records, open_site, zsir):
     served = json.loads(fetch(url + "api/standings")[1])["ratings"]
     rated = zsir("rate", "m.jsonl", "--json").json["ratings"]
     assert [{key: bot[key] for key in rated[0]} for bot in served] == rated
+    table = json.loads(fetch(url + "api/head-to-head")[1])
+    names = [bot["name"] for bot in served]
+    assert [bot["name"] for bot in table["rows"] + table["columns"]] == names * 2
+    won = Counter((r["seats"][r["winner"]], r["seats"][1 - r["winner"]]) for r in records)
+    assert table["scores"] == [[[won[a, b], won[b, a]] for b in names] for a in names]
     assert json.loads(fetch(url + "api/matches/2")[1]) == records[1]
     assert len(fetch(url + "api/bots/1/records")[1].splitlines()) == 31
     assert json.loads(fetch(url + "api/bots/4/matches?only=forfeits")[1])["matches"][0]["id"] == 31

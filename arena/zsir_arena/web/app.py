@@ -1,5 +1,6 @@
 """The addresses of the pages and of the API. docs/web.md lists them."""
 
+import json
 import mimetypes
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -27,6 +28,7 @@ from zsir_arena.web.reviews import MOST_MATCHES, Reviews
 from zsir_arena.web.site import NotFound, Site
 from zsir_arena.web.wheel import wheel, wheel_name
 
+_JSON = "application/json"
 _RECORDS = "application/x-ndjson"
 _LINES_AT_ONCE = 100
 
@@ -79,6 +81,13 @@ def make_app(
         shown = (encode(site.shown(stored)) + "\n" for stored in site.store.matches.stored(number))
         return iter(lambda: "".join(islice(shown, _LINES_AT_ONCE)), "")
 
+    def head_to_head() -> Iterator[str]:
+        table, dump = site.head_to_head(), partial(json.dumps, separators=(",", ":"))
+        yield f'{{"rows":{dump(table["rows"])},"columns":{dump(table["columns"])},"scores":['
+        for place, row in enumerate(table["scores"]):
+            yield ("," if place else "") + dump(row)
+        yield "]}"
+
     def missing(request: Request, error: Exception) -> Response:
         what = f"There is no {error if isinstance(error, NotFound) else 'such page'}."
         if request.url.path.startswith("/api/"):
@@ -108,13 +117,11 @@ def make_app(
         Route("/join/", join),
         Route("/join/{file}", installer),
         route("/api/standings", JSONResponse, site.summary),
-        route("/api/head-to-head", JSONResponse, site.head_to_head),
+        route("/api/head-to-head", partial(StreamingResponse, media_type=_JSON), head_to_head),
         route("/api/bots/{number}", JSONResponse, site.bot),
         route("/api/bots/{number}/matches", JSONResponse, site.matches),
         route("/api/bots/{number}/records", download, records),
-        route(
-            "/api/matches/{number}", partial(Response, media_type="application/json"), site.record
-        ),
+        route("/api/matches/{number}", partial(Response, media_type=_JSON), site.record),
         route("/api/records", download, records),
         route("/metrics", partial(Response, media_type="text/plain; version=0.0.4"), metrics),
         Mount("/static", StaticFiles(packages=[(__package__, "static")])),

@@ -65,6 +65,7 @@ class Pages:
         if max(at) not in self.blocks():
             raise NotFound("such part of the matrix")
         table = self._site.head_to_head(*(slice(n * BLOCK, (n + 1) * BLOCK) for n in at))
+        table["scores"] = list(table["scores"])
         depth = 1 if row is None else 2
         return self.render("matrix", depth, at=at, blocks=self.blocks(), size=BLOCK, **table)
 

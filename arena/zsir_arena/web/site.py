@@ -113,15 +113,22 @@ class Site:
     def head_to_head(
         self, rows: slice = slice(None), columns: slice = slice(None)
     ) -> dict[str, Any]:
+        """Its `scores` are made a row at a time, since thousands of versions have millions."""
         standings = self.standings
         down, across = list(standings.rated)[rows], list(standings.rated)[columns]
+        places = {entrant: place for place, entrant in enumerate(across)}
+
+        def row(entrant: Entrant) -> list[Score]:
+            scores = [_NO_MATCHES] * len(across)
+            for other, score in standings.results.scores(entrant).items():
+                if other in places:
+                    scores[places[other]] = score
+            return scores
+
         return {
             "rows": [_named(standings, entrant) for entrant in down],
             "columns": [_named(standings, entrant) for entrant in across],
-            "scores": [
-                [scores.get(other, _NO_MATCHES) for other in across]
-                for scores in map(standings.results.scores, down)
-            ],
+            "scores": map(row, down),
         }
 
     def history(self, number: int) -> list[Point]:
