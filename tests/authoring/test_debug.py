@@ -21,7 +21,8 @@ def test_a_bot_gets_exactly_the_turns_it_saw(zsir):
         """,
     )
     bots = "greedy", "bot.py,depth=2", "greedy", "random"
-    zsir("match", *bots, "--matches=1", "--target=5", "--move-time=200ms", "--out=m.jsonl")
+    clock = "--move-time=1ms", "--reserve=1m"
+    zsir("match", *bots, "--matches=1", "--target=5", *clock, "--out=m.jsonl")
     seen = Path("seen").read_text()
     assert len({line for line in seen.splitlines() if "reserve_ms" in line}) > 1
     Path("seen").unlink()

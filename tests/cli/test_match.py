@@ -137,7 +137,7 @@ def test_an_undecided_sprt_says_so(zsir):
 def test_the_summary_adds_up(zsir):
     write_bot("slow.py", "if first and match == 1: time.sleep(1.5)", stateless=True)
     run = zsir(
-        "match", "slow.py", "random", "--matches=3", "--target=5", "--move-time=500ms", "--json"
+        "match", "slow.py", "random", "--matches=3", "--target=5", "--move-time=200ms", "--json"
     )
     result, records = run.json, run.records
     points = [deal["game_points"] for record in records for deal in record["deals"]]
@@ -146,7 +146,7 @@ def test_the_summary_adds_up(zsir):
     ]
     assert result["led_first"] == [2, 1]
     assert result["wins_leading_first"][1] == records[1]["winner"]
-    assert result["think_seconds"]["slow"]["p50"] < 0.5 < result["think_seconds"]["slow"]["max"]
+    assert result["think_seconds"]["slow"]["p50"] < 0.2 < result["think_seconds"]["slow"]["max"]
     assert result["reserve"]["slow"]["matches"] >= 1
     assert result["reserve"]["slow"]["most_seconds"] > 0
 

@@ -153,13 +153,18 @@ def test_a_replay_and_the_table_in_firefox(firefox, open_site):
     def first(selector):
         return firefox.find_element("css selector", selector)
 
+    def script(body, selector):
+        """In one step, since cards are drawn anew at any time."""
+        found = "const found = document.querySelectorAll(arguments[0]), [first] = found;"
+        return firefox.execute_script(found + body, [selector])
+
     firefox.navigate(open_site("play", "greedy"))
     firefox.execute_script(HURRY, sandbox=None)
     buttons = ".hand button:enabled, :is(#pass, #next-deal, #again):not([hidden])"
-    while (button := first(buttons)).get_attribute("id") != "again":
-        firefox.execute_script("arguments[0].click()", [button])
+    eventually(lambda: script("return first?.id === 'again' || first?.click()", buttons))
     first("#replay").send_keys(Keys.ENTER)
-    assert first(".replay-page .bottom .card").rect["width"] > 50
-    assert len(firefox.find_elements("css selector", ".hand [data-card]")) == 8
+    first(cards := ".replay-page .bottom .card")
+    assert script("return first.getBoundingClientRect().width", cards) > 50
+    assert script("return found.length", ".hand [data-card]") == 8
     first("body").send_keys(Keys.END)
     eventually(lambda: "won the match" in first("#outcome").text)

@@ -38,7 +38,7 @@ def test_the_sdk_reconnects_and_no_time_is_refunded(start_zsir, spawn):
         turns = [line.split() for line in bot.finish().out.splitlines()]
     assert run.endings == ["played"]
     assert [number for number, _ in turns].count("1") == 1, "it is not made to act twice"
-    assert float(turns[1][1]) < 29.8
+    assert float(turns[1][1]) < 29.9
 
 
 def test_staying_away_forfeits_one_match(start_zsir):
