@@ -79,13 +79,15 @@ def make_app(
         if number is not None:
             site.bot(number)
         shown = (encode(site.shown(stored)) + "\n" for stored in site.store.matches.stored(number))
-        return iter(lambda: "".join(islice(shown, _LINES_AT_ONCE)), "")
+        return _in_chunks(shown)
 
     def head_to_head() -> Iterator[str]:
-        table, dump = site.head_to_head(), partial(json.dumps, separators=(",", ":"))
+        table = site.head_to_head()
+        dump = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
         yield f'{{"rows":{dump(table["rows"])},"columns":{dump(table["columns"])},"scores":['
-        for place, row in enumerate(table["scores"]):
-            yield ("," if place else "") + dump(row)
+        yield from _in_chunks(
+            ("," if place else "") + dump(row) for place, row in enumerate(table["scores"])
+        )
         yield "]}"
 
     def missing(request: Request, error: Exception) -> Response:
@@ -131,6 +133,11 @@ def make_app(
         middleware=[Middleware(RequestChecks, local=local, secret=secret)],
         exception_handlers={404: missing, NotFound: missing},
     )
+
+
+def _in_chunks(lines: Iterator[str]) -> Iterator[str]:
+    """Each piece of a response costs a trip to a thread."""
+    return iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), "")
 
 
 def _review_routes(reviews: Reviews, pages: Pages) -> list[Route]:
