@@ -1,4 +1,7 @@
-"""`greedy` with one bad habit, which the parameter `habit` names."""
+"""A bot with one bad habit, which the parameter `habit` names.
+
+Otherwise it plays as `greedy`, or with `base=champion` as the champion does on its judging guesses.
+"""
 
 import zsir
 from zsir import PASS, Move, Rank
@@ -44,10 +47,15 @@ def habitual(view: zsir.View, usual: Move) -> list[Move]:
 
 
 def act(view: zsir.View) -> Move:
-    usual = greedy.act(view)
+    usual = usual_move(view)
     move = next(iter(habitual(view, usual)), usual)
     return move.with_call(greedy.advise(move, view.hand, view.trick))
 
 
 if __name__ == "__main__":
+    usual_move = greedy.act
+    if zsir.params.get("base") == "champion":
+        from zsir.bots import champion
+
+        champion.MOST_GUESSES, usual_move = champion.JUDGING_GUESSES, champion.act
     zsir.run(act, stateless=True)

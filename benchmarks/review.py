@@ -1,6 +1,6 @@
 """Whether a review's costs explain results, find planted habits, and come quickly.
 
-Any of the arguments `sums`, `habits` and `speed` chooses that part. All take about 20 minutes.
+Any of the arguments `sums`, `habits` and `speed` chooses that part. All take over an hour.
 """
 
 import contextlib
@@ -43,13 +43,18 @@ def sums() -> None:
 
 
 def habits() -> None:
+    for base in "greedy", "champion":
+        _habits_of(base)
+
+
+def _habits_of(base: str) -> None:
     def measure(habit: str) -> tuple[float, Review]:
-        won, records = play(f"{HABIT_BOT},habit={habit}", "greedy", 2, 20_000)
+        won, records = play(f"{HABIT_BOT},base={base},habit={habit}", "greedy", 2, 20_000)
         return won, review_bot(records, "reviewed", matches=1000)
 
     usual_share, usual = measure("none")
     before = {its["situation"]: its["cost_per_deal"] for its in usual.situations}
-    print("habit | its situation rose most | by | the whole cost rose by | real cost")
+    print(f"habit of {base} | its situation rose most | by | the whole cost rose by | real cost")
     for habit, situation in HABITS.items():
         share, review = measure(habit)
         costs = {its["situation"]: its["cost_per_deal"] for its in review.situations}
