@@ -62,14 +62,13 @@ def test_an_excluded_hosted_bot_stops_in_mid_pairing(zsir, start_zsir, monkeypat
 
 
 def test_a_connected_version_stands_until_a_submission_comes_in_its_absence(
-    zsir, start_zsir, monkeypatch
+    zsir, start_zsir, as_holder
 ):
     ladder = Served(start_zsir, "--trusted", built_ins=[])
     token = ladder.account("anna")
 
     def submit(mark):
-        monkeypatch.setenv("ZSIR_TOKEN", token)
-        zsir("submit", write_stdio_bot("anna", top=mark), *ladder.access)
+        as_holder(token, "submit", write_stdio_bot("anna", top=mark), *ladder.access)
         return [v["status"] for v in zsir("bot", "list", "--dir=l", "--json").json["versions"]]
 
     submit("# 1")
@@ -82,23 +81,18 @@ def test_a_connected_version_stands_until_a_submission_comes_in_its_absence(
     assert submit("# 3") == ["replaced", "replaced", "replaced", "active"]
 
 
-def test_a_rejected_first_upload_holds_no_name(zsir, start_zsir, monkeypatch):
+def test_a_rejected_first_upload_holds_no_name(start_zsir, as_holder):
     ladder = Served(start_zsir, "--trusted", built_ins=[])
     anna, bela = map(ladder.account, ("anna", "bela"))
 
-    def as_holder(token, *arguments, **options):
-        monkeypatch.setenv("ZSIR_TOKEN", token)
-        return zsir(*arguments, *ladder.access, **options)
-
     write_stdio_bot("broken", "raise ValueError('anna alone')")
-    as_holder(anna, "submit", "ace=broken", status=1)
-    assert "anna alone" in as_holder(anna, "bot", "logs", "ace").out
-    as_holder(bela, "submit", f"Ace={write_stdio_bot('good')}")
-    assert [v["status"] for v in as_holder(bela, "bot", "list", "--json").json["versions"]] == [
-        "active"
-    ]
-    assert "anna alone" not in as_holder(bela, "bot", "logs", "ace").out
-    assert "taken" in as_holder(anna, "submit", "ace=good", status=1).err
+    as_holder(anna, "submit", "ace=broken", *ladder.access, status=1)
+    assert "anna alone" in as_holder(anna, "bot", "logs", "ace", *ladder.access).out
+    as_holder(bela, "submit", f"Ace={write_stdio_bot('good')}", *ladder.access)
+    listed = as_holder(bela, "bot", "list", "--json", *ladder.access).json
+    assert [v["status"] for v in listed["versions"]] == ["active"]
+    assert "anna alone" not in as_holder(bela, "bot", "logs", "ace", *ladder.access).out
+    assert "taken" in as_holder(anna, "submit", "ace=good", *ladder.access, status=1).err
 
 
 @pytest.mark.slow

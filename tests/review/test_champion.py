@@ -56,13 +56,12 @@ def test_a_stored_bot_keeps_its_name_beside_it_in_a_sandboxed_tournament(zsir):
 
 
 @pytest.mark.slow
-def test_on_a_ladder_whose_records_can_be_reviewed(zsir, start_zsir, monkeypatch):
+def test_on_a_ladder_whose_records_can_be_reviewed(zsir, start_zsir, as_holder):
     ladder = Served(start_zsir, "--trusted", built_ins=["champion"], most_matches=1)
     token = ladder.account("anna")
 
     def as_anna(*arguments, status=0):
-        monkeypatch.setenv("ZSIR_TOKEN", token)
-        return zsir(*arguments, *ladder.access, status=status)
+        return as_holder(token, *arguments, *ladder.access, status=status)
 
     bot = write_bot("mine/bot.py").parent
     assert "taken" in as_anna("submit", f"champion={bot}", status=1).err
