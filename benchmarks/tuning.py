@@ -23,7 +23,7 @@ from zsir.dealing import Seed
 from zsir.score import elo
 from zsir_arena.identity import Entrant, canonical
 from zsir_arena.referee.format import Format
-from zsir_arena.runs.saved_bot import SavedBot
+from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range
 from zsir_arena.tuning.state import Tuning
 from zsir_arena.tuning.trial import Outcome
@@ -65,7 +65,7 @@ class InProcess:
 
 
 def tuned(bot: Callable[[Values], Act], matches: int, run: int) -> Tuning:
-    saved = SavedBot("", (), "bot", "")
+    saved = SavedSpec("", (), "bot", "")
     tuning = Tuning(saved, None, RANGES, DEFAULTS, matches, Format(), f"run {run}", None, False)
     with tempfile.TemporaryDirectory() as folder:
         entrant = Entrant("bot", params=canonical(DEFAULTS))

@@ -67,7 +67,7 @@ def test_a_fresh_install_on_conda_forges_python(clone, here, age):
     run("conda/bin/zsir", "tournament", "mine", "learner", "--dir=t", "--matches=4")
     run("conda/bin/zsir", "export", "t", "--standings", "--out=t.xlsx")
     assert [record["ending"] for record in stored("t")] == ["played"] * 4
-    assert Path("t/cache/built").exists(), "it was built in the sandbox"
+    assert list(Path("t/cache/builds").glob("*-sandboxed-0")), "it was built in the sandbox"
     log = run("conda/bin/zsir", "bot", "logs", "mine", "--dir=t")
     assert f"{here}/conda 3." in log
     assert "editable.pth" not in log

@@ -43,6 +43,20 @@ class BotError(ArenaError):
         return BotError, (self.name, self.trouble, self.output, self.advice)
 
 
+class SourceChanged(ArenaError):
+    """A file that a bot plays from is no longer what the bot's hash names."""
+
+    def __init__(self, name: str, file: Path) -> None:
+        self.name, self.file = name, file
+        super().__init__(
+            f"{name} was changed during the run ({file.name}), so it is no longer the same bot, "
+            "and no later match counts. If it writes that file itself, name it in .zsirignore."
+        )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return SourceChanged, (self.name, self.file)
+
+
 @contextmanager
 def trying_to(do: str) -> Iterator[None]:
     """If the system refuses something in the block, the user is told that we cannot `do` it."""

@@ -4,7 +4,9 @@ import ctypes
 import io
 import math
 import os
+import re
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -85,6 +87,31 @@ class Exit(NamedTuple):
 def split_command(command: str) -> list[str]:
     """Raises `ValueError` for a quote that is not closed."""
     return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+
+
+def is_own_program(word: str) -> bool:
+    """Whether a command's first word is a file of the bot's, and not a tool such as python."""
+    name = Path(word).name
+    on_the_path = shutil.which(name)
+    is_tool = re.fullmatch(r"python[\d.]*(\.exe)?", name) or (
+        on_the_path and Path(on_the_path).resolve() == Path(word).resolve()
+    )
+    return name != word and not is_tool
+
+
+def make_link(link: Path, target: Path) -> None:
+    """Make a link to a file or a folder. A relative target starts from the link's own folder."""
+    whole = link.parent / target
+    try:
+        link.symlink_to(target, target_is_directory=whole.is_dir())
+    except OSError:
+        if sys.platform != "win32":
+            raise
+        # Windows lets few users make symbolic links, but anybody these two kinds.
+        if whole.is_dir():
+            probe("cmd", "/c", "mklink", "/J", link, whole)
+        else:
+            link.hardlink_to(whole)
 
 
 def stdio_pipes() -> tuple[tuple[int, int], Any, Any]:

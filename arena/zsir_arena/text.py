@@ -1,6 +1,7 @@
 """Wording that messages share, and how a notice reaches the user."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -32,6 +33,12 @@ def duration(seconds: float) -> str:
 def count(number: int, noun: str) -> str:
     plural = "" if number == 1 else "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}{plural}"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """Give the first few, and say how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def abridged(text: str, limit: int) -> str:

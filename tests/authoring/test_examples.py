@@ -1,5 +1,6 @@
 """The learner and the champion, made by `zsir new` outside the checkout."""
 
+import shutil
 import subprocess
 import sys
 from itertools import islice
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from kit.commands import ROOT, games, need, verified
+from kit.commands import ROOT, find_bot, games, need, verified
 
 pytestmark = pytest.mark.slow
 
@@ -26,14 +27,13 @@ def cargo(*arguments, **options):
     return subprocess.run(command, cwd="champion", capture_output=True, text=True, **options)
 
 
-def test_the_champion(zsir, cache, tmp_path, monkeypatch):
+def test_the_champion(zsir, tmp_path, monkeypatch):
     """One test, since all its parts need the one build."""
     need("cargo")
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     monkeypatch.setenv("CARGO_PROFILE_RELEASE_LTO", "off")
     monkeypatch.setenv("CARGO_PROFILE_RELEASE_PANIC", "unwind")  # or its tests build it all again
     zsir("new", "champion", "champion")
-    Path("champion/target").symlink_to(cache.mkdir("champion"))
     quick = "champion,guesses=64,think_ms=400"  # so that no search is cut short by the clock
     assert "passed them all" in zsir("check", quick).out
 
@@ -51,6 +51,7 @@ def test_the_champion(zsir, cache, tmp_path, monkeypatch):
         in_full = zsir("match", "champion", "random", "--matches=1", "--target=5", *options)
         assert in_full.endings == ["played"]
 
+    shutil.copytree(find_bot("champion").folder / "target", "champion/target")  # to save a build
     tested = cargo("test", "--test=reasoning")
     assert tested.returncode == 0, tested.stdout + tested.stderr
     assert cargo("run", "--bin=train", "4", "2000", "new.bin").returncode == 0

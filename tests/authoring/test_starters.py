@@ -1,5 +1,6 @@
 """Every starter, made by `zsir new` outside the checkout."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from filelock import FileLock
 
 from kit.bots import write, write_stdio_bot
-from kit.commands import ROOT, games, need, stored
+from kit.commands import ROOT, find_bot, games, need, stored
 
 TOOLS = {
     "python": [],
@@ -26,12 +27,15 @@ KIT_TESTS = {
 
 
 @pytest.fixture
-def starter(zsir, tmp_path_factory, worker_id, cache, monkeypatch):
+def starter(zsir, tmp_path_factory, worker_id, monkeypatch):
     """Written once for all tests, so that it is built once."""
     monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")  # halves a cold build
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     shared = tmp_path_factory.getbasetemp()
     shared = shared if worker_id == "master" else shared.parent
+    (shared / "runs/versions").mkdir(parents=True, exist_ok=True)
+    Path("runs").mkdir()
+    Path("runs/versions").symlink_to(shared / "runs/versions")
 
     def make(language):
         need(*TOOLS[language])
@@ -39,8 +43,6 @@ def starter(zsir, tmp_path_factory, worker_id, cache, monkeypatch):
         with FileLock(shared / f"{language}.lock"):
             if not folder.exists():
                 assert f"zsir match '{folder}' random" in zsir("new", language, folder).out
-                if language == "rust":  # its dependencies take minutes to compile
-                    (folder / "target").symlink_to(cache.mkdir("cargo"))
         return folder
 
     return make
@@ -71,7 +73,8 @@ def test_its_kit_passes_the_vectors_and_its_search_wins(zsir, starter, language)
         run = zsir("match", f"{folder},search=true,guesses=40", rival, *options)
         assert run.json["forfeits"] == [0, 0]
         assert run.json["win_interval"][0] > 0.5
-    subprocess.run(KIT_TESTS[language].split(), cwd=folder, check=True)
+    built = shutil.copytree(find_bot(str(folder)).folder, "built", symlinks=True)
+    subprocess.run(KIT_TESTS[language].split(), cwd=built, check=True)
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ from kit.bots import write
 from kit.deals import foreign_record
 from zsir_arena.bots.files import read_ignore_file
 from zsir_arena.bots.manifest import read_manifest
-from zsir_arena.bots.snapshot import take_snapshot
+from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import ArenaError
 from zsir_arena.records.privacy import as_seen_by

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from kit.bots import Link, write, write_bot, write_zip
-from zsir_arena.bots.snapshot import take_snapshot
+from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import ArenaError
-from zsir_arena.launch.program import content_hash
+from zsir_arena.launch.program import content_hash, digest
 from zsir_arena.runs.roster_file import read_roster
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.enrolment import enrol
@@ -43,7 +43,7 @@ def test_however_it_is_wrapped_it_is_the_same_version(here):
     write_zip("mac.zip", {"á/": "", "á/bot.py": "code", "__MACOSX/bot.py": "", "á/.DS_Store": ""})
     write_zip("platform/Alice_123_file/upload.zip", {"bot.py": "code"})
     paths = "lone.py", "folder", "windows.ZIP", "mac.zip", "platform"
-    assert {snapshot(path).hash for path in paths} == {content_hash({"bot.py": b"code"})}
+    assert {snapshot(path).hash for path in paths} == {content_hash({"bot.py": digest(b"code")})}
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,10 @@ from kit.bots import write, write_bot
 from kit.commands import eventually, find_bot, stored, verified
 from kit.ladder import Served
 from zsir_arena.authoring.pack import list_files, pack
-from zsir_arena.bots.cache import BuildCache
-from zsir_arena.bots.snapshot import take_snapshot
+from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.ladder.background_jobs import take_upload
+from zsir_arena.store.store import Store
 
 LIMIT = 10**7
 BOT = "import zsir, helper\nzsir.run(act)\n"
@@ -76,12 +76,13 @@ def test_folders_of_many_shapes(here, shape):
     copy = shutil.copytree(top, top.with_name("copy"), True, copy_function=shutil.copy)
     _, packed = pack(read_spec(str(top)), LIMIT, bool)  # pack, submit
     (upload := top.with_name("packed.zip")).write_bytes(packed)
-    versions.add(take_upload(upload, LIMIT, BuildCache(here / "cache")).hash)  # serve
+    with Store(ladder := here / "ladder", create=True):
+        versions.add(take_upload(upload, LIMIT, ladder).hash)  # serve
     for way in top, copy, by_hand, upload:
         kept, spec = {}, read_spec(str(way))
         versions.add(take_snapshot(spec, LIMIT, kept.__setitem__).hash)  # tournament
         assert zipfile.ZipFile(BytesIO(*kept.values())).namelist() == names
-        assert sorted(list_files(spec).kept) == names
+        assert list_files(spec).names == names
     assert len(versions) == 1
     assert find_bot(str(by_hand)).entrant.hash in versions
 

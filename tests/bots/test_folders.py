@@ -15,16 +15,16 @@ PARAMS = 'run = "bot.py"\n[params]\ndepth = 3\nrate = 0.5\nstyle = "calm"\nloud 
 
 @pytest.fixture(autouse=True)
 def _bot(here):
-    write_bot("my-bot/bot.py", top="print(os.getcwd(), zsir.params)")
+    write_bot("my-bot/bot.py", top="print(os.path.exists('bot.py'), zsir.params)")
 
 
-def test_a_folder_runs_in_itself_with_its_parameters(zsir, here):
+def test_a_folder_runs_with_its_parameters(zsir):
     write("my-bot/bot.toml", PARAMS)
     run = zsir("match", "deep=my-bot,depth=4,rate=1,style=7", "my-bot", "--matches=1", "--json")
     params = {"depth": 4, "rate": 1.0, "style": "7", "loud": False}
     assert run.records[0]["seats"] == ["deep", "my-bot"]
     assert run.records[0]["params"][0] == params
-    assert run.log("deep") == f"{here / 'my-bot'} {params}\n"
+    assert run.log("deep") == f"True {params}\n"
 
 
 def test_a_manifest_saved_on_windows():
@@ -39,7 +39,7 @@ def test_a_manifest_saved_on_windows():
 def test_commands_pasted_from_a_web_page():
     write("my-bot/bot.toml", 'build = "touch\xa0built"\nrun = "python\xa0bot.py"\n')
     assert find_bot("my-bot").command[1:] == ("bot.py",)
-    assert Path("my-bot/built").exists()
+    assert (find_bot("my-bot").folder / "built").exists()
 
 
 @pytest.mark.parametrize(
@@ -87,13 +87,13 @@ def test_a_folder_is_built_when_its_sources_change_and_only_then(capsys):
     write("my-bot/result.json", '{"names": ["a", "b"], "matches": 1}')
     assert not built()
     for output in ("out", "target"):
-        shutil.rmtree(f"my-bot/{output}")
+        shutil.rmtree(find_bot("my-bot").folder / output)
         assert built()
     assert len(set(versions)) == 1
     write_bot("my-bot/bot.py", "print('better')")
     assert [built(), built()] == [True, False]
     assert len(set(versions)) == 2
-    assert "better" in Path("my-bot/target/bot.py").read_text()
+    assert "better" in (find_bot("my-bot").folder / "target/bot.py").read_text()
 
 
 def test_a_failed_build_shows_its_output_and_is_tried_again(zsir):
@@ -126,7 +126,7 @@ def test_a_source_in_a_linked_folder_is_one_of_the_bots(zsir):
     old = find_bot("my-bot").entrant.hash
     write("common/strategy.txt", "new")
     assert find_bot("my-bot").entrant.hash != old
-    assert Path("my-bot/made").read_text() == "new"
+    assert (find_bot("my-bot").folder / "made").read_text() == "new"
 
     enter = "tournament", "--dir=t", "--dry-run", "--trusted", "--json"
     (refused,) = zsir(*enter, "my-bot", status=1).json["entrants"]

@@ -9,7 +9,7 @@ import pytest
 from kit.bots import Link, write, write_zip
 from kit.classes import KINDS, LAYOUTS, kind_of, source, write_class
 from zsir_arena.bots.download_names import read_name
-from zsir_arena.bots.snapshot import take_snapshot
+from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.causes import cause_in
 from zsir_arena.errors import ArenaError
 from zsir_arena.runs.entrants import open_entrants

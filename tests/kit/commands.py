@@ -16,7 +16,7 @@ import psutil
 import pytest
 import trio
 
-from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.records.reader import parse_record, read_records
 from zsir_arena.records.replay import verify
@@ -185,7 +185,8 @@ def meetings(records):
 
 
 def find_bots(*texts):
-    return trio.run(load_bots, list(map(read_spec, texts)))
+    with Loader() as loader:
+        return trio.run(loader.load, list(map(read_spec, texts)))
 
 
 def find_bot(text):

@@ -11,7 +11,7 @@ import trio
 from kit.bots import write, write_bot, write_stdio_bot
 from kit.commands import PATIENCE, alive, eventually, verified
 from zsir_arena.bots.built_in import built_in
-from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.load import Loader
 from zsir_arena.bots.python import interpreter_for
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import BotError
@@ -144,10 +144,16 @@ def test_a_bot_that_cannot_start_is_an_error_and_no_result(zsir, name, source, e
     assert not Path("m.jsonl").exists()
 
 
-async def test_a_bot_that_never_says_hello(here):
+@pytest.fixture
+def loader(here):
+    with Loader() as loader:
+        yield loader
+
+
+async def test_a_bot_that_never_says_hello(here, loader):
     async with open_seating(here) as seating:
         (seat,) = seating.seat(
-            await load_bots([read_spec("sleep 60")]), LaunchOptions(ready_seconds=0.2)
+            await loader.load([read_spec("sleep 60")]), LaunchOptions(ready_seconds=0.2)
         )
         with pytest.raises(BotError, match="sleep did not start: it did not say Hello"):
             await seat.prepare()
@@ -185,7 +191,7 @@ def test_two_files_of_one_name(zsir):
 @pytest.mark.parametrize("edited", ["bot.py", "helper.py"])
 def test_a_changed_bot_is_not_restarted_as_the_same_one(zsir, edited):
     write("helper.py", "")
-    edit = f"open('{edited}', 'a').write('# edited'); 1 / 0"
+    edit = f"Path(__file__).with_name('{edited}').open('a').write('# edited'); 1 / 0"
     write_bot("bot.py", f"if match == 1: {edit}", top="import helper")
     run = zsir("match", "bot.py", "random", "--matches=5", "--jobs=1", "--json", status=1)
     assert run.endings == ["played", "crash"]
@@ -202,9 +208,9 @@ def test_no_bot_is_given_the_seed(zsir):
 
 
 @pytest.mark.parametrize("matches", [1, 2])
-async def test_where_others_wait_a_hang_after_a_match_is_an_error(here, matches):
+async def test_where_others_wait_a_hang_after_a_match_is_an_error(loader, matches):
     write_stdio_bot("hangs", heard="if 'matchEnd' in message: time.sleep(600)")
-    bots, results = await load_bots([read_spec("hangs"), read_spec("random")]), []
+    bots, results = await loader.load([read_spec("hangs"), read_spec("random")]), []
 
     async def play():
         async with open_seating(None) as seating:
@@ -222,11 +228,11 @@ async def test_where_others_wait_a_hang_after_a_match_is_an_error(here, matches)
 
 @pytest.mark.parametrize(("seconds", "played"), [(3, 2), (0, 6)])
 async def test_where_others_wait_the_time_between_matches_is_budgeted(
-    here, monkeypatch, seconds, played
+    loader, monkeypatch, seconds, played
 ):
     monkeypatch.setattr("zsir_arena.launch.launched_seat.SECONDS_BETWEEN_MATCHES", 0)
     write_stdio_bot("slow", heard=f"if 'matchEnd' in message: time.sleep({seconds})")
-    bots, results, troubles = await load_bots([read_spec("slow"), read_spec("random")]), [], []
+    bots, results, troubles = await loader.load([read_spec("slow"), read_spec("random")]), [], []
     async with open_seating(None) as seating:
         seats = seating.seat(bots, LaunchOptions(may_hang=False, ready_seconds=5.5))
         try:

@@ -25,8 +25,8 @@ def test_a_frozen_referee_forfeits_nobody(start_zsir):
 
 
 @pytest.mark.parametrize("way", ["socket", "grpc", "stdio"])
-def test_a_frozen_referee_forfeits_no_launched_bot(start_zsir, way):
-    freeze = "os.kill(os.getppid(), 19); Path('frozen').touch()"  # SIGSTOP
+def test_a_frozen_referee_forfeits_no_launched_bot(start_zsir, here, way):
+    freeze = f"os.kill(os.getppid(), 19); Path('{here}/frozen').touch()"  # SIGSTOP
     if way == "stdio":
         write_stdio_bot(
             ".", f"if table['moveNumber'] == 1: {freeze}", top="from pathlib import Path"

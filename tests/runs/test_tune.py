@@ -12,7 +12,7 @@ from kit.bots import write, write_bot
 from kit.commands import eventually
 from zsir_arena.errors import UsageError
 from zsir_arena.referee.format import Format
-from zsir_arena.runs.saved_bot import SavedBot
+from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range, read_ranges
 from zsir_arena.tuning.spsa import Spsa
 from zsir_arena.tuning.state import Tuning, read_tuning
@@ -126,9 +126,9 @@ def test_the_optimiser_needs_no_step_size(scale):
     assert spsa.best == pytest.approx(best, abs=0.06)
 
 
-@pytest.mark.parametrize(("against", "elo"), [(None, 70.4), (SavedBot("", (), "", ""), 140.9)])
+@pytest.mark.parametrize(("against", "elo"), [(None, 70.4), (SavedSpec("", (), "", ""), 140.9)])
 def test_the_last_test_is_on_fresh_deals_and_within_the_budget(against, elo):
-    tuning = Tuning(SavedBot("", (), "", ""), against, [], {}, 200, Format(), "", None, False)
+    tuning = Tuning(SavedSpec("", (), "", ""), against, [], {}, 200, Format(), "", None, False)
     numbers = [pair for part in (*tuning.trials, *tuning.test_parts) for pair in part]
     assert numbers == list(range(200 // tuning.matches_a_pair))
     tuning.tested = {n: [(0.6, 0.4)] * len(part) for n, part in enumerate(tuning.test_parts)}

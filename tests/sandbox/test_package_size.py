@@ -3,7 +3,7 @@
 import json
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from kit.bots import write, write_bot
 from kit.commands import PATIENCE, stored
 from kit.wheels import write_wheel
 from zsir_arena.bots import requirements
+from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.errors import Unfit
 
 
@@ -77,7 +78,8 @@ async def test_a_download_is_stopped_at_the_limit(here, elsewhere, monkeypatch):
         url = f"http://127.0.0.1:{server.server_port}/huge-1.0-py3-none-any.whl"
         write("wheels/index.html", f'<a href="{url}">huge</a>')
         monkeypatch.setenv("PIP_FIND_LINKS", str(here / "wheels/index.html"))
-        with pytest.raises(Unfit, match="over the limit of 10 MB"):
-            await requirements.install(["huge"], sys.executable, here / "cache")
+        store = VersionStore.at(here / "cache")
+        with ExitStack() as held, pytest.raises(Unfit, match="over the limit of 10 MB"):
+            await requirements.install(["huge"], sys.executable, store, held)
         assert hung_up.wait(PATIENCE), "no process of pip's is left to go on"
-    assert [*elsewhere.iterdir(), *Path("cache").iterdir()] == []
+    assert [*elsewhere.iterdir(), *Path("cache").glob("*/*")] == []

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from kit.bots import write_bot
 from kit.commands import meetings, stored
 from kit.ladder import Served
-from kit.released import RELEASED, released_store
+from kit.released import RELEASED, released_project, released_store
 from zsir_arena.store.store import Store
 
 TOKEN = "zsir_728b6a736798b3fcbf6c2ed740987d3b4f38bdd3171f0efd639919f80261d5f7"  # the fixture's
@@ -86,3 +87,29 @@ def test_an_archived_store_opens_without_being_written(spawn, here):
     zsir = *read_only, sys.executable, "-m", "zsir_arena"
     assert "hush-1,Első" in spawn(*zsir, "export", "t", "--standings").finish().out
     assert "readonly" in spawn(*zsir, "bot", "retire", "best", "--dir=t").finish(1).message
+
+
+def test_kept_versions_are_still_found_and_their_runs_go_on(zsir):
+    released_project()
+    write_bot("lone.py", top="print('edited')")
+    before = json.loads(Path("m.jsonl").read_text().splitlines()[0])["versions"]
+    run = zsir("match", "--resume=m.jsonl", "--matches=6", "--json")
+    assert [record["versions"] for record in run.records] == [before] * 6
+    run = zsir("match", "lone.py@previous", "folder@cabef2d9", "--matches=1", "--json")
+    assert run.records[0]["versions"] == before[::-1]
+    zsir("pack", "lone.py@previous", "--out=old.zip")
+    assert (
+        zsir("match", "old.zip", "random", "--matches=1", "--json").records[0]["versions"][0]
+        in before
+    )
+
+    tuning = json.loads((saved := Path("tuning/tuning.json")).read_text())
+    saved.write_text(json.dumps(tuning | {"leads": tuning["leads"][:-1], "tested": {}}))
+    assert zsir("tune", "--resume=tuning", "--json").json["gain"]["matches"] == 40
+
+
+def test_a_tournament_of_the_second_release_plays_on(zsir):
+    released_project()
+    run = zsir("tournament", "--dir=cup", "--matches=4")
+    assert "--move-time 2s --gauntlet folder --no-batch --jobs 1 --trusted" in run.err
+    assert meetings(stored("cup")) == {"folder greedy": 4, "folder random": 4}

@@ -1,6 +1,7 @@
 """Leads a bot through the protocol, and says what it got wrong and how to mend it."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 from random import Random
@@ -18,7 +19,7 @@ from zsir_arena.authoring.situations import (
     with_unknown_fields,
 )
 from zsir_arena.authoring.solo_match import SoloMatch
-from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.causes import cause_in
 from zsir_arena.errors import BotError
@@ -231,13 +232,14 @@ def check_bot(
     address, spec = listen_address(listen), read_spec(text)
 
     async def work() -> tuple[str, ThinkTimes]:
-        bots = await load_bots([spec])
+        bots = await loader.load([spec])
         async with open_seating(None, address) as seating:
             (seat,) = seating.seat(bots, LaunchOptions(spoken=LaterResponse))
             await (checker := Checker(seat, clock, report)).check()
         return seat.entrant.name or "The bot", checker.think_times
 
-    return run_to_end(work)
+    with Loader() as loader:
+        return run_to_end(work)
 
 
 @dataclass(frozen=True)
@@ -250,11 +252,13 @@ class BuildAndCheck:
     async def run(self, bots: KeptBots, report: Report) -> None:
         await bots.stop_all()
         cache = bots.cache
-        program, findings = await cache.program(*self.entrants), list[Finding]()
+        findings: list[Finding] = []
         options = replace(cache.launch_options(), spoken=LaterResponse, may_hang=False)
-        async with worker_seating(cache) as seating:
-            (seat,) = seating.seat([program], options)
-            await Checker(seat, self.clock, findings.append, thorough=False).check()
+        with ExitStack() as held:
+            program = await cache.program(*self.entrants, held)
+            async with worker_seating(cache) as seating:
+                (seat,) = seating.seat([program], options)
+                await Checker(seat, self.clock, findings.append, thorough=False).check()
         if failed := next((finding for finding in findings if finding.trouble), None):
             trouble = f'failed the check "{failed.situation}": {failed.trouble}'
             trouble = failed.trouble.removeprefix("it ") if failed.situation == "hello" else trouble

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from zsir import Ending, Move, View
 from zsir_arena.authoring.solo_match import SoloMatch
-from zsir_arena.bots.load import load_bots
-from zsir_arena.bots.spec import read_params, read_spec
+from zsir_arena.bots.load import Loader
+from zsir_arena.bots.params import read_params
+from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import UsageError
 from zsir_arena.identity import Entrant, canonical
 from zsir_arena.interrupts import run_to_end
@@ -20,6 +21,7 @@ from zsir_arena.records.format import Record
 from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.referee.seat import Fault, Seat
+from zsir_arena.same_bot import by_files, by_files_and_params, by_name, by_short_name, is_same
 from zsir_arena.stats.rated_records import seated
 from zsir_arena.transport.address import listen_address
 
@@ -55,7 +57,7 @@ def debug_bot(
     address, spec = listen_address(listen), read_spec(text)
 
     async def work() -> None:
-        (bot,) = await load_bots([spec])
+        (bot,) = await loader.load([spec])
         own = _own_seats(match.record, bot.entrant)
         number = _choose_seat(match, own, bot.entrant.name, seat, move)
         # Another bot keeps its own parameters. Nobody knows which a remote one is.
@@ -71,20 +73,15 @@ def debug_bot(
             await debugged.prepare()
             await _rerun(match, debugged, number, move, report)
 
-    run_to_end(work)
+    with Loader() as loader:
+        run_to_end(work)
 
 
 def _own_seats(record: Record, bot: Entrant) -> list[int]:
     """Those of this very bot first. Its author has often edited it since, so a name counts too."""
-
-    def likeness(seat: int) -> tuple[bool, bool, bool]:
-        held = seats[seat]
-        files = bool(bot.hash) and held.hash.removeprefix("~") == bot.hash
-        name = bot.name in (held.name, held.name.rpartition("/")[2])
-        return files and held.params == bot.params, files, name
-
-    seats = seated(record)
-    return sorted((n for n in range(len(seats)) if any(likeness(n))), key=likeness, reverse=True)
+    seats, clues = seated(record), (by_files_and_params, by_files, by_name, by_short_name)
+    found = (n for clue in clues for n, held in enumerate(seats) if is_same(bot, held, clue))
+    return list(dict.fromkeys(found))
 
 
 def _choose_seat(

@@ -1,6 +1,6 @@
 """Measures how long a bot takes to start, to move and to get from one match to the next."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from operator import sub
 from random import Random
@@ -14,6 +14,7 @@ from zsir.dealing import Seed
 from zsir_arena.authoring.solo_match import SoloMatch
 from zsir_arena.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
+from zsir_arena.launch.program import Program
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.referee.seat import Fault
@@ -48,7 +49,10 @@ class MeasurePace:
 
     async def run(self, bots: KeptBots, report: Report) -> Pace:
         await bots.stop_all()
-        program = await bots.cache.program(*self.entrants)
+        with ExitStack() as held:
+            return await self._measure(await bots.cache.program(*self.entrants, held), bots)
+
+    async def _measure(self, program: Program, bots: KeptBots) -> Pace:
         options = replace(bots.cache.launch_options(), batches=self.batches, may_hang=False)
         async with worker_seating(bots.cache) as seating:
             seat, started = seating.launch(program, options), trio.current_time()

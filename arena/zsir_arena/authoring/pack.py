@@ -1,22 +1,23 @@
 """Packs a bot with its dependencies, since it will be built and run with no network."""
 
 import re
-import sys
 import tempfile
 from codecs import BOM_UTF8
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 
-from zsir_arena.bots.archives import is_ours, open_up, pack_zip, unpack_zip
+from zsir_arena.bots.archives import is_ours, pack_zip
 from zsir_arena.bots.build import run_step
 from zsir_arena.bots.files import IGNORE_FILE
-from zsir_arena.bots.finder import BotFiles, files_of
+from zsir_arena.bots.finder import version_at
 from zsir_arena.bots.manifest import Manifest, file_named, write_manifest
+from zsir_arena.bots.placing import place
 from zsir_arena.bots.requirements import REQUIREMENTS, read_requirements
-from zsir_arena.bots.snapshot import naming, open_bot
-from zsir_arena.bots.spec import Spec, spec_of_path
+from zsir_arena.bots.resolver import Resolver, entrant_of, naming
+from zsir_arena.bots.spec import Spec
+from zsir_arena.bots.version import Version
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.identity import Entrant
 from zsir_arena.interrupts import run_to_end
@@ -27,44 +28,57 @@ from zsir_arena.text import say
 _PORTABLE = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts")
 
 
-def list_files(spec: Spec) -> BotFiles | None:
-    """What of it would be packed, unless it is a built-in or remote."""
+def list_files(spec: Spec) -> Version | None:
+    """Give what of it would be packed, unless it is a built-in or remote."""
     if spec.word:
         return None
-    with naming(spec), open_bot(spec, sys.maxsize, handed_in=False) as files:
-        return files
+    with naming(spec), ExitStack() as held:
+        resolver = Resolver(held)
+        return resolver.version(resolver.pin(spec))
 
 
-def pack(spec: Spec, limit: int, report: Callable[[BotFiles], None]) -> tuple[Entrant, bytes]:
-    """The author's folder is left as it is. `report` is told what is in and what is out."""
+def pack(
+    spec: Spec, limit: int, report: Callable[[Version], None], with_settings: bool = False
+) -> tuple[Entrant, bytes]:
+    """The author's folder is left as it is. `report` is told what is in and what is out.
+
+    If it is packed `with_settings`, a name and parameters that it was given go into its bot.toml.
+    """
     if spec.word:
         raise UsageError(f"{spec.word} has no files to pack: give a folder, a zip or a file.")
-    with naming(spec), tempfile.TemporaryDirectory() as scratch:
-        with open_bot(spec, limit, handed_in=False) as files:
-            archive, entrant = pack_zip(files.kept, limit), files.entrant(spec)
-        report(files)
-        unpack_zip(BytesIO(archive), folder := Path(scratch), limit)
-        open_up(folder)
+    with naming(spec), ExitStack() as held:
+        resolver = Resolver(held, limit=limit)
+        version = resolver.version(pinned := resolver.pin(spec))
+        entrant = entrant_of(pinned, version)
+        if pinned.version and not spec.name:  # it goes by its bot's name, without the hash
+            entrant = entrant._replace(name=entrant.name.rpartition("@")[0])
+        report(version)
+        folder = Path(held.enter_context(tempfile.TemporaryDirectory()))
+        place(version, folder, version.names)
         if listed := file_named(folder, REQUIREMENTS):
             read_requirements(listed)
-        bundle = partial(_bundle, entrant.name, folder, files.manifest)
-        if files.manifest.build and run_to_end(bundle):
+        manifest, is_changed = version.manifest, False
+        if with_settings and (spec.name or spec.settings):
+            given = {"name": spec.name or manifest.name, "params": version.params(spec.settings)}
+            manifest, is_changed = manifest.model_copy(update=given), True
+            write_manifest(folder, manifest)
+        if manifest.build and run_to_end(partial(_bundle, entrant.name, folder, manifest)):
+            is_changed = True
             if (ignore_file := folder / IGNORE_FILE).exists():  # which must not drop the bundle
                 kept = re.findall(rb"(?m)^!.*", ignore_file.read_bytes().removeprefix(BOM_UTF8))
                 ignore_file.write_bytes(b"\n".join(kept))
-            archive = pack_zip(files_of(folder, handed_in=False).kept, limit)
-    return entrant, archive
+        return entrant, pack_zip(version_at(folder, False, limit) if is_changed else version)
 
 
-def write_pack(
-    path: Path, out: Path | None, limit: int, report: Callable[[BotFiles], None]
-) -> Path:
-    """Beside the bot, unless `out` says where."""
-    whole = path.resolve()
-    out = out or whole.with_name(f"{whole.name if whole.is_dir() else whole.stem}.zip")
+def write_pack(spec: Spec, out: Path | None, limit: int, report: Callable[[Version], None]) -> Path:
+    """Write it beside the bot, unless `out` says where."""
+    if not out:
+        whole = spec.path.resolve() if spec.path else Path(spec.name_by_path()).absolute()
+        stem = whole.name if whole.is_dir() else whole.stem
+        out = whole.with_name(f"{stem}@{spec.version}.zip" if spec.version else f"{stem}.zip")
     if out.exists() and not is_ours(out):
         raise ArenaError(f"{out} already exists, and zsir did not pack it. Choose another --out.")
-    _, archive = pack(spec_of_path(whole), limit, report)
+    _, archive = pack(spec, limit, report, with_settings=True)
     with writing_whole(out) as draft:
         draft.write_bytes(archive)
     return out

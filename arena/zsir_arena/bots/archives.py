@@ -15,11 +15,10 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
+from zsir_arena.bots.version import MOST_FILES, Version
 from zsir_arena.errors import Unfit
-from zsir_arena.launch.program import Files
 from zsir_arena.text import size
 
-MOST_FILES = 100_000
 _OUR_MARK = b"Packed by zsir"
 _DEEPEST = 100
 _WITH_SKIPPED = 20  # times the limit
@@ -105,13 +104,13 @@ def unpack_tar(archive: IO[bytes], folder: Path, limit: int) -> None:
         with tarfile.open(fileobj=archive, mode="r:") as opened:
             members = (
                 _Member(
-                    entry.name,
+                    f"{entry.name}/" if entry.isdir() else entry.name,
                     entry.size,
                     partial(opened.extractfile, entry),
                     entry.linkname if entry.issym() else None,
                 )
                 for entry in opened
-                if entry.isfile() or entry.issym()
+                if entry.isfile() or entry.issym() or entry.isdir()
             )
             _unpack(members, folder, limit)  # its links are only followed in a sandbox
     except _DAMAGE as error:
@@ -130,7 +129,7 @@ def _zip_members(archive: zipfile.ZipFile, entries: Entries) -> Iterator[_Member
         if stat.S_ISLNK(entry.external_attr >> 16):
             with archive.open(entry) as content:
                 link = os.fsdecode(content.read(1024))
-        if not name.endswith("/") or ".." in name.split("/"):
+        if name.strip("/"):
             yield _Member(name, entry.file_size, partial(archive.open, entry), link)
 
 
@@ -149,8 +148,9 @@ def _unpack(members: Iterable[_Member], folder: Path, limit: int) -> list[Path]:
             raise Unfit(f"it has over {MOST_FILES:,} files, or folders over {_DEEPEST} deep")
         checked.append((folder / member.name, member))
     try:
-        for path, _ in checked:
-            path.parent.mkdir(parents=True, exist_ok=True)
+        for path, member in checked:
+            (path if member.name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
+        checked = [(path, member) for path, member in checked if not member.name.endswith("/")]
         for path, member in checked:
             if member.link is None and (content := member.open()):
                 with content, path.open("wb") as file:
@@ -179,31 +179,25 @@ def _check_links(files: Iterable[Path], folder: Path) -> None:
             raise Unfit(f"the link {file.relative_to(folder)} leads out of the bot, or nowhere")
 
 
-def pack_zip(files: Files, limit: int) -> bytes:
-    """A link stays one if what it leads to is packed too. Otherwise that takes its place."""
-    sizes = (len(f) if isinstance(f, bytes) else f.stat().st_size for f in files.values())
-    if len(files) > MOST_FILES or sum(sizes) > limit:
-        raise Unfit(f"it is over the limit of {size(limit)} or {MOST_FILES:,} files")
+def pack_zip(version: Version) -> bytes:
+    """Zip exactly the files that the version's hash names."""
+    if re.search("[\ud800-\udfff]", "".join([*version.names, *version.links.values()])):
+        raise Unfit("it has a file whose name is not UTF-8")  # as Python reads such bytes
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.comment = _OUR_MARK
-        for name, file in sorted(files.items()):
+        for name in version.names:
             entry = zipfile.ZipInfo(name)
             entry.create_system, entry.compress_type = _UNIX, zipfile.ZIP_DEFLATED
-            if isinstance(file, Path) and _stays_a_link(name, file, files):
-                entry.external_attr = (stat.S_IFLNK | 0o777) << 16
-                archive.writestr(entry, str(file.readlink()))
+            if name in version.links:
+                kind, content = stat.S_IFLNK | 0o777, version.links[name].encode()
+            elif name in version.folders:
+                kind, content = stat.S_IFDIR | 0o755, b""
             else:
-                entry.external_attr = (stat.S_IFREG | 0o755) << 16
-                archive.writestr(entry, file if isinstance(file, bytes) else file.read_bytes())
+                kind, content = stat.S_IFREG | 0o755, version.read_file(name)
+            entry.external_attr = kind << 16
+            archive.writestr(entry, content)
     return packed.getvalue()
-
-
-def _stays_a_link(name: str, file: Path, files: Files) -> bool:
-    if not file.is_symlink():
-        return False
-    target = files.get(os.path.normpath(Path(name).parent / file.readlink()))
-    return file.is_dir() or (isinstance(target, Path) and target != file and target.samefile(file))
 
 
 def is_zip(path: Path) -> bool:

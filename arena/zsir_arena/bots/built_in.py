@@ -5,7 +5,7 @@ from pathlib import Path
 
 import zsir.bots
 from zsir_arena.identity import Entrant
-from zsir_arena.launch.program import Program, content_hash
+from zsir_arena.launch.program import Program, content_hash, digest
 
 # Each with the files that decide its play, and so its version.
 BUILT_IN = {
@@ -20,7 +20,7 @@ RESERVED = ("random", "greedy", "sampler")
 
 def built_in(which: str, name: str = "", python: str = sys.executable) -> Program:
     folder = Path(zsir.bots.__file__).parent
-    hash = content_hash({file: folder / file for file in BUILT_IN[which]})
+    hash = content_hash({file: digest(folder / file) for file in BUILT_IN[which]})
     entrant = Entrant(name or which, hash, kind="built-in", origin=which)
     # -P keeps this folder's random.py from hiding the standard library's.
     return Program(entrant, (python, "-P", "-m", f"zsir.bots.{which}"), folder)

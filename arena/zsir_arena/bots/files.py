@@ -10,17 +10,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
-from pydantic import BaseModel, ValidationError
 
-from zsir_arena.bots.archives import MOST_FILES, is_ours, is_zip
+from zsir_arena.bots.archives import is_ours, is_zip
 from zsir_arena.bots.manifest import MANIFEST, Manifest
+from zsir_arena.bots.version import MOST_FILES
 from zsir_arena.errors import ArenaError, Unfit
-from zsir_arena.launch.program import digest
 from zsir_arena.output import MARKS, RUN_MARK
 from zsir_arena.settings import read_text
 
 IGNORE_FILE = ".zsirignore"
-LAST_BUILD = ".zsir/build.json"
+FOLDER_MARK = ".zsir-folder"
+"""Is in a folder that was empty until its bot wrote there, and that still counts as empty."""
 VENDORED = ("vendor/", "node_modules/")  # kept whole: checksums cover even their litter
 
 # Why a file is left out.
@@ -28,7 +28,7 @@ OF_A_TOOL = "an editor's, a tool's or the system's"
 OF_THE_ARENA = "written by zsir"
 IGNORED = f"in {IGNORE_FILE}"
 SECRET = "it may hold secrets"
-BUILT = "made by the build"
+BUILT = "a compiler's output, which the build makes anew"
 LEADS_OUT = "a link that leads out of the bot"
 
 _LITTER = GitIgnoreSpec.from_lines(
@@ -38,7 +38,11 @@ _LITTER = GitIgnoreSpec.from_lines(
         *("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini"),
     )
 )
-_OURS = GitIgnoreSpec.from_lines((".zsir", "/runs/.gitignore", "arena.sqlite*", "owner.lock"))
+_OURS = GitIgnoreSpec.from_lines(
+    (".zsir", FOLDER_MARK, "/runs/.gitignore", "/runs/versions/", "arena.sqlite*", "owner.lock")
+)
+_OBJECT_FILES = (".o", ".obj", ".class", ".gch", ".pch")
+_IN_A_BUILD_TREE = ("CMakeCache.txt", "meson-private")
 _BUILD_INTO_TARGET = ("Cargo.toml", "pom.xml", "build.sbt")
 _RESULTS_BEGIN = re.compile(
     rb'\{"format":1,"id":|\{"names": \[.*"matches": '
@@ -50,50 +54,39 @@ _MOST_WILDCARDS = 3
 _LISTING_SECONDS = 300
 
 
-class LastBuild(BaseModel):
-    """What the last build in a folder was made from, and what it made."""
-
-    state: list[str] = []
-    outputs: dict[str, tuple[int, str] | int] = {}
-    """Each one's time of change and its digest. The first release noted only the time."""
-
-    @classmethod
-    def of(cls, folder: Path) -> "LastBuild":
-        with suppress(OSError, ValidationError):
-            if (folder / LAST_BUILD).is_file():
-                return cls.model_validate_json((folder / LAST_BUILD).read_bytes())
-        return cls()
-
-    def made(self, name: str, file: Path) -> bool:
-        """An output that somebody has since edited is a source. One that was copied is not."""
-        if not isinstance(noted := self.outputs.get(name), tuple):
-            return noted is not None
-        return noted[0] == file.stat().st_mtime_ns or noted[1] == digest(file).hex()
-
-
 class Listing:
-    """Names are relative, with /. A folder that is left out whole ends with one."""
+    """Names are relative, with /. A folder that is empty, or left out whole, ends with one."""
 
     def __init__(
-        self, folder: Path, manifest: Manifest | None, follow_links: bool, searching: bool = False
+        self,
+        folder: Path,
+        manifest: Manifest | None,
+        follow_links: bool,
+        searching: bool = False,
+        ignored: GitIgnoreSpec | None = None,
     ) -> None:
-        """Only a user's own links may lead out. One who is `searching` for a bot sees our zips."""
+        """Only a user's own links may lead out. One who is `searching` for a bot sees our zips.
+
+        The patterns that are `ignored` are those of the folder's .zsirignore, unless given.
+        """
         self.kept: dict[str, Path] = {}
         self.left_out: dict[str, str] = {}
         self._folder, self._root = folder, folder.resolve()
         self._follow_links, self._searching = follow_links, searching
         self._run = [Path(word).as_posix() for word in manifest.run] if manifest else []
-        self._last_build = LastBuild.of(folder) if manifest and manifest.build else None
-        self._ignored = read_ignore_file(folder)
+        self._has_a_build = bool(manifest and manifest.build)
+        self._ignored = read_ignore_file(folder / IGNORE_FILE) if ignored is None else ignored
 
         self._walk()
-        if not self._last_build:  # what it runs is its own, even in a tool's folder
+        if not self._has_a_build:  # what it runs is its own, even in a tool's folder
             named = {name: folder / name for name in self._run if os.path.isfile(folder / name)}
             self.kept |= {name: file for name, file in named.items() if self._is_plain(name)}
         folders = {parent for file in self.kept.values() for parent in file.parents}
+        folders.update(folder for name, folder in self.kept.items() if name.endswith("/"))
         for name, link in list(self.kept.items()):
             if (
                 link.is_dir()
+                and not name.endswith("/")
                 and Path(os.path.normpath(link.parent / link.readlink())) not in folders
             ):
                 self.left_out[f"{name}/"] = "a link to a folder with nothing of the bot's"
@@ -106,7 +99,11 @@ class Listing:
         unread: list[tuple[Path, str, tuple[Path, ...]]] = [(self._folder, "", (self._root,))]
         while unread:
             folder, prefix, above = unread.pop()
-            for path in folder.iterdir():
+            paths = list(folder.iterdir())
+            is_empty = not paths or folder / FOLDER_MARK in paths
+            if is_empty and prefix not in ("", "runs/") and not self._searching:
+                self.kept[prefix] = folder
+            for path in paths:
                 is_folder = os.path.isdir(path)
                 name = prefix + path.name + "/" * is_folder
                 if why := self._why_left_out(name, path) or self._bad_link(path, above):
@@ -124,8 +121,13 @@ class Listing:
     def _why_left_out(self, name: str, path: Path) -> str | None:
         if name.lower() == MANIFEST:
             return None
-        if (ignored := self._ignored.check_file(name).include) is not None:
-            return IGNORED if ignored else None
+        ignored = self._ignored.check_file(name).include
+        if ignored is False:  # it is brought back with "!"
+            return None
+        if self._has_a_build and not name.startswith(VENDORED) and self._is_built(name, path):
+            return BUILT
+        if ignored:
+            return IGNORED
         if name.startswith(VENDORED):
             return None
         if re.fullmatch(r"\.env(\..+)?", path.name) and not name.endswith("/"):
@@ -135,17 +137,20 @@ class Listing:
         is_packed = not self._searching and is_zip(path) and is_ours(path)
         if is_packed or _OURS.match_file(name) or _is_our_output(name, path):
             return OF_THE_ARENA
-        if self._last_build and self._is_built(name, path, self._last_build):
-            return BUILT
         return OF_A_TOOL if os.path.exists(path / "CACHEDIR.TAG") else None
 
-    def _is_built(self, name: str, path: Path, last_build: LastBuild) -> bool:
-        if name == "target/":
-            return any((self._folder / project).exists() for project in _BUILD_INTO_TARGET)
+    def _is_built(self, name: str, path: Path) -> bool:
+        """Whether its author has made it by running the build by hand."""
+        if name == "target/" and any((self._folder / n).exists() for n in _BUILD_INTO_TARGET):
+            return True
+        if name.endswith("/"):
+            return any(os.path.exists(path / mark) for mark in _IN_A_BUILD_TREE)
         if not os.path.isfile(path):
             return False
-        # The compiled bot is an output even if its author built it by hand.
-        return last_build.made(name, path) or (name == self._run[0] and b"\0" in head_of(path))
+        if path.suffix == ".d":  # the list of headers that a compiler writes beside an object
+            return os.path.isfile(path.with_suffix(".o")) and b": " in head_of(path)
+        is_program = name == self._run[0]
+        return (is_program or path.suffix in _OBJECT_FILES) and b"\0" in head_of(path)
 
     def _bad_link(self, path: Path, above: tuple[Path, ...]) -> str | None:
         if not os.path.isfile(path) and not os.path.isdir(path):
@@ -172,20 +177,25 @@ class Listing:
 
 
 def is_litter(name: str) -> bool:
-    """Among a class's submissions."""
-    return name.startswith((".", "~$")) or _LITTER.match_file(name)
+    """Whether this entry among a class's submissions is nobody's."""
+    return name.startswith((".", "~$")) or is_a_tools_own(name)
 
 
-def read_lines(file: Path, limit: int) -> list[str]:
+def is_a_tools_own(name: str) -> bool:
+    """Whether an editor, version control, Python or the system keeps it for itself."""
+    return _LITTER.match_file(name)
+
+
+def read_lines(file: Path, limit: int, name: str) -> list[str]:
+    """An error calls the file by its `name` in the bot."""
     try:
         return read_text(file, limit).splitlines()
     except ArenaError as error:
-        raise Unfit(str(error).replace(f"{file.parent}/", "").rstrip(".")) from None
+        raise Unfit(str(error).replace(str(file), name).rstrip(".")) from None
 
 
-def read_ignore_file(folder: Path) -> GitIgnoreSpec:
-    file = folder / IGNORE_FILE
-    lines = read_lines(file, _LARGEST_IGNORE_FILE) if os.path.isfile(file) else []
+def read_ignore_file(file: Path) -> GitIgnoreSpec:
+    lines = read_lines(file, _LARGEST_IGNORE_FILE, IGNORE_FILE) if os.path.isfile(file) else []
     for number, line in enumerate(lines, 1):
         if not line.startswith("#") and len(re.findall(r"\*+", line)) > _MOST_WILDCARDS:
             raise Unfit(f"{IGNORE_FILE}, line {number}: use at most {_MOST_WILDCARDS} of * and **")

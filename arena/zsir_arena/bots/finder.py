@@ -1,15 +1,13 @@
-"""Finds the bot that a spec names, with its files and its identity. Every command uses this.
+"""Finds the bot in a folder, and the files that a folder, a lone file or a command has.
 
 A bot that is `handed_in` is a stranger's, so it gets no file from outside its own folder.
 """
 
-import json
 import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from zsir_arena.bots import python
 from zsir_arena.bots.archives import is_zip
@@ -21,12 +19,11 @@ from zsir_arena.bots.files import (
     head_of,
     read_ignore_file,
 )
-from zsir_arena.bots.manifest import MANIFEST, Manifest, read_manifest
-from zsir_arena.bots.spec import Spec, is_own_program, read_params
+from zsir_arena.bots.manifest import MANIFEST, Manifest, read_manifest, written_manifest
+from zsir_arena.bots.version import Version
 from zsir_arena.errors import Unfit
-from zsir_arena.identity import Entrant, canonical
-from zsir_arena.launch.program import Files, content_hash
-from zsir_arena.system import join_command
+from zsir_arena.launch.program import Files
+from zsir_arena.system import is_own_program, join_command
 
 NAMED_ONLY = "only a bot in a folder of its own takes such files along"
 _CURES = {
@@ -35,28 +32,6 @@ _CURES = {
     ".exe": "a Windows program cannot run here, so hand in its source with a bot.toml",
 }
 _MANIFESTS = (MANIFEST, f"{MANIFEST}.txt")
-
-
-class BotFiles(NamedTuple):
-    folder: Path
-    """Where it runs on its author's machine."""
-    run: list[str]
-    """What runs it there, as a manifest would say it."""
-    kept: Files
-    """By their names in a snapshot, where the manifest's command runs them."""
-    left_out: Mapping[str, str]
-    """Each with why."""
-    manifest: Manifest
-
-    def params(self, spec: Spec) -> dict[str, object]:
-        """Its defaults, with those given. Only a bot.toml of its own says which there can be."""
-        own = [f for n, f in self.kept.items() if n.lower() == MANIFEST and isinstance(f, Path)]
-        return read_params(spec.settings, self.manifest.params, own[0] if own else None)
-
-    def entrant(self, spec: Spec) -> Entrant:
-        name = spec.name or self.manifest.name or spec.name_by_path()
-        identity = content_hash(self.kept), canonical(self.params(spec))
-        return Entrant(name, *identity, origin=spec.origin, roster_id=spec.roster_id)
 
 
 def locate(path: Path, handed_in: bool) -> Path:
@@ -91,12 +66,12 @@ def may_hold_a_bot(folder: Path) -> bool:
     return any(is_zip(file) or python.is_script(file) or _holds_a_bot([file]) for file in files)
 
 
-def files_of(path: Path, handed_in: bool) -> BotFiles:
-    """`path` is a bot's own folder, or a lone file."""
+def version_at(path: Path, handed_in: bool, limit: int) -> Version:
+    """Read the bot's own folder, or the lone file, that is at this path now."""
     if path.is_dir():
-        return _of_folder(path, handed_in)
+        return _of_folder(path, handed_in, limit)
     if python.is_script(path) and path.is_file():
-        return _of_script(path, handed_in)
+        return _of_script(path, handed_in, limit)
     if handed_in:
         if not path.is_file() or not head_of(path).startswith((b"#!", b"\x7fELF")):
             cure = f"; {_CURES[end]}" if (end := path.suffix.lower()) in _CURES else ""
@@ -106,13 +81,13 @@ def files_of(path: Path, handed_in: bool) -> BotFiles:
             f"{path.name} is not executable. Allow it ({join_command('chmod', '+x', path)}), "
             f'or quote the command that runs it, such as "node {path.name}"'
         )
-    return _with_manifest(path.parent, [str(path)], {"bot": path}, {}, ["./bot"])
+    return _with_manifest({"bot": path}, {}, ["./bot"], limit)
 
 
-def files_of_command(command: tuple[str, ...], handed_in: bool) -> BotFiles:
+def version_of_command(command: tuple[str, ...], handed_in: bool, limit: int) -> Version:
     """Its content is what its words name. The words go into a manifest, and so into its hash."""
     kept: dict[str, Path | bytes] = {}
-    left_out, ignored, words = dict[str, str](), read_ignore_file(Path()), list(command)
+    left_out, ignored, words = dict[str, str](), read_ignore_file(Path(IGNORE_FILE)), list(command)
     words[0] = command[0] if is_own_program(command[0]) else Path(command[0]).name
     for at, word in enumerate(command):
         option, equals, value = word.partition("=") if not os.path.exists(word) else ("", "", word)
@@ -131,7 +106,7 @@ def files_of_command(command: tuple[str, ...], handed_in: bool) -> BotFiles:
             kept |= {f"{at}/" * clashes + name: file for name, file in own.items()}
             left_out |= others
             words[at] = option + equals + f"{at}/" * clashes + path.name
-    return _with_manifest(Path.cwd(), list(command), kept, left_out, words)
+    return _with_manifest(kept, left_out, words, limit)
 
 
 def _named_by(path: Path, handed_in: bool) -> tuple[dict[str, Path], dict[str, str]]:
@@ -163,24 +138,21 @@ def _is_anothers(module: Path, folder: Path) -> bool:
     return _holds_a_bot(list(top.rglob("*"))) if top.is_dir() else python.starts_a_bot(top)
 
 
-def _of_script(path: Path, handed_in: bool) -> BotFiles:
-    (kept, left_out), run = _named_by(path, handed_in), ["python", str(path)]
+def _of_script(path: Path, handed_in: bool, limit: int) -> Version:
+    kept, left_out = _named_by(path, handed_in)
     # Its own name is only a label, so it becomes bot.py, unless an import needs either name.
     if path.name != "bot.py" and ("bot.py" in kept or path in python.imports_of(path)):
-        return _with_manifest(path.parent, run, kept, left_out, ["python", f"./{path.name}"])
+        return _with_manifest(kept, left_out, ["python", f"./{path.name}"], limit)
     kept["bot.py"] = kept.pop(path.name)
-    return BotFiles(path.parent, run, kept, left_out, Manifest(run=["python", "./bot.py"]))
+    return Version.read(kept, Manifest(run=["python", "./bot.py"]), left_out, limit)
 
 
-def _with_manifest(
-    folder: Path, run: list[str], kept: Files, left_out: Mapping[str, str], command: list[str]
-) -> BotFiles:
-    written = f"run = {json.dumps(command, ensure_ascii=False)}\n".encode(errors="replace")
-    manifest = Manifest.model_construct(run=command)
-    return BotFiles(folder, run, {**kept, MANIFEST: written}, left_out, manifest)
+def _with_manifest(kept: Files, left_out: Mapping[str, str], run: list[str], limit: int) -> Version:
+    manifest = Manifest.model_construct(run=run)
+    return Version.read({**kept, MANIFEST: written_manifest(run)}, manifest, left_out, limit)
 
 
-def _of_folder(folder: Path, handed_in: bool) -> BotFiles:
+def _of_folder(folder: Path, handed_in: bool, limit: int) -> Version:
     if handed_in:
         _refuse_links_out(folder)
     manifest = read_manifest(folder)
@@ -192,12 +164,12 @@ def _of_folder(folder: Path, handed_in: bool) -> BotFiles:
     kept = listing.kept
     if handed_in:  # macOS finds a name however its accents are spelt, and code spells them so
         kept = {unicodedata.normalize("NFC", name): file for name, file in kept.items()}
-    return BotFiles(folder, manifest.run, kept, listing.left_out, manifest)
+    return Version.read(kept, manifest, listing.left_out, limit)
 
 
-def manifest_of(snapshot: Path) -> Manifest:
-    """Of an unpacked snapshot, which has nothing to leave out."""
-    return read_manifest(snapshot) or _implied(list(snapshot.iterdir()), snapshot)
+def manifest_of(folder: Path) -> Manifest:
+    """Read or infer the manifest of a folder that has nothing to leave out."""
+    return read_manifest(folder) or _implied(list(folder.iterdir()), folder)
 
 
 def _implied(files: list[Path], folder: Path) -> Manifest:

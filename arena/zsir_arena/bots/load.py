@@ -1,29 +1,74 @@
-"""Turns a command's BOT arguments into labelled bots for a table."""
+"""Turns a command's BOT arguments into labelled programs for a table."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 from zsir_arena.bots.built_in import BUILT_IN, built_in
-from zsir_arena.bots.spec import Spec, built_in_label, by_path, read_params
-from zsir_arena.errors import Unfit
+from zsir_arena.bots.params import read_params
+from zsir_arena.bots.spec import Spec, built_in_label, by_path
 from zsir_arena.identity import Entrant, canonical
 from zsir_arena.labels import tell_apart, with_params
 from zsir_arena.launch.program import Program
-from zsir_arena.quantities import LARGEST_BOT, read_size
 
 if TYPE_CHECKING:
-    from zsir_arena.bots.cache import BuildCache
+    from zsir_arena.bots.own_bots import OwnBots
+    from zsir_arena.launch.sandbox.sandbox import Sandbox
 
-CACHE = Path("runs", "cache")
 _Seat = tuple[Spec, int]  # with its side
 
 
-async def load_bots(specs: Sequence[Spec], sandboxed: "BuildCache | None" = None) -> list[Program]:
-    """By seat. The same bot twice on one side is one entrant, and on both sides two."""
-    bots = {spec: await _load(spec, sandboxed) for spec in dict.fromkeys(specs)}
+class Loader:
+    """Its programs can be launched until it is closed. What they wrote is then collected."""
+
+    def __init__(self, sandbox: "Sandbox | None" = None) -> None:
+        self.specs: list[Spec] = []
+        """Those that it last loaded, with each earlier version pinned to its hash."""
+        self._sandbox = sandbox
+        self._held = ExitStack()
+        self._own: OwnBots | None = None
+
+    async def load(self, specs: Sequence[Spec]) -> list[Program]:
+        """Give one for each seat. A bot twice on one side is one entrant, and on both sides two."""
+        # An earlier version goes first, and so keeps the folder that it was built in.
+        in_order = sorted(dict.fromkeys(specs), key=lambda spec: not spec.version)
+        loaded = {spec: await self._load(spec) for spec in in_order}
+        self.specs = [loaded[spec][0] for spec in specs]
+        return _labelled(self.specs, dict(loaded.values()))
+
+    async def _load(self, spec: Spec) -> tuple[Spec, Program]:
+        if spec.word == "remote":
+            params = read_params(spec.settings)
+            entrant = Entrant(spec.name, params=canonical(params), kind="remote")
+            return spec, Program(entrant, params=params)
+        if spec.word:
+            return spec, built_in(spec.word, spec.name)
+        from zsir_arena.bots.own_bots import OwnBots  # slow to load, and built-ins need none
+
+        self._own = self._own or OwnBots(self._held, self._sandbox)
+        return await self._own.load(spec)
+
+    def note_played(self) -> None:
+        if self._own:
+            self._own.note_played()
+
+    def note_test(self, hash: str, test: dict[str, Any]) -> None:
+        if self._own:
+            self._own.note_test(hash, test)
+
+    def close(self) -> None:
+        self._held.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _labelled(specs: Sequence[Spec], bots: dict[Spec, Program]) -> list[Program]:
     others = [bot.entrant.name for spec, bot in bots.items() if spec.word not in BUILT_IN]
     bots |= {s: built_in(s.word, built_in_label(s, others)) for s in bots if s.word in BUILT_IN}
     # A built-in keeps its name, since ratings are pinned by it. A remote bot may name itself.
@@ -40,28 +85,3 @@ async def load_bots(specs: Sequence[Spec], sandboxed: "BuildCache | None" = None
 
 def _by_path(depth: int, seat: _Seat, label: str, namesakes: object) -> str:
     return by_path(depth)(seat[0], label, namesakes)
-
-
-async def _load(spec: Spec, sandboxed: "BuildCache | None") -> Program:
-    if spec.word == "remote":
-        params = read_params(spec.settings)
-        return Program(Entrant(spec.name, params=canonical(params), kind="remote"), params=params)
-    if spec.word:
-        return built_in(spec.word, spec.name)
-    # Slow to load, and built-ins need none of it.
-    from zsir_arena.bots.archives import is_zip
-    from zsir_arena.bots.build import program_in_place
-    from zsir_arena.bots.cache import BuildCache
-    from zsir_arena.bots.finder import files_of, files_of_command, locate
-    from zsir_arena.bots.snapshot import naming, take_snapshot
-
-    with naming(spec):
-        path = locate(spec.path, bool(sandboxed)) if spec.path and not spec.command else None
-        if sandboxed or (path and is_zip(path)):
-            cache = sandboxed or BuildCache(CACHE.absolute())
-            entrant = take_snapshot(spec, read_size("", LARGEST_BOT), cache.keep_snapshot)
-            if entrant.failure:
-                raise Unfit(entrant.failure)
-            return await cache.program(entrant)
-        files = files_of(path, False) if path else files_of_command(spec.command, False)
-        return await program_in_place(spec, files)

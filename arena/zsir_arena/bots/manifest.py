@@ -122,6 +122,11 @@ def read_manifest(folder: Path) -> Manifest | None:
     return None
 
 
+def written_manifest(run: list[str]) -> bytes:
+    """The bot.toml that stands in for a lone file's or a command's. It is part of their hash."""
+    return f"run = {json.dumps(run, ensure_ascii=False)}\n".encode(errors="replace")
+
+
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     file = file_named(folder, MANIFEST) or folder / MANIFEST
     file.write_bytes(tomli_w.dumps(manifest.model_dump(exclude_defaults=True)).encode())

@@ -46,6 +46,10 @@ def starts_a_bot(file: Path) -> bool:
     return bool(_STARTS_A_BOT.search(_source(file)))
 
 
+def changes_its_path(file: Path) -> bool:
+    return b"sys.path" in _source(file)
+
+
 def _imports_the_sdk(file: Path) -> bool:
     return bool(_IMPORTS_THE_SDK.search(_source(file)))
 

@@ -6,9 +6,8 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 import zipfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from packaging.utils import canonicalize_name
 
 from zsir_arena.bots.archives import open_up
 from zsir_arena.bots.files import read_lines
+from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.errors import Unfit
 from zsir_arena.identity import Entrant
 from zsir_arena.launch.process import ProcessIO, run_unsandboxed
@@ -38,7 +38,7 @@ _FILE_ENDINGS = (".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz", ".xz", "
 def read_requirements(path: Path) -> list[str]:
     """Names and versions only: a URL, a path or an option could make pip fetch or run anything."""
     wanted, comment = set(), ""
-    for number, line in enumerate(read_lines(path, _LARGEST_FILE), 1):
+    for number, line in enumerate(read_lines(path, _LARGEST_FILE, REQUIREMENTS), 1):
         text = re.sub(r"(^|\s)#.*", "", line).strip()
         # The arena provides its own SDK. pip freeze names an editable one only in a comment.
         editable = comment if text.startswith("-e") else ""
@@ -67,15 +67,17 @@ def _could_be_a_file(requirement: Requirement) -> bool:
     )
 
 
-async def install(wanted: list[str], python: str, cache: Path) -> Path:
-    """A folder with what `python`'s own environment lacks of these."""
-    folder = cache / hashlib.sha256(json.dumps([python, wanted]).encode()).hexdigest()[:16]
+async def install(wanted: list[str], python: str, store: VersionStore, held: ExitStack) -> Path:
+    """Give a folder with what `python`'s own environment lacks of these, and keep it `held`."""
+    name = hashlib.sha256(json.dumps([python, wanted]).encode()).hexdigest()[:16]
+    folder = store.packages / name
+    await trio.to_thread.run_sync(store.hold, folder, held)
     if folder.exists():
         return folder
-    cache.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+    store.packages.mkdir(exist_ok=True)
+    with store.scratch() as scratch:
         plan, wheels, made = (Path(scratch, name) for name in ("plan.json", "wheels", "made"))
-        pip = partial(_pip, python, Path(scratch))
+        pip = partial(_pip, python, scratch)
         await pip("install", "--dry-run", f"--report={plan}", "--", *wanted)
         lacking = json.loads(plan.read_bytes())["install"]
         if any(package.get("is_direct") for package in lacking):

@@ -1,23 +1,22 @@
-"""Takes apart a BOT argument, `[NAME=]TARGET[,KEY=VALUE...]`, and reads its parameters."""
+"""Takes apart a BOT argument, `[NAME=]TARGET[@VERSION][,KEY=VALUE...]`, into a spec."""
 
 import difflib
-import math
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from zsir_arena.bots.built_in import BUILT_IN, RESERVED
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.identity import HandedIn
 from zsir_arena.labels import check_name, name_key, tidy_name
-from zsir_arena.system import split_command
+from zsir_arena.system import is_own_program, split_command
 
 PREVIOUS = "previous"
-_VERSION = re.compile(rf"(.*)@({PREVIOUS}|[0-9a-f]{{4,16}})", re.IGNORECASE)
+TAG = r"\w[\w.-]{0,39}"
+_VERSION = re.compile(rf"(.*)@({TAG})")
 _LONGEST_PATH = 4096
 _LONGEST_SPEC = 40_000
 _SETTING = re.compile(r'(?:=\s*"[^"]*"(?=\s*(?:,|$))|\\,|[^,])+')
@@ -41,7 +40,9 @@ class Spec(NamedTuple):
     origin: str = ""
     """The same whenever the same bot is entered again."""
     version: str = ""
-    """The hash of a kept version, of which the path is a copy."""
+    """What followed the @: a tag, the start of a hash, or "previous". The path may be gone."""
+    started_in: Path = Path()
+    """The folder that its run began in, where its versions are kept."""
     handed_in: HandedIn = HandedIn()
     neutral_name: str = ""
     """For a student's, whose path is private."""
@@ -53,6 +54,15 @@ class Spec(NamedTuple):
         """Whether it is a roster's row with nothing handed in."""
         there = self.failure or (self.path and os.path.exists(self.path))
         return bool(self.roster_id) and not there
+
+    @property
+    def argument(self) -> str:
+        """A BOT argument for it that has no name, and no relative path unless it is a command."""
+        if self.word:
+            return ",".join([self.word, *self.settings])
+        if self.version and not self.command:
+            return ",".join([f"{self.path or ''}@{self.version}", *self.settings])
+        return self.origin
 
     def name_by_path(self, depth: int = 1) -> str:
         """The last parts of its path: `bot`, and then `paprika/bot`."""
@@ -113,11 +123,11 @@ def _read_version(text: str) -> Spec | None:
         return None
     if bot.lower() in BUILT_IN and not os.path.lexists(bot):
         raise UsageError(f"the built-in {bot} has only the version that this zsir comes with.")
-    from zsir_arena.bots import versions  # which reads bots as all else does, by their specs
-
-    version = versions.find(bot, found[2].lower())
-    spec = versions.spec_of(version, tuple(_SETTING.findall(comma + rest)))
-    return spec._replace(name=check_name(name)) if name else spec
+    settings = tuple(_SETTING.findall(comma + rest))
+    spec = spec_of_path(Path(os.path.expanduser(bot)), settings) if bot else Spec(settings=settings)
+    return spec._replace(
+        name=check_name(name) if name else "", version=name_key(found[2]), origin=text
+    )
 
 
 def _is_marked_as_a_bot(path: Path) -> bool:
@@ -167,16 +177,6 @@ def _read_command(text: str) -> Spec:
     return Spec(path=path, command=tuple(command), origin=text)
 
 
-def is_own_program(word: str) -> bool:
-    """Whether a command's first word is a file of the bot's, and not a tool such as python."""
-    name = Path(word).name
-    on_the_path = shutil.which(name)
-    is_tool = re.fullmatch(r"python[\d.]*(\.exe)?", name) or (
-        on_the_path and Path(on_the_path).resolve() == Path(word).resolve()
-    )
-    return name != word and not is_tool
-
-
 def _not_found(text: str, command: list[str]) -> str:
     if len(command) > 1 and os.path.isfile(command[0]):
         return f"{command[0]} is not executable, so the bot {text!r} cannot start."
@@ -196,61 +196,3 @@ def built_in_label(spec: Spec, others: Iterable[str]) -> str:
     """A built-in's, beside other bots that have these names."""
     yields = spec.word not in RESERVED and spec.word in map(name_key, others)
     return spec.name or (f"{spec.word}-built-in" if yields else spec.word)
-
-
-_TYPES = {bool: "true or false", int: "a whole number", float: "a number"}
-
-
-def read_params(
-    settings: Sequence[str], defaults: Mapping[str, Any] = {}, manifest: Path | None = None
-) -> dict[str, Any]:
-    """The defaults, with those given. With a `manifest`, each needs a default and keeps its type.
-
-    Without one, a value is a number or a truth value if it reads as one, and is not in quotes.
-    """
-    params = dict(defaults)
-    for key, written in _split(settings).items():
-        quoted = re.fullmatch('"([^"]*)"', written)
-        text = quoted[1] if quoted else written.replace("\\,", ",")
-        if not manifest:
-            params[key] = text if quoted else _guess(text)
-            continue
-        if key not in defaults:
-            known = f"It has {', '.join(defaults)}." if defaults else "Give it a default there."
-            raise UsageError(f'{manifest} has no parameter "{key}" under [params]. {known}')
-        kind, value = type(defaults[key]), _guess(text)
-        if kind is str:
-            value = text
-        elif kind is float and type(value) is int:
-            value = float(text)
-        elif kind not in _TYPES:
-            raise UsageError(f'{manifest}: "{key}" is a list or a table, so set it in that file.')
-        if type(value) is not kind or value in (math.inf, -math.inf):
-            raise UsageError(f'{manifest}: the parameter "{key}" is {_TYPES[kind]}, not {text!r}.')
-        params[key] = value
-    return params
-
-
-def _split(settings: Sequence[str]) -> dict[str, str]:
-    texts: dict[str, str] = {}
-    for setting in settings:
-        key, equals, text = (part.strip() for part in setting.partition("="))
-        if not key or not equals:
-            hint = " For a comma in a value, write 'my-bot,layers=64\\,64'." if texts else ""
-            raise UsageError(f"a parameter is KEY=VALUE, such as depth=4, not {setting!r}.{hint}")
-        if re.search("[\ud800-\udfff]", setting):  # as Python reads such bytes
-            raise UsageError(f"the parameter {setting!r} is not UTF-8 text.")
-        if key in texts:
-            raise UsageError(f"the parameter {key} is given twice.")
-        texts[key] = text
-    return texts
-
-
-def _guess(text: str) -> Any:
-    if text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    for kind in (int, float):
-        with suppress(ValueError):
-            if kind is int or math.isfinite(float(text)):
-                return kind(text)
-    return text

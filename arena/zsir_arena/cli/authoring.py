@@ -16,7 +16,7 @@ from zsir_arena.text import count, duration, say, size
 
 if TYPE_CHECKING:
     from zsir_arena.authoring.debug import Rerun
-    from zsir_arena.bots.finder import BotFiles
+    from zsir_arena.bots.version import Version
     from zsir_arena.identity import Entrant
 
 _MOST_FILES_LISTED = 20  # of one folder
@@ -130,9 +130,9 @@ def debug(
 
 
 def pack(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The bot.")],
+    bot: options.BotWithFiles,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="[default: FOLDER.zip, beside it]")
+        Path | None, typer.Option(metavar="FILE", help="[default: BOT.zip, beside it]")
     ] = None,
     max_size: options.MaxSize = LARGEST_BOT,
 ) -> None:
@@ -141,8 +141,9 @@ def pack(
     It is then ready for a tournament, where there is no network.
     """
     from zsir_arena.authoring.pack import write_pack
+    from zsir_arena.bots.spec import read_spec
 
-    out = write_pack(folder, out, read_size("--max-size", max_size), show_files)
+    out = write_pack(read_spec(bot), out, read_size("--max-size", max_size), show_files)
     show(f"Wrote {out} ({size(out.stat().st_size)}).")
 
 
@@ -154,15 +155,15 @@ def vectors() -> None:
     write_lines(map(encode, vectors()))
 
 
-def show_files(files: "BotFiles") -> None:
+def show_files(version: "Version") -> None:
     rows = []
-    for top, group in groupby(sorted(files.kept), lambda name: name.partition("/")[0]):
+    for top, group in groupby(version.names, lambda name: name.partition("/")[0]):
         names = list(group)
         if len(names) > _MOST_FILES_LISTED:
             rows.append(["in", f"{top}/", count(len(names), "file")])
         else:
             rows += (["in", name, ""] for name in names)
-    show(columns([*rows, *(["out", name, why] for name, why in files.left_out.items())], "<"))
+    show(columns([*rows, *(["out", name, why] for name, why in version.left_out.items())], "<"))
 
 
 def _describe(turn: "Rerun") -> str:

@@ -35,9 +35,7 @@ def serve(
 
 
 def submit(
-    bot: Annotated[
-        str, typer.Argument(metavar="FOLDER", help="The bot, as [NAME=]FOLDER[,KEY=VALUE].")
-    ],
+    bot: options.BotWithFiles,
     address: options.Server = None,
     ca: options.Ca = None,
     insecure: options.Insecure = False,

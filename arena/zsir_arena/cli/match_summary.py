@@ -5,7 +5,7 @@ from textwrap import indent
 from typing import Any
 
 from zsir.score import ELO_LIMIT, stronger
-from zsir_arena.cli.terminal import columns
+from zsir_arena.cli.terminal import changed_data_in_words, columns
 from zsir_arena.runs.summary import AWARDS, PERCENTILES, MatchSummary
 from zsir_arena.runs.turned_pairs import describe
 from zsir_arena.stats.pairs import Turned
@@ -20,7 +20,8 @@ def as_text(run: MatchSummary) -> str:
     kept = columns([["Records", run.records], ["Logs", run.logs], ["Seed", run.seed]], "<")
     verdict = _sprt_verdict(run, run.sprt) if run.sprt else _verdict(run)
     pairs = [_pairs(run, run.pairs)] if run.pairs and run.pairs["pairs"] else []
-    return "\n\n".join([heading, _results(run), _times(run), *pairs, kept, verdict])
+    changed = [changed_data_in_words(run.changed_data)] if run.changed_data else []
+    return "\n\n".join([heading, _results(run), _times(run), *pairs, kept, *changed, verdict])
 
 
 def _pairs(run: MatchSummary, pairs: dict[str, Any]) -> str:

@@ -11,6 +11,13 @@ Bot = Annotated[
         metavar="BOT", help="A built-in, a folder, a zip, a .py file, a quoted command, or remote."
     ),
 ]
+BotWithFiles = Annotated[
+    str,
+    typer.Argument(
+        metavar="BOT",
+        help="A folder, a zip, a file or a command: [NAME=]BOT[@VERSION][,KEY=VALUE].",
+    ),
+]
 RecordsFile = Annotated[Path, typer.Argument(metavar="FILE", help="Records.")]
 MatchId = Annotated[
     str | None, typer.Option(metavar="ID", help="Which match.  [default: the first]")

@@ -22,7 +22,7 @@ def review(
     file: options.RecordsFile,
     bot: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Whose decisions.  [default: if only one can be meant]"),
+        typer.Option(metavar="BOT", help="Whose decisions.  [default: if only one can be meant]"),
     ] = None,
     judge: options.Judge = "champion",
     matches: Annotated[

@@ -10,7 +10,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from zsir_arena.errors import ArenaError
-from zsir_arena.text import printable
+from zsir_arena.text import listed, printable
 
 
 def show(text: str = "") -> None:
@@ -38,6 +38,13 @@ def write_out(pieces: Iterable[str]) -> None:
         if isinstance(error, BrokenPipeError):
             raise
         raise ArenaError(f"cannot write the whole output: {error.strerror}.") from None
+
+
+def changed_data_in_words(files: Sequence[str]) -> str:
+    return (
+        f"Ignored data changed during the run: {listed(files)}\n"
+        "No version's hash names it, so a bot that reads it did not play the same throughout."
+    )
 
 
 def columns(rows: Iterable[Sequence[str]], align: str) -> str:

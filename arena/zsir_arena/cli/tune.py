@@ -7,7 +7,7 @@ import typer
 
 from zsir.score import ELO_LIMIT
 from zsir_arena.cli import options
-from zsir_arena.cli.terminal import columns, show, show_json
+from zsir_arena.cli.terminal import changed_data_in_words, columns, show, show_json
 from zsir_arena.errors import UsageError
 from zsir_arena.quantities import MOST_MATCHES
 from zsir_arena.text import count
@@ -87,6 +87,8 @@ def _show(result: dict[str, Any]) -> None:
     show(columns(rows, "<>><"))
     if failures := result["failures"]:
         show(f"\n{count(len(failures), 'setting')} crashed or forfeited; --json lists them.")
+    if result["changed_data"]:
+        show(f"\n{changed_data_in_words(result['changed_data'])}")
     show(f"\n{_verdict(result)}")
     if result["written"]:
         show(f"They are now in {result['written']}.")

@@ -1,15 +1,17 @@
 """The command `zsir versions`."""
 
 from datetime import datetime
-from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json
 from zsir_arena.errors import UsageError
-from zsir_arena.text import iso_time, say, size
+from zsir_arena.text import count, iso_time, listed, say, size
+
+if TYPE_CHECKING:
+    from zsir_arena.authoring.versions import Listed, Restored
 
 
 def versions(
@@ -17,44 +19,91 @@ def versions(
         str | None,
         typer.Argument(metavar="[BOT]", help="A folder or a file, or BOT@VERSION.  [default: all]"),
     ] = None,
+    tag: Annotated[
+        str | None,
+        typer.Option(
+            "--tag", metavar="TAG", help="Name this version BOT@TAG, and keep it for good."
+        ),
+    ] = None,
+    untag: Annotated[
+        str | None, typer.Option(metavar="TAG", help="Take this tag from the bot's versions.")
+    ] = None,
     restore: Annotated[
         bool, typer.Option("--restore", help="Put BOT@VERSION's files in the place of BOT's.")
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """List the versions of your bots that can play again."""
-    from zsir_arena.bots import versions as kept
-    from zsir_arena.bots.spec import PREVIOUS, read_spec, spec_of_path
+    """List, tag or restore the versions of your bots."""
+    from zsir_arena.authoring import versions as own
+    from zsir_arena.bots.spec import read_spec
 
-    spec, marks = read_spec(bot) if bot else None, {}
-    if not spec or spec.version:
-        chosen = [v for v in kept.kept_versions() if not spec or v.hash == spec.version]
-        found = [(max(version.played.values(), default=0), version) for version in chosen]
-    elif spec.path and not spec.command:
-        found, present = kept.played_at(spec.path), kept.present_hash(spec)
-        others = [version.hash for _, version in found if version.hash != present]
-        marks = {present: "present"} | dict.fromkeys(others[:1], PREVIOUS)
-    else:
-        raise UsageError("give a bot's folder or file, or nothing to list every version.")
-    if restore:
-        place = Path((bot or "").rpartition("@")[0]).expanduser()
-        if not (spec and spec.version and bot and not bot.startswith("@") and place.exists()):
-            raise UsageError("--restore needs a bot's path and a version, as in my-bot@previous.")
-        replaced = kept.restore(found[0][1], spec_of_path(place))
-        say(f"{place} is now {found[0][1].label}. What was there is kept as {replaced}.")
-    elif as_json:
-        listed = [
-            {"label": v.label, "version": v.hash, "played": iso_time(at) if at else None}
-            | {"bytes": v.size, "is": marks.get(v.hash)}
-            for at, v in found
-        ]
-        show_json({"versions": listed})
-    elif found:
-        rows = [[v.label, _when(at), size(v.size), marks.get(v.hash, "")] for at, v in found]
-        show(columns([["version", "last played", "size", ""], *rows], "<<><"))
-    else:
+    spec = read_spec(bot) if bot else None
+    changes = [tag is not None, untag is not None, restore].count(True)
+    if changes > 1:
+        raise UsageError("choose one of --tag, --untag and --restore.")
+    if changes and not spec:
+        raise UsageError("say which bot, as in: zsir versions my-bot --tag best")
+    if spec and tag is not None:
+        given, hash = own.tag_version(spec, tag)
+        say(f"Version {hash[:8]} is now {spec.name_by_path()}@{given}.")
+    elif spec and untag is not None:
+        say(f"Version {own.untag(spec, untag)[:8]} no longer has the tag {untag}.")
+    elif spec and restore:
+        _say_restored(spec.name_by_path(), own.restore_version(spec))
+    if spec and changes:  # @previous may name another version by now
+        spec = spec._replace(version="")
+    if as_json:
+        show_json({"versions": list(map(_as_json, own.list_versions(spec)))})
+    elif not changes:
+        _show(own.list_versions(spec))
+
+
+def _say_restored(name: str, restored: "Restored") -> None:
+    kept = f" What was there is kept as {restored.replaced}." if restored.replaced else ""
+    say(f"{name} is now {restored.label}.{kept}")
+    if restored.replaced_files:
+        say(f"The files that this replaced are in {restored.replaced_files}")
+    if restored.further:
+        say(
+            f"It also has {listed(restored.further)}, which that version does not ignore. "
+            "So it has another hash until they are moved, or named in .zsirignore."
+        )
+
+
+def _as_json(version: "Listed") -> dict[str, Any]:
+    return {
+        "label": version.label,
+        "version": version.hash,
+        "played": iso_time(version.played) if version.played else None,
+        "bytes": version.size,
+        "is": version.role,
+        "tags": version.tags,
+        "verdict": version.test["verdict"] if version.test else None,
+        "test": version.test,
+    }
+
+
+def _show(found: "list[Listed]") -> None:
+    if not found:
         say("No version has played here yet. zsir match and zsir tune keep each one that does.")
+        return
+    rows = [["version", "last played", "size", "tags", "last test"]]
+    for version in found:
+        played = (
+            f"{datetime.fromtimestamp(version.played):%Y-%m-%d %H:%M}" if version.played else "-"
+        )
+        tags = ", ".join(filter(None, [version.role, *version.tags]))
+        test = _test_in_words(version.test) if version.test else ""
+        rows.append([version.label, played, size(version.size), tags, test])
+    show(columns(rows, "<<><"))
 
 
-def _when(seconds: float) -> str:
-    return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}" if seconds else "-"
+def _test_in_words(test: dict[str, Any]) -> str:
+    low, high = test["elo"]
+    verdict = {
+        "H1": f"H1: more than {low:+g} Elo",
+        "H0": f"H0: less than {high:+g} Elo",
+        None: "undecided",
+    }[test["verdict"]]
+    settings = f" with {','.join(test['settings'])}" if test["settings"] else ""
+    return f"{verdict}{settings} against {test['against']}, in {count(test['matches'], 'match')}"

@@ -3,12 +3,12 @@
 In the referee's own process they would delay its messages.
 """
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from zsir_arena.bots.archives import pack_zip
-from zsir_arena.bots.cache import BuildCache
-from zsir_arena.bots.snapshot import open_bot
+from zsir_arena.bots.resolver import Resolver, entrant_of
 from zsir_arena.bots.spec import spec_of_path
 from zsir_arena.identity import Entrant
 from zsir_arena.ladder.matchmaking import Knowledge
@@ -34,10 +34,10 @@ def write_records(folder: Path, owner: str, name: str, version: str, path: Path)
         file.writelines(f"{record}\n" for record in BotAdmin(store, owner).records(name, version))
 
 
-def take_upload(upload: Path, limit: int, cache: BuildCache) -> Entrant:
-    """Its name is empty unless its bot.toml gives one."""
+def take_upload(upload: Path, limit: int, folder: Path) -> Entrant:
+    """Put its snapshot into the store. Its name is empty unless its bot.toml gives one."""
     spec = spec_of_path(upload)
-    with open_bot(spec, limit, handed_in=True) as files:
-        archive, entrant = pack_zip(files.kept, limit), files.entrant(spec)
-    cache.keep_snapshot(entrant.hash, archive)
-    return entrant._replace(name=files.manifest.name or "")
+    with ExitStack() as held, Store(folder) as store:
+        version = Resolver(held, handed_in=True, limit=limit).version(spec)
+        store.bots.keep_snapshot(version.hash, pack_zip(version))
+        return entrant_of(spec, version)._replace(name=version.manifest.name or "")

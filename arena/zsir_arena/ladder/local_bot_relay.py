@@ -16,7 +16,7 @@ from zsir.connection import Connection, Refused
 from zsir.score import Score
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_TO_WIRE, PROTOCOL_VERSION
-from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.interrupts import run_to_end
@@ -35,14 +35,15 @@ _READY, _LEAVE = pb.PlayRequest(ready=pb.Ready()), pb.PlayRequest(leave=pb.Leave
 
 def connect_bot(client: LadderClient, text: str, report: Callable[[str, Score], None]) -> None:
     """Until a signal, after which it finishes its match. `report` is given its name and score."""
-    (program,) = run_to_end(partial(load_bots, [read_spec(text)]))
-    if not program.command:
-        raise UsageError("a bot that you start yourself can dial the ladder directly.")
-    relay = _Relay(client, program)
-    try:
-        run_to_end(relay.run, first_signal=relay.leave)
-    finally:
-        report(program.entrant.name, Score(relay.wins, relay.losses))
+    with Loader() as loader:
+        (program,) = run_to_end(partial(loader.load, [read_spec(text)]))
+        if not program.command:
+            raise UsageError("a bot that you start yourself can dial the ladder directly.")
+        relay = _Relay(client, program)
+        try:
+            run_to_end(relay.run, first_signal=relay.leave)
+        finally:
+            report(program.entrant.name, Score(relay.wins, relay.losses))
 
 
 class _Relay:
@@ -143,6 +144,7 @@ class _Relay:
                     say(f"Match {result.match_id}: {result.reason}.")
                 if remembers:
                     self._bot.announce(message)
+                self._program.refuse_an_edit()
                 await self._bot.prepare()
                 self._send(_READY)
 

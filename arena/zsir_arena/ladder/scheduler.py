@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from random import Random, randrange
 
@@ -139,11 +139,16 @@ class LadderScheduler(Scheduler):
         entrant = pairing.entrants[side]
         if not self._cache.has_built(entrant):
             await self._builders.run(Build((entrant,)))
-        program = await self._cache.program(entrant)
         options = replace(
             self._cache.launch_options(), batches=False, may_hang=False, thinking=self._thinking
         )
-        async with worker_seating(self._cache) as seating:
+        async with AsyncExitStack() as stack:
+            held, store = stack.enter_context(ExitStack()), self._cache.store
+            await trio.to_thread.run_sync(
+                store.provide, [entrant], self._reader.bots.snapshot, held
+            )
+            program = await self._cache.program(entrant, held)
+            seating = await stack.enter_async_context(worker_seating(self._cache))
             seat = seating.launch(program, options)
             try:
                 yield seat

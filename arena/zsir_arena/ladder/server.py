@@ -4,7 +4,7 @@ import gc
 import signal
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ import trio
 
 from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.cache import BuildCache
+from zsir_arena.bots.pruning import FOR_A_CONTEST, prune
 from zsir_arena.bots.spec import Spec
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant
@@ -153,7 +154,7 @@ class _Ladder:
 
             await self.fit(fitter)  # what is settled must be known before anyone is paired
             gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
-            playing.start_soon(self.follow_store, calls, playing)
+            playing.start_soon(self.follow_store, calls, playing, background)
             playing.start_soon(self.keep_fitting, fitter)
             playing.start_soon(monitor.probe_delay)
             playing.start_soon(self.pairings.run)
@@ -163,9 +164,12 @@ class _Ladder:
         self.monitor.connections.set(len(online := self.remote_bots.online))
         return Live(online, self.monitor.metrics())
 
-    async def follow_store(self, calls: service.LadderService, building: trio.Nursery) -> None:
+    async def follow_store(
+        self, calls: service.LadderService, building: trio.Nursery, pruner: Pool
+    ) -> None:
         """Other processes add accounts and retire bots, and nothing else would tell us."""
-        cached, pairings = set[str](), self.pairings
+        pairings = self.pairings
+        kept: set[str] | None = None  # the versions that the cache was last pruned to
         while True:
             versions = await trio.to_thread.run_sync(self.store.bots.versions)
             hosted = list(filter(self._is_hosted, versions))
@@ -183,13 +187,13 @@ class _Ladder:
 
             playing = (entrant for pairing in pairings.playing for entrant in pairing.entrants)
             needed = {entrant.hash for entrant in (*hosted, *playing)}
-            cached |= calls.rejected
-            calls.rejected.clear()
-            for hash in cached - needed:
-                if not calls.submitting:  # or it may be needed again
-                    cached.remove(hash)
-                    await self.cache.forget(hash)
-            cached |= needed
+            is_due = needed != kept or calls.rejected
+            if is_due and not calls.submitting:  # whose build would be needed again
+                calls.rejected.clear()
+                self.store.bots.drop_unused_snapshots(())
+                job = Compute(partial(prune, self.cache.store, FOR_A_CONTEST, needed))
+                with suppress(WorkerLost):
+                    kept = needed if await pruner.run(job) else None
             await trio.sleep(_REVIEW_SECONDS)
 
     def _is_hosted(self, entrant: Entrant) -> bool:

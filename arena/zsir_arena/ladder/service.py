@@ -1,6 +1,5 @@
 """Serves LadderService: takes uploads, and answers an account's calls about its own bots."""
 
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Container
@@ -119,7 +118,7 @@ class LadderService:
 
     async def _receive(self, call: Call, owner: str) -> Entrant:
         limit = self._config.max_bytes
-        with self._scratch() as scratch:
+        with self._cache.store.scratch() as scratch:
             upload, piece = Path(scratch, "upload.zip"), await _request(call, pb.SubmitRequest)
             name, is_final = piece.name.strip(), piece.name_is_final
             params = read_sent_params(piece.params_json)
@@ -133,7 +132,9 @@ class LadderService:
             submitted = time.time()
             await trio.to_thread.run_sync(self._store.accounts.count_submission, owner)
             try:
-                found = await self._compute(background_jobs.take_upload, upload, limit, self._cache)
+                found = await self._compute(
+                    background_jobs.take_upload, upload, limit, self._store.folder
+                )
             except Unfit as unfit:
                 raise Refusal(Status.INVALID_ARGUMENT, f"cannot be entered: {unfit}") from None
         name, params = name if is_final else found.name or name, found.values | params
@@ -181,7 +182,6 @@ class LadderService:
                     version = bots.add_version(bot, entrant._replace(failure=error.reason))
                     bots.add_to_log(version, f"{error}\n".encode(errors="replace"))
                 return
-            bots.keep_snapshot(entrant.hash, self._cache.snapshot_path(entrant.hash).read_bytes())
             bots.make_current(bots.add_version(bot, entrant), entrant.entered)
             if name_key(entrant.name) not in self._connected:
                 bots.set_connected(bot, None)
@@ -204,7 +204,7 @@ class LadderService:
 
     async def _get_records(self, call: Call, owner: str) -> None:
         asked, folder = await _request(call, pb.GetRecordsRequest), self._store.folder
-        with self._scratch() as scratch:
+        with self._cache.store.scratch() as scratch:
             path = Path(scratch, "records")
             which = owner, asked.name, asked.version
             await self._compute(background_jobs.write_records, folder, *which, path)
@@ -226,10 +226,6 @@ class LadderService:
         asked, admin = await _request(call, pb.RetireRequest), BotAdmin(self._store, owner)
         await trio.to_thread.run_sync(admin.retire, asked.name)
         await call.write(pb.RetireResponse())
-
-    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
-        self._cache.folder.mkdir(mode=0o700, exist_ok=True)
-        return tempfile.TemporaryDirectory(dir=self._cache.folder)
 
 
 async def _request(call: Call, kind: type[_Request]) -> _Request:

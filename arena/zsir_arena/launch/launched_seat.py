@@ -21,7 +21,7 @@ from google.protobuf.message import Message
 
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.errors import BotError, UsageError
+from zsir_arena.errors import BotError, SourceChanged, UsageError
 from zsir_arena.launch.log import Log
 from zsir_arena.launch.process import ProcessIO, Runner, Running, run_unsandboxed
 from zsir_arena.launch.program import Program
@@ -219,11 +219,7 @@ class LaunchedSeat:
     async def _start(self) -> None:
         program, first = self._program, self._launch is None
         if changed := await trio.to_thread.run_sync(program.changed_source):
-            raise BotError(
-                self.entrant.name,
-                f"was changed during the run ({changed.name}), so it cannot be started again as "
-                "the same bot. If it writes that file itself, name it in its .zsirignore",
-            )
+            raise SourceChanged(self.entrant.name, changed)
         launch = self._launch = Launch(program, self._context, self._options, self._log)
         self._dismissed, launch.matches_before = "", self.matches_played
         if trouble := await self.await_ready():

@@ -3,7 +3,7 @@
 import os
 import secrets
 import subprocess
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,6 +83,9 @@ async def run_unsandboxed(
     own = {"ZSIR_TOKEN": secrets.token_hex(16), **io.environment}  # it marks descendants too
     if program.packages:
         own["PYTHONPATH"] = str(program.packages)
+    elif program.editable:
+        folders = [*map(str, program.editable), os.environ.get("PYTHONPATH")]
+        own["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
     try:
         with trio.CancelScope(shield=True):  # or a process could be started and not be known
             process = await trio.lowlevel.open_process(
@@ -135,10 +138,10 @@ async def _end(process: trio.Process, token: str) -> None:
     signal_group(process.pid, kill=True)
     process.kill()
     await process.wait()
-    await trio.to_thread.run_sync(_kill_strays, family, token)
+    await trio.to_thread.run_sync(kill_strays, token, family)
 
 
-def _kill_strays(family: list[psutil.Process], token: str) -> None:
+def kill_strays(token: str, family: Iterable[psutil.Process] = ()) -> None:
     """A descendant that left both the group and its parent still carries this launch's token."""
     killed: set[psutil.Process] = set()
     strays = {*family, *_carrying(token)}

@@ -6,12 +6,35 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from zsir_arena.errors import SourceChanged
 from zsir_arena.identity import Entrant
 
 Files = Mapping[str, Path | bytes]
 """By name, each file or the content that is written for it."""
+
+
+class Stamp(NamedTuple):
+    """What tells, without reading a file, that nothing has written to it."""
+
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+    @classmethod
+    def of(cls, file: Path | str, follow_links: bool = True) -> "Stamp | None":
+        try:
+            status = os.stat(file, follow_symlinks=follow_links)  # noqa: PTH116
+        except OSError:
+            return None
+        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+class Source(NamedTuple):
+    digest: str
+    stamp: Stamp | None = None
+    """Its stamp when it was last seen to have that digest."""
 
 
 @dataclass(frozen=True)
@@ -26,8 +49,14 @@ class Program:
     stdio: bool = False
     packages: Path | None = None
     """Python packages that the arena installed for it."""
-    sources: Mapping[Path, bytes] = field(default_factory=dict)
-    """The digests of the files that its author could change while it plays."""
+    editable: tuple[Path, ...] = ()
+    """Folders of its version that go before what `pip install -e` has put on Python's path."""
+    sources: dict[Path, Source] = field(default_factory=dict, compare=False)
+    """The files that its hash names, as long as it is launched from them."""
+    in_place: bool = False
+    """Whether those are its author's own files, as a quoted command's are."""
+    data: tuple[Path, ...] = ()
+    """The files and folders of its author's that it can read, but that its hash does not name."""
 
     @property
     def has_our_sdk(self) -> bool:
@@ -35,21 +64,31 @@ class Program:
         return self.entrant.kind == "built-in" and self.command[0] == sys.executable
 
     def changed_source(self) -> Path | None:
-        for file, before in self.sources.items():
-            if not os.path.exists(file) or digest(file) != before:
+        for file, known in self.sources.items():
+            stamp = Stamp.of(file)
+            if stamp is None or (stamp != known.stamp and digest(file) != known.digest):
                 return file
+            if stamp != known.stamp:
+                self.sources[file] = Source(known.digest, stamp)
         return None
 
+    def refuse_an_edit(self) -> None:
+        """Raise if its author has changed a file that it plays from. Call it after each match."""
+        if self.in_place and (changed := self.changed_source()):
+            raise SourceChanged(self.entrant.name, changed)
 
-def digest(file: Path | bytes) -> bytes:
+
+def digest(file: Path | bytes) -> str:
     if isinstance(file, bytes):
-        return hashlib.sha256(file).digest()
-    if file.is_dir():  # a link to one
-        return digest(bytes(file.readlink()))
+        return hashlib.sha256(file).hexdigest()
     with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").digest()
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def content_hash(files: Files) -> str:
-    named = (name.encode(errors="replace") + b"\0" + digest(files[name]) for name in sorted(files))
-    return digest(b"".join(named)).hex()[:16]
+def content_hash(digests: Mapping[str, str]) -> str:
+    """The hash of a version, from the digest of each of its files by name."""
+    named = (
+        name.encode(errors="replace") + b"\0" + bytes.fromhex(digests[name])
+        for name in sorted(digests)
+    )
+    return digest(b"".join(named))[:16]

@@ -1,19 +1,20 @@
 """Finds a bot's matches in a file of records, and its seats in each."""
 
 import json
-import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
-from zsir_arena.bots.built_in import BUILT_IN
-from zsir_arena.bots.manifest import read_manifest
-from zsir_arena.bots.spec import spec_of_path
-from zsir_arena.errors import UsageError
+from zsir_arena.bots.built_in import BUILT_IN, built_in
+from zsir_arena.bots.resolver import Resolver, entrant_of, naming
+from zsir_arena.bots.spec import read_spec
+from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.identity import Entrant
 from zsir_arena.labels import name_key, with_hash
 from zsir_arena.records.writer import encode
 from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.same_bot import by_files, by_files_and_params, find_named, find_same, find_version
 from zsir_arena.stats.rated_records import DistinctRecords, seated
 from zsir_arena.text import count, say
 
@@ -52,23 +53,18 @@ class BotsMatches:
         return len(self._runs[match.id]) > 1
 
     def _named(self, bot: str) -> list[_Seated]:
-        """By its label, its name, its name and hash, or the path that it was played from."""
-        wanted = [name_key(bot)]
-        if os.path.exists(bot):
-            spec = spec_of_path(Path(bot))
-            manifest = read_manifest(spec.path) if spec.path and spec.path.is_dir() else None
-            wanted += map(name_key, map(spec.name_by_path, (3, 2, 1)))
-            wanted += [name_key(manifest.name)] if manifest and manifest.name else []
-        name, _, hash = wanted[0].rpartition("@")
-        tests: list[Callable[[str, Entrant], object]] = [
-            lambda label, _: name_key(label) == wanted[0],
-            lambda _, e: name and name_key(e.name) == name and e.hash.lstrip("~").startswith(hash),
-            lambda label, _: name_key(label) in wanted,
-            lambda _, entrant: name_key(entrant.name) in wanted,
-        ]
-        for test in tests:
-            if found := [held for held in self._seats if test(*held)]:
-                return found
+        """Find it by its label, its name, its name and hash, or as any BOT argument."""
+        if found := [held for held in self._seats if name_key(held[0]) == name_key(bot)]:
+            return found
+        entrants = [entrant for _, entrant in self._seats]
+        name, _, version = bot.rpartition("@")
+        same = (
+            find_named(bot, entrants)
+            or (version and find_version(version, find_named(name, entrants)))
+            or _as_resolved(bot, entrants)
+        )
+        if same:
+            return [held for held in self._seats if held[1] in same]
         raise UsageError(f"{self._file} has no bot {bot!r}. It has {self._listed()}.")
 
     def _obvious(self) -> list[_Seated]:
@@ -109,3 +105,27 @@ class BotsMatches:
             matches[held[0]] += len(self._seats[held])
         names = [name for name, _ in matches.most_common(_MOST_LISTED)]
         return ", ".join(names) + (" and more" if len(matches) > _MOST_LISTED else "")
+
+
+def _as_resolved(bot: str, entrants: list[Entrant]) -> list[Entrant]:
+    try:
+        spec = read_spec(bot)
+    except ArenaError:  # it may be no more than a name that is misspelt
+        return []
+    if spec.word:
+        return (
+            find_same(built_in(spec.word).entrant, entrants, by_files)
+            if spec.word in BUILT_IN
+            else []
+        )
+    with naming(spec), ExitStack() as held:
+        resolver = Resolver(held)
+        spec = resolver.pin(spec)
+        wanted = entrant_of(spec, resolver.version(spec))
+    if spec.settings:
+        return find_same(wanted, entrants, by_files_and_params)
+    same = find_same(wanted, entrants, by_files_and_params, by_files)
+    # Its author has often edited it since, so a name counts too.
+    for name in () if spec.version else [*map(spec.name_by_path, (3, 2, 1)), wanted.name]:
+        same = same or find_named(name, entrants)
+    return same

@@ -11,7 +11,7 @@ from zsir import Ending, View
 from zsir.dealer import DEFAULT_CLOCK_MS
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.authoring.solo_match import SoloMatch
-from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import BotError, UsageError
 from zsir_arena.launch.launched_seat import LaunchedSeat, LaunchOptions
@@ -75,12 +75,13 @@ class Judge:
 
 @asynccontextmanager
 async def open_judge(bot: str, jobs: int) -> AsyncIterator[Judge]:
-    (program,) = await load_bots([read_spec(bot)])
-    if not program.command:
-        raise UsageError("a judge is a bot that the arena starts, so it cannot be remote.")
-    async with open_seating(None) as seating:
-        with closing((judge := Judge(program, seating, jobs)).saved):
-            yield judge
+    with Loader() as loader:
+        (program,) = await loader.load([read_spec(bot)])
+        if not program.command:
+            raise UsageError("a judge is a bot that the arena starts, so it cannot be remote.")
+        async with open_seating(None) as seating:
+            with closing((judge := Judge(program, seating, jobs)).saved):
+                yield judge
 
 
 async def _estimate(

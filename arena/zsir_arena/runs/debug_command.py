@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from zsir_arena.bots.built_in import BUILT_IN
 from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.runs.saved_bot import SavedBot
 from zsir_arena.runs.saved_run import saved_runs
+from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.system import join_command
 
 
@@ -16,7 +16,7 @@ def match_options(match: RecordedMatch, by_run: bool) -> list[str]:
 
 
 def debug_command(
-    match: RecordedMatch, seat: int, by_run: bool, typed: str = "", bots: Sequence[SavedBot] = ()
+    match: RecordedMatch, seat: int, by_run: bool, typed: str = "", bots: Sequence[SavedSpec] = ()
 ) -> str:
     """It works from any folder if the bots of the run are known, or its run.json is there.
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from zsir_arena.bots.class_download import open_download
 from zsir_arena.bots.download_names import read_name
+from zsir_arena.bots.resolver import Resolver
 from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.runs.roster_file import read_roster
 from zsir_arena.store.export_bots import with_its_owner
@@ -16,7 +17,16 @@ from zsir_arena.text import count, say
 def open_entrants(
     bots: Sequence[str], download: Path | None, roster: Path | None, limit: int
 ) -> Iterator[list[Spec]]:
-    specs = list(map(read_spec, bots))
+    with ExitStack() as held:  # so that no earlier version is removed before it is entered
+        specs = list(map(Resolver(held).pin, map(read_spec, bots)))
+        with _with_a_class(specs, download, roster, limit) as entrants:
+            yield entrants
+
+
+@contextmanager
+def _with_a_class(
+    specs: list[Spec], download: Path | None, roster: Path | None, limit: int
+) -> Iterator[list[Spec]]:
     parts = (read_name(spec.path.name, True) for spec in specs if spec.path and not spec.name)
     if site := next((part.site for part in parts if part and part.site), None):
         say(f"These look like a download from {site}. --class would keep students' names private.")

@@ -1,25 +1,26 @@
 """Plays two sides against each other: `play_match`, which `zsir match` calls."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zsir.dealing import Seed
-from zsir_arena.bots.load import CACHE, load_bots
+from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.errors import UsageError
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.labels import without_params
+from zsir_arena.output import VERSIONS
 from zsir_arena.quantities import read_size
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.runs.match_options import MatchOptions
 from zsir_arena.runs.match_run import MatchRun
 from zsir_arena.runs.run_folder import RECORDS, RunFiles, records_of
-from zsir_arena.runs.saved_bot import SavedBot, keep_versions
 from zsir_arena.runs.saved_run import SavedRun, find_saved_run
+from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.runs.summary import MatchSummary
 from zsir_arena.system import cores
 from zsir_arena.text import say
@@ -69,8 +70,8 @@ def play_match(
         sprt, alpha, beta, adjust, paired, batch, sandbox, memory,
     )  # fmt: skip
     address, out = listen_address(listen), Path(out) if out else None
-    run = _resumed(Path(resume), options, out) if resume else _new(options, out)
-    with closing(run):
+    with ExitStack() as held:
+        run = _resumed(Path(resume), options, out, held) if resume else _new(options, out, held)
         try:
             run.play(1 if listen else jobs or cores(), address)
         finally:
@@ -83,7 +84,7 @@ def play_match(
     return run.summary()
 
 
-def _new(options: MatchOptions, out: Path | None) -> MatchRun:
+def _new(options: MatchOptions, out: Path | None, held: ExitStack) -> MatchRun:
     format, test = options.format(), options.test()
     if options.adjust and not test and out and out.exists() and not out.is_file():
         raise UsageError(f"--adjust reads the records back, so --out must be a file, not {out}.")
@@ -96,18 +97,18 @@ def _new(options: MatchOptions, out: Path | None) -> MatchRun:
         )
     settings = MatchSettings(*format, seed, paired=options.is_paired(remote))
     sandbox = _sandbox(options)
-    bots = run_to_end(partial(load_bots, specs, sandbox))
+    loader = held.enter_context(Loader(sandbox.sandbox if sandbox else None))
+    bots = run_to_end(partial(loader.load, specs))
     entrants = [bot.entrant for bot in bots]
     names = [without_params(bot.entrant.name, bot.params) or "remote" for bot in bots[:2]]
     files = RunFiles(names, out)
-    keep_versions(specs, entrants, options.sandbox)
     # A remote bot has seen some of the match that was cut short, so the rest gets a new seed.
     options = replace(options, seed=None if remote else seed.text, paired=settings.paired)
-    saved = SavedRun(settings.run, options, list(map(SavedBot.of, specs, entrants)))
-    return MatchRun(saved, specs, bots, settings, files, sandbox)
+    saved = SavedRun(settings.run, options, list(map(SavedSpec.of, loader.specs, entrants)))
+    return held.enter_context(closing(MatchRun(saved, loader, bots, settings, files, sandbox)))
 
 
-def _resumed(records: Path, given: MatchOptions, out: Path | None) -> MatchRun:
+def _resumed(records: Path, given: MatchOptions, out: Path | None, held: ExitStack) -> MatchRun:
     if (records := records_of(records)).is_dir():
         raise UsageError(f"{records} has no {RECORDS}. --resume takes the file of records.")
     if out and out.absolute() != records.absolute():
@@ -118,13 +119,10 @@ def _resumed(records: Path, given: MatchOptions, out: Path | None) -> MatchRun:
     specs = [bot.spec(options.sandbox) for bot in saved.bots]
     seed = Seed(options.seed) if options.seed else Seed.random()
     settings = MatchSettings(*options.format(), seed, saved.run, bool(options.paired))
-    bots = run_to_end(partial(load_bots, specs, sandbox))
-    run = MatchRun(saved, specs, bots, settings, RunFiles((), records, logs), sandbox)
-    try:
-        run.go_on(given.matches)
-    except BaseException:
-        run.close()
-        raise
+    loader = held.enter_context(Loader(sandbox.sandbox if sandbox else None))
+    bots = run_to_end(partial(loader.load, specs))
+    run = MatchRun(saved, loader, bots, settings, RunFiles((), records, logs), sandbox)
+    held.enter_context(closing(run)).go_on(given.matches)
     return run
 
 
@@ -135,7 +133,7 @@ def _sandbox(options: MatchOptions) -> "BuildCache | None":
         return None
     from zsir_arena.bots.cache import BuildCache  # slow to load, and most runs need none
 
-    cache = BuildCache.of(CACHE, trusted=False, memory=read_size("--memory", options.memory))
+    cache = BuildCache.of(VERSIONS, trusted=False, memory=read_size("--memory", options.memory))
     assert cache.sandbox
     run_to_end(cache.sandbox.prove)
     return cache

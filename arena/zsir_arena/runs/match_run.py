@@ -8,21 +8,21 @@ from functools import partial
 from textwrap import indent
 from typing import TYPE_CHECKING
 
-from zsir_arena.bots.load import CACHE
-from zsir_arena.bots.spec import Spec
+from zsir_arena.bots.load import Loader
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import BotSeat, open_seating
+from zsir_arena.output import VERSIONS
 from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.quantities import MOST_MATCHES
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough, play_series
 from zsir_arena.runs import luck
 from zsir_arena.runs.evidence import Evidence
+from zsir_arena.runs.ignored_data import changed_data, stamps_of
 from zsir_arena.runs.run_folder import RunFiles
-from zsir_arena.runs.saved_bot import note_played
 from zsir_arena.runs.saved_run import SavedRun, only_run_in, results_in
 from zsir_arena.runs.summary import MatchSummary, summarise
 from zsir_arena.runs.turned_pairs import TurnedPairs
@@ -47,7 +47,7 @@ _LONG_RUN_SECONDS = 3.0
 @dataclass
 class MatchRun:
     _saved: SavedRun
-    _specs: list[Spec]
+    _loader: Loader
     _bots: Sequence[Program]
     _settings: MatchSettings
     _files: RunFiles
@@ -65,6 +65,8 @@ class MatchRun:
         self._versions: list[str] | None = None
         self._earlier = 0  # matches, from before it was resumed
         self._batched = self._is_saved = self._played_out = False
+        if self._saved.data is None:
+            self._saved.data = stamps_of(self._bots)
         self._held = ExitStack()
         self._held.callback(self._files.close)
         self._held.callback(self._turned.close)
@@ -134,9 +136,22 @@ class MatchRun:
             if self._is_saved:
                 with suppress(ArenaError):  # only the time is new, and the disk may be full
                     self._saved.save(self._files.logs)
+            self._note_test()
         if self._comparison.sprt and not self._comparison.is_over:
             self._offer_to_go_on()
         self._mention_batches(tables)
+
+    def _note_test(self) -> None:
+        """A test is of the first side's bot, and `zsir versions` shows how it came out."""
+        if (sprt := self._comparison.sprt) and self.tally.score.matches:
+            test = {
+                "verdict": self._comparison.verdict,
+                "elo": [sprt.elo0, sprt.elo1],
+                "against": self.tally.names[1],
+                "settings": list(self._loader.specs[0].settings),
+                "matches": self.tally.score.matches,
+            }
+            self._loader.note_test(self._bots[0].entrant.hash, test)
 
     def _offer_to_go_on(self) -> None:
         if self._is_saved:
@@ -147,8 +162,9 @@ class MatchRun:
     ) -> None:
         def open_pool() -> LocalPool:
             from zsir_arena.bots.cache import BuildCache
+            from zsir_arena.bots.version_store import VersionStore
 
-            return LocalPool(sandboxes or [BuildCache(CACHE)] * workers)
+            return LocalPool(sandboxes or [BuildCache(VersionStore.at(VERSIONS))] * workers)
 
         core, batch = 0 if workers + 1 >= cores() else None, self._saved.options.batch
         job = JoinSeries(self._bots, self._settings, self._files.logs, batch, core)
@@ -174,6 +190,7 @@ class MatchRun:
             records=str(self._files.records),
             logs=str(self._files.logs),
             extended=self._saved.extended,
+            changed_data=changed_data(self._saved.data or {}, self._bots),
             pairs=self._turned.summary(self._evidence) if self._settings.paired else None,
         )
 
@@ -188,6 +205,8 @@ class MatchRun:
         record, tally = result.record, self.tally
         if self._versions not in (None, record["versions"]):
             raise ArenaError("that run was played by another version of a bot. Start a new one.")
+        for bot in self._bots:
+            bot.refuse_an_edit()
         self._files.writer.write(record)
         self._count(result)
         if not self._is_saved and self._files.records.is_file():
@@ -206,7 +225,7 @@ class MatchRun:
                 )
         elif not self._played_out:
             self._played_out = True
-            note_played(self._specs, [bot.entrant for bot in self._bots])
+            self._loader.note_played()
         if self._comparison.is_over:
             raise Enough
 
@@ -217,9 +236,8 @@ class MatchRun:
             if result.detail:
                 say(indent(result.detail.rstrip(), "    "))
             typed, records = self._saved.options.bots, self._files.records
-            spec = (
-                self._specs[seat].origin if self._specs[seat].version else typed[seat % len(typed)]
-            )
+            pinned = self._loader.specs[seat]
+            spec = pinned.argument if pinned.version else typed[seat % len(typed)]
             debug = join_command("zsir", "debug", spec, records, "--match", record["id"])
             output = f"See its output in {result.log}, or replay" if result.log else "Replay"
             say(f"{output} the match: {debug}")

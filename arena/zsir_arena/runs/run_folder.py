@@ -7,7 +7,6 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from zsir_arena.bots.load import CACHE
 from zsir_arena.errors import ArenaError
 from zsir_arena.output import RUN_MARK, VERSIONS
 from zsir_arena.records.writer import RecordWriter
@@ -55,11 +54,7 @@ def _new_folder(wanted: Path) -> Path:
         try:
             folder.mkdir(parents=True)
             (folder / RUN_MARK).touch()
-            if wanted.parent == Path("runs") and set(wanted.parent.iterdir()) <= {
-                folder,
-                CACHE,
-                VERSIONS,
-            }:
+            if wanted.parent == Path("runs") and set(wanted.parent.iterdir()) <= {folder, VERSIONS}:
                 Path("runs", ".gitignore").write_text("*\n")
             break
         except OSError as error:

@@ -10,11 +10,12 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from zsir_arena.errors import ArenaError, UsageError, trying_to
+from zsir_arena.launch.program import Stamp
 from zsir_arena.output import writing_whole
 from zsir_arena.quantities import same_setting
 from zsir_arena.referee.match import Result
 from zsir_arena.runs.match_options import MatchOptions
-from zsir_arena.runs.saved_bot import SavedBot
+from zsir_arena.runs.saved_spec import SavedSpec
 
 _SAVED = "run.json"
 _NEEDED = {"versions", "batched", "think_us", "clock", "fault"}
@@ -24,10 +25,12 @@ _NEEDED = {"versions", "batched", "think_us", "clock", "fault"}
 class SavedRun:
     run: str
     options: MatchOptions
-    bots: list[SavedBot]
+    bots: list[SavedSpec]
     seconds: float = 0.0
     extended: bool = False
     """Whether it was made longer after its result had been seen."""
+    data: dict[str, Stamp] | None = None
+    """The stamps that its bots' ignored files had as it began."""
 
     def save(self, logs: Path) -> None:
         with writing_whole(logs / _SAVED, 0o600) as draft:  # it holds the seed

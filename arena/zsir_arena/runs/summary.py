@@ -42,6 +42,8 @@ class MatchSummary:
     sprt: dict[str, Any] | None
     pairs: dict[str, Any] | None
     extended: bool
+    changed_data: list[str]
+    """The files that changed during the run, which a bot could read and no hash names."""
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}

@@ -13,7 +13,8 @@ import trio
 from zsir_arena.authoring.check import BuildAndCheck
 from zsir_arena.authoring.pace import MeasurePace, Pace
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.bots.snapshot import take_snapshot
+from zsir_arena.bots.pruning import FOR_A_CONTEST, prune
+from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import Spec
 from zsir_arena.errors import BotError, UsageError
 from zsir_arena.identity import Entrant
@@ -82,6 +83,7 @@ class Tournament:
                 elif why := missing.get(entrant.roster_id):
                     say(f"{with_id(entrant)} plays as it was entered before: {why}.")
             say_unlisted(store)
+            prune(self.cache.store, FOR_A_CONTEST, {entrant.hash for entrant in field})
 
             async def work() -> None:
                 async with self._pool(store) as pool:
@@ -112,6 +114,7 @@ class Tournament:
             owners = {entrant: store.bots.handed_in(entrant).owner for entrant in entrants}
             failures = {entrant: entrant.failure for entrant in entrants if entrant.failure}
 
+            prune(self.cache.store, FOR_A_CONTEST, {e.hash for e in [*entrants, *self._entered()]})
             estimate = Estimate(self.format)
 
             async def check(pool: Pool, entrant: Entrant) -> None:
@@ -148,6 +151,14 @@ class Tournament:
             for e in entrants
         ]
         return checked, estimate.seconds(played, matches, tables)
+
+    def _entered(self) -> list[Entrant]:
+        """Give the versions that an earlier run entered and that still play."""
+        if not (self.folder / STORE).exists():
+            return []
+        with Store(self.folder) as store:
+            all_versions = bool(store.options.get("all_versions"))
+            return [entrant for entrant in store.bots.versions() if _plays(entrant, all_versions)]
 
     def _snapshots(self, store: Store, specs: Sequence[Spec]) -> dict[Spec, Entrant]:
         keep = store.bots.keep_snapshot

@@ -12,6 +12,7 @@ from zsir_arena.identity import Entrant, canonical
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import plain_names
 from zsir_arena.records.reader import read_records
+from zsir_arena.same_bot import as_rated
 from zsir_arena.stats.standings import ANCHOR, Results, Standing
 from zsir_arena.text import count, say
 
@@ -58,7 +59,7 @@ def seated(record: Record) -> list[Entrant]:
 def rated_sides(record: Record) -> tuple[Entrant, Entrant] | None:
     """None if it is not rated: a mixed side, or one bot on both, says nothing of a bot."""
     entrants = seated(record)
-    first, second, *partners = [(entrant.identity, entrant.owner) for entrant in entrants]
+    first, second, *partners = map(as_rated, entrants)
     plain = first != second and partners in ([], [first, second])
     return (entrants[0], entrants[1]) if plain and record.get("rated", True) else None
 
@@ -150,7 +151,7 @@ class RatedRecords(DistinctRecords):
         """
         alike, same = defaultdict(list), dict[Entrant, Entrant]()
         for entrant in sorted(self._seats, key=lambda e: (e.name != ANCHOR, -self._seats[e], e)):
-            alike[entrant.identity].append(entrant)
+            alike[as_rated(entrant._replace(owner=""))].append(entrant)
         for entrants in alike.values():
             owned = {entrant.name: entrant for entrant in entrants if entrant.owner}
             rest = [
@@ -168,7 +169,7 @@ class RatedRecords(DistinctRecords):
 def _fingerprints(record: Record) -> set[bytes]:
     """A match is known by what was played in it, and by its place in its run if it has one."""
     played = [(d["leader"], d["deck"].split(), d["moves"].split()) for d in record["deals"]]
-    bots = [(entrant.identity, entrant.owner) for entrant in seated(record)]
+    bots = list(map(as_rated, seated(record)))
     keys: list[object] = [(bots, record["target"], played, record["winner"])]
     if "run" in record:
         keys.append((record["run"], record["id"]))

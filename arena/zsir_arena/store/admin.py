@@ -9,6 +9,7 @@ from zsir_arena.identity import Entrant, State
 from zsir_arena.labels import telling_params
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.writer import encode
+from zsir_arena.same_bot import find_version
 from zsir_arena.store.history import redraw_history
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
@@ -90,11 +91,6 @@ class BotAdmin:
 
     def _versions(self, name: str, version: str = "") -> list[Entrant]:
         """`version` is the start of a hash, the same with "#2" after it, or a whole label."""
-        _, at, rest = version.lower().rpartition("@")
-        hash, _, place = rest.partition("#")
-        found = [e for e in self._bots.find(name, self._owner) if e.hash.startswith(hash)]
-        if at or place:
-            found = [e for n, e in enumerate(found, 1) if str(n) == (place or "1")]
-        if found:
+        if found := find_version(version, self._bots.find(name, self._owner)):
             return found
         raise ArenaError(f"{name} has no version {version}.")

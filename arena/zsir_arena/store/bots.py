@@ -1,22 +1,18 @@
 """The store's bots, with their versions, snapshots and logs."""
 
+import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Collection
 from difflib import get_close_matches
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant, HandedIn, State
 from zsir_arena.labels import name_key
+from zsir_arena.same_bot import find_named
 from zsir_arena.store.database import Database
 
 LOG_BYTES = 256 * 1024
-
-
-def by_name_or_id(versions: Sequence[Entrant], name: str) -> list[Entrant]:
-    """A name goes before another bot's roster id."""
-    named = [version for version in versions if name_key(version.name) == name_key(name)]
-    return named or [version for version in versions if name and version.roster_id == name]
 
 
 class Bots:
@@ -54,7 +50,7 @@ class Bots:
     def find(self, name: str, owner: str | None = None) -> list[Entrant]:
         """The versions of the bot with this name or roster id. Given an owner, only theirs."""
         known = [version for version in self.versions() if owner in (None, version.owner)]
-        if found := by_name_or_id(known, name):
+        if found := find_named(name, known):
             return found
         close = get_close_matches(name, [version.name for version in known], n=1)
         whose = "you have" if owner else "there is"
@@ -154,6 +150,14 @@ class Bots:
 
     def keep_snapshot(self, hash: str, archive: bytes) -> None:
         self._db.run("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", hash, archive)
+
+    def drop_unused_snapshots(self, awaited: Collection[str]) -> None:
+        """Drop those of uploads that were never accepted, except for the `awaited` hashes."""
+        query = """
+            DELETE FROM snapshots WHERE hash NOT IN (SELECT value FROM json_each(?))
+                AND hash NOT IN (SELECT hash FROM versions JOIN tenures ON version = id)
+        """
+        self._db.run(query, json.dumps(list(awaited)))
 
     def snapshot(self, hash: str) -> bytes:
         return bytes(self._db.value("SELECT archive FROM snapshots WHERE hash = ?", hash))

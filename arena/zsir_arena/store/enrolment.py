@@ -12,6 +12,7 @@ from zsir_arena.bots.spec import Spec, built_in_label, by_path
 from zsir_arena.errors import UsageError
 from zsir_arena.identity import Entrant
 from zsir_arena.labels import free_name, name_key, tell_apart, with_id
+from zsir_arena.same_bot import by_files, by_name, by_origin, by_roster_id, is_same
 from zsir_arena.store.store import Store
 from zsir_arena.system import as_arguments, join_command
 from zsir_arena.text import say
@@ -40,7 +41,7 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
     with store.database.writing():
         known, old = {e.bot: e for e in bots.versions() if e.current}, dict[Spec, Entrant]()
         other_params: _Test = partial(_has_other_params, specs, [*known.values()])
-        for test, spec in product((_is_same, _has_moved, other_params), in_order):
+        for test, spec in product((_is_entered_again, _has_moved, other_params), in_order):
             found = (e for e in known.values() if spec not in old and test(spec, given[spec], e))
             if same := next(found, None):
                 old[spec] = known.pop(same.bot)
@@ -117,22 +118,20 @@ def _is_named(spec: Spec) -> bool:
     return bool(spec.name or spec.word)
 
 
-def _is_same(spec: Spec, new: Entrant, old: Entrant) -> bool:
+def _is_entered_again(spec: Spec, new: Entrant, old: Entrant) -> bool:
     if old.owner or (new.kind == "built-in") != (old.kind == "built-in"):
         return False
     if new.kind == "built-in":
         names = [new.name] if spec.name else [spec.word, built_in_label(spec, [spec.word])]
-        return new.origin == old.origin and name_key(old.name) in map(name_key, names)
+        has_its_name = any(is_same(Entrant(name), old, by_name) for name in names)
+        return has_its_name and is_same(new, old, by_origin)
     if new.roster_id:
-        return new.roster_id == old.roster_id if old.roster_id else new.origin == old.origin
-    if spec.name:
-        return name_key(new.name) == name_key(old.name)
-    return new.origin == old.origin
+        return is_same(new, old, by_roster_id if old.roster_id else by_origin)
+    return is_same(new, old, by_name if spec.name else by_origin)
 
 
 def _has_moved(spec: Spec, new: Entrant, old: Entrant) -> bool:
-    same_files = bool(old.hash) and old.hash == new.hash
-    return same_files and _goes_by_its_path(spec, new, old) and not _path_of(old)
+    return is_same(new, old, by_files) and _goes_by_its_path(spec, new, old) and not _path_of(old)
 
 
 def _has_other_params(

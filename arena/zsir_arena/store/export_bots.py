@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from zsir_arena.bots.archives import is_zip, pack_zip, unpack_zip
-from zsir_arena.bots.finder import files_of, manifest_of
+from zsir_arena.bots.finder import manifest_of, version_at
 from zsir_arena.bots.manifest import write_manifest
 from zsir_arena.bots.spec import Spec
 from zsir_arena.errors import ArenaError
@@ -64,7 +64,7 @@ def with_its_owner(spec: Spec) -> Spec:
 
 
 def _key(path: Path) -> str:
-    return f"{unicodedata.normalize('NFC', path.name)} {digest(path).hex()}"
+    return f"{unicodedata.normalize('NFC', path.name)} {digest(path)}"
 
 
 def _as_entered(entrant: Entrant, archive: bytes) -> bytes:
@@ -76,4 +76,4 @@ def _as_entered(entrant: Entrant, archive: bytes) -> bytes:
         if manifest.model_dump() == manifest.model_dump() | given:
             return archive
         write_manifest(folder, manifest.model_copy(update=given))
-        return pack_zip(files_of(folder, handed_in=True).kept, sys.maxsize)
+        return pack_zip(version_at(folder, True, sys.maxsize))

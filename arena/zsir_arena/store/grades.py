@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from zsir_arena.identity import Entrant
-from zsir_arena.store.bots import by_name_or_id
+from zsir_arena.same_bot import find_named
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.text import iso_time
@@ -66,7 +66,7 @@ def _completeness(store: Store, standings: Standings) -> Callable[[Entrant], boo
         return lambda _: None
     matches, gauntlet = store.options.get("matches", 1), store.options.get("gauntlet")
     playing = [e for e in standings.entrants.values() if e.current and e.status == "active"]
-    runner = next(iter(by_name_or_id(playing, gauntlet or "")), None)
+    runner = next(iter(find_named(gauntlet or "", playing)), None)
 
     def is_complete(entrant: Entrant) -> bool:
         scores = standings.results.scores(entrant)

@@ -30,7 +30,7 @@ def write_grades(store: Store, rows: Sequence[Row], out: Path) -> None:
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise UsageError(f"--out ends with .csv or .xlsx, and {out.name} does not.")
     written = store.database.setting("grades_written") or []
-    if out.exists() and not (out.is_file() and digest(out).hex() in written):
+    if out.exists() and not (out.is_file() and digest(out) in written):
         raise ArenaError(f"{out} may hold work of yours, and is left as it is. Choose a new name.")
     with writing_whole(out) as draft:
         if out.suffix.lower() == ".xlsx":
@@ -42,7 +42,7 @@ def write_grades(store: Store, rows: Sequence[Row], out: Path) -> None:
                     "Excel drops the leading zeros of ids when it opens a CSV. An .xlsx keeps them."
                 )
     with suppress(ArenaError):  # an archived store is read-only
-        store.database.set("grades_written", [*written[-_REMEMBERED:], digest(out).hex()])
+        store.database.set("grades_written", [*written[-_REMEMBERED:], digest(out)])
 
 
 def _write_workbook(rows: Sequence[Row], file: Path) -> None:

@@ -9,9 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from zsir.score import MeanScore, elo
 from zsir_arena.errors import ArenaError, trying_to
+from zsir_arena.launch.program import Stamp
 from zsir_arena.output import writing_whole
 from zsir_arena.referee.format import Format
-from zsir_arena.runs.saved_bot import SavedBot
+from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range
 from zsir_arena.tuning.spsa import Spsa
 
@@ -24,8 +25,8 @@ _TEST_PARTS = 16
 
 @dataclass
 class Tuning:
-    bot: SavedBot
-    against: SavedBot | None
+    bot: SavedSpec
+    against: SavedSpec | None
     ranges: list[Range]
     defaults: dict[str, Any]
     matches: int
@@ -39,6 +40,8 @@ class Tuning:
     tested: dict[int, list[tuple[float, float]]] = field(default_factory=dict)
     """By part of the last test: for each pair, the scores of the best setting and the defaults."""
     failures: list[dict[str, Any]] = field(default_factory=list)
+    data: dict[str, Stamp] | None = None
+    """The stamps that its bots' ignored files had as it began."""
 
     @property
     def matches_a_pair(self) -> int:

@@ -1,9 +1,11 @@
 """A worker's job for the tuner: paired matches between two bots, with the parameters given."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from zsir_arena.bots.cache import BuildCache
 from zsir_arena.errors import BotError, first_error
 from zsir_arena.identity import Entrant
 from zsir_arena.launch.program import Program
@@ -41,12 +43,22 @@ class PlayPairs:
         return [side for side in self.sides if isinstance(side, Entrant)]
 
     async def run(self, bots: KeptBots, report: Report) -> Outcome:
-        cache, wins, in_a_row = bots.cache, list[bool](), [0, 0]
+        with ExitStack() as held:
+            programs = [
+                side if isinstance(side, Program) else await bots.cache.program(side, held)
+                for side in self.sides
+            ]
+            return await self._play(programs, bots.cache)
+
+    async def _play(self, programs: list[Program], cache: BuildCache) -> Outcome:
+        wins, in_a_row = list[bool](), [0, 0]
         trouble: Trouble | None = None
         loser = 0
 
         def take(result: Result) -> None:
             nonlocal trouble, loser
+            for program in programs:
+                program.refuse_an_edit()
             wins.append(result.record["winner"] == 0)
             count_forfeits_in_a_row(in_a_row, result.record)
             if not (fault := result.record["fault"]):
@@ -56,7 +68,6 @@ class PlayPairs:
             if in_a_row[loser] >= _MOST_FORFEITS_IN_A_ROW:
                 raise Enough
 
-        programs = [s if isinstance(s, Program) else await cache.program(s) for s in self.sides]
         numbers = range(2 * self.pairs.start, 2 * self.pairs.stop)
         options = replace(cache.launch_options(), may_hang=False)
         try:
@@ -66,8 +77,6 @@ class PlayPairs:
         except Exception as raised:
             if not isinstance(error := first_error(raised), BotError):
                 raise
-            if any(map(Program.changed_source, programs)):
-                raise  # no setting's fault
             loser = int(error.name == programs[1].entrant.name)
             trouble = Trouble(loser, error.trouble, error.output)
         wins += [loser == 1] * (len(numbers) - len(wins))

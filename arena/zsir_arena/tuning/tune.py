@@ -3,7 +3,7 @@
 import codecs
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,23 +11,23 @@ from typing import Any
 import tomlkit
 
 from zsir.dealing import Seed
-from zsir_arena.bots.archives import is_zip
+from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.bots.finder import locate
-from zsir_arena.bots.load import CACHE, load_bots
+from zsir_arena.bots.load import Loader
 from zsir_arena.bots.manifest import MANIFEST, Manifest, file_named, read_manifest
-from zsir_arena.bots.snapshot import take_snapshot
+from zsir_arena.bots.resolver import Resolver, entrant_of, naming, take_snapshot
 from zsir_arena.bots.spec import Spec, read_spec
+from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.errors import ArenaError, UsageError, trying_to
-from zsir_arena.identity import Entrant
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.launch.program import Program
-from zsir_arena.output import writing_whole
+from zsir_arena.output import VERSIONS, writing_whole
 from zsir_arena.quantities import LARGEST_BOT, read_size
 from zsir_arena.referee.format import Format
+from zsir_arena.runs.ignored_data import changed_data, stamps_of
 from zsir_arena.runs.run_folder import new_log_folder
-from zsir_arena.runs.saved_bot import SavedBot, keep_versions, note_played
 from zsir_arena.runs.saved_run import only_run_in
+from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.system import cores, join_command
 from zsir_arena.text import say
 from zsir_arena.tuning.ranges import read_ranges
@@ -55,20 +55,29 @@ def plan_tuning(
         raise UsageError("--against takes a bot that the arena can launch, so not remote.")
     if seed is not None and not seed.strip():
         raise UsageError("--seed is empty.")
-    programs = [_load(spec) for spec in specs]
-    entrants, own = [program.entrant for program in programs], programs[0]
-    declared = file_named(own.folder, MANIFEST) if _is_a_folder(specs[0]) else None
-    is_its_own = not specs[0].version and not own.folder.is_relative_to(CACHE.absolute())
-    saved = list(map(SavedBot.of, specs, entrants))
+    with ExitStack() as held:
+        resolver, saved = Resolver(held), []
+        specs = list(map(resolver.pin, specs))
+        for spec in specs:
+            with naming(spec):
+                if spec.word:
+                    entrant = built_in(spec.word, spec.name).entrant
+                else:
+                    resolver.keep(spec)
+                    entrant = entrant_of(spec, resolver.version(spec))
+            saved.append(SavedSpec.of(spec, entrant))
+        version, folder = resolver.version(specs[0]), resolver.own_path(specs[0])
+    defaults = version.params(specs[0].settings)
+    is_own_folder = folder and folder.is_dir() and not specs[0].version
     tuning = Tuning(
         saved[0],
         saved[1] if saved[1:] else None,
-        read_ranges(ranges, own.params, bool(declared)),
-        own.params,
+        read_ranges(ranges, defaults, bool(version.own_manifest)),
+        defaults,
         matches,
         format,
         (Seed(seed) if seed else Seed.random()).text,
-        declared if is_its_own else None,
+        file_named(folder, MANIFEST) if folder and is_own_folder else None,
         False,
     )
     if write:
@@ -78,7 +87,6 @@ def plan_tuning(
                 "--write replaces the values in bot.toml, so those are what must be beaten. Give "
                 "the bot no other value for a parameter that is tuned."
             )
-    keep_versions(specs, entrants)
     return tuning
 
 
@@ -95,15 +103,6 @@ def _has_the_defaults(tuning: Tuning) -> bool:
     return all(params.get(r.name) == tuning.defaults[r.name] for r in tuning.ranges)
 
 
-def _is_a_folder(spec: Spec) -> bool:
-    assert spec.path
-    return (path := locate(spec.path, False)).is_dir() or is_zip(path)
-
-
-def _load(spec: Spec) -> Program:
-    return run_to_end(partial(load_bots, [spec]))[0]
-
-
 def tune(
     tuning: Tuning,
     folder: Path | None,
@@ -112,17 +111,37 @@ def tune(
     report: Callable[[dict[str, Any]], None],
 ) -> None:
     """A new tuning has no `folder` yet. `report` is also given what is known after Ctrl-C."""
-    saved = [bot for bot in (tuning.bot, tuning.against) if bot]
-    specs, cache = [bot.spec() for bot in saved], BuildCache(CACHE.absolute())
-    bots = [_snapshot(spec, cache) if cluster else _load(spec) for spec in specs]
+    specs = [bot.spec() for bot in (tuning.bot, tuning.against) if bot]
+    with Loader() as loader:
+        _tune(tuning, folder, specs, loader, jobs, cluster, report)
+
+
+def _tune(
+    tuning: Tuning,
+    folder: Path | None,
+    specs: list[Spec],
+    loader: Loader,
+    jobs: int | None,
+    cluster: str | None,
+    report: Callable[[dict[str, Any]], None],
+) -> None:
+    archives: dict[str, bytes] = {}
+    bots: Sequence[Bot]
+    if cluster:
+        bots = [_snapshot(spec, archives) for spec in specs]
+    else:
+        bots = run_to_end(partial(loader.load, specs))
+    programs = [bot for bot in bots if isinstance(bot, Program)]
+    if tuning.data is None:
+        tuning.data = stamps_of(programs)
     is_new, folder = not folder, folder or new_log_folder(["tune", tuning.bot.name], "-")
 
     async def work() -> None:
-        async with _pool(cache, jobs, cluster) as pool:
+        async with _pool(archives, jobs, cluster) as pool:
             tuner = Tuner(tuning, folder, pool, bots[0], bots[1] if bots[1:] else None)
             if not tuning.leads:
                 await tuner.prove()
-                note_played(specs, [Entrant(bot.name, bot.hash) for bot in saved])
+                loader.note_played()
             await tuner.run()
 
     lock = only_run_in(folder)
@@ -132,13 +151,13 @@ def tune(
         if tuning.leads:
             say(f"Stopped. To go on: {join_command('zsir', 'tune', '--resume', folder)}")
             if not isinstance(stop, Exception):
-                report(_summary(tuning, folder))
+                report(_summary(tuning, folder, programs))
         elif is_new:
             shutil.rmtree(folder, ignore_errors=True)
         raise
     finally:
         lock.release()
-    summary = _summary(tuning, folder)
+    summary = _summary(tuning, folder, programs)
     try:
         if tuning.write and tuning.manifest:
             if summary["gain"]["elo_interval"][0] <= 0:
@@ -154,24 +173,25 @@ def tune(
         report(summary)
 
 
-def _snapshot(spec: Spec, cache: BuildCache) -> Bot:
-    entrant = take_snapshot(spec, read_size("", LARGEST_BOT), cache.keep_snapshot)
+def _snapshot(spec: Spec, archives: dict[str, bytes]) -> Bot:
+    entrant = take_snapshot(spec, read_size("", LARGEST_BOT), archives.__setitem__)
     if entrant.failure:
         raise ArenaError(f"{entrant.name} cannot be sent to a cluster: {entrant.failure}.")
     return entrant
 
 
 def _pool(
-    cache: BuildCache, jobs: int | None, cluster: str | None
+    archives: dict[str, bytes], jobs: int | None, cluster: str | None
 ) -> AbstractAsyncContextManager[Pool]:
+    cache = BuildCache(VersionStore.at(VERSIONS))
     if not cluster:
         return LocalPool(cache.for_tables(jobs or cores()))
     from zsir_arena.workers.dask_pool import open_cluster
 
-    return open_cluster(cluster, cache, lambda hash: cache.snapshot_path(hash).read_bytes(), say)
+    return open_cluster(cluster, cache, archives.__getitem__, say)
 
 
-def _summary(tuning: Tuning, folder: Path) -> dict[str, Any]:
+def _summary(tuning: Tuning, folder: Path, programs: list[Program]) -> dict[str, Any]:
     spsa = tuning.optimiser()
     last = len(spsa.path) - 1
     points = min(_POINTS_OF_A_PATH, last)
@@ -186,6 +206,7 @@ def _summary(tuning: Tuning, folder: Path) -> dict[str, Any]:
         "paths": {r.name: [values[r.name] for values in path] for r in tuning.ranges},
         "mattered": any(lead for _, lead in tuning.leads),
         "failures": tuning.failures,
+        "changed_data": changed_data(tuning.data or {}, programs),
         "written": None,
         "folder": str(folder),
         "seed": tuning.seed,

@@ -10,7 +10,7 @@ from typing import Any
 import trio
 
 from zsir.dealing import Seed
-from zsir_arena.errors import BotError
+from zsir_arena.errors import BotError, SourceChanged
 from zsir_arena.identity import Entrant, canonical
 from zsir_arena.launch.program import Program
 from zsir_arena.progress import Progress, showing_progress
@@ -120,6 +120,9 @@ class Tuner:
                 raise BotError(
                     (bot or self._tuning.bot).name, error.trouble, error.output
                 ) from None
+            except SourceChanged as error:
+                bot = self._tuning.against if error.name == _OPPONENT else None
+                raise SourceChanged((bot or self._tuning.bot).name, error.file) from None
             except WorkerLost as lost:
                 say(f"A trial is played again, as {lost}")
         return await self._pool.run(job)

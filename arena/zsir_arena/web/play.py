@@ -4,26 +4,25 @@ import os
 import secrets
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from functools import partial
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 import trio
 
-from zsir_arena.bots.load import load_bots
+from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import Spec, read_spec
-from zsir_arena.errors import UsageError
+from zsir_arena.errors import SourceChanged, UsageError
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.launch.program import Program
-from zsir_arena.launch.seating import Seating, open_seating
+from zsir_arena.launch.seating import BotSeat, Seating, open_seating
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.seat import Seat
 from zsir_arena.review.judge import JUDGE
 from zsir_arena.runs.debug_command import debug_command
 from zsir_arena.runs.run_folder import RunFiles
-from zsir_arena.runs.saved_bot import SavedBot
+from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
 from zsir_arena.system import join_command
@@ -53,11 +52,16 @@ def play_in_browser(
     address, rival = parse_address(web), read_spec(bot)
     mate = read_spec(partner) if partner else rival._replace(name="partner")
     specs = [rival, mate, rival][: format.players - 1]
-    bots = run_to_end(partial(load_bots, specs))
     secret = "" if address.local else secrets.token_hex(16)
 
     def keep(result: Result) -> dict[str, Any]:
+        try:
+            seated.refuse_an_edit()
+        except SourceChanged as error:
+            return {"trouble": str(error)}
         files.writer.write(result.record)
+        if not result.record["fault"]:
+            seated.note_played()
         if result.detail:
             say(result.detail)
         importer.add(result.record, result.movers, files.records)
@@ -77,8 +81,7 @@ def play_in_browser(
             open_reviews(site, JUDGE, PERSON) as reviews,
             trio.open_nursery() as nursery,
         ):
-            seated = _SeatedBots(specs, bots, seating, own.bots)
-            await seated.prepare()
+            await seated.take_seats(seating)
             table = PersonsTable(seated.for_a_match, MatchSettings(*format), keep, reviews.judge)
             nursery.start_soon(table.run)
             announce(url_of(server) + (secret and f"{secret}/"))
@@ -87,12 +90,13 @@ def play_in_browser(
 
     with (
         listening(address) as server,
-        closing(RunFiles([PERSON.lower(), bots[0].entrant.name or "remote"], None)) as files,
+        closing(_SeatedBots(specs)) as seated,
+        closing(RunFiles([PERSON.lower(), run_to_end(seated.load) or "remote"], None)) as files,
         tempfile.TemporaryDirectory() as scratch,
         Store(Path(scratch), create=True) as store,
     ):
         importer = Importer(store)
-        site = Site(store, "Zsírozás", own := OwnRecords(importer.files, []))
+        site = Site(store, "Zsírozás", own := OwnRecords(importer.files, seated.saved))
         try:
             run_to_end(work)
         except (KeyboardInterrupt, SystemExit):
@@ -105,28 +109,58 @@ def play_in_browser(
 class _SeatedBots:
     """Their author may change them between matches."""
 
-    def __init__(
-        self, specs: list[Spec], bots: list[Program], seating: Seating, saved: list[SavedBot]
-    ) -> None:
-        self._specs, self._bots, self._seating, self._saved = specs, bots, seating, saved
-        self._seats = seating.seat(bots, first_seat=1)
+    def __init__(self, specs: list[Spec]) -> None:
+        self.saved: list[SavedSpec] = []
+        """Every version that has had a seat, the latest first."""
+        self._specs = specs
+        self._loader = Loader()
+        self._bots: list[Program] = []
+        self._seats: list[BotSeat] = []
         self._are_new = True
 
-    async def prepare(self) -> None:
-        seated = map(SavedBot.of, self._specs, (bot.entrant for bot in self._bots))
-        self._saved[:] = dict.fromkeys([*seated, *self._saved])
+    async def load(self) -> str:
+        """Give the name of the person's opponent."""
+        self._loader, self._bots = await self._load()
+        return self._bots[0].entrant.name
+
+    async def _load(self) -> tuple[Loader, list[Program]]:
+        with ExitStack() as unless_loaded:
+            loader = unless_loaded.enter_context(Loader())
+            bots = await loader.load(self._specs)
+            unless_loaded.pop_all()
+        seated = map(SavedSpec.of, loader.specs, (bot.entrant for bot in bots))
+        self.saved[:] = dict.fromkeys([*seated, *self.saved])
+        return loader, bots
+
+    async def take_seats(self, seating: Seating) -> None:
+        self._seating = seating
+        self._seats = seating.seat(self._bots, first_seat=1)
         for seat in self._seats:
             await seat.prepare()
 
     async def for_a_match(self) -> Sequence[Seat]:
-        """Each as it is now, rebuilt and started again if it has changed."""
+        """Give each as it is now, rebuilt and started again if it has changed."""
         if self._are_new:
             self._are_new = False
             return self._seats
-        for at, bot in enumerate(await load_bots(self._specs)):
-            if bot != self._bots[at]:
-                await self._seats[at].close()
-                (self._seats[at],) = self._seating.seat([bot], first_seat=at + 1)
-                self._bots[at] = bot
-        await self.prepare()
+        loader, bots = await self._load()
+        earlier, self._loader = self._loader, loader
+        with earlier:
+            for at, bot in enumerate(bots):
+                if bot != self._bots[at]:
+                    await self._seats[at].close()
+                    (self._seats[at],) = self._seating.seat([bot], first_seat=at + 1)
+                    self._bots[at] = bot
+        for seat in self._seats:
+            await seat.prepare()
         return self._seats
+
+    def refuse_an_edit(self) -> None:
+        for bot in self._bots:
+            bot.refuse_an_edit()
+
+    def note_played(self) -> None:
+        self._loader.note_played()
+
+    def close(self) -> None:
+        self._loader.close()

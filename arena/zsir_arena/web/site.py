@@ -20,7 +20,7 @@ from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.reader import parse_record
 from zsir_arena.records.writer import encode
 from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.runs.saved_bot import SavedBot
+from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.stats.rated_records import rated_sides
 from zsir_arena.store.history import Point, history_of
 from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
@@ -38,7 +38,7 @@ class Live(NamedTuple):
 class OwnRecords(NamedTuple):
     files: list[Path]
     """Where each match is."""
-    bots: list[SavedBot]
+    bots: list[SavedSpec]
     """Those that played, if no run.json says so."""
 
 

@@ -40,7 +40,7 @@ def wheel() -> bytes:
         files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
     files[f"{info}/WHEEL"] = _TAGS.encode()
     lines = [
-        f"{name},sha256={urlsafe_b64encode(digest(content)).decode().rstrip('=')},{len(content)}"
+        f"{name},sha256={_encoded_digest(content)},{len(content)}"
         for name, content in files.items()
     ]
     files[f"{info}/RECORD"] = "\n".join([*lines, f"{info}/RECORD,,"]).encode()
@@ -48,3 +48,7 @@ def wheel() -> bytes:
         for name, content in files.items():
             archive.writestr(name, content)
     return packed.getvalue()
+
+
+def _encoded_digest(content: bytes) -> str:
+    return urlsafe_b64encode(bytes.fromhex(digest(content))).decode().rstrip("=")

@@ -15,6 +15,8 @@ import trio
 from filelock import FileLock, Timeout
 
 from zsir_arena.bots.cache import BuildCache
+from zsir_arena.bots.pruning import FOR_A_WORKER, prune
+from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.errors import ArenaError, first_error
 from zsir_arena.launch.sandbox.mounts import Limits
 from zsir_arena.launch.sandbox.sandbox import Sandbox
@@ -60,6 +62,8 @@ def do_job(job: Job[Any], setup: Setup, snapshots: Mapping[str, bytes]) -> tuple
             nursery.cancel_scope.cancel()
         return outcome
 
+    if not all(cache.store.notes_file(hash).exists() for hash in snapshots):
+        prune(cache.store, FOR_A_WORKER, needed=snapshots)
     try:
         return results, trio.run(work)
     except ExceptionGroup as raised:
@@ -77,7 +81,7 @@ def _cache(folder: Path, setup: Setup) -> BuildCache:
             trio.run(sandbox.prove, folder)
         except ArenaError as error:
             raise ArenaError(f"on a Dask worker, {error}") from None
-    return BuildCache(folder / "zsir", sandbox, python)
+    return BuildCache(VersionStore.at(folder / "zsir"), sandbox, python)
 
 
 @asynccontextmanager

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -47,7 +48,8 @@ class Build:
 
     async def run(self, bots: KeptBots, report: Report) -> None:
         report("")  # it has begun
-        await bots.cache.program(*self.entrants, watch=report)
+        with ExitStack() as held:
+            await bots.cache.program(*self.entrants, held, report)
 
 
 class Played(NamedTuple):

@@ -6,7 +6,7 @@ holds more processes than it has seats, and none lies in wait while two others p
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -28,6 +28,7 @@ class KeptBots:
         self._seating = seating
         self._options = replace(cache.launch_options(), may_hang=False)
         self._seats: dict[LaunchedSeat, Entrant] = {}
+        self._held: dict[LaunchedSeat, ExitStack] = {}
         self._output = defaultdict[int, bytes](bytes)
 
     async def seat(self, entrants: Sequence[Entrant], batches: bool) -> list[LaunchedSeat]:
@@ -40,7 +41,9 @@ class KeptBots:
                 await self._stop(seat)
         self._options = options
         for entrant in wanted:
-            self._seats[self._seating.launch(await self.cache.program(entrant), options)] = entrant
+            with ExitStack() as held:
+                seat = self._seating.launch(await self.cache.program(entrant, held), options)
+                self._seats[seat], self._held[seat] = entrant, held.pop_all()
         own = {e: [seat for seat, its in self._seats.items() if its == e] for e in entrants}
         return [own[entrant].pop(0) for entrant in entrants]
 
@@ -52,7 +55,13 @@ class KeptBots:
             await self._stop(seat)
 
     async def _stop(self, seat: LaunchedSeat) -> None:
-        self._output[self._seats.pop(seat).id] += await self._seating.remove(seat)
+        with self._held.pop(seat):
+            self._output[self._seats.pop(seat).id] += await self._seating.remove(seat)
+
+    def release_programs(self) -> None:
+        """Call this once the seating has ended."""
+        for held in self._held.values():
+            held.close()
 
     async def take_output(self) -> dict[int, bytes]:
         """By version, the end of what each has printed since this was last called."""

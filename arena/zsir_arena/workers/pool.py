@@ -2,7 +2,7 @@
 
 import subprocess
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Protocol, Self, TypeVar, cast
 
 import trio
@@ -121,11 +121,11 @@ class LocalPool:
             worker = max(reversed(self._idle), key=lambda w: len(w.entrants & {*job.entrants}))
             self._idle.remove(worker)
             try:
-                for hash in self._cache.lacking(job.entrants):
-                    assert self._archives
-                    archive = await trio.to_thread.run_sync(self._archives, hash)
-                    await trio.to_thread.run_sync(self._cache.keep_snapshot, hash, archive)
-                return await worker.run(job, report)
+                with ExitStack() as held:
+                    if self._archives and job.entrants:
+                        provide = self._cache.store.provide
+                        await trio.to_thread.run_sync(provide, job.entrants, self._archives, held)
+                    return await worker.run(job, report)
             finally:
                 self._idle.append(worker)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import trio
 from filelock import FileLock
 
-from zsir_arena.errors import BotError
+from zsir_arena.errors import SourceChanged
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.match import MatchSettings, Result
@@ -100,10 +100,11 @@ class JoinSeries:
             try:
                 for seat in seats:  # one at a time, as the other cores have clocks running
                     await seat.prepare()
-            except BotError as error:
-                if not any(bot.changed_source() for bot in self.bots):
+            except SourceChanged as error:
+                if any(bot.in_place and bot.changed_source() for bot in self.bots):
                     raise
-                say(f"One table fewer plays, as {error}")  # the others began before the change
+                # The others began before the change.
+                say(f"One table fewer plays, as {error.name} has written to {error.file.name}.")
                 return
             await self.play(seats, order)
 

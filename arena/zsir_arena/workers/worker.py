@@ -6,7 +6,7 @@ It is a process of its own so that nothing else, such as a fit of ratings, delay
 import os
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import IO, Any
 
 import trio
@@ -58,11 +58,13 @@ class _Worker:
     async def _serve(self) -> bool:
         """Until it is dismissed, or a job fails. After that, it goes on with no bots running."""
         try:
-            async with worker_seating(self._cache) as seating:
-                bots = KeptBots(self._cache, seating)
-                while job := await self._next_job(bots):
-                    outcome = await job.run(bots, lambda result: self._send("result", result))
-                    self._finish("outcome", outcome)
+            with ExitStack() as afterwards:
+                async with worker_seating(self._cache) as seating:
+                    bots = KeptBots(self._cache, seating)
+                    afterwards.callback(bots.release_programs)
+                    while job := await self._next_job(bots):
+                        outcome = await job.run(bots, lambda result: self._send("result", result))
+                        self._finish("outcome", outcome)
         except Exception as raised:
             if not (self._busy and (error := explained(raised))):
                 raise

@@ -40,7 +40,10 @@ _BUILD_LIMITS = Limits(
     memory=4096 * MIB, scratch=2048 * MIB, threads=512, open_files=1024, one_group=False
 )
 # A build works in memory of a fixed size, so it cannot fill the disk, and hands back an archive.
-_BUILD = f'cp -R /source/. {BOT_FOLDER} && sh -c "$0" >&2 && tar -c --hard-dereference .'
+_BUILD = (
+    f"find /source -mindepth 1 -maxdepth 1 -exec cp -R --preserve=timestamps -t {BOT_FOLDER} {{}} +"
+    ' && sh -c "$0" >&2 && tar -c --hard-dereference .'
+)
 _SET_UP = "The set-up for each system is in docs/security.md."
 _TRUSTED = "Bots that are all your own need no sandbox: tournament and serve take --trusted."
 
