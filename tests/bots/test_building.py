@@ -69,6 +69,14 @@ def test_what_a_makefile_would_miss_is_built_all_the_same(compiled):
     assert said("c") == "one?"
 
 
+@pytest.mark.parametrize("name", ["words.csv", "words.c.txt", "sub/words.c"])
+def test_whatever_is_included_counts(compiled, name):
+    write("c/word.c", f'char *word =\n#include "{name}"\n;')
+    for word in "one", "two":
+        write(f"c/{name}", f'"{word}"')
+        assert said("c") == f"{word}."
+
+
 def test_a_failed_build_costs_only_what_it_touched(compiled):
     said("c")
     write("c/word.c", "oops")

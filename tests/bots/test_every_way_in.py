@@ -56,6 +56,8 @@ def make(top, script, manifest, own, litter, wrappers, ignored, links):
         (home / "same").symlink_to("lib/code")
         (home / "also").symlink_to("lib")
         names |= {"lib/code", "same", "also"}
+    if "data/.DS_Store" in litter and "data/deep/er/w.json" not in own:
+        names.add("data/")
     return sorted(names)
 
 

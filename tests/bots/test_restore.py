@@ -55,8 +55,9 @@ def test_it_undoes_every_change_and_keeps_all_that_it_replaces(zsir, first):
     assert "needs a bot's path" in zsir("versions", "own", "--restore", status=2).message
 
 
-def test_it_mends_a_bot_that_is_broken(zsir, first):
-    write("own/bot.toml", "run = ")
+@pytest.mark.parametrize("broken", ["bot.toml", ".zsirignore", None])
+def test_it_mends_a_bot_that_is_broken_or_deleted(zsir, first, broken):
+    write(f"own/{broken}", "a*b*c*d*e") if broken else shutil.rmtree("own")
     zsir("versions", "own@first", "--restore")
     assert tree("own") == first
 

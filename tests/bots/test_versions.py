@@ -217,11 +217,14 @@ def test_the_summary_tells_of_ignored_data_that_changed(edit_during, zsir, here)
     assert f"Ignored data changed during the run: {here / 'edited'}, {here / 'weights'}" in told
 
 
-def test_an_empty_folder_is_part_of_a_bot(zsir):
+@pytest.mark.parametrize("holding", [None, ".DS_Store", "old.log"])
+def test_an_empty_folder_is_part_of_a_bot(zsir, holding):
     write_bot("own/bot.py", top="open('logs/own.log', 'a')")
     write("own/.zsirignore", "*.log")
     without = find_bot("own").entrant.hash
     Path("own/logs").mkdir()
+    if holding:
+        write(f"own/logs/{holding}", "")
     hash = zsir("match", "own", "random", *ONE).records[0]["versions"][0]
     assert (Path("own/logs/own.log").exists(), hash == without) == (True, False)
     zsir("pack", "own")

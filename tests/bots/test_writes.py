@@ -61,9 +61,13 @@ def test_a_lone_file_keeps_its_name_and_reads_what_is_beside_it(zsir):
     assert zsir("match", "mine.py", *ONE).log("mine") == "beside\n"
 
 
-def test_its_venv_and_secrets_are_its_authors_but_an_editable_install_is_not(zsir, here):
-    venv.create("mine/.venv", symlinks=True)
-    (packages,) = Path("mine/.venv/lib").glob("*/site-packages")
+@pytest.mark.parametrize("environment", ["mine/.venv", "active"])
+def test_its_environment_and_secrets_are_its_authors_but_an_editable_install_is_not(
+    zsir, here, monkeypatch, environment
+):
+    monkeypatch.setenv("VIRTUAL_ENV", str(here / "active"))
+    venv.create(environment, symlinks=True)
+    (packages,) = Path(environment, "lib").glob("*/site-packages")
     paths = [here / "mine/src", Path(sdk.__file__).parents[1], *sys.path]
     write(packages / "own.pth", "\n".join(map(str, paths)))
     write("mine/src/own.py", "WORD = 'old'")
@@ -71,7 +75,7 @@ def test_its_venv_and_secrets_are_its_authors_but_an_editable_install_is_not(zsi
     write_bot("mine/bot.py", top="import own; print(own.WORD, open('.env').read(), sys.prefix)")
     zsir("match", "mine", *ONE)
     write("mine/src/own.py", "WORD = 'newer'")
-    assert zsir("match", "old=mine@previous", *ONE).log("old") == f"old hush {here}/mine/.venv\n"
+    assert zsir("match", "old=mine@previous", *ONE).log("old") == f"old hush {here / environment}\n"
 
 
 def test_it_plays_from_a_folder_that_cannot_be_written_in(spawn, here):
@@ -89,3 +93,33 @@ def test_a_lone_files_imports_are_its_versions(zsir, path):
     zsir("match", "mine.py", *ONE)
     write("helper.py", "WORD = 'newer'")
     assert zsir("match", "old=mine.py@previous", *ONE).log("old") == "old\n"
+
+
+def test_a_rotated_log_and_a_file_above_its_folder_are_not_lost(zsir):
+    top = """
+        from logging.handlers import RotatingFileHandler
+        open("own.log", "a").write(zsir.params["word"])
+        RotatingFileHandler("own.log", backupCount=5).doRollover()
+        open("../above", "w").write("up")
+    """
+    write_bot("mine/bot.py", top=top)
+    write("mine/.zsirignore", "own.log*")
+    write("mine/own.log", "early ")
+    for word in "first", "second":
+        assert "What mine wrote (above)" in zsir("match", f"mine,word={word}", *ONE).err
+    logs = [Path(f"mine/own.log{ending}").read_text() for ending in ("", ".1", ".2")]
+    assert logs == ["", "second", "early first"]
+    assert [file.read_text() for file in Path("runs").glob("*written*/above")] == ["up"] * 2
+
+
+def test_it_does_not_see_what_it_is_writing_in_another_run(zsir, start_zsir):
+    write_bot("mine/bot.py", top="print(os.path.exists('learnt')); open('learnt', 'w')")
+    start_zsir("match", "mine", "random", "--matches=1000000", "--jobs=1", "--out=m")
+    eventually(lambda: Path("m").exists() and Path("m").read_text())
+    assert zsir("match", "mine", *ONE).log("mine") == "False\n"
+
+
+def test_a_folder_that_it_makes_for_its_logs_makes_no_new_version(zsir):
+    write_bot("mine/bot.py", top="os.makedirs('logs', exist_ok=True); open('logs/own.log', 'a')")
+    write("mine/.zsirignore", "*.log")
+    assert len({zsir("match", "mine", *ONE).records[0]["versions"][0] for _ in range(2)}) == 1

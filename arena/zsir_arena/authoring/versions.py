@@ -5,13 +5,14 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zsir_arena.bots.files import Listing
+from zsir_arena.bots.files import IGNORE_FILE, Listing, ignore_patterns, read_ignore_file
 from zsir_arena.bots.history import History, read_tag
 from zsir_arena.bots.manifest import read_manifest
+from zsir_arena.bots.python import is_script
 from zsir_arena.bots.resolver import Resolver, naming
 from zsir_arena.bots.restore import restore
 from zsir_arena.bots.spec import PREVIOUS, Spec
-from zsir_arena.bots.version import ContentChanged
+from zsir_arena.bots.version import ContentChanged, Version
 from zsir_arena.bots.version_store import Notes, VersionStore
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.output import VERSIONS
@@ -96,13 +97,18 @@ def untag(spec: Spec, text: str) -> str:
 
 def restore_version(spec: Spec) -> Restored:
     """Put the version that the spec names in the place of the bot at its path."""
-    if not (spec.version and spec.path and os.path.exists(spec.path)):
+    if not (spec.version and (typed := spec.path)):
         raise UsageError("--restore needs a bot's path and a version, as in my-bot@previous.")
     with naming(spec), ExitStack() as held:
         resolver = Resolver(held)
         spec = resolver.pin(spec._replace(name=""))
         version, as_it_is = resolver.version(spec), spec._replace(version="")
-        if not (path := resolver.own_path(spec)):
+        if spec.path != typed:
+            raise ArenaError(f"there is no {typed}. To restore {spec.name} there, make the folder.")
+        if typed.suffix.lower() not in (".py", ".zip") and not os.path.lexists(typed):
+            typed.mkdir(parents=True)
+        is_a_deleted_script = is_script(typed) and not os.path.lexists(typed)
+        if not (path := typed if is_a_deleted_script else resolver.own_path(spec)):
             raise ArenaError(
                 f"{spec.path} is a zip, so nothing is restored into it. "
                 "To write that version as a zip, give it to zsir pack."
@@ -113,22 +119,24 @@ def restore_version(spec: Spec) -> Restored:
             present = resolver.keep(as_it_is).hash
         try:
             if path.is_dir():
-                replaced = restore(resolver.store, version, path, _own_files(path))
+                replaced = restore(resolver.store, version, path, _own_files(path, version))
             else:
                 replaced = restore(resolver.store, version.as_lone_file(path.name), path.parent, [])
         except ContentChanged as changed:
             raise resolver.store.damaged(version, changed.name) from None
-    further = sorted(set(_own_files(path)) - set(version.names)) if path.is_dir() else []
+    further = sorted(set(_own_files(path, version)) - set(version.names)) if path.is_dir() else []
     name = spec.name.rpartition("@")[0]
     return Restored(spec.name, f"{name}@{present[:8]}" if present else None, replaced, further)
 
 
-def _own_files(folder: Path) -> list[str]:
-    """Name the bot's files, even if its bot.toml is broken, which may be why it is restored."""
-    manifest = None
+def _own_files(folder: Path, version: Version) -> list[str]:
+    """Name the bot's files. Where a setting is broken, the version's own stands in for it."""
+    manifest, ignored = version.manifest, ignore_patterns(version)
     with suppress(ArenaError):
-        manifest = read_manifest(folder)
-    return list(Listing(folder, manifest, follow_links=True).kept)
+        ignored = read_ignore_file(folder / IGNORE_FILE)
+    with suppress(ArenaError):
+        manifest = read_manifest(folder) or manifest
+    return list(Listing(folder, manifest, follow_links=True, ignored=ignored).kept)
 
 
 def _with_a_path(spec: Spec) -> Spec:

@@ -6,6 +6,7 @@ It is given links to what is left out of the version, such as a .venv or ignored
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 from zsir_arena.bots.build_folder import BuildFolder
@@ -88,18 +89,18 @@ class AuthorsFolder:
             folder = self.folder
             copies |= {f"./{name}": str(copy / name) for name in version.files}
         command = tuple(copies.get(word, word) for word in program.command)
-        editable = self._editable(copy)
+        editable = self._editable(Path(command[0]), copy)
         return replace(program, command=command, folder=folder, editable=editable, data=self.data)
 
-    def _editable(self, copy: Path) -> tuple[Path, ...]:
-        """Give the copy's folders for those of its own that `pip install -e` put into its .venv."""
-        found = []
-        for pattern in ".venv/lib/*/site-packages/*.pth", ".venv/Lib/site-packages/*.pth":
-            for file in self.folder.glob(pattern):
+    def _editable(self, program: Path, copy: Path) -> tuple[Path, ...]:
+        """Give the copy's folders for those that `pip install -e` put on this program's path."""
+        found, near = [], [program.parent, program.parent.parent] if program.is_absolute() else []
+        for environment, pattern in product(near, ("lib/*/site-packages", "Lib/site-packages")):
+            for file in environment.glob(f"{pattern}/*.pth"):
                 for path in map(Path, os.fsdecode(file.read_bytes()).splitlines()):
                     if path.is_absolute() and path.resolve().is_relative_to(self.folder.resolve()):
                         found.append(copy / path.resolve().relative_to(self.folder.resolve()))
-        return tuple(found)
+        return tuple(folder for folder in found if folder.is_dir() and folder.resolve() == folder)
 
 
 def _entries(folder: Path, prefix: str) -> list[str]:

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from zsir_arena.bots.version import Version
 from zsir_arena.launch.program import Source, Stamp, digest
@@ -38,8 +38,6 @@ class Built:
     stamps: dict[str, Stamp] = field(default_factory=dict)
     """Those of all files, the build's outputs too."""
     folders: list[str] = field(default_factory=list)
-    empty: list[str] = field(default_factory=list)
-    """The version's own empty folders."""
 
 
 @dataclass
@@ -86,8 +84,8 @@ class BuildFolder:
             name: content if stamps.get(name) == before.get(name) else ""
             for name, content in wanted_sources(version).items()
         }
-        command, empty = version.manifest.build_command, list(version.folders)
-        built = Built(version.hash, command, time.time(), sources, stamps, folders, empty)
+        command = version.manifest.build_command
+        built = Built(version.hash, command, time.time(), sources, stamps, folders)
         self.write("built", vars(built))
 
     def holds(self, version: Version) -> bool:
@@ -147,6 +145,11 @@ class BuildFolder:
                 if path.is_symlink() or path.samefile(target):  # Windows has other kinds
                     found.add(name)
         return found
+
+    def beside_its_files(self) -> list[Path]:
+        """Give what the bot has written to the folder above its own."""
+        notes = {f"{topic}.{ending}" for topic in get_args(Topic) for ending in ("json", "part")}
+        return [path for path in self.place.iterdir() if path.name not in {*notes, "bot", "draft"}]
 
     def remove_links(self) -> None:
         for name in self.links():

@@ -185,7 +185,10 @@ class BuildCache:
                 incremental.end_a_killed_build(folder)
                 collect_writes(folder, store.folder.parent, in_order=False)
                 folder.remove_links()
-            ready = next((folder for folder in folders if self._holds(folder, version)), None)
+            holders = (folder for folder in folders if self._holds(folder, version))
+            if order.keeps_writes and not self.sandbox:  # another run's are no part of the version
+                holders = (one for one in holders if one in free or not incremental.strays(one))
+            ready = next(holders, None)
             names = (store.builds / f"{key}-{number}" for number in count())
             new = BuildFolder(next(place for place in names if place not in places))
             folder = ready or next(iter(free), new)

@@ -6,6 +6,7 @@ Only what is certainly not the bot's is left out unasked. Its .zsirignore says t
 import os
 import re
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,14 +14,14 @@ from pathspec import GitIgnoreSpec
 
 from zsir_arena.bots.archives import is_ours, is_zip
 from zsir_arena.bots.manifest import MANIFEST, Manifest
-from zsir_arena.bots.version import MOST_FILES
+from zsir_arena.bots.version import MOST_FILES, Version
 from zsir_arena.errors import ArenaError, Unfit
 from zsir_arena.output import MARKS, RUN_MARK
 from zsir_arena.settings import read_text
 
 IGNORE_FILE = ".zsirignore"
 FOLDER_MARK = ".zsir-folder"
-"""Is in a folder that was empty until its bot wrote there, and that still counts as empty."""
+"""Is in a folder that a bot made for its own writing, and so need not be given."""
 VENDORED = ("vendor/", "node_modules/")  # kept whole: checksums cover even their litter
 
 # Why a file is left out.
@@ -31,11 +32,13 @@ SECRET = "it may hold secrets"
 BUILT = "a compiler's output, which the build makes anew"
 LEADS_OUT = "a link that leads out of the bot"
 
+_SYSTEM_FILES = (".DS_Store", "._*", "Thumbs.db", "desktop.ini")
+_OF_THE_SYSTEM = GitIgnoreSpec.from_lines(_SYSTEM_FILES)
 _LITTER = GitIgnoreSpec.from_lines(
     (
         *(".git", ".hg", ".svn", ".idea", ".vscode", ".gradle", ".hypothesis", "__pycache__"),
         *(".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints", ".*.sw?", "*~"),
-        *("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini"),
+        *("__MACOSX", *_SYSTEM_FILES),
     )
 )
 _OURS = GitIgnoreSpec.from_lines(
@@ -51,6 +54,7 @@ _RESULTS_BEGIN = re.compile(
 # A stranger's patterns must not hold up the class: matching takes a power of their wildcards.
 _LARGEST_IGNORE_FILE = 20_000
 _MOST_WILDCARDS = 3
+_LARGEST_SOURCE = 1_000_000
 _LISTING_SECONDS = 300
 
 
@@ -95,14 +99,16 @@ class Listing:
         self.left_out = {n: why for n, why in sorted(self.left_out.items()) if n not in self.kept}
 
     def _walk(self) -> None:
+        walked, empty = dict[str, Path](), set[str]()
         deadline = time.monotonic() + _LISTING_SECONDS
         unread: list[tuple[Path, str, tuple[Path, ...]]] = [(self._folder, "", (self._root,))]
         while unread:
             folder, prefix, above = unread.pop()
             paths = list(folder.iterdir())
-            is_empty = not paths or folder / FOLDER_MARK in paths
-            if is_empty and prefix not in ("", "runs/") and not self._searching:
-                self.kept[prefix] = folder
+            if prefix not in ("", "runs/") and folder / FOLDER_MARK not in paths:
+                walked[prefix] = folder
+                if all(_OF_THE_SYSTEM.match_file(path.name) for path in paths):
+                    empty.add(prefix)
             for path in paths:
                 is_folder = os.path.isdir(path)
                 name = prefix + path.name + "/" * is_folder
@@ -117,6 +123,19 @@ class Listing:
                     or time.monotonic() > deadline
                 ):
                     raise Unfit(f"it has too many files to list; name the others in {IGNORE_FILE}")
+
+        if not self._searching:
+            self._keep_empty_folders(walked, empty)
+
+    def _keep_empty_folders(self, walked: dict[str, Path], empty: set[str]) -> None:
+        """One with only ignored files, such as logs, counts as empty if the bot names it."""
+        with_ignored = _folders_of(name for name, why in self.left_out.items() if why == IGNORED)
+        filled = _folders_of([*self.kept, *empty])
+        candidates = with_ignored.intersection(walked) - filled
+        sources = [file for name, file in self.kept.items() if name != IGNORE_FILE]
+        words = _named_in(sources, {walked[name].name for name in candidates})
+        empty |= {name for name in candidates if walked[name].name in words}
+        self.kept |= {name: walked[name] for name in empty - _folders_of(empty)}
 
     def _why_left_out(self, name: str, path: Path) -> str | None:
         if name.lower() == MANIFEST:
@@ -176,6 +195,22 @@ class Listing:
         return inside and not Path(name).is_absolute() and ".." not in Path(name).parts
 
 
+def _folders_of(names: Iterable[str]) -> set[str]:
+    """Give every folder that one of these names is in or below."""
+    inner = {name.rstrip("/").rpartition("/")[0] for name in names} - {""}
+    return {f"{up.as_posix()}/" for name in inner for up in [Path(name), *Path(name).parents[:-1]]}
+
+
+def _named_in(files: Iterable[Path], names: set[str]) -> set[str]:
+    """Give those of the names that stand in one of these files as a path, or as a part of one."""
+    found: set[str] = set()
+    for file in files if names else ():
+        if os.path.isfile(file) and file.stat().st_size <= _LARGEST_SOURCE:
+            parts = re.split(r"""[\n"'`/\\]""", os.fsdecode(file.read_bytes()))
+            found |= names.intersection(parts)
+    return found
+
+
 def is_litter(name: str) -> bool:
     """Whether this entry among a class's submissions is nobody's."""
     return name.startswith((".", "~$")) or is_a_tools_own(name)
@@ -204,6 +239,12 @@ def read_ignore_file(file: Path) -> GitIgnoreSpec:
         except (ValueError, re.error):
             raise Unfit(f"{IGNORE_FILE}, line {number} is not a pattern") from None
     return GitIgnoreSpec.from_lines(lines)
+
+
+def ignore_patterns(version: Version) -> GitIgnoreSpec:
+    """Give those of a version's own .zsirignore."""
+    file = version.contents.get(IGNORE_FILE)
+    return read_ignore_file(file) if isinstance(file, Path) else GitIgnoreSpec.from_lines([])
 
 
 def _is_our_output(name: str, path: Path) -> bool:

@@ -5,6 +5,7 @@ made stays for the next one only where dates are enough to tell that it is out o
 """
 
 import os
+import re
 import secrets
 import shutil
 import time
@@ -22,14 +23,16 @@ from zsir_arena.bots.build_folder import (
     top_of,
     wanted_sources,
 )
-from zsir_arena.bots.placing import is_compiled, place
+from zsir_arena.bots.placing import place
 from zsir_arena.bots.version import Version
 from zsir_arena.errors import BotError
 from zsir_arena.launch.process import kill_strays
 
-# A Makefile seldom says what depends on these, so a change to one builds everything again.
-_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp", ".def")
-_RECIPES = ("makefile", ".mk", ".sh")
+# A build tool knows what it makes from these. It is seldom told of a header or of data.
+_C_FAMILY = (".c", ".cc", ".cpp", ".cxx", ".s")
+_COMPILED_ALONE = (*_C_FAMILY, ".rs", ".go", ".java", ".kt", ".ts", ".zig", ".py", ".pyx")
+_NOT_BUILT = ("bot.toml", ".zsirignore", ".gitignore", ".md")
+_MAY_INCLUDE = (*_C_FAMILY, ".h", ".hh", ".hpp", ".hxx", ".inc")
 
 
 def end_a_killed_build(folder: BuildFolder) -> None:
@@ -40,13 +43,18 @@ def end_a_killed_build(folder: BuildFolder) -> None:
         folder.forget("building")
 
 
-def clear_strays(folder: BuildFolder) -> None:
-    """Remove what has been added to a folder that otherwise holds its version as it was built."""
+def strays(folder: BuildFolder) -> list[str]:
+    """Name the files and folders that have been added since it was built."""
     built = folder.built()
     files, folders = folder.walk()
     known, spared = {*built.stamps, *built.folders}, dependencies(built.sources)
-    folder.remove(n for n in [*files, *folders] if n not in known and top_of(n) not in spared)
-    for name in set(built.folders) - set(folders):
+    return [name for name in [*files, *folders] if name not in known and top_of(name) not in spared]
+
+
+def clear_strays(folder: BuildFolder) -> None:
+    """Remove what has been added to a folder that otherwise holds its version as it was built."""
+    folder.remove(strays(folder))
+    for name in folder.built().folders:
         (folder.files / name).mkdir(parents=True, exist_ok=True)
 
 
@@ -80,12 +88,18 @@ def bring_into_line(folder: BuildFolder, version: Version) -> None:
 def _dates_will_do(version: Version, built: Built, changed: set[str]) -> bool:
     if built.command != version.manifest.build_command:
         return False
-    if {*built.sources, *built.empty} - set(version.names):
+    if built.sources.keys() - set(version.names):
         return False  # what was made from a removed file would stay
-    return not any(
-        name.lower().endswith((*_HEADERS, *_RECIPES)) or is_compiled(version, name)
-        for name in changed
-    )
+    if not all(name.lower().endswith((*_COMPILED_ALONE, *_NOT_BUILT)) for name in changed):
+        return False
+    return not _included(version).intersection(Path(name).name for name in changed)
+
+
+def _included(version: Version) -> set[str]:
+    """Give the last part of every name that follows an #include."""
+    texts = (version.read_file(n) for n in version.files if n.lower().endswith(_MAY_INCLUDE))
+    names = (name for text in texts for name in re.findall(rb'#\s*include\s*["<](.+?)[">]', text))
+    return {Path(os.fsdecode(name)).name for name in names}
 
 
 def copy_dependencies(source: BuildFolder, target: BuildFolder) -> None:

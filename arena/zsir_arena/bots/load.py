@@ -50,6 +50,9 @@ class Loader:
         self._own = self._own or OwnBots(self._held, self._sandbox)
         return await self._own.load(spec)
 
+    def has_changed(self) -> bool:
+        return bool(self._own and self._own.has_changed())
+
     def note_played(self) -> None:
         if self._own:
             self._own.note_played()

@@ -27,8 +27,8 @@ class OwnBots:
         self._resolver = Resolver(held, handed_in=bool(sandbox), limit=limit)
         self._cache = BuildCache(self._resolver.store, sandbox)
         collect_after_kills(self._cache.store)
-        self._present: set[tuple[str, Path]] = set()
-        """The hash and the path of each bot that plays as what is at its path."""
+        self._present: dict[Spec, str] = {}
+        """The hash of each bot that plays as it is, and not as it was."""
 
     async def load(self, spec: Spec) -> tuple[Spec, Program]:
         """Give the spec, pinned if it names an earlier version, and the program."""
@@ -36,8 +36,8 @@ class OwnBots:
         with naming(spec):
             spec = resolver.pin(spec)
             version = await trio.to_thread.run_sync(resolver.keep, spec)
-            if spec.path and not spec.command and not spec.version:
-                self._present.add((version.hash, spec.path))
+            if not spec.version:
+                self._present[spec] = version.hash
             if self._cache.sandbox:
                 say_left_out(spec.name or spec.name_by_path(), version)
             elif spec.command and not spec.version:
@@ -75,11 +75,18 @@ class OwnBots:
             say(f"Each change to {log} makes a new version, unless it is in {IGNORE_FILE}.")
         return program
 
+    def has_changed(self) -> bool:
+        """Whether a bot that plays as it is has been edited since it was loaded."""
+        with ExitStack() as held:
+            resolver = Resolver(held)
+            return any(resolver.present_hash(spec) != hash for spec, hash in self._present.items())
+
     def note_played(self) -> None:
         """Each bot has played a match out, and so can be the previous version of a later one."""
         with suppress(OSError, ArenaError):  # a full disk is for the writer of records to report
-            for hash, path in self._present:
-                History(self._cache.store).note_played(hash, path)
+            for spec, hash in self._present.items():
+                if spec.path and not spec.command:
+                    History(self._cache.store).note_played(hash, spec.path)
 
     def note_test(self, hash: str, test: dict[str, Any]) -> None:
         with suppress(OSError, ArenaError):

@@ -22,7 +22,7 @@ _COMPILED = (
 )
 
 
-def is_compiled(version: Version, name: str) -> bool:
+def _is_compiled(version: Version, name: str) -> bool:
     content = version.contents.get(name, b"")
     head = content if isinstance(content, bytes) else head_of(content)
     return name.endswith(".jar") or head.startswith(_COMPILED)
@@ -45,7 +45,7 @@ def place(version: Version, folder: Path, names: Iterable[str], date: float | No
         elif name in version.files:
             version.copy_file(name, path)
             path.chmod(0o755)  # the hash does not say which files can be run
-            own = _LONG_AGO if is_compiled(version, name) else date
+            own = _LONG_AGO if _is_compiled(version, name) else date
             os.utime(path, (own, own))
     for name in links:
         make_link(folder / name, Path(version.links[name]))

@@ -16,12 +16,11 @@ from zsir_arena.bots.authors_folder import AuthorsFolder
 from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.files import (
     BUILT,
-    IGNORE_FILE,
     IGNORED,
     OF_A_TOOL,
     OF_THE_ARENA,
     Listing,
-    read_ignore_file,
+    ignore_patterns,
 )
 from zsir_arena.bots.finder import locate, version_at, version_of_command
 from zsir_arena.bots.history import History
@@ -198,8 +197,7 @@ class Resolver:
         is_present = bool(present and present.hash == version.hash)
         left_out = present.left_out if present else {}
         if path.is_dir() and not is_present:  # its own patterns say what it went without
-            patterns = version.contents.get(IGNORE_FILE)
-            ignored = read_ignore_file(patterns if isinstance(patterns, Path) else Path(os.devnull))
+            ignored = ignore_patterns(version)
             left_out = Listing(path, version.manifest, True, ignored=ignored).left_out
         return AuthorsFolder(path, not path.is_dir(), left_out, is_present)
 

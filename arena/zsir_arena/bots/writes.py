@@ -3,7 +3,6 @@
 import os
 import shutil
 import time
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -32,6 +31,7 @@ def collect_writes(folder: BuildFolder, runs: Path, in_order: bool) -> None:
     built, back = folder.built(), Path(playing["back"]) if playing["back"] else None
     before: dict[str, str | Stamp] = {name: text for name, text in built.sources.items() if text}
     before |= {name: Stamp(*at) for name, at in folder.read("links").get("stamps", {}).items()}
+    before |= _copy_renamed_links(folder)
     aside, spared = [], dependencies(built.sources)
     for name in folder.walk()[0]:
         path = folder.files / name
@@ -43,16 +43,14 @@ def collect_writes(folder: BuildFolder, runs: Path, in_order: bool) -> None:
         may_go_back = not is_an_output and (in_order or name not in before)
         if not (back and may_go_back and _move_back(path, back, name, before.get(name))):
             aside.append(name)
-    for name in built.empty:
-        with suppress(OSError):
-            if back and any((back / name).iterdir()):
-                (back / name / FOLDER_MARK).touch()
-    if aside:
+    paths = {name: folder.files / name for name in aside}
+    paths |= {path.name: path for path in folder.beside_its_files()}
+    if paths:
         kept = _new_folder(runs, built.hash[:8])
-        for name in aside:
+        for name, path in paths.items():
             (kept / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(folder.files / name, kept / name)
-        say(f"What {playing['name']} wrote ({listed(aside)}) is in {kept}")
+            shutil.move(path, kept / name)
+        say(f"What {playing['name']} wrote ({listed(list(paths))}) is in {kept}")
     folder.remove_links()
     folder.forget("playing")
 
@@ -63,6 +61,24 @@ def collect_after_kills(store: VersionStore) -> None:
         with store.locked():
             for place in set(places) - store.in_use(places):
                 collect_writes(BuildFolder(place), store.folder.parent, in_order=False)
+
+
+def _copy_renamed_links(folder: BuildFolder) -> dict[str, Stamp]:
+    """A bot that renames an ignored file, as to rotate a log, has renamed only the link to it.
+
+    This puts a copy in that link's place. It gives the stamps of the files that are now safe to
+    replace.
+    """
+    links, copied = folder.read("links"), {}
+    names = {Path(links["folder"], name): name for name in links.get("stamps", ())}
+    for name in [*folder.walk()[0], *folder.links()]:
+        link = folder.files / name
+        target = link.readlink() if link.is_symlink() else None
+        if target in names and names[target] != name and (stamp := Stamp.of(target)):
+            link.unlink()
+            shutil.copytree(target, link) if target.is_dir() else shutil.copy2(target, link)
+            copied[names[target]] = stamp
+    return copied
 
 
 def _move_back(written: Path, back: Path, name: str, before: str | Stamp | None) -> bool:
@@ -79,7 +95,10 @@ def _move_back(written: Path, back: Path, name: str, before: str | Stamp | None)
             shutil.copymode(target, written)
         elif before or not back.is_dir():
             return False
-        target.parent.mkdir(parents=True, exist_ok=True)
+        for parent in reversed(target.parents):
+            if not parent.exists():
+                parent.mkdir()
+                (parent / FOLDER_MARK).touch()
         draft = target.with_name(f".{target.name}.zsir~")  # as the two may be on different disks
         shutil.move(written, draft)
     except OSError:  # the folder may be read-only

@@ -4,7 +4,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.errors import SourceChanged, UsageError
 from zsir_arena.interrupts import run_to_end
+from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import BotSeat, Seating, open_seating
 from zsir_arena.referee.format import Format
@@ -116,44 +117,36 @@ class _SeatedBots:
         self._loader = Loader()
         self._bots: list[Program] = []
         self._seats: list[BotSeat] = []
-        self._are_new = True
 
     async def load(self) -> str:
         """Give the name of the person's opponent."""
-        self._loader, self._bots = await self._load()
-        return self._bots[0].entrant.name
-
-    async def _load(self) -> tuple[Loader, list[Program]]:
-        with ExitStack() as unless_loaded:
-            loader = unless_loaded.enter_context(Loader())
-            bots = await loader.load(self._specs)
-            unless_loaded.pop_all()
-        seated = map(SavedSpec.of, loader.specs, (bot.entrant for bot in bots))
+        self._bots = await self._loader.load(self._specs)
+        seated = map(SavedSpec.of, self._loader.specs, (bot.entrant for bot in self._bots))
         self.saved[:] = dict.fromkeys([*seated, *self.saved])
-        return loader, bots
+        return self._bots[0].entrant.name
 
     async def take_seats(self, seating: Seating) -> None:
         self._seating = seating
         self._seats = seating.seat(self._bots, first_seat=1)
-        for seat in self._seats:
-            await seat.prepare()
+        await self._prepare()
 
     async def for_a_match(self) -> Sequence[Seat]:
-        """Give each as it is now, rebuilt and started again if it has changed."""
-        if self._are_new:
-            self._are_new = False
-            return self._seats
-        loader, bots = await self._load()
-        earlier, self._loader = self._loader, loader
-        with earlier:
-            for at, bot in enumerate(bots):
-                if bot != self._bots[at]:
-                    await self._seats[at].close()
-                    (self._seats[at],) = self._seating.seat([bot], first_seat=at + 1)
-                    self._bots[at] = bot
+        """Give each as it is now. If one has changed, all are built and started again."""
+        if not self._bots or await trio.to_thread.run_sync(self._loader.has_changed):
+            launched = [at for at, seat in enumerate(self._seats) if isinstance(seat, LaunchedSeat)]
+            for at in launched:
+                await self._seats[at].close()
+            self._loader.close()
+            self._loader, self._bots = Loader(), []
+            await self.load()
+            for at in launched:
+                (self._seats[at],) = self._seating.seat([self._bots[at]], first_seat=at + 1)
+        await self._prepare()
+        return self._seats
+
+    async def _prepare(self) -> None:
         for seat in self._seats:
             await seat.prepare()
-        return self._seats
 
     def refuse_an_edit(self) -> None:
         for bot in self._bots:
