@@ -40,7 +40,11 @@ class BotError(ArenaError):
         return "\n".join(filter(None, [self.output.rstrip(), self.advice]))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return BotError, (self.name, self.trouble, self.output, self.advice)
+        return type(self), (self.name, self.trouble, self.output, self.advice)
+
+
+class ArenasFault(BotError):
+    """A bot cannot play because of the arena's machine. That is never held against it."""
 
 
 class SourceChanged(ArenaError):

@@ -32,6 +32,10 @@ class Entrant(NamedTuple):
     connected: bool = False
     """Whether it is the remote version that may play beside the current one."""
     state: State = "active"
+    held: str = ""
+    """The fault of the arena's machine that keeps it from playing."""
+    remark: str = ""
+    """Anything in which it plays otherwise than its author asked."""
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -55,6 +59,8 @@ class Entrant(NamedTuple):
     def status(self) -> str:
         if self.state != "active":
             return self.state
+        if self.held and self.latest:
+            return "held"
         return "failed" if self.failure else "active" if self.latest else "replaced"
 
 
@@ -66,6 +72,8 @@ class HandedIn(NamedTuple):
     source: str = ""
     time: float | None = None
     late: bool | None = None
+    account: str = ""
+    """On the ladder that it came from. Bots of one account never meet."""
 
 
 def canonical(params: Mapping[str, Any]) -> str:

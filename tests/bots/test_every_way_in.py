@@ -16,7 +16,8 @@ from kit.ladder import Served
 from zsir_arena.authoring.pack import list_files, pack
 from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.ladder.background_jobs import take_upload
+from zsir_arena.bots.version_store import VersionStore
+from zsir_arena.ladder.background_jobs import unpack_upload
 from zsir_arena.store.store import Store
 
 LIMIT = 10**7
@@ -78,8 +79,11 @@ def test_folders_of_many_shapes(here, shape):
     copy = shutil.copytree(top, top.with_name("copy"), True, copy_function=shutil.copy)
     _, packed = pack(read_spec(str(top)), LIMIT, bool)  # pack, submit
     (upload := top.with_name("packed.zip")).write_bytes(packed)
-    with Store(ladder := here / "ladder", create=True):
-        versions.add(take_upload(upload, LIMIT, ladder).hash)  # serve
+    with Store(ladder := here / "ladder", create=True) as store:  # serve
+        if not store.accounts.all():
+            store.accounts.add("anna")
+        number = store.uploads.add("anna", "bot", True, "{}", 0.0, packed)
+    versions.add(unpack_upload(ladder, number, LIMIT, VersionStore.at(ladder / "cache")).hash)
     for way in top, copy, by_hand, upload:
         kept, spec = {}, read_spec(str(way))
         versions.add(take_snapshot(spec, LIMIT, kept.__setitem__).hash)  # tournament

@@ -17,7 +17,7 @@ class Served:
     def __init__(self, start_zsir, *options, tls=False, **settings):
         Path("l").mkdir(exist_ok=True)
         self.context = self.credentials = None
-        self.access = []
+        self.access, self._names = [], {}
         if tls:
             authority = trustme.CA()
             authority.cert_pem.write_to_path("ca.pem")
@@ -45,7 +45,9 @@ class Served:
 
     def account(self, name):
         with Store(Path("l")) as store:
-            return Accounts(store.database).add(name)
+            token = Accounts(store.database).add(name)
+        self._names[token] = name
+        return token
 
     def get(self, path):
         status, text = fetch(self.url + path, context=self.context)
@@ -59,8 +61,9 @@ class Served:
         eventually(lambda: self.ratings().get(name, {}).get("matches", 0) > more_than)
 
     def dial(self, token, *options, **fields):
+        """The bot is named after its account, unless it is given a name."""
         bot = RawBot(self.address, *options, credentials=self.credentials)
-        bot.send(hello(token, **fields))
+        bot.send(hello(token, **{"name": self._names.get(token, "")} | fields))
         return bot
 
     def remote_bot(self, token, *options, **fields):

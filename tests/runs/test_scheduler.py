@@ -29,7 +29,7 @@ class Pool:
 
     async def run(self, job, report=None):
         if isinstance(job, Build):
-            return None
+            return ""
         if isinstance(job, MeasurePace):
             return Pace(move=1)
         self.busy += 1

@@ -9,8 +9,10 @@ import pytest
 
 from kit.bots import write, write_bot, write_stdio_bot, write_zip
 from kit.commands import alive, eventually, meetings, stored
+from zsir_arena.identity import Entrant
 from zsir_arena.runs import round_robin
-from zsir_arena.runs.passes import pairings, targets
+from zsir_arena.runs.pairs_left import PairsLeft
+from zsir_arena.runs.passes import targets
 
 
 def ratings_from_records(zsir):
@@ -27,8 +29,11 @@ def figures(ratings):
 
 @pytest.mark.parametrize("size", [2, 5, 8])
 def test_any_stop_is_balanced(size):
-    played, order = Counter(dict.fromkeys(range(size), 0)), list(pairings(range(size)))
-    for pair in order:
+    field = [Entrant(str(number), id=number) for number in range(size)]
+    left, played, order = PairsLeft(field, 20, {}, None, {}), Counter(dict.fromkeys(field, 0)), []
+    while pair := left.next_pair([True] * size, ()):
+        left.note_played(pair, 20)
+        order.append(pair)
         played.update(pair)
         assert max(played.values()) - min(played.values()) <= 1 + size % 2
     assert len(set(order)) == len(order) == size * (size - 1) // 2
@@ -193,3 +198,54 @@ def test_a_full_disk_is_a_clean_stop(spawn, here):
 )
 def test_bad_usage(zsir, arguments, status, words):
     assert words in zsir(*arguments.split(), status=status).message
+
+
+def test_a_dry_run_finds_its_gauntlet_as_the_run_does(zsir):
+    bots = [write_stdio_bot("a"), write_stdio_bot("b"), "greedy"]
+    options = "--dir=t", "--matches=4", "--trusted"
+    assert (
+        "3 bots would play 8 matches"
+        in zsir("tournament", *bots, *options, "--gauntlet=Greedy", "--dry-run").err
+    )
+    assert "3 bots, 8 matches" in zsir("tournament", *bots, *options, "--gauntlet=Greedy").err
+    assert (
+        "2 bots would play 4 matches"
+        in zsir("tournament", write_stdio_bot("c"), *options, "--dry-run").err
+    )
+    assert (
+        "can run no gauntlet"
+        in zsir("tournament", "c", *options, "--gauntlet=d", "--dry-run", status=2).message
+    )
+
+
+@pytest.mark.slow
+def test_a_class_of_thousands_can_be_stopped(start_zsir):
+    for number in range(2400):
+        write(f"class/s{number}.py", f"import zsir  # {number}\nzsir.run(act)")
+    running = start_zsir("tournament", "--class=class", "--dir=t", "--matches=2", "--trusted")
+    running.expect("2,400 bots, 5,757,600 matches to play")
+    running.process.terminate()
+    assert "Stopped with up to" in running.finish(143).err
+
+
+@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("target", [1, 5])
+def test_an_entrant_is_checked_only_in_the_tournaments_format(zsir, players, target):
+    write_bot("narrow.py", f"assert (view.players, view.target) == ({players}, {target})")
+    write_bot("no-pass.py", "if view.legal == [zsir.PASS]: return view.hand[0]")
+    options = "--dir=t", f"--players={players}", f"--target={target}", "--trusted", "--json"
+    rows = zsir("tournament", "narrow.py", "no-pass.py", *options, "--dry-run", status=1).json[
+        "entrants"
+    ]
+    assert rows[0]["status"] == "ok"
+    assert 'the check "pass as the only move"' in rows[1]["reason"]
+
+
+def test_a_bot_that_is_killed_for_its_memory_gets_no_advice_on_its_move(zsir):
+    write_bot("hog.py", "hoard = b'x' * 300_000_000; time.sleep(60)")
+    options = "--dir=t", "--memory=128MiB", "--reserve=30s", "--dry-run"
+    told = zsir("tournament", "hog.py", *options, status=1).err
+    assert ("Fix: Keep within the sandbox's limits" in told, "When you lead" in told) == (
+        True,
+        False,
+    )

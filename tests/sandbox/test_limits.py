@@ -5,9 +5,11 @@ import os
 import shutil
 import socket
 import sys
+import time
 import venv
 from dataclasses import replace
 from pathlib import Path
+from textwrap import indent
 
 import psutil
 import pytest
@@ -18,7 +20,7 @@ from kit.network import Relay
 from kit.wheels import write_wheel
 from zsir_arena.bots.requirements import read_requirements
 from zsir_arena.errors import Unfit
-from zsir_arena.launch.sandbox import sandbox
+from zsir_arena.launch.sandbox import sandbox, usage
 
 PROBE = """
 import ctypes, json, os, socket, subprocess, sys, threading, time
@@ -162,6 +164,57 @@ def test_a_spinning_bot_cannot_make_its_opponent_lose_on_time(zsir):
     run = zsir("match", "spinner", "worker", "--sandbox", "--matches=2", "--reserve=30s", "--json")
     assert run.endings == ["played"] * 2
     assert run.json["think_seconds"]["worker"]["p50"] < 0.4  # it would be 1 s beside 24 spinners
+
+
+POOL = """
+table = bytearray(b"x") * 100_000_000
+for _ in range(24):
+    if os.fork() == 0:
+        time.sleep(600)
+"""
+
+
+def test_a_large_paused_bot_is_not_measured_on_its_opponents_clock(zsir, monkeypatch):
+    counts, count = [], usage._proportional
+    monkeypatch.setattr(
+        usage, "_proportional", lambda pid: counts.append(time.time()) or count(pid)
+    )
+    write_stdio_bot("pool", top=POOL)
+    write_stdio_bot(
+        "thinker", "print(time.time(), time.sleep(0.2) or time.time(), file=sys.stderr)"
+    )
+    options = "--sandbox", "--memory=256MiB", "--matches=1", "--jobs=1", "--reserve=60s", "--json"
+    run = zsir("match", "pool", "thinker", *options)
+    turns = [tuple(map(float, line.split())) for line in run.log("thinker").splitlines()]
+    assert (run.endings, len(turns) >= 16, bool(counts)) == (["played"], True, True)
+    assert [at for at in counts if any(began < at < ended for began, ended in turns)] == []
+
+
+def test_pages_that_are_copied_by_writing_count(zsir):
+    copy = "if os.fork() == 0:\n    time.sleep(0.3); table[::4096] = bytes(25_000); time.sleep(60)"
+    top = f"table = bytearray(b'x') * 102_400_000\nfor _ in range(4):\n{indent(copy, '    ')}"
+    write_stdio_bot("copier", "time.sleep(60)", top=top)
+    options = "--sandbox", "--memory=256MiB", "--matches=1", "--reserve=30s", "--json"
+    (record,) = zsir("match", "copier", "random", *options).records
+    assert record["fault"]["reason"] == "it was stopped for using over 256 MiB of memory"
+
+
+SPY = """
+from pathlib import Path
+for name in "self/mountinfo", "1/mountinfo", "1/cmdline", "self/maps", "self/environ":
+    print(Path("/proc", name).read_text(), flush=True)
+"""
+
+
+@pytest.mark.parametrize("size", [0, 40_000_000], ids=["copied", "mounted"])
+def test_neither_a_bot_nor_its_build_learns_the_organisers_folder(arena, here, size):
+    write("spy/spy.py", SPY)
+    write_bot("spy/bot.py", top="import spy; print(open('seen').read(), len(open('model').read()))")
+    write("spy/bot.toml", 'build = "python spy.py > seen"\nrun = "bot.py"')
+    write("spy/model", "x" * size)
+    seen = arena("match", "spy", "random", "--sandbox", "--matches=1", "--json").log("spy")
+    assert (seen.count(" / /bot "), seen.endswith(f" {size}\n")) == (4, True)
+    assert (here.name in seen, "runs/versions" in seen) == (False, False)
 
 
 def test_a_bot_that_wakes_itself_out_of_turn_is_stopped(zsir):

@@ -12,7 +12,7 @@ import pytest
 from kit.bots import write, write_bot
 from kit.commands import PATIENCE, stored
 from kit.wheels import write_wheel
-from zsir_arena.bots import requirements
+from zsir_arena.bots import packages, pip
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.errors import Unfit
 
@@ -54,7 +54,7 @@ def test_packages_within_the_limit_do_not_fill_a_small_disk(spawn, here):
     told = json.loads(
         spawn(*disk, sys.executable, "-m", "zsir_arena", *play, "--json").finish().out
     )
-    assert "disk has too little room" in told["failed"][0]["reason"]
+    assert "disk has too little room" in told["held"][0]["reason"]
     assert {rating["name"] for rating in told["ratings"]} == {"greedy", "random"}
 
 
@@ -72,7 +72,7 @@ async def test_a_download_is_stopped_at_the_limit(here, elsewhere, monkeypatch):
                     self.rfile.read(1)
                 hung_up.set()
 
-    monkeypatch.setattr(requirements, "LARGEST_INSTALL", 10_000_000)
+    monkeypatch.setattr(pip, "LARGEST_INSTALL", 10_000_000)
     with ThreadingHTTPServer(("127.0.0.1", 0), Unfinished) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/huge-1.0-py3-none-any.whl"
@@ -80,6 +80,6 @@ async def test_a_download_is_stopped_at_the_limit(here, elsewhere, monkeypatch):
         monkeypatch.setenv("PIP_FIND_LINKS", str(here / "wheels/index.html"))
         store = VersionStore.at(here / "cache")
         with ExitStack() as held, pytest.raises(Unfit, match="over the limit of 10 MB"):
-            await requirements.install(["huge"], sys.executable, store, held)
+            await packages.install(["huge"], sys.executable, store, held)
         assert hung_up.wait(PATIENCE), "no process of pip's is left to go on"
     assert [*elsewhere.iterdir(), *Path("cache").glob("*/*")] == []

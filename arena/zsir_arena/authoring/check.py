@@ -28,6 +28,7 @@ from zsir_arena.interrupts import run_to_end
 from zsir_arena.launch.launched_seat import EXIT_SECONDS, LaunchedSeat, LaunchOptions
 from zsir_arena.launch.seating import BotSeat, open_seating
 from zsir_arena.referee.clock import Clock
+from zsir_arena.referee.format import Format
 from zsir_arena.referee.seat import BrokenProtocol, Choice, Fault, Reply
 from zsir_arena.stats.think_times import ThinkTimes
 from zsir_arena.text import duration
@@ -51,6 +52,8 @@ _BATCH_FIX = (
     "seed and move number."
 )
 _MESSAGE_FIX = "Send only the messages that docs/protocol.md shows, each when it is due."
+_LIMIT_FIX = "Keep within the sandbox's limits. zsir match --sandbox tries them on your machine."
+_SIGNAL_FIX = "Find where it was when the signal came, as with a debugger or its own output."
 _EXIT_FIX = "Exit with status 0 when the stream ends with OK, or at the end of stdin."
 
 
@@ -85,17 +88,22 @@ class Checker:
     _bot: BotSeat
     _clock: Clock
     _report: Callable[[Finding], None]
-    thorough: bool = True
-    """If not, it stops at the first failure, and tests only what loses matches."""
+    _format: Format | None = None
+    """Given a contest's, it tests only what loses matches there, and stops at the first failure."""
     think_times: ThinkTimes = field(default_factory=ThinkTimes)
     _failed = False
     _matches = 0
     _sent = ""
 
+    @property
+    def thorough(self) -> bool:
+        return not self._format
+
     async def check(self) -> None:
         if not await self._try("hello", _HELLO_FIX, self._bot.prepare):
             return
-        for situation in situations.PLAIN:
+        plain = situations.of_format(*self._format[:2]) if self._format else situations.PLAIN
+        for situation in plain:
             await self._try(situation.name, situation.fix, partial(self._play, situation))
         await self._try(*situations.SECOND_MATCH[:2], self._play_twice)
         if not self.thorough:
@@ -115,12 +123,14 @@ class Checker:
             await test()
         except BotError as error:
             fix = _HELLO_FIX if name == "hello" else _READY_FIX
+            fix = self._fix_for_its_end() or fix
             self._report(Finding(name, f"it {error.trouble}", fix, detail=error.output))
         except Fault as fault:
             if isinstance(fault, BrokenProtocol):
                 self._report(Finding(name, fault.reason, _MESSAGE_FIX, detail=fault.detail))
             else:
                 fix = _TIME_FIX if fault.ending is Ending.TIMEOUT else fix
+                fix = self._fix_for_its_end() or fix
                 self._report(Finding(name, fault.reason, fix, self._sent, fault.detail))
         else:
             self._report(Finding(name))
@@ -128,6 +138,13 @@ class Checker:
         self._failed = True
         self._bot.dismiss()
         return False
+
+    def _fix_for_its_end(self) -> str | None:
+        """A bot that was killed has not misread its turn, so advice on the turn would mislead."""
+        ended = self._bot.exit if isinstance(self._bot, LaunchedSeat) else None
+        if ended and ended.stopped_for:
+            return _LIMIT_FIX
+        return _SIGNAL_FIX if ended and ended.status < 0 else None
 
     async def _ask(self, turns: list[bytes], seconds: float) -> Reply:
         shown = as_json(pb.Turn.FromString(turns[0]))
@@ -171,14 +188,17 @@ class Checker:
         return answered
 
     async def _play_twice(self) -> None:
-        await self._play(situations.FIRST_MATCH, keep=True)
+        first, second = situations.FIRST_MATCH, situations.SECOND_MATCH
+        if self._format:
+            first, second = (match.in_format(*self._format[:2]) for match in (first, second))
+        await self._play(first, keep=True)
         if self._bot.takes_batches:  # it hears of no end but that of a match it forfeits
-            self._match(situations.FIRST_MATCH).forfeit(Fault(Ending.TIMEOUT, "this is a drill"))
+            self._match(first).forfeit(Fault(Ending.TIMEOUT, "this is a drill"))
         self._sent = "a MatchEnd"
         if trouble := await self._bot.await_ready():
             output = self._bot.last_output() if isinstance(self._bot, LaunchedSeat) else ""
             raise Fault(Ending.CRASH, trouble, output)
-        await self._play(situations.SECOND_MATCH)
+        await self._play(second)
 
     async def _speak_a_later_version(self) -> None:
         self._bot.announce(unknown_message())
@@ -247,7 +267,7 @@ class BuildAndCheck:
     """A worker's job. Raises `BotError` with the first thing that is wrong with the bot."""
 
     entrants: tuple[Entrant]
-    clock: Clock
+    format: Format
 
     async def run(self, bots: KeptBots, report: Report) -> None:
         await bots.stop_all()
@@ -258,7 +278,7 @@ class BuildAndCheck:
             program = await cache.program(*self.entrants, held)
             async with worker_seating(cache) as seating:
                 (seat,) = seating.seat([program], options)
-                await Checker(seat, self.clock, findings.append, thorough=False).check()
+                await Checker(seat, self.format.clock, findings.append, self.format).check()
         if failed := next((finding for finding in findings if finding.trouble), None):
             trouble = f'failed the check "{failed.situation}": {failed.trouble}'
             trouble = failed.trouble.removeprefix("it ") if failed.situation == "hello" else trouble

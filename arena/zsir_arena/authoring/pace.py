@@ -37,6 +37,8 @@ class Pace(NamedTuple):
     """If it takes batches."""
     wrote: str = ""
     """A file that it added to its folder meanwhile, which will not outlast its process."""
+    remark: str = ""
+    """That of its program."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class MeasurePace:
             pace = Pace(trio.current_time() - started)
             with suppress(Fault):  # its real matches will tell of that
                 pace = await _Trial(seat, self.format).measure(pace.start)
-            pace = pace._replace(wrote=next(iter(seat.written_files()), ""))
+            pace = pace._replace(wrote=next(iter(seat.written_files()), ""), remark=program.remark)
             seat.dismiss()
         return pace
 

@@ -32,6 +32,14 @@ class Situation(NamedTuple):
     shuffle: int = 0
     """Which of the seed's decks it is played with."""
 
+    def in_format(self, players: int, target: int) -> "Situation":
+        """Give the same situation at a table of this format, which has no fewer seats."""
+        further = _OUT_OF_THE_WAY if any(self.hands) else ("", "")
+        hands = (*self.hands, *further)[:players]
+        # One deal shows what is tested here, and a long match would hold the table for minutes.
+        reached = _in_the_second_deal if self.reached is _never else self.reached
+        return self._replace(hands=hands, target=target, reached=reached)
+
     def dealer(self, number: int) -> Dealer:
         players, wanted = len(self.hands), [cards(hand) for hand in self.hands]
         deck = SEED.deck(self.shuffle, 0)
@@ -69,7 +77,12 @@ def _never(view: View) -> bool:
     return False
 
 
+def _in_the_second_deal(view: View) -> bool:
+    return view.deal_number > 0
+
+
 _SEVENS = "7a 7l 7h 7b"
+_OUT_OF_THE_WAY = ("Ta Tl Th Tb", "Aa Al Ah Ab")  # hands that capture none of those stacked below
 
 PLAIN = [
     Situation(
@@ -126,6 +139,14 @@ PLAIN = [
         target=5,
     ),
 ]
+
+
+def of_format(players: int, target: int) -> list[Situation]:
+    """Give those of the plain situations that can come up in this format."""
+    possible = [one for one in PLAIN if len(one.hands) <= players and one.target <= target]
+    return [situation.in_format(players, target) for situation in possible]
+
+
 FIRST_MATCH = Situation("", "", _never)
 SECOND_MATCH = Situation(
     "a second match",

@@ -19,14 +19,16 @@ from zsir_arena.bots.build_failure import lacks, not_shown
 from zsir_arena.bots.build_folder import About, BuildFolder, Built, remove_path
 from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.leases import Lease, holding
+from zsir_arena.bots.packages import install, remark_on
+from zsir_arena.bots.pip import PipCannotWork
 from zsir_arena.bots.placing import place
 from zsir_arena.bots.pruning import size_of
 from zsir_arena.bots.python import interpreter_for
-from zsir_arena.bots.requirements import REQUIREMENTS, install, read_requirements
+from zsir_arena.bots.requirements import REQUIREMENTS, read_requirements
 from zsir_arena.bots.version import ContentChanged, Version
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.bots.writes import collect_writes, expect_writes
-from zsir_arena.errors import ArenaError, BotError, Unfit
+from zsir_arena.errors import ArenaError, ArenasFault, BotError, Unfit
 from zsir_arena.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.program import Program, digest
@@ -109,7 +111,7 @@ class BuildCache:
         version, entrant, authors = order.version, order.entrant, order.authors
         try:
             # An author's own folder has an environment of the author's own.
-            packages = None if authors else await self._packages(version, order.held)
+            packages = None if authors else await self._packages(order)
             folder = await self._built_folder(order, packages)
         except ContentChanged as changed:
             raise self.store.damaged(version, changed.name) from None
@@ -119,7 +121,7 @@ class BuildCache:
         params = manifest.params | {
             key: value for key, value in entrant.values.items() if manifest.params.get(key) != value
         }
-        program = Program(entrant, (), folder.files, params, stdio, packages)
+        program = Program(entrant, (), folder.files, params, stdio, packages, remark_on(packages))
         if order.keeps_writes and not self.sandbox:
             sources = folder.sources(version)
             program = replace(
@@ -142,10 +144,14 @@ class BuildCache:
         command = manifest.command_in(folder.files, python)
         return authors.with_own_files(replace(program, command=command), version)
 
-    async def _packages(self, version: Version, held: ExitStack) -> Path | None:
-        listed = version.contents.get(version.file_named(REQUIREMENTS) or "")
+    async def _packages(self, order: "_Order") -> Path | None:
+        listed = order.version.contents.get(order.version.file_named(REQUIREMENTS) or "")
         wanted = read_requirements(listed) if isinstance(listed, Path) else []
-        return await install(wanted, self.python, self.store, held) if wanted else None
+        try:
+            return await install(wanted, self.python, self.store, order.held) if wanted else None
+        except PipCannotWork as error:
+            trouble = f"cannot get its packages on this machine: {error}"
+            raise ArenasFault(order.entrant.name, trouble) from None
 
     async def _built_folder(self, order: "_Order", packages: Path | None) -> BuildFolder:
         """A bot's folders are chosen and built by one process at a time."""

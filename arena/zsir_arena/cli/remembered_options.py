@@ -1,13 +1,15 @@
 """Makes a tournament's folder remember its options. A new option needs no word here."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, get_type_hints
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 import typer
 
 from zsir_arena.errors import UsageError
 from zsir_arena.quantities import same_setting
+from zsir_arena.system import join_command
 from zsir_arena.text import say
 
 if TYPE_CHECKING:
@@ -41,8 +43,6 @@ def _is_recalled(context: typer.Context, name: str) -> bool:
 
 
 def tell_recalled(context: typer.Context, enters_code: bool) -> None:
-    from zsir_arena.system import join_command
-
     if enters_code and context.params["trusted"] and _is_recalled(context, "trusted"):
         raise UsageError(
             f"{context.params['folder']} plays with no sandbox, so say whether these bots may: "
@@ -56,6 +56,29 @@ def tell_recalled(context: typer.Context, enters_code: bool) -> None:
             words += switch[:1] if isinstance(value, bool) else [flags[name], str(value)]
     if words:
         say(f"As before: {join_command(*words)}  (--forget OPTION drops one)")
+
+
+def take_from_export(context: typer.Context, exported: Mapping[str, Any]) -> None:
+    """Bots that were exported bring their ladder's options, for any that nothing else has set."""
+    flags, taken, differing = _flags(context), list[str](), list[str]()
+    for option in context.command.params:
+        name = option.name or ""
+        if name not in exported or same_setting(str(exported[name]), str(context.params[name])):
+            continue
+        value, source = exported[name], context.get_parameter_source(name)
+        switch = option.opts if value else option.secondary_opts
+        words = switch[:1] if isinstance(value, bool) else [flags[name], str(value)]
+        if source and source.name == "DEFAULT":
+            context.params[name] = value
+            taken += words
+        else:
+            differing += words
+    if taken:
+        say(f"As where these bots were exported from: {join_command(*taken)}")
+    if differing:
+        say(
+            f"This differs from where they were exported from, which had {join_command(*differing)}"
+        )
 
 
 def remember(context: typer.Context, store: "Store") -> None:

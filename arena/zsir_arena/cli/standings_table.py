@@ -63,9 +63,11 @@ def _cross_table(standings: Standings) -> str:
 
 def show_tournament(folder: Path, as_json: bool, standings: Standings) -> None:
     failed = [e for e in standings.entrants.values() if e.latest and e.status == "failed"]
+    held = [entrant for entrant in standings.entrants.values() if entrant.status == "held"]
     if as_json:
         failures = [{"name": entrant.name, "reason": entrant.failure} for entrant in failed]
-        show_json(standings.as_dict() | {"failed": failures})
+        waiting = [{"name": entrant.name, "reason": entrant.held} for entrant in held]
+        show_json(standings.as_dict() | {"failed": failures, "held": waiting})
         return
     parts, labels = [f"{count(standings.matches, 'match')} of {standings.format}"], standings.labels
     if standings.void:
@@ -80,13 +82,17 @@ def show_tournament(folder: Path, as_json: bool, standings: Standings) -> None:
             labels[entrant]: _remark(entrant, alike[entrant.hash]) for entrant in standings.rated
         }
         parts += [_cross_table(standings), standings_table(list(standings.rated.values()), remarks)]
-    if unrated := [entrant for entrant in standings.unrated if entrant not in failed]:
+    if unrated := [entrant for entrant in standings.unrated if entrant not in failed + held]:
         rows = [[labels[e], _remark(e, alike[e.hash]) or "has no match yet"] for e in unrated]
         parts.append(columns([["not rated", ""], *rows], "<"))
     if failed:
         logs = join_command("zsir", "bot", "logs", failed[0].name, "--dir", folder)
         rows = [["failed", ""], *([with_id(entrant), entrant.failure] for entrant in failed)]
         parts += [columns(rows, "<"), f"See why: {logs}"]
+    if held:
+        rows = [["held", ""], *([with_id(entrant), entrant.held] for entrant in held)]
+        again = join_command("zsir", "tournament", "--dir", folder)
+        parts += [columns(rows, "<"), f"That is no fault of theirs. Once it is mended: {again}"]
     show("\n\n".join(parts))
 
 

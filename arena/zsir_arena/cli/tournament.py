@@ -34,7 +34,7 @@ def tournament(
         typer.Option(
             "--class",
             metavar="DOWNLOAD",
-            help="A zip or a folder from Moodle, Canvas or GitHub Classroom: an entrant a student.",
+            help="A zip or a folder from Moodle, Canvas or cloned repositories.",
         ),
     ] = None,
     roster: Annotated[
@@ -87,14 +87,19 @@ def tournament(
     from zsir_arena.referee.format import Format
     from zsir_arena.runs.entrants import open_entrants
     from zsir_arena.runs.tournament import Tournament
+    from zsir_arena.store.export_bots import exported_options
 
-    format = Format.read(players, target, move_time, reserve)
     seconds = read_seconds("--budget", budget) if budget else math.inf
-    room, limit = read_size("--memory", memory), read_size("--max-size", max_size)
-    with open_entrants(bots or (), download, roster, limit) as specs:
+    with open_entrants(bots or (), download, roster, read_size("--max-size", max_size)) as specs:
         remembered_options.tell_recalled(context, enters_code=not all(spec.word for spec in specs))
-        cache = BuildCache.of(folder / "cache", trusted, room, base_env)
-        run = Tournament(folder, cache, format, limit, jobs, cluster, batch)
+        remembered_options.take_from_export(context, exported_options(specs))
+        given = context.params
+        format = Format.read(*(given[key] for key in ("players", "target", "move_time", "reserve")))
+        room = read_size("--memory", given["memory"])
+        limit = read_size("--max-size", given["max_size"])
+        environment = Path(given["base_env"]) if given["base_env"] else None
+        cache = BuildCache.of(folder / "cache", trusted, room, environment)
+        run = Tournament(folder, cache, format, limit, jobs, cluster, given["batch"])
         if not dry_run:
             remember = partial(remembered_options.remember, context)
             report = partial(show_tournament, folder, as_json)
@@ -103,7 +108,8 @@ def tournament(
         checked, estimate = run.dry_run(specs, matches, gauntlet)
     rows = [
         {"id": e.roster_id, "owner": owner, "name": e.name, "version": e.hash}
-        | {"status": "failed" if e.failure else "ok", "reason": e.failure, "remark": remark}
+        | {"status": "ok" if e.status == "active" else e.status}
+        | {"reason": e.held or e.failure, "remark": remark}
         for e, owner, remark in checked
     ]
     if as_json:

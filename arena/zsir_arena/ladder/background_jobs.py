@@ -3,18 +3,21 @@
 In the referee's own process they would delay its messages.
 """
 
+import json
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from zsir_arena.bots.archives import pack_zip
-from zsir_arena.bots.resolver import Resolver, entrant_of
+from zsir_arena.bots.resolver import Resolver
 from zsir_arena.bots.spec import spec_of_path
-from zsir_arena.identity import Entrant
+from zsir_arena.bots.version_store import VersionStore
+from zsir_arena.identity import canonical
 from zsir_arena.ladder.matchmaking import Knowledge
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.store import Store
+from zsir_arena.store.uploads import Upload
 
 
 def refit(folder: Path) -> Knowledge:
@@ -34,10 +37,21 @@ def write_records(folder: Path, owner: str, name: str, version: str, path: Path)
         file.writelines(f"{record}\n" for record in BotAdmin(store, owner).records(name, version))
 
 
-def take_upload(upload: Path, limit: int, folder: Path) -> Entrant:
-    """Put its snapshot into the store. Its name is empty unless its bot.toml gives one."""
-    spec = spec_of_path(upload)
+def unpack_upload(folder: Path, number: int, limit: int, cache: VersionStore) -> Upload:
+    """Find the bot in an upload and keep its snapshot, unless that has been done."""
     with ExitStack() as held, Store(folder) as store:
-        version = Resolver(held, handed_in=True, limit=limit).version(spec)
-        store.bots.keep_snapshot(version.hash, pack_zip(version))
-        return entrant_of(spec, version)._replace(name=version.manifest.name or "")
+        if (upload := store.uploads.get(number)).hash:
+            return upload
+        file = held.enter_context(cache.scratch()) / "upload.zip"
+        file.write_bytes(store.uploads.archive(number))
+        version = Resolver(held, handed_in=True, limit=limit).version(spec_of_path(file))
+        upload = upload._replace(
+            name=upload.name if upload.name_is_final else version.manifest.name or upload.name,
+            params=canonical(version.manifest.params | json.loads(upload.params)),
+            hash=version.hash,
+        )
+        snapshot = pack_zip(version)
+        with store.database.writing():
+            store.bots.keep_snapshot(version.hash, snapshot)
+            store.uploads.note_unpacked(upload)
+        return upload

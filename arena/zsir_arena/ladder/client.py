@@ -27,7 +27,9 @@ _SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
 SILENCE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
 # Something listens, but no connection came of it. gRPC tells that only in words.
 _FAILED_HANDSHAKE = re.compile("failed to connect(?!.* to remote host)")
+_HTTP_STATUS = re.compile(r"http2 header with status: (\d+)")
 _PROGRESS_SECONDS, _QUIET_SECONDS = 2.0, 30.0
+_IS_KEPT = "The ladder has the whole upload, and will go on with it. zsir bot list will show it."
 _CHUNK = 1024 * 1024
 _Response = TypeVar("_Response", bound=Message)
 
@@ -72,6 +74,16 @@ class LadderClient:
         return grpc.StatusCode.OK
 
     def explain(self, error: grpc.RpcError) -> str:
+        if found := _HTTP_STATUS.search(error.details() or ""):  # a ladder never sends one
+            if found[1] == "413":
+                return (
+                    f"a proxy at {self.address} refuses an upload of this size (HTTP 413). "
+                    "Ask the organiser to raise its limit: in nginx, client_max_body_size."
+                )
+            if found[1] in ("502", "503", "504"):
+                return (
+                    f"a proxy at {self.address} gets no answer from the ladder (HTTP {found[1]})."
+                )
         if error.code() not in SILENCE and self.health(5) not in (grpc.StatusCode.OK, *SILENCE):
             return (
                 f"{self.address} does not answer as a ladder does ({error.details()}). Its join "
@@ -96,11 +108,18 @@ class LadderClient:
         first = next(pieces)
         first.name, first.name_is_final, first.params_json = entrant.name, True, entrant.params
         say(f"Uploading {entrant.name} ({size(len(archive))}), for the ladder to build and check.")
-        threading.Thread(
-            target=self._tell_progress, args=[done := threading.Event()], daemon=True
-        ).start()
+        done, examined = threading.Event(), threading.Event()
+        threading.Thread(target=self._tell_progress, args=[done, examined], daemon=True).start()
         try:
             (outcome,) = self._call(pb.SubmitResponse, chain([first], pieces))
+        except ArenaError as error:
+            if (
+                examined.is_set()
+                and isinstance(error.__context__, grpc.RpcError)
+                and error.__context__.code() in SILENCE
+            ):
+                raise ArenaError(f"{error}\n{_IS_KEPT}") from None
+            raise
         finally:
             done.set()
         if outcome.failure:
@@ -109,7 +128,7 @@ class LadderClient:
             say("This ladder's zsir is older, so it takes the name and parameters from bot.toml.")
         return outcome
 
-    def _tell_progress(self, done: threading.Event) -> None:
+    def _tell_progress(self, done: threading.Event, examined: threading.Event) -> None:
         """Each change, and now and then that there is none. An older ladder tells nothing."""
         started = told_at = time.monotonic()
         told = ""
@@ -118,6 +137,8 @@ class LadderClient:
                 (progress,) = self._call(pb.GetProgressResponse, [pb.GetProgressRequest()])
                 news = ": ".join(filter(None, [progress.stage, progress.output]))
                 now = time.monotonic()
+                if news:
+                    examined.set()
                 if news and not done.is_set() and (news != told or now - told_at > _QUIET_SECONDS):
                     say(f"After {duration(round(now - started))}, {news}")
                     told, told_at = news, now

@@ -76,7 +76,7 @@ class RemoteBots:
     def _admit(self, hello: pb.Hello) -> RemoteBot:
         quotas = Quotas(self._reader, self._config)
         owner, params = quotas.holder(hello.token), read_sent_params(hello.params_json)
-        name = hello.name.strip() or owner.partition("@")[0]
+        name = hello.name.strip() or self._name_for(owner)
         entrant = Entrant(name, remote_hash(hello.version), canonical(params), owner, "remote")
         if not self._config.admits_remote_bots:
             raise Refusal(Status.PERMISSION_DENIED, "must be submitted: this ladder hosts all bots")
@@ -99,6 +99,13 @@ class RemoteBots:
         self.present[name_key(name)] = bot
         self._nursery.start_soon(self._attend, bot, name_key(name))
         return bot
+
+    def _name_for(self, owner: str) -> str:
+        """An account's name is private. A bot that an earlier release named after it stays so."""
+        earlier = self._reader.bots.named(owner.partition("@")[0])
+        if earlier and (earlier.owner, earlier.kind) == (owner, "remote"):
+            return earlier.name
+        return self._reader.accounts.neutral_name(owner)
 
     async def _attend(self, bot: RemoteBot, key: str) -> None:
         seat, session = bot.seat, bot.seat.session

@@ -9,6 +9,7 @@ from random import Random, randrange
 import trio
 
 from zsir_arena.bots.cache import BuildCache
+from zsir_arena.errors import BotError
 from zsir_arena.identity import Entrant
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.matchmaking import Matchmaker
@@ -62,7 +63,7 @@ class LadderScheduler(Scheduler):
                 nursery.start_soon(self._build, entrant)
 
     async def _build(self, entrant: Entrant) -> None:
-        if error := await prepare(self._builders, Build((entrant,))):
+        if isinstance(error := await prepare(self._builders, Build((entrant,))), BotError):
             self.results.blame(entrant.id, error)
         self._building.remove(entrant.id)
 

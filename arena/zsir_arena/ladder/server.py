@@ -24,6 +24,7 @@ from zsir_arena.ladder.config import CONFIG, Config, load_config
 from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.remote_bots import RemoteBots
 from zsir_arena.ladder.scheduler import LadderScheduler
+from zsir_arena.ladder.submissions import Submissions
 from zsir_arena.runs.results import ResultWriter
 from zsir_arena.store.database import owning
 from zsir_arena.store.enrolment import enrol, refresh_built_ins
@@ -137,9 +138,10 @@ class _Ladder:
             self.pairings = LadderScheduler(
                 results, pool, reader, config, builders, shares[0], remote, monitor
             )
-            calls = service.LadderService(
+            submissions = Submissions(
                 store, config, cache, builders, local, background, remote.present, monitor, nursery
             )
+            calls = service.LadderService(store, config, cache, submissions, background, monitor)
             services = {service.SERVICE: method_handlers(calls.handlers(), nursery)}
             router, tls = Router(remote.admit), config.tls(store.folder)
             address = await enter(serve(address, router, tls, services, public=True))
@@ -154,6 +156,7 @@ class _Ladder:
 
             await self.fit(fitter)  # what is settled must be known before anyone is paired
             gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
+            submissions.resume()
             playing.start_soon(self.follow_store, calls, playing, background)
             playing.start_soon(self.keep_fitting, fitter)
             playing.start_soon(monitor.probe_delay)
@@ -169,8 +172,10 @@ class _Ladder:
     ) -> None:
         """Other processes add accounts and retire bots, and nothing else would tell us."""
         pairings = self.pairings
-        kept: set[str] | None = None  # the versions that the cache was last pruned to
+        kept: tuple[set[str], int] | None = None  # as things stood when the cache was pruned
         while True:
+            # These are read first, so that none is missed as it becomes a version.
+            uploads = await trio.to_thread.run_sync(self.store.uploads.waiting)
             versions = await trio.to_thread.run_sync(self.store.bots.versions)
             hosted = list(filter(self._is_hosted, versions))
             pairings.host(hosted, building)
@@ -187,13 +192,13 @@ class _Ladder:
 
             playing = (entrant for pairing in pairings.playing for entrant in pairing.entrants)
             needed = {entrant.hash for entrant in (*hosted, *playing)}
-            is_due = needed != kept or calls.rejected
-            if is_due and not calls.submitting:  # whose build would be needed again
-                calls.rejected.clear()
-                self.store.bots.drop_unused_snapshots(())
+            needed.update(upload.hash for upload in uploads)
+            submitted = await trio.to_thread.run_sync(self.store.accounts.count_submissions)
+            is_unpacking = "" in {upload.hash for upload in uploads}
+            if (needed, submitted) != kept and not is_unpacking:
                 job = Compute(partial(prune, self.cache.store, FOR_A_CONTEST, needed))
                 with suppress(WorkerLost):
-                    kept = needed if await pruner.run(job) else None
+                    kept = (needed, submitted) if await pruner.run(job) else None
             await trio.sleep(_REVIEW_SECONDS)
 
     def _is_hosted(self, entrant: Entrant) -> bool:

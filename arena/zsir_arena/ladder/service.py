@@ -1,33 +1,32 @@
 """Serves LadderService: takes uploads, and answers an account's calls about its own bots."""
 
-import time
+import tempfile
 from collections import Counter
-from collections.abc import Awaitable, Callable, Container
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 import trio
 from google.protobuf.message import Message
 
 from zsir.v1 import ladder_pb2 as pb
-from zsir_arena.authoring.check import BuildAndCheck
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.errors import ArenaError, BotError, Unfit
-from zsir_arena.identity import Entrant, canonical
-from zsir_arena.labels import name_key
+from zsir_arena.errors import ArenaError
+from zsir_arena.identity import canonical
 from zsir_arena.ladder import background_jobs
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.quotas import Quotas, read_sent_params
+from zsir_arena.ladder.submissions import Outcome, Submissions
 from zsir_arena.store.accounts import token_hash
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.store import Store
 from zsir_arena.text import size
 from zsir_arena.transport.grpc_calls import Call, Handler
 from zsir_arena.transport.link import Refusal, Status
-from zsir_arena.workers.jobs import Build, Compute
+from zsir_arena.workers.jobs import Compute
 from zsir_arena.workers.pool import Pool
 
 SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
@@ -44,20 +43,13 @@ class LadderService:
     _store: Store
     _config: Config
     _cache: BuildCache
-    _builders: Pool
-    _tables: Pool
+    _submissions: Submissions
     _background: Pool
-    _connected: Container[str]
-    """The name keys of the remote bots that are here."""
     _monitor: Monitor
-    _nursery: trio.Nursery
 
     def __post_init__(self) -> None:
-        self.rejected: set[str] = set()
-        """Versions that failed, and whose builds can go."""
         self._quotas = Quotas(self._store, self._config)
-        self.submitting: set[str] = set()
-        self._progress: dict[str, pb.GetProgressResponse] = {}  # by account
+        self._uploading: set[str] = set()  # accounts
         self._calls = Counter[str]()
         self.token_hashes: dict[trio.CancelScope, str] = {}  # of the calls under way
 
@@ -103,95 +95,37 @@ class LadderService:
 
     async def _submit(self, call: Call, owner: str) -> None:
         await trio.to_thread.run_sync(self._quotas.check_submission, owner)
-        if owner in self.submitting:
+        if owner in self._uploading or self._submissions.is_busy_with(owner):
             raise Refusal(Status.RESOURCE_EXHAUSTED, "must wait for its account's last submission")
-        self.submitting.add(owner)
+        self._uploading.add(owner)
         try:
-            entrant = await self._receive(call, owner)
-        except BaseException:
-            self.submitting.remove(owner)
-            raise
-        # A task of the ladder's own, so that it goes on if the author's connection breaks.
-        send, outcome = trio.open_memory_channel[pb.SubmitResponse](1)
-        self._nursery.start_soon(self._examine, entrant, send.send_nowait)
-        await call.write(await outcome.receive())
-
-    async def _receive(self, call: Call, owner: str) -> Entrant:
-        limit = self._config.max_bytes
-        with self._cache.store.scratch() as scratch:
-            upload, piece = Path(scratch, "upload.zip"), await _request(call, pb.SubmitRequest)
-            name, is_final = piece.name.strip(), piece.name_is_final
-            params = read_sent_params(piece.params_json)
-            await trio.to_thread.run_sync(self._quotas.check_name, owner, name)
-            with upload.open("wb") as file:
-                while piece.chunk:
-                    if file.tell() + len(piece.chunk) > limit:
-                        raise Refusal(Status.RESOURCE_EXHAUSTED, f"is over {size(limit)}")
-                    await trio.to_thread.run_sync(file.write, piece.chunk)
-                    piece = await _request(call, pb.SubmitRequest)
-            submitted = time.time()
-            await trio.to_thread.run_sync(self._store.accounts.count_submission, owner)
-            try:
-                found = await self._compute(
-                    background_jobs.take_upload, upload, limit, self._store.folder
-                )
-            except Unfit as unfit:
-                raise Refusal(Status.INVALID_ARGUMENT, f"cannot be entered: {unfit}") from None
-        name, params = name if is_final else found.name or name, found.values | params
-        return Entrant(name, found.hash, canonical(params), owner, entered=submitted)
-
-    async def _examine(self, entrant: Entrant, tell: Callable[[pb.SubmitResponse], None]) -> None:
-        response = pb.SubmitResponse(
-            name=entrant.name, version=entrant.hash, params_json=entrant.params
-        )
-
-        def reach(stage: str, output: str = "") -> None:
-            self._progress[entrant.owner] = pb.GetProgressResponse(stage=stage, output=output)
-
-        try:
-            try:
-                reach("waiting for other builds")
-                await self._builders.run(Build((entrant,)), partial(reach, "building"))
-                reach("being checked, once a table is free")
-                await self._tables.run(BuildAndCheck((entrant,), self._config.format.clock))
-                error = None
-            except BotError as raised:
-                error, response.failure, response.detail = raised, raised.trouble, raised.detail
-            await trio.to_thread.run_sync(self._enter, entrant, error)
-        except Refusal as refusal:
-            response.failure = refusal.reason
-        except ArenaError as trouble:
-            response.failure = f"could not be taken in, through no fault of its own: {trouble}"
-            response.failure = response.failure.rstrip(".")
+            outcome = await self._receive(call, owner)
         finally:
-            self.submitting.remove(entrant.owner)
-            del self._progress[entrant.owner]
-        if response.failure:
-            self.rejected.add(entrant.hash)
-        who = {"bot": entrant.name, "version": entrant.hash, "account": entrant.owner}
-        self._monitor.log("submitted", **who, failure=response.failure)
-        tell(response)
+            self._uploading.remove(owner)
+        if isinstance(outcome, Refusal):
+            raise outcome
+        await call.write(outcome)
 
-    def _enter(self, entrant: Entrant, error: BotError | None) -> None:
-        bots = self._store.bots
-        with self._store.database.writing():
-            bot = self._quotas.claim(entrant.owner, entrant.name)
-            if error:
-                passed = [known.identity for known in bots.versions_of(bot) if not known.failure]
-                if entrant.identity not in passed:  # or it stays as it was
-                    version = bots.add_version(bot, entrant._replace(failure=error.reason))
-                    bots.add_to_log(version, f"{error}\n".encode(errors="replace"))
-                return
-            bots.make_current(bots.add_version(bot, entrant), entrant.entered)
-            if name_key(entrant.name) not in self._connected:
-                bots.set_connected(bot, None)
-            bots.set_state(bot, "active", entrant.entered)
+    async def _receive(self, call: Call, owner: str) -> Outcome:
+        limit, piece = self._config.max_bytes, await _request(call, pb.SubmitRequest)
+        name, is_final = piece.name.strip(), piece.name_is_final
+        params = canonical(read_sent_params(piece.params_json))
+        await trio.to_thread.run_sync(self._quotas.check_name, owner, name)
+        # It has no name, so that not even a kill leaves it behind.
+        with tempfile.TemporaryFile(dir=self._store.folder) as file:
+            while piece.chunk:
+                if file.tell() + len(piece.chunk) > limit:
+                    raise Refusal(Status.RESOURCE_EXHAUSTED, f"is over {size(limit)}")
+                await trio.to_thread.run_sync(file.write, piece.chunk)
+                piece = await _request(call, pb.SubmitRequest)
+            upload = await self._submissions.keep(owner, name, is_final, params, file)
+        return await self._submissions.outcome_of(upload)
 
     async def _compute(self, function: Callable[..., _Outcome], *arguments: object) -> _Outcome:
         return await self._background.run(Compute(partial(function, *arguments)))
 
     async def _get_progress(self, call: Call, owner: str) -> None:
-        await call.write(self._progress.get(owner, pb.GetProgressResponse()))
+        await call.write(self._submissions.progress.get(owner, pb.GetProgressResponse()))
 
     async def _list_versions(self, call: Call, owner: str) -> None:
         versions = await self._compute(background_jobs.list_versions, self._store.folder, owner)
@@ -204,8 +138,9 @@ class LadderService:
 
     async def _get_records(self, call: Call, owner: str) -> None:
         asked, folder = await _request(call, pb.GetRecordsRequest), self._store.folder
-        with self._cache.store.scratch() as scratch:
-            path = Path(scratch, "records")
+        with ExitStack() as held:
+            scratch = await trio.to_thread.run_sync(held.enter_context, self._cache.store.scratch())
+            path = scratch / "records"
             which = owner, asked.name, asked.version
             await self._compute(background_jobs.write_records, folder, *which, path)
             with path.open(encoding="utf-8") as file:

@@ -311,6 +311,11 @@ class LaunchedSeat:
         self._dismissed = "it was closed"  # so that closing it again waits for nothing
         return self._launch.exit
 
+    @property
+    def exit(self) -> Exit | None:
+        """How its last process ended, if it did so by itself."""
+        return self._launch.exit if self._launch else None
+
     def written_files(self) -> list[str]:
         return self._launched.written_files(self._program.folder)
 

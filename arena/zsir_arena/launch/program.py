@@ -49,6 +49,8 @@ class Program:
     stdio: bool = False
     packages: Path | None = None
     """Python packages that the arena installed for it."""
+    remark: str = ""
+    """What it got in the place of packages that could not be installed."""
     editable: tuple[Path, ...] = ()
     """Folders of its version that go before what `pip install -e` has put on Python's path."""
     sources: dict[Path, Source] = field(default_factory=dict, compare=False)

@@ -9,10 +9,9 @@ from zsir_arena.authoring.pace import Pace
 from zsir_arena.identity import Entrant
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings
+from zsir_arena.runs.pairs_left import Pair, PairsLeft
 from zsir_arena.runs.passes import Passes
 from zsir_arena.text import count, duration
-
-Pair = tuple[Entrant, Entrant]
 
 _SAMPLED_MATCHES = 20
 _WORTH_SHORTENING_SECONDS = 120
@@ -60,14 +59,15 @@ class Estimate:
                 reached, total = passes.goal(reached, each), total + start
         return total / tables
 
-    def describe(self, played: Mapping[Pair, int], matches: int, tables: int) -> str:
-        seconds = self.seconds(played, matches, tables)
+    def describe(self, left: PairsLeft, matches: int, tables: int) -> str:
+        played, weight = left.sample()
+        seconds = weight * self.seconds(played, matches, tables)
         lines = [f"That takes about {_roughly(seconds)} at {count(tables, 'table')}."]
         if seconds < _WORTH_SHORTENING_SECONDS:
             return lines[0]
         lines[0] += " To shorten it:"
         if (fewer := max(_FEWEST_MATCHES, matches // 20 * 4)) < matches:
-            shorter = _roughly(self.seconds(played, fewer, tables))
+            shorter = _roughly(weight * self.seconds(played, fewer, tables))
             lines.append(f"  --matches {fewer} takes about {shorter}; more can be added later")
         slowest = max(self.paces, key=lambda entrant: self._own_seconds(self.paces[entrant]))
         pace = self.paces[slowest]

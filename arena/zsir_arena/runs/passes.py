@@ -1,10 +1,8 @@
-"""The order of a round robin's play: pass after pass over the pairs, in rounds."""
+"""The passes of a round robin, in each of which every pair plays some more of its matches."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator
 
-_Bot = TypeVar("_Bot")
 # Multiples of four, so that every seat leads equally often.
 _FIRST_STEP = 20
 _USUAL_STEP = 200
@@ -36,14 +34,3 @@ def targets(matches: int) -> Iterator[int]:
     while reached < matches:
         reached = min(matches, reached + min(max(_FIRST_STEP, 2 * reached), longest))
         yield reached
-
-
-def pairings(bots: Sequence[_Bot]) -> Iterator[tuple[_Bot, _Bot]]:
-    """Every pair once, in rounds in which nobody plays twice: the circle method."""
-    seats = len(bots) + len(bots) % 2
-    circle = list(range(seats))
-    for _ in range(seats - 1):
-        for one, other in zip(circle[: seats // 2], reversed(circle), strict=False):
-            if max(one, other) < len(bots):
-                yield bots[min(one, other)], bots[max(one, other)]
-        circle.insert(1, circle.pop())

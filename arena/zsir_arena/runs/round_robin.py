@@ -1,17 +1,17 @@
 """A tournament's schedule: a round robin that plays only what the store lacks."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import trio
 
 from zsir_arena.authoring.pace import MeasurePace, Pace
-from zsir_arena.errors import BotError
+from zsir_arena.errors import ArenasFault, BotError
 from zsir_arena.identity import Entrant
 from zsir_arena.labels import public_labels, with_id
 from zsir_arena.referee.format import Format
-from zsir_arena.runs.estimate import Estimate, Pair
-from zsir_arena.runs.passes import Passes, pairings
+from zsir_arena.runs.estimate import Estimate
+from zsir_arena.runs.pairs_left import Pair, PairsLeft
+from zsir_arena.runs.passes import Passes
 from zsir_arena.runs.results import ResultWriter
 from zsir_arena.runs.scheduler import Pairing, Scheduler
 from zsir_arena.store.history import note_ratings
@@ -43,23 +43,18 @@ class RoundRobin(Scheduler):
         self._matches = matches
         self._batches = batches
         self._passes, self._estimate = Passes(matches), Estimate(format)
-        self._out: set[int] = set()
         self._workers_lost = self._pairings_played = 0
-        self._given_out = store.matches.played()
         labels = public_labels(store.bots.versions())
         self._field = [e if e.current else e._replace(name=labels[e]) for e in field]
-        self._pairs = [
-            pair for pair in pairings(self._field) if gauntlet in (None, *pair) and self._lack(pair)
-        ]
-        self._to_play = sum(map(self._lack, self._pairs))
-        self._this_pass: dict[Pair, None] = {}
+        played, accounts = store.matches.played(), store.bots.accounts()
+        self._left = PairsLeft(self._field, matches, played, gauntlet, accounts)
         self._just_ended: list[Pair] = []
-        self._unbuilt = dict.fromkeys(chain(*self._pairs))
+        self._unbuilt = dict.fromkeys(self._left.players())
 
     @property
     def total(self) -> int:
         """How many matches this run will have stored at its end."""
-        return self._to_play - sum(self._lack(pair) for pair in self._pairs if self._is_out(pair))
+        return self._left.at_first - self._left.dropped()
 
     async def run(self) -> None:
         async with self.results.writing(), trio.open_nursery() as nursery:
@@ -71,35 +66,22 @@ class RoundRobin(Scheduler):
             await super().run()
 
     def is_over(self) -> bool:
-        return all(self._is_out(pair) or not self._lack(pair) for pair in self._pairs)
+        return not self._left.count()
 
     def next_pairing(self) -> Pairing | None:
-        """What a resting bot misses is left for a later pass."""
         if len(self.playing) >= self._pool.size:
             return None
-        running = set(self._just_ended.pop() if self._just_ended else ())
-        while (free := self._this_pass) or (free := self._begin_pass()):
-            # A worker keeps its last bots running, and a start costs as much as many matches.
-            pair = next((pair for pair in free if running.intersection(pair)), next(iter(free)))
-            del free[pair]
-            if self._is_free(pair) and self._may_play(pair):
-                played = self._given_out[_key(pair)]
+        running = self._just_ended.pop() if self._just_ended else ()
+        ready = [
+            entrant not in self._unbuilt and self.is_rested(entrant) for entrant in self._field
+        ]
+        while pair := self._left.next_pair(ready, running):
+            if self._may_play(pair):
+                played = self._left.played(pair)
                 goal = self._passes.goal(played, self._estimate.match_seconds(pair))
-                self._given_out[_key(pair)] = goal
+                self._left.note_played(pair, goal)
                 return Pairing(pair, self.results.numbers(goal - played, played))
         return None
-
-    def _begin_pass(self) -> dict[Pair, None]:
-        """Of the pairs that are furthest behind."""
-        free = filter(self._is_free, self._pairs)
-        goals = {pair: self._passes.next_target(self._given_out[_key(pair)]) for pair in free}
-        lowest = min(goals.values(), default=0)
-        self._this_pass = {pair: None for pair, goal in goals.items() if goal == lowest}
-        return self._this_pass
-
-    def _is_free(self, pair: Pair) -> bool:
-        wanted = self._lack(pair) and not self._is_out(pair)
-        return bool(wanted) and all(e not in self._unbuilt and self.is_rested(e) for e in pair)
 
     async def play(self, pairing: Pairing) -> None:
         job = Play(pairing.entrants, pairing.numbers, self._format, self._batches)
@@ -116,49 +98,44 @@ class RoundRobin(Scheduler):
 
     def ended(self, pairing: Pairing) -> None:
         self._just_ended.append(pairing.entrants)
-        self._given_out[_key(pairing.entrants)] -= len(pairing.numbers) - pairing.played
+        unplayed = len(pairing.numbers) - pairing.played
+        self._left.note_played(pairing.entrants, self._left.played(pairing.entrants) - unplayed)
         for entrant in pairing.entrants:
             if (health := self.results.health[entrant.id]).failures >= _TRIES:
                 self._fail(entrant, health.reason)
 
     async def _prepare(self, entrant: Entrant) -> None:
         pace: Pace | BotError = Pace()
-        if error := await prepare(self._pool, Build((entrant,))):
-            self.results.note(entrant.id, error.trouble, error.detail)
-            self._fail(entrant, error.reason)
+        built = await prepare(self._pool, Build((entrant,)))
+        if isinstance(built, ArenasFault):
+            self._left.take_out(entrant)
+            self._store.bots.note_prepared(entrant.id, held=built.trouble)
+            say(f"{with_id(entrant)} is held, through no fault of its own: it {built.trouble}.")
+        elif isinstance(built, BotError):
+            self.results.note(entrant.id, built.trouble, built.detail)
+            self._fail(entrant, built.reason)
         else:
-            if entrant.failure:
-                self._store.bots.set_failure(entrant.id, "")
+            if entrant.failure or entrant.held or built != entrant.remark:
+                self._store.bots.note_prepared(entrant.id, remark=built)
             pace = await prepare(self._pool, MeasurePace((entrant,), self._format, self._batches))
         if isinstance(pace, BotError):
             self.results.blame(entrant.id, pace)
         self._estimate.paces[entrant] = pace if isinstance(pace, Pace) else Pace()
         del self._unbuilt[entrant]
-        if not self._unbuilt and (pairs := [p for p in self._pairs if not self._is_out(p)]):
-            played = {pair: self._given_out[_key(pair)] for pair in pairs}
-            say(self._estimate.describe(played, self._matches, self._pool.size))
+        if not self._unbuilt and self._left.count():
+            say(self._estimate.describe(self._left, self._matches, self._pool.size))
         self.changed()
 
     def _may_play(self, pair: Pair) -> bool:
         """A bot can also be retired or excluded while the tournament runs."""
-        for entrant in () if self._is_out(pair) else pair:
+        for entrant in pair:
             if (state := self._store.bots.version(entrant.id).state) != "active":
-                self._out.add(entrant.id)
+                self._left.take_out(entrant)
                 say(f"{with_id(entrant)} is out: it was {state}.")
-        return not self._is_out(pair)
+        return all(map(self._left.is_in, pair))
 
     def _fail(self, entrant: Entrant, failure: str) -> None:
-        if entrant.id not in self._out:
-            self._out.add(entrant.id)
+        if self._left.is_in(entrant):
+            self._left.take_out(entrant)
             self._store.bots.set_failure(entrant.id, failure)
             say(f"{with_id(entrant)} is out: it {failure}.")
-
-    def _lack(self, pair: Pair) -> int:
-        return max(0, self._matches - self._given_out[_key(pair)])
-
-    def _is_out(self, pair: Pair) -> bool:
-        return pair[0].id in self._out or pair[1].id in self._out
-
-
-def _key(pair: Pair) -> frozenset[int]:
-    return frozenset((pair[0].id, pair[1].id))

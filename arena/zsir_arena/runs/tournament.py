@@ -16,15 +16,16 @@ from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.pruning import FOR_A_CONTEST, prune
 from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import Spec
-from zsir_arena.errors import BotError, UsageError
+from zsir_arena.errors import ArenasFault, BotError, UsageError
 from zsir_arena.identity import Entrant
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.labels import with_id
 from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.referee.format import Format
 from zsir_arena.runs.estimate import Estimate
-from zsir_arena.runs.passes import pairings
+from zsir_arena.runs.pairs_left import PairsLeft
 from zsir_arena.runs.round_robin import RoundRobin
+from zsir_arena.same_bot import find_named
 from zsir_arena.store.database import STORE, owning
 from zsir_arena.store.enrolment import enrol, refresh_built_ins, say_unlisted
 from zsir_arena.store.history import note_ratings
@@ -74,7 +75,9 @@ class Tournament:
                 entrants = enrol(store, given)
                 refresh_built_ins(store)
                 field = [e for e in store.bots.versions() if _plays(e, all_versions)]
-                runner = _find_runner(store, field, gauntlet) if gauntlet else None
+                if gauntlet:
+                    store.bots.find(gauntlet)  # which suggests a name, if there is no such bot
+                runner = _find_runner(field, gauntlet) if gauntlet else None
                 remember_options(store)
             missing = {spec.roster_id: given[spec].failure for spec in given if spec.missing}
             for entrant in entrants:
@@ -114,19 +117,33 @@ class Tournament:
             owners = {entrant: store.bots.handed_in(entrant).owner for entrant in entrants}
             failures = {entrant: entrant.failure for entrant in entrants if entrant.failure}
 
-            prune(self.cache.store, FOR_A_CONTEST, {e.hash for e in [*entrants, *self._entered()]})
-            estimate = Estimate(self.format)
+            entered, accounts = self._entered(), store.bots.accounts()
+            prune(self.cache.store, FOR_A_CONTEST, {e.hash for e in [*entrants, *entered]})
+            estimate, held, remarks = (
+                Estimate(self.format),
+                dict[Entrant, str](),
+                dict[Entrant, str](),
+            )
+            runner = None
+            if gauntlet:  # it may be one that was entered before, and so is not among these
+                earlier = [entrant._replace(id=-entrant.id) for entrant in entered]
+                runner = _find_runner([*entrants, *earlier], gauntlet)
+                if runner not in entrants:
+                    estimate.paces[runner] = Pace()
 
             async def check(pool: Pool, entrant: Entrant) -> None:
-                check = BuildAndCheck((entrant,), self.format.clock)
+                check = BuildAndCheck((entrant,), self.format)
                 measure = MeasurePace((entrant,), self.format, self.batches)
                 error = await prepare(pool, check)
                 found = error if error else await prepare(pool, measure)
                 if isinstance(found, BotError):
                     say(str(found))
                 else:
-                    estimate.paces[entrant] = found
-                failures[entrant] = found.reason if isinstance(found, BotError) else ""
+                    estimate.paces[entrant], remarks[entrant] = found, _remark(found)
+                if isinstance(found, ArenasFault):
+                    held[entrant], failures[entrant] = found.trouble, ""
+                else:
+                    failures[entrant] = found.reason if isinstance(found, BotError) else ""
 
             async def work() -> int:
                 async with (
@@ -139,18 +156,18 @@ class Tournament:
                 return pool.size
 
             tables = run_to_end(work)
-            # The runner may be one that was entered before, and so is not among these.
-            runner = next((e for e in estimate.paces if e.name == gauntlet), None)
-        pairs = [pair for pair in pairings(list(estimate.paces)) if runner in (None, *pair)]
-        played = dict.fromkeys(pairs, 0)
-        if pairs:
-            bots, to_play = count(len(estimate.paces), "bot"), count(matches * len(pairs), "match")
-            say(f"{bots} would play {to_play}. {estimate.describe(played, matches, tables)}")
+        left = PairsLeft(list(estimate.paces), matches, {}, runner, accounts)
+        if left.at_first:
+            bots, to_play = count(len(estimate.paces), "bot"), count(left.at_first, "match")
+            say(f"{bots} would play {to_play}. {estimate.describe(left, matches, tables)}")
         checked = [
-            Checked(e._replace(failure=failures[e]), owners[e], _remark(estimate.paces.get(e)))
+            Checked(
+                e._replace(failure=failures[e], held=held.get(e, "")), owners[e], remarks.get(e, "")
+            )
             for e in entrants
         ]
-        return checked, estimate.seconds(played, matches, tables)
+        played, weight = left.sample()
+        return checked, weight * estimate.seconds(played, matches, tables)
 
     def _entered(self) -> list[Entrant]:
         """Give the versions that an earlier run entered and that still play."""
@@ -162,7 +179,8 @@ class Tournament:
 
     def _snapshots(self, store: Store, specs: Sequence[Spec]) -> dict[Spec, Entrant]:
         keep = store.bots.keep_snapshot
-        return {spec: take_snapshot(spec, self.max_bytes, keep) for spec in dict.fromkeys(specs)}
+        with store.database.writing():  # so that a class costs one flush to the disk
+            return {s: take_snapshot(s, self.max_bytes, keep) for s in dict.fromkeys(specs)}
 
     def _prove_sandbox(self) -> None:
         if (sandbox := self.cache.sandbox) and not self.cluster:
@@ -176,10 +194,12 @@ class Tournament:
         return LocalPool(self.cache.for_tables(self.jobs or cores()), store.bots.snapshot)
 
 
-def _remark(pace: Pace | None) -> str:
-    if not pace or not pace.wrote:
-        return ""
-    return f"its {pace.wrote:.60} goes with each process, as what was handed in is read-only"
+def _remark(pace: Pace) -> str:
+    remarks = [pace.remark] if pace.remark else []
+    if pace.wrote:
+        lost = f"its {pace.wrote:.60} goes with each process, as what was handed in is read-only"
+        remarks.append(lost)
+    return "; ".join(remarks)
 
 
 async def _play(robin: RoundRobin, folder: Path) -> None:
@@ -199,10 +219,9 @@ def _plays(entrant: Entrant, all_versions: bool) -> bool:
     return has_code and entrant.state == "active" and (entrant.current or old_but_wanted)
 
 
-def _find_runner(store: Store, field: Sequence[Entrant], name: str) -> Entrant:
-    for entrant in store.bots.find(name):
-        if entrant.current and entrant in field:
-            return entrant
+def _find_runner(field: Sequence[Entrant], name: str) -> Entrant:
+    if found := find_named(name, (entrant for entrant in field if entrant.current)):
+        return found[0]
     raise UsageError(
         f"{name} is not playing, so it can run no gauntlet. For a round robin: --forget gauntlet"
     )

@@ -55,6 +55,14 @@ class Accounts:
     def count_submission(self, name: str) -> None:
         self._db.run("INSERT INTO submissions VALUES (?, ?)", name, time.time())
 
+    def count_submissions(self) -> int:
+        return int(self._db.value("SELECT max(rowid) FROM submissions") or 0)
+
+    def neutral_name(self, name: str) -> str:
+        """Name an account's bot that gave no name, always alike and without the account's."""
+        created = self._db.value("SELECT created FROM accounts WHERE name = ?", name)
+        return f"bot-{hashlib.sha256(f'{created!r} {name}'.encode()).hexdigest()[:6]}"
+
     def submissions_today(self, name: str) -> int:
         """In the last 24 hours."""
         query = "SELECT count(*) FROM submissions WHERE owner = ? AND time > ?"

@@ -32,7 +32,10 @@ class BotAdmin:
         for entrant in sorted(standings.entrants.values(), key=lambda e: e.name.casefold()):
             if self._owner in (None, entrant.owner):
                 row = standings.describe(entrant) | {"name": entrant.name}
-                row |= {"entered": iso_time(entrant.entered), "reason": entrant.failure}
+                row |= {
+                    "entered": iso_time(entrant.entered),
+                    "reason": entrant.held or entrant.failure,
+                }
                 row = {"matches": 0} | {key: row[key] for key in _LISTED if key in row}
                 twins = standings.twins(entrant)
                 place = 1 + sum(twin.id < entrant.id for twin in twins) if twins else 0

@@ -1,9 +1,7 @@
 """The store's bots, with their versions, snapshots and logs."""
 
-import json
 import os
 import time
-from collections.abc import Collection
 from difflib import get_close_matches
 
 from zsir_arena.errors import ArenaError
@@ -40,7 +38,8 @@ class Bots:
     def _select(self, condition: str, *values: object) -> list[Entrant]:
         query = f"""
             SELECT b.origin, b.name, v.hash, v.params, ifnull(b.owner, ''), v.kind, b.roster_id,
-                v.failure, v.id, b.id, v.entered, v.id IS b.current, v.id IS b.connected, b.state
+                v.failure, v.id, b.id, v.entered, v.id IS b.current, v.id IS b.connected, b.state,
+                v.held, v.remark
             FROM versions v JOIN bots b ON b.id = v.bot WHERE {condition} ORDER BY v.id
         """
         rows = self._db.rows(query, *values)
@@ -112,6 +111,17 @@ class Bots:
             if not entered.current and entered.state == "active":
                 self._begin_tenure(entered.bot, version, since)
 
+    def accept(self, version: int, uploaded: float) -> None:
+        """It counts from its upload's end, so whatever its bot did after that still stands."""
+        with self._db.writing():
+            bot = self.version(version).bot
+            query = "SELECT version FROM tenures WHERE bot = ? AND since > ?"
+            if self._db.rows(query, bot, uploaded):
+                self._begin_tenure(bot, version, uploaded)
+            else:
+                self.make_current(version, uploaded)
+                self.set_state(bot, "active", uploaded)
+
     def set_connected(self, bot: int, version: int | None) -> None:
         self._db.run("UPDATE bots SET connected = ? WHERE id = ?", version, bot)
 
@@ -126,7 +136,9 @@ class Bots:
 
     def held(self, bot: int) -> list[int]:
         """The versions that have been its current one, the latest first."""
-        query = "SELECT version FROM tenures WHERE bot = ? AND version ORDER BY rowid DESC"
+        query = (
+            "SELECT version FROM tenures WHERE bot = ? AND version ORDER BY since DESC, rowid DESC"
+        )
         return [version for (version,) in self._db.rows(query, bot)]
 
     def current_at(self, moment: float) -> list[Entrant]:
@@ -135,29 +147,30 @@ class Bots:
         return [version for version in self.versions() if version.id in held]
 
     def note_handed_in(self, version: int, handed_in: HandedIn) -> None:
-        self._db.run("REPLACE INTO handed_in VALUES (?, ?, ?, ?, ?)", version, *handed_in)
+        self._db.run("REPLACE INTO handed_in VALUES (?, ?, ?, ?, ?, ?)", version, *handed_in)
 
     def handed_in(self, entrant: Entrant) -> HandedIn:
-        query = "SELECT owner, source, time, late FROM handed_in WHERE version = ?"
-        for owner, source, at, late in self._db.rows(query, entrant.id):
-            return HandedIn(owner, source, at, None if late is None else bool(late))
+        query = "SELECT owner, source, time, late, account FROM handed_in WHERE version = ?"
+        for owner, source, at, late, account in self._db.rows(query, entrant.id):
+            return HandedIn(owner, source, at, None if late is None else bool(late), account)
         if entrant.owner:
-            return HandedIn(entrant.owner, time=entrant.entered)
+            return HandedIn(entrant.owner, time=entrant.entered, account=entrant.owner)
         return HandedIn(source=entrant.origin if entrant.kind == "hosted" else "")
 
+    def accounts(self) -> dict[int, str]:
+        """Give the ladder's account of each version in a tournament that came from a ladder."""
+        return dict(self._db.rows("SELECT version, account FROM handed_in WHERE account != ''"))
+
+    def note_prepared(self, version: int, held: str = "", remark: str = "") -> None:
+        """It has been built, or is `held` through no fault of its own. Either ends a failure."""
+        query = "UPDATE versions SET failure = '', held = ?, remark = ? WHERE id = ?"
+        self._db.run(query, held, remark, version)
+
     def set_failure(self, version: int, failure: str) -> None:
-        self._db.run("UPDATE versions SET failure = ? WHERE id = ?", failure, version)
+        self._db.run("UPDATE versions SET failure = ?, held = '' WHERE id = ?", failure, version)
 
     def keep_snapshot(self, hash: str, archive: bytes) -> None:
         self._db.run("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", hash, archive)
-
-    def drop_unused_snapshots(self, awaited: Collection[str]) -> None:
-        """Drop those of uploads that were never accepted, except for the `awaited` hashes."""
-        query = """
-            DELETE FROM snapshots WHERE hash NOT IN (SELECT value FROM json_each(?))
-                AND hash NOT IN (SELECT hash FROM versions JOIN tenures ON version = id)
-        """
-        self._db.run(query, json.dumps(list(awaited)))
 
     def snapshot(self, hash: str) -> bytes:
         return bytes(self._db.value("SELECT archive FROM snapshots WHERE hash = ?", hash))

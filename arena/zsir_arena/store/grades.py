@@ -32,7 +32,7 @@ def grades(store: Store, standings: Standings, deadline: float | None = None) ->
             "name": entrant.name,
             "version": entrant.hash,
             "status": entrant.status,
-            "reason": entrant.failure,
+            "reason": entrant.held or entrant.failure,
             "rank": standing and standing.rank,
             **dict(zip(("rating", "rating_low", "rating_high"), ratings, strict=True)),
             "matches": standing.matches if standing else 0,
@@ -51,6 +51,7 @@ def grades(store: Store, standings: Standings, deadline: float | None = None) ->
             "entrant_rank_best": best,
             "entrant_rank_worst": worst,
             "complete": _yes_or_no(is_complete(entrant)),
+            "remark": entrant.remark,
         }
     return rows
 
@@ -67,11 +68,14 @@ def _completeness(store: Store, standings: Standings) -> Callable[[Entrant], boo
     matches, gauntlet = store.options.get("matches", 1), store.options.get("gauntlet")
     playing = [e for e in standings.entrants.values() if e.current and e.status == "active"]
     runner = next(iter(find_named(gauntlet or "", playing)), None)
+    accounts = store.bots.accounts()
 
     def is_complete(entrant: Entrant) -> bool:
         scores = standings.results.scores(entrant)
         rivals = [runner] if runner and runner != entrant else playing
-        met = (e in scores and scores[e].matches >= matches for e in rivals if e != entrant)
+        own = accounts.get(entrant.id, entrant.id)  # bots of one account never meet
+        rivals = [rival for rival in rivals if accounts.get(rival.id, rival.id) != own]
+        met = (rival in scores and scores[rival].matches >= matches for rival in rivals)
         return entrant.status == "active" and bool(scores) and all(met)
 
     return is_complete

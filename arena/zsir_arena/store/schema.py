@@ -132,4 +132,21 @@ MIGRATIONS = [
 
     CREATE INDEX matches_by_record_id ON matches (json_extract(record, '$.id'));
     """,
+    """
+    -- Uploads that have ended, until they are accepted or rejected.
+    CREATE TABLE uploads (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        owner TEXT NOT NULL REFERENCES accounts,
+        name TEXT NOT NULL,
+        name_is_final INTEGER NOT NULL,
+        params TEXT NOT NULL,
+        time REAL NOT NULL,
+        hash TEXT NOT NULL DEFAULT '',  -- known once it is unpacked, and is then a snapshot
+        archive BLOB NOT NULL
+    );
+
+    ALTER TABLE handed_in ADD COLUMN account TEXT NOT NULL DEFAULT '';
+    ALTER TABLE versions ADD COLUMN held TEXT NOT NULL DEFAULT '';  -- a fault of the arena's
+    ALTER TABLE versions ADD COLUMN remark TEXT NOT NULL DEFAULT '';
+    """,
 ]

@@ -12,6 +12,7 @@ from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.bots import Bots
 from zsir_arena.store.database import Database
 from zsir_arena.store.matches import Matches
+from zsir_arena.store.uploads import Uploads
 from zsir_arena.system import join_command
 
 StoreKind = Literal["tournament", "ladder", "records"]
@@ -26,6 +27,7 @@ class Store:
         self.bots = Bots(self.database)
         self.matches = Matches(self.database)
         self.accounts = Accounts(self.database)
+        self.uploads = Uploads(self.database)
         if kind and kind != self.kind:
             self._become(kind)
 

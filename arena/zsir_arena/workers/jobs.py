@@ -46,10 +46,11 @@ class Compute(Generic[_Outcome_co]):
 class Build:
     entrants: tuple[Entrant]
 
-    async def run(self, bots: KeptBots, report: Report) -> None:
+    async def run(self, bots: KeptBots, report: Report) -> str:
+        """Give the program's remark, if it has one."""
         report("")  # it has begun
         with ExitStack() as held:
-            await bots.cache.program(*self.entrants, held, report)
+            return (await bots.cache.program(*self.entrants, held, report)).remark
 
 
 class Played(NamedTuple):

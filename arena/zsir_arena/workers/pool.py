@@ -39,11 +39,11 @@ def ignore(result: object) -> None:
     """For jobs that play no matches."""
 
 
-async def prepare(pool: Pool, job: Job[_Outcome]) -> _Outcome | BotError:
+async def prepare(pool: Pool, job: Job[_Outcome], report: Report = ignore) -> _Outcome | BotError:
     """Do a job for one bot. A worker that is lost over it costs no other bot anything."""
     for _ in range(_BUILD_TRIES):
         try:
-            return await pool.run(job)
+            return await pool.run(job, report)
         except BotError as error:
             return error
         except WorkerLost as lost:

@@ -24,6 +24,8 @@ class OwnFolder:
     def __init__(self, folder: Path, program: str, scratch: int, opened: ExitStack) -> None:
         """`program` is never copied. The files that are, stay `opened` for bubblewrap to read."""
         self.descriptors: list[int] = []
+        self.mounted = [folder]
+        """The folder itself, unless all of it is copied."""
         self._opened, self._copied = opened, 0
         top = _entries(folder, _MOST_AT_THE_TOP)
         if top is None:
@@ -44,7 +46,10 @@ class OwnFolder:
                 target = f"{_ORIGINAL}/{name}" if plain else str(path.readlink())
                 made += ["--symlink", target, inside]
         layer = writable(BOT_FOLDER, scratch + self._copied, "777")
-        self.mounts = [*read_only(folder, _ORIGINAL), *layer, *made]
+        if not any(word.startswith(f"{_ORIGINAL}/") for word in made):
+            self.mounts, self.mounted = [*layer, *made], []
+        else:
+            self.mounts = [*read_only(folder, _ORIGINAL), *layer, *made]
 
     def _fits(self, file: Path) -> bool:
         few = len(self.descriptors) < _MOST_ENTRIES

@@ -2,86 +2,28 @@
 
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import psutil
 import trio
 
 from zsir_arena.launch.process import Running, draining
-from zsir_arena.launch.sandbox.mounts import BOT_FOLDER, MARK, MIB, Limits
+from zsir_arena.launch.sandbox.mounts import MIB, Limits
 from zsir_arena.launch.sandbox.own_folder import written_files
 from zsir_arena.launch.sandbox.seccomp import seccomp_filter
+from zsir_arena.launch.sandbox.usage import Memory, Usage, most_open_files, usage
 from zsir_arena.system import Exit
 
-
-class Usage(NamedTuple):
-    memory: int = 0
-    user_seconds: float = 0.0
-    system_seconds: float = 0.0
-    files: int = 0
-    scratch: int = 0
-    """Bytes, in the fullest folder."""
-    threads: int = 0
-
-
-def usage(first_process: int, limits: Limits) -> Usage:
-    root = Path(f"/proc/{first_process}/root")
-    try:
-        if not (root / MARK[1:]).exists():  # until then, this root is still the machine's
-            return Usage()
-        processes = [path for path in (root / "proc").iterdir() if path.name.isdecimal()]
-        scratch = [os.statvfs(root / folder) for folder in ("tmp", "dev/shm", BOT_FOLDER[1:])]
-        scratch = [disk for disk in scratch if not disk.f_flag & os.ST_RDONLY]
-    except OSError:
-        return Usage()
-    resident, user, system, threads = {}, 0, 0, 0
-    for process in processes:
-        with suppress(OSError, IndexError):
-            # After the name, which may hold anything, come the fields from the third on.
-            fields = (process / "stat").read_bytes().rpartition(b")")[2].split()
-            user += int(fields[11]) + int(fields[13])
-            system += int(fields[12]) + int(fields[14])
-            threads += int(fields[17])
-            resident[process] = int(fields[21]) * os.sysconf("SC_PAGE_SIZE") or _orphaned(process)
-    memory = sum(resident.values())
-    if memory > limits.memory:  # only then is it worth the time to count shared pages once
-        memory = sum(_own_share(process) or whole for process, whole in resident.items())
-    ticks = os.sysconf("SC_CLK_TCK")
-    files = sum(disk.f_files - disk.f_ffree for disk in scratch)
-    filled = limits.scratch - min(disk.f_bfree * disk.f_frsize for disk in scratch)
-    return Usage(memory, user / ticks, system / ticks, files, filled, threads)
-
-
-def _most_open_files(first_process: int) -> int:
-    most = 0
-    for folder in Path(f"/proc/{first_process}/root/proc").glob("[0-9]*/fd"):
-        with suppress(OSError):
-            most = max(most, len(list(folder.iterdir())))
-    return most
-
-
-def _orphaned(process: Path) -> int:
-    """A process whose first thread has ended shows its memory only under the others."""
-    pages = (int((task / "statm").read_bytes().split()[1]) for task in process.glob("task/*"))
-    return max(pages, default=0) * os.sysconf("SC_PAGE_SIZE")
-
-
-def _own_share(process: Path) -> int | None:
-    with suppress(OSError):
-        if found := re.search(rb"\nPss: +(\d+) kB", (process / "smaps_rollup").read_bytes()):
-            return int(found[1]) * 1024
-    return None
-
-
 _WATCH_SECONDS = 0.05
+_SHARE_WHILE_PAUSED = 0.01  # of the time, for seeing that a paused bot has not woken itself
 _MOST_FILES = 200_000
 # A paused process uses no time, except to finish a system call.
 _PAUSED_USER_SECONDS = 0.05
@@ -99,6 +41,12 @@ class SandboxedProcess(Running):
         self._offence: str | None = None
         self._paused = self._outer_is_stopped = False
         self._used_when_paused: Usage | None = None
+        self._memory = Memory(limits.memory)
+        self._looked = self._paused_at = time.perf_counter()
+        self._look_seconds = 0.0
+        self._pauses_are_long = False
+
+    # No clock runs as a bot is paused or resumed, so that is the time to look at it.
 
     def pause(self) -> None:
         self._paused = True
@@ -107,22 +55,29 @@ class SandboxedProcess(Running):
             self._signal(self._process.pid, signal.SIGSTOP)
         if self._first:
             self._signal(self._first.pid, signal.SIGSTOP)
+        self._paused_at = time.perf_counter()
+        if self._pauses_are_long or self._paused_at - self._looked > _WATCH_SECONDS:
+            self._look(at_memory=True)
 
     def resume(self) -> None:
+        paused_seconds = time.perf_counter() - self._paused_at
+        self._pauses_are_long = self._paused and paused_seconds > _WATCH_SECONDS
+        if self._pauses_are_long:
+            self._look(at_memory=True)
         self._paused, self._used_when_paused = False, None
         if self._first:
             self._signal(self._first.pid, signal.SIGCONT)
 
     def share_of_limits(self) -> float:
         limits = self._limits
-        if not self._first or not (used := usage(self._first.pid, limits)).memory:
+        if not self._first or not (used := usage(self._first.pid, limits)).resident:
             return 1.0  # it has ended, or cannot be seen
         return max(
-            used.memory / limits.memory,
+            self._memory.at_most(self._first.pid, used) / limits.memory,
             used.files / _MOST_FILES,
             used.scratch / limits.scratch,
             used.threads / limits.threads,
-            _most_open_files(self._first.pid) / limits.open_files,
+            most_open_files(self._first.pid) / limits.open_files,
         )
 
     def written_files(self, folder: Path) -> list[str]:
@@ -163,16 +118,30 @@ class SandboxedProcess(Running):
             await trio.sleep(_WATCH_SECONDS)
             self._outer_is_stopped = False  # so that it can see an exit
             self._signal(self._process.pid, signal.SIGCONT)
-            self._offence = self._judge(usage(self._first.pid, self._limits))
+            # While it is paused the clock is another's, and its memory cannot grow.
+            wait = self._look_seconds / _SHARE_WHILE_PAUSED if self._paused else 0.0
+            if time.perf_counter() - self._looked > max(wait, _WATCH_SECONDS / 2):
+                self._look(at_memory=not self._paused)
+
+    def _look(self, at_memory: bool) -> None:
+        """Kill it if it has broken a limit."""
+        if not self._first or self._offence:
+            return
+        started = time.thread_time()
+        used = usage(self._first.pid, self._limits)
+        self._look_seconds = time.thread_time() - started
+        memory = self._memory.at_most(self._first.pid, used) if at_memory and used.resident else 0
+        self._looked = time.perf_counter()
+        self._offence = self._judge(used, memory)
         if self._offence:
             self.kill()
 
-    def _judge(self, used: Usage) -> str | None:
-        if used.memory > self._limits.memory:
+    def _judge(self, used: Usage, memory: int) -> str | None:
+        if memory > self._limits.memory:
             return f"using over {self._limits.memory // MIB:,} MiB of memory"
         if used.files > _MOST_FILES:
             return f"making over {_MOST_FILES:,} files"
-        if self._paused and used.memory:
+        if self._paused and used.resident:
             before = self._used_when_paused = self._used_when_paused or used
             if (
                 used.user_seconds - before.user_seconds > _PAUSED_USER_SECONDS
@@ -184,6 +153,7 @@ class SandboxedProcess(Running):
 
 @asynccontextmanager
 async def open_process(
+    before: Sequence[str],
     arguments: Sequence[str],
     environment: Mapping[str, str],
     cores: Collection[int],
@@ -191,7 +161,7 @@ async def open_process(
     streams: Mapping[str, Any],
     output: Callable[[bytes], None],
 ) -> AsyncIterator[SandboxedProcess]:
-    """`arguments` are bubblewrap's, and then the program's."""
+    """`arguments` are bubblewrap's, and then the program's. `before` is what starts it."""
     with ExitStack() as theirs:
         (rules, write_rules), (read_info, write_info) = os.pipe(), os.pipe()
         theirs.callback(os.close, rules)
@@ -203,7 +173,8 @@ async def open_process(
         bwrap = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules)]
         # On trio's own thread: the sandbox dies with the thread that started it, and helpers exit.
         process = subprocess.Popen(  # noqa: ASYNC220
-            [*pinned, *bwrap, "--info-fd", str(write_info), *arguments],
+            [*pinned, *before, *bwrap, "--info-fd", str(write_info), *arguments],
+            cwd="/",
             env=environment,
             start_new_session=True,
             **{**streams, "pass_fds": (rules, write_info, *streams.get("pass_fds", ()))},

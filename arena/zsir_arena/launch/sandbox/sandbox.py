@@ -5,10 +5,10 @@ import shutil
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from urllib.parse import unquote
 
 import trio
@@ -18,6 +18,7 @@ from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.process import ProcessIO
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.sandbox.diagnosis import obstacles
+from zsir_arena.launch.sandbox.hidden_paths import as_descriptor, covering
 from zsir_arena.launch.sandbox.mounts import (
     BOT_FOLDER,
     MIB,
@@ -32,7 +33,6 @@ from zsir_arena.launch.sandbox.process import SandboxedProcess, open_process
 from zsir_arena.launch.sandbox.toolchains import visible
 from zsir_arena.system import Exit
 
-_Opened = AbstractAsyncContextManager[SandboxedProcess]
 _SOCKET = "/run/referee"
 _LOCAL_SOCKET = "/run/bot"
 _PACKAGES = "/packages"
@@ -77,7 +77,8 @@ class Sandbox:
             folder = OwnFolder(program.folder, program.command[0], self.limits.scratch, copied)
             streams = io.streams() | {"pass_fds": folder.descriptors}
             mounts += folder.mounts
-            async with self._open([first, *rest], mounts, program.packages, wired, streams) as bot:
+            command, packages = [first, *rest], program.packages
+            async with self._open(command, mounts, folder.mounted, packages, wired, streams) as bot:
                 copied.close()
                 yield bot
 
@@ -95,24 +96,33 @@ class Sandbox:
         streams = {"stdin": subprocess.DEVNULL, "stdout": archive, "stderr": subprocess.PIPE}
         capped = ["prlimit", f"--fsize={limits.scratch}", "sh", "-c", _BUILD, command]
         builder, io = replace(self, limits=limits), ProcessIO({}, output)
-        async with builder._open(capped, mounts, packages, io, streams) as sandboxed:
+        async with builder._open(capped, mounts, [source], packages, io, streams) as sandboxed:
             return await sandboxed.ended()
 
-    def _open(
+    @asynccontextmanager
+    async def _open(
         self,
         command: Sequence[str],
         mounts: list[str],
+        private: list[Path],
         packages: Path | None,
         io: ProcessIO,
-        streams: dict[str, object],
-    ) -> _Opened:
+        streams: dict[str, Any],
+    ) -> AsyncIterator[SandboxedProcess]:
+        """The `private` folders are among the mounts, and their paths are kept from the command."""
         shown, cores = visible(self.python), self.cores or tuple(os.sched_getaffinity(0))
         variables = environment(shown, self.limits, len(cores)) | dict(io.environment)
         if packages:
-            mounts = [*mounts, *read_only(packages, _PACKAGES)]
+            mounts, private = [*mounts, *read_only(packages, _PACKAGES)], [*private, packages]
             variables["PYTHONPATH"] = _PACKAGES
-        arguments = [*bwrap_arguments(shown, self.limits, mounts), *command]
-        return open_process(arguments, variables, cores, self.limits, streams, io.output)
+        with ExitStack() as held:
+            before, listed = covering(private, held), as_descriptor(mounts, held)
+            arguments = [*bwrap_arguments(shown, self.limits, ["--args", str(listed)]), *command]
+            streams = streams | {"pass_fds": [listed, *streams.get("pass_fds", ())]}
+            async with open_process(
+                before, arguments, variables, cores, self.limits, streams, io.output
+            ) as sandboxed:
+                yield sandboxed
 
     async def prove(self, *private: Path) -> None:
         """Raise unless a Python bot can run here, out of sight of these folders."""
@@ -136,7 +146,9 @@ class Sandbox:
     async def _trouble(self, *command: str) -> str | None:
         said = bytearray()
         io = ProcessIO({}, said.extend)
-        async with self._open(command, ["--dir", BOT_FOLDER], None, io, io.streams()) as sandboxed:
+        async with self._open(
+            command, ["--dir", BOT_FOLDER], [], None, io, io.streams()
+        ) as sandboxed:
             ended = await sandboxed.ended()
         if ended.clean:
             return None
