@@ -32,8 +32,8 @@ def save(records, file="m.jsonl"):
     ("players", "moves", "hand", "move", "situation"),
     [
         (2, "", "7a 9a 9b Ta", "7a", "leading a seven"),
-        (2, "", "7a 9a 9b Ta", "9a", "leading one of a plain pair"),
-        (2, "", "7a 9a Kb Ta", "9a", "leading a lone plain card"),
+        (2, "", "7a 9a 9b Ta", "9a", "leading a paired 8, 9, under, over or king"),
+        (2, "", "7a 9a Kb Ta", "9a", "leading an unpaired 8, 9, under, over or king"),
         (2, "", "7a 9a 9b Ta", "Ta", "leading an ace or a ten with a card to go on with"),
         (2, "", "Ab 9a 9b Ta", "Ta", "leading an ace or a ten with no card to go on with"),
         (2, "Ta Tb", "7a 9a Th", "pass", "passing with 10 or more points at stake"),
@@ -47,7 +47,7 @@ def save(records, file="m.jsonl"):
         ),
         (2, "9a", "7a 9h Th Kb", "Th", "greasing a trick that the opponents hold"),
         (2, "Aa", "7a 9h Th Kb", "Kb", "declining to capture with 10 or more points at stake"),
-        (2, "Aa", "8a 9h Th Kb", "Kb", "discarding a lone plain card"),
+        (2, "Aa", "8a 9h Th Kb", "Kb", "discarding an unpaired 8, 9, under, over or king"),
         (4, "9a Ka", "7a 9h Th Kb", "Th", "greasing a trick that the partner holds"),
         (4, "9a Ka", "7a 9h Th Kb", "Kb", "not greasing a trick that the partner holds"),
         (4, "9a Ka", "7a 9h Th Kb", "7a", "capturing a trick that the partner holds"),
@@ -76,6 +76,7 @@ def test_a_planted_habit_is_the_dearest_and_each_command_works(zsir, start_zsir)
     situations, (low, high) = review["situations"], review["cost_interval"]
     assert (review["bot"], review["judge"], review["deals"]) == ("mine", "champion", 60)
     assert situations[0]["situation"] == "leading a seven"
+    assert situations[0]["example"]["played"].startswith("7")
     assert 0.1 < low < review["cost_per_deal"] < high
     assert sum(its["decisions"] for its in situations) == review["decisions"]
     costs = [its["cost_per_deal"] for its in situations]
@@ -87,6 +88,7 @@ def test_a_planted_habit_is_the_dearest_and_each_command_works(zsir, start_zsir)
     text = zsir("review", run.json["records"], "--matches=60").out
     assert worst["debug"] in text
     assert worst["replay"] in text
+    assert "example: match {match}, move {move}".format(**situations[0]["example"]) in text
     last = zsir(*worst["debug"].split()[1:]).out.splitlines()[-2]
     assert last.split()[:2] == ["move", str(worst["move"])]
     assert f"  {worst['played']}  (" in last

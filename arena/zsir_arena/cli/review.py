@@ -71,6 +71,10 @@ def _parts(review: "Review") -> Iterator[str]:
             rows.append(
                 ["", "", "", f"  rather: {'another such card' if same else its['judge_prefers']}"]
             )
+        if its["example"] and cost > 0:
+            rows.append(
+                ["", "", "", "  example: match {match}, move {move}".format(**its["example"])]
+            )
     yield columns(rows, ">>><")
     if review.worst:
         yield "The worst decisions, with the chance of winning after each move:"

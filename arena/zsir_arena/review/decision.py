@@ -48,6 +48,10 @@ def decisions_of(match: RecordedMatch, estimates: Estimates) -> Iterator[Decisio
             yield weigh(view, Move(move), *(estimate[number] for estimate in estimates))
 
 
+def mean_values(first: Values, second: Values) -> Values:
+    return {move: round((first[move] + second[move]) / 2, 4) for move in first}
+
+
 def weigh(view: View, played: Move, first: Values, second: Values) -> Decision:
     """Each estimate chooses the best move, and the other values it.
 
@@ -59,6 +63,7 @@ def weigh(view: View, played: Move, first: Values, second: Values) -> Decision:
         valuing[max(moves, key=choosing.__getitem__)] - valuing[played]
         for choosing, valuing in ((first, second), (second, first))
     ]
-    values = {str(move): round((first[move] + second[move]) / 2, 4) for move in view.legal}
+    means = mean_values(first, second)
+    values = {str(move): means[move] for move in view.legal}
     better = max(moves, key=values.__getitem__)
     return Decision(view, played, better, round(sum(gains) / 2, 4), values)

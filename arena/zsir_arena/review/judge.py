@@ -21,13 +21,15 @@ from zsir_arena.records.values import Values, checked_values
 from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.referee.seat import Fault
-from zsir_arena.review.decision import Decision, decisions_of, has_a_choice
+from zsir_arena.review.decision import Decision, decisions_of, has_a_choice, mean_values
 from zsir_arena.review.saved_estimates import SavedEstimates
 
 JUDGE = "champion"
+AFTER_A_HINT = "after a hint"
+"""The note on a person's move."""
 _CLOCK = Clock(*DEFAULT_CLOCK_MS)
 _PATIENCE_SECONDS = 60.0
-_ESTIMATES_IN_A_HINT = 8
+_ANSWERS_IN_A_CLOSER_ESTIMATE = 4
 _HOW = "To judge, a bot gives values for all its legal moves: in Python, move.with_values(…)"
 
 
@@ -49,13 +51,11 @@ class Judge:
         return list(decisions_of(match, estimates))
 
     async def hint(self, turn: bytes) -> Values:
-        """For a judge that needs no earlier turns, as the champion does not."""
-        asked, estimates = pb.Turn.FromString(turn), []
+        """Give the values that a review will give this turn. The judge is a built-in bot."""
+        asked = pb.Turn.FromString(turn)
         async with self._process() as judge:
             await judge.prepare()
-            for asked.random_seed in range(_ESTIMATES_IN_A_HINT):
-                estimates.append(await _values(judge, asked))
-        return {move: round(fmean(e[move] for e in estimates), 3) for move in estimates[0]}
+            return mean_values(*[await _closer_estimate(judge, asked, n) for n in (0, 1)])
 
     @asynccontextmanager
     async def _process(self) -> AsyncIterator[LaunchedSeat]:
@@ -93,17 +93,31 @@ async def _estimate(
     seed = zlib.crc32(ascii((recorded.id, seat, number)).encode())
     match = SoloMatch(recorded.dealer([seed] * recorded.players), _CLOCK, judge, seat)
     estimate: dict[str, Values] = {}
+    notes = recorded.record.get("notes", {})
+    gives_hints = judge.entrant.kind == "built-in"  # another may not bear being asked a turn again
     for step in recorded.steps():
         if step.seat == seat:
             turn = pb.Turn.FromString(match.turn())
             if has_a_choice(View(turn)):
-                estimate[str(step.number)] = await _values(judge, turn)
+                if gives_hints and notes.get(str(step.number)) == AFTER_A_HINT:
+                    estimate[str(step.number)] = await _closer_estimate(judge, turn, number)
+                else:
+                    estimate[str(step.number)] = await _values(judge, turn)
             elif not judge.takes_batches:
                 await judge.ask([match.turn()], _PATIENCE_SECONDS)
         match.make(step.move)
     if not match.result and not judge.takes_batches:
         match.forfeit(Fault(Ending(recorded.ending), "so the record says"))
     return estimate
+
+
+async def _closer_estimate(judge: LaunchedSeat, turn: pb.Turn, number: int) -> Values:
+    """Average several answers. A hint and its review use the same seeds, and so agree."""
+    answers = []
+    for answer in range(_ANSWERS_IN_A_CLOSER_ESTIMATE):
+        turn.random_seed = number * _ANSWERS_IN_A_CLOSER_ESTIMATE + answer
+        answers.append(await _values(judge, turn))
+    return {move: fmean(values[move] for values in answers) for move in answers[0]}
 
 
 async def _values(judge: LaunchedSeat, turn: pb.Turn) -> Values:

@@ -15,6 +15,7 @@ from zsir_arena.review.situations import situation_of
 _WORST = 10
 _WORST_OF_A_SITUATION = 2  # or one habit would fill the list
 _DECIMALS = 5
+_LEAST_COST_SHOWN = 0.01  # below it, both moves may round to the same percentage
 # Student's t for 95%, by the degrees of freedom. Beyond these, one term of its series will do.
 _T_95 = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
 
@@ -59,6 +60,8 @@ class Costs:
     def __init__(self) -> None:
         self.matches = self._forfeits = 0
         self.worst: list[Mistake] = []
+        self.examples: dict[str, Mistake] = {}
+        """The worst decision of each situation."""
         self._situations = defaultdict[str, _Situation](_Situation)
         # By match, or by pair, since the two matches of a pair share their cards.
         self._deals, self._costs = Counter[object](), defaultdict[object, float](float)
@@ -80,18 +83,25 @@ class Costs:
             situation.agreed += decision.agreed
             if not decision.agreed:
                 situation.instead[situation_of(decision.view, decision.better)] += decision.cost
-                self.worst += [Mistake(match, decision)] * (decision.cost > 0)
-        self.worst.sort(key=lambda m: (-m.decision.cost, m.match.line, m.decision.view.move_number))
+                if decision.cost > _LEAST_COST_SHOWN:
+                    self.worst.append(Mistake(match, decision))
+        self.worst.sort(key=_dearest_first)
         seen, varied = Counter[str](), []
         for mistake in self.worst:
-            seen[situation_name := mistake.decision.situation] += 1
-            varied += [mistake] * (seen[situation_name] <= _WORST_OF_A_SITUATION)
+            name = mistake.decision.situation
+            self.examples[name] = min(self.examples.get(name, mistake), mistake, key=_dearest_first)
+            seen[name] += 1
+            if seen[name] <= _WORST_OF_A_SITUATION:
+                varied.append(mistake)
         self.worst = varied[:_WORST]
 
     def review(self, bot: str, judge: str) -> Review:
         deals = self._deals.total()
         cost = sum(self._costs.values()) / max(1, deals)
-        situations = [_describe(name, its, deals) for name, its in self._situations.items()]
+        situations = [
+            _describe(name, its, deals, self.examples.get(name))
+            for name, its in self._situations.items()
+        ]
         return Review(
             bot,
             judge,
@@ -116,7 +126,13 @@ class Costs:
         return [round(end, _DECIMALS) for end in ends]
 
 
-def _describe(name: str, situation: _Situation, deals: int) -> dict[str, Any]:
+def _dearest_first(mistake: Mistake) -> tuple[float, int, int]:
+    return -mistake.decision.cost, mistake.match.line, mistake.decision.view.move_number
+
+
+def _describe(
+    name: str, situation: _Situation, deals: int, example: Mistake | None
+) -> dict[str, Any]:
     dearest = max(sorted(situation.instead), key=situation.instead.__getitem__, default=None)
     return {
         "situation": name,
@@ -124,6 +140,7 @@ def _describe(name: str, situation: _Situation, deals: int) -> dict[str, Any]:
         "cost_per_deal": round(situation.cost / deals, _DECIMALS),
         "judge_agrees": round(situation.agreed / situation.decisions, 3),
         "judge_prefers": dearest,
+        "example": _describe_mistake(example) if example else None,
     }
 
 

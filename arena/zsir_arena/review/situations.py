@@ -1,4 +1,7 @@
-"""Says in the game's words what a move did. Each move is in exactly one situation."""
+"""Says in the game's words what a move did. Each move is in exactly one situation.
+
+Each of the words is explained on the rules page, and in docs/rules.md.
+"""
 
 from zsir import PASS, Move, Rank, View
 
@@ -26,18 +29,18 @@ def situation_of(view: View, move: Move) -> str:
         return "greasing a trick that the opponents hold"
     elif any(map(trick.is_captured_by, view.hand)):
         return f"declining to capture {stake}"
-    return f"discarding {_plain(view, move)}"
+    return f"discarding {_pairing(view, move)}"
 
 
 def _led(view: View, card: Move) -> str:
     if card.rank is Rank.SEVEN:
         return "a seven"
     if not card.points:
-        return _plain(view, card)
+        return _pairing(view, card)
     backed = any(other.rank in (card.rank, Rank.SEVEN) for other in view.hand if other != card)
     return f"an ace or a ten with {'a' if backed else 'no'} card to go on with"
 
 
-def _plain(view: View, card: Move) -> str:
+def _pairing(view: View, card: Move) -> str:
     alone = sum(other.rank is card.rank for other in view.hand) == 1
-    return "a lone plain card" if alone else "one of a plain pair"
+    return f"{'an unpaired' if alone else 'a paired'} 8, 9, under, over or king"
