@@ -1,10 +1,13 @@
 import json
+import os
 import re
 import shutil
+from textwrap import indent
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from kit.bots import write
 from kit.commands import eventually, need
 from kit.deals import foreign_record
 from kit.table import HURRY
@@ -29,7 +32,7 @@ def page(browser):
     """Any error in its console, or request to another host, fails the test. A cut connection is
     the test's own doing."""
     troubles, page = [], browser.new_page()
-    own = re.compile(r"https?://127\.0\.0\.1:|file:|data:")
+    own = re.compile(r"https?://127\.0\.0\.1:|file:|data:|blob:")
     page.on("console", lambda line: line.type == "error" and troubles.append(line.text))
     page.on("pageerror", lambda error: troubles.append(str(error)))
     page.on("request", lambda sent: own.match(sent.url) or troubles.append(sent.url))
@@ -54,6 +57,18 @@ def open_site(start_zsir):
         return eventually(lambda: process.out.strip())
 
     return start
+
+
+@pytest.fixture
+def patched(here, monkeypatch):
+    """Gives the commands that are started afterwards other limits, or another function."""
+
+    def patch(code):
+        start = "import sys\nif {'view', 'play'} & set(sys.orig_argv):\n"
+        write("patch/sitecustomize.py", start + indent(code, "    "))
+        monkeypatch.setenv("PYTHONPATH", str(here / "patch"), prepend=os.pathsep)
+
+    return patch
 
 
 @pytest.fixture

@@ -67,7 +67,7 @@ def test_a_taken_name_a_failed_upload_and_a_connected_bots_log(as_holder, start_
 
     (listed,) = eventually(failed)
     assert (listed["name"], listed["failure"]) == (hinted.partition("=")[0], "did not start")
-    page = ladder.get("")
+    page = ladder.get("") + ladder.get(f"bots/{listed['id']}/")
     assert ("failed: did not start" in page, "zsir bot logs" in page, "hush" in page) == (
         True,
         True,

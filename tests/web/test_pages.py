@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from kit.bots import write_stdio_bot
 from kit.commands import fetch
 from kit.ladder import Served
+from kit.packs import unpacked
 from zsir_arena.records.replay import replay
 from zsir_arena.stats.luck import luck_of_matches
 
@@ -105,10 +106,18 @@ def test_the_api_and_unknown_ids(records, open_site, zsir):
 def test_a_static_site_works_from_the_disk_and_from_any_host(records, zsir, page, here):
     zsir("view", "m.jsonl", "--static=www/cup")
     files = [file for file in Path("www").rglob("*") if file.is_file()]
-    assert [file for file in files if b"hush" in file.read_bytes()] == []
-    for file in Path("www").rglob("*.html"):
-        for link in re.findall(r'(?:href|src)="([^"#?]+)', file.read_text()):
-            assert (file.parent / link).exists(), (file, link)
+    packs = sum(file.stat().st_size for file in files if file.parent.name == "packs")
+    assert packs < sum(map(len, unpacked("www/cup").values())) / 5
+    assert len(files) < len(records)
+    pages = {file: file.read_text() for file in files}
+    packed = unpacked("www/cup")
+    assert [place for place, text in (pages | packed).items() if "hush" in text] == []
+    for place, text in (pages | packed).items():
+        folder = Path("www/cup") if place in packed else place.parent
+        if text.startswith("<!doctype"):
+            for link, query in re.findall(r'(?:href|src)="([^"#?]+)(?:\?page=([^"#]+))?', text):
+                assert (folder / link).exists(), (place, link)
+                assert not query or query in packed, (place, query)
     handler = partial(SimpleHTTPRequestHandler, directory=here / "www")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
         threading.Thread(target=host.serve_forever, daemon=True).start()
@@ -122,18 +131,29 @@ def test_a_static_site_works_from_the_disk_and_from_any_host(records, zsir, page
             page.locator(".hand .card").first.wait_for()
             page.keyboard.press("ArrowRight")
             expect(page.locator(".pile [data-card]")).to_have_count(1)
+            page.reload()
+            expect(page.locator("#link")).to_have_text("Move 1")
+            with page.expect_download() as saving:
+                page.get_by_role("link", name="Download the record").click()
+            assert saving.value.suggested_filename == "match-1.jsonl"
+            assert json.loads(saving.value.path().read_text()) == records[1]
             page.get_by_role("link", name="Rules").click()
             expect(page.locator(".example .card")).to_have_count(12)
             page.get_by_role("link", name="Head to head").click()
             page.locator("tr", has=page.get_by_role("link", name="greedy")).locator(
                 "td a"
             ).first.click()
+            expect(page.locator(".matches")).to_be_visible()
             opponents = page.locator("tbody td:nth-child(2)").all_inner_texts()
             assert opponents in (["a"] * 15, ["b"] * 15)
             page.get_by_role("link", name="Standings").click()
             page.get_by_label("Find a match").fill("17")
             page.keyboard.press("Enter")
             expect(page.locator("h1 small")).to_have_text("match 17")
+            page.go_back()
+            page.get_by_label("Find a match").fill("99")
+            page.keyboard.press("Enter")
+            expect(page.get_by_role("status")).to_have_text("There is no such match.")
         host.shutdown()
     assert "is not empty" in zsir("view", "m.jsonl", "--static=www", status=1).err
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from kit.bots import write, write_stdio_bot
 from kit.commands import fetch, find_bot, meetings, stored
 from kit.ladder import Served
+from kit.packs import unpacked
 from kit.released import RELEASED, released_store
 
 SECRET = re.compile(r"hush|:0\.987\b|[alhb] 99%")
@@ -29,11 +30,12 @@ def crawl(url):
     paths = ["", "matrix/", "rules/", "join/", "metrics", "api/standings", "api/head-to-head"]
     paths += ["api/records", *(f"bots/{n}/" for n in range(1, max(bots) + 3))]
     paths += [f"api/bots/{n}{end}" for n in bots for end in ("", "/matches", "/records")]
-    paths += [f"bots/{n}/review/" for n in bots] + ["api/matches/1/review"]
+    paths += [f"bots/{n}/review/" for n in bots] + ["api/matches/1"]
     seen = {path: fetch(url + path)[1] for path in paths}
-    for pattern in r'matches/[\w~]+/(?=")', r"bots/\d+/against/\d+/", r"api/matches/\d+":
+    for pattern in r'matches/[\w~]+/(?=")', r"bots/\d+/against/\d+/":
         seen |= {p: fetch(url + p)[1] for p in set(re.findall(pattern, "".join(seen.values())))}
     assert any(path.startswith("matches/") for path in seen)
+    seen |= {p + "review": fetch(url + p + "review")[1] for p in seen if p.startswith("matches/")}
     return seen
 
 
@@ -52,6 +54,7 @@ def test_no_public_output_holds_a_secret(zsir, open_site, start_zsir, monkeypatc
         is_store = Path(source).is_dir()
         assert "hush" in (zsir("export", source).out if is_store else Path(source).read_text())
         zsir("view", source, f"--static=www/{source}")
+        public |= {(source, "pack", p): text for p, text in unpacked(f"www/{source}").items()}
     public |= {path: path.read_text() for path in Path("www").rglob("*") if path.is_file()}
     for folder in "t", "old-cup":
         public |= {(folder, p): text for p, text in crawl(open_site("view", folder)).items()}
@@ -90,8 +93,8 @@ def test_a_public_label_never_moves(zsir):
     assert two == {1: label, 3: f"{label}#2"}
     assert three == two | {4: f"{label}#3"}
     assert re.search(rf"{label}#2 .* hush=7 replaced", terminal)
-    downloads = (file.read_text() for file in Path("www/api/matches").iterdir())
-    Path("public.jsonl").write_text("".join(downloads))
+    replays = re.findall('id="match">(.*)</script>', "".join(unpacked("www").values()))
+    Path("public.jsonl").write_text("\n".join(json.loads(data)["record"] for data in replays))
     assert len(meetings(map(json.loads, Path("public.jsonl").read_text().splitlines()))) == 6
     assert len(zsir("rate", "public.jsonl", "--json").json["ratings"]) == 4
 

@@ -34,6 +34,19 @@ COVERED = """() => {
 }"""
 
 
+HARD_TO_READ = """() => [...document.querySelectorAll("body *")].filter((e) => {
+    const text = [...e.childNodes].find((node) => node.nodeType === 3 && node.data.trim());
+    if (!text || !e.checkVisibility() || e.closest(".scroll, .unseen, .card text")) return false;
+    const range = document.createRange();
+    range.selectNode(text);
+    const lines = new Set([...range.getClientRects()].map((box) => box.top)).size;
+    const edge = e.closest(".flush")?.getBoundingClientRect().right ?? Infinity;
+    return parseFloat(getComputedStyle(e).fontSize) < 10
+        || e.getBoundingClientRect().right > edge + 1
+        || (e.matches(".match-id a, .version") && lines > 1);
+}).map((e) => e.outerHTML)"""
+
+
 def each_size(page):
     for width, height in SIZES:
         page.set_viewport_size({"width": width, "height": height})
@@ -74,6 +87,26 @@ def test_nothing_covers_a_card_and_the_narration_is_on_screen(open_site, page):
         ), size
 
 
+def test_ids_points_and_small_text_can_be_read_on_a_phone(records, open_site, page):
+    long = [foreign_record(seed, LONG) | {"id": f"{10**7 + seed}", "target": 1} for seed in (1, 2)]
+    long[1] |= {"rated": False}
+    urls = (
+        open_site("view", "m.jsonl"),
+        open_site("view", write("n.jsonl", "\n".join(map(json.dumps, long)))),
+    )
+    for width in 320, 360:
+        page.set_viewport_size({"width": width, "height": 640})
+        for url in urls:
+            for path in "", "bots/1/", "bots/2/", "bots/1/against/2/":
+                page.goto(url + path)
+                assert page.evaluate(HARD_TO_READ) == [], (page.url, width)
+    page.get_by_role("link", name="▶").first.click()
+    page.locator("#scrub").fill("1")
+    page.locator(".value").first.wait_for(timeout=60_000)
+    for size in each_size(page):
+        assert page.evaluate(HARD_TO_READ) == [], size
+
+
 @pytest.fixture
 def axe(cache):
     need("npm")
@@ -94,6 +127,7 @@ def test_every_page_fits_and_is_accessible(zsir, open_site, start_zsir, hurried,
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
             page.set_viewport_size({"width": size[0], "height": size[1]})
             assert page.evaluate("document.documentElement.scrollWidth") <= size[0], page.url
+            assert page.evaluate(HARD_TO_READ) == [], page.url
             found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
             serious = [v for v in found if v["impact"] in ("serious", "critical")]
             assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == [], (page.url, scheme)
@@ -149,7 +183,7 @@ def firefox(here):
     browser.cleanup()
 
 
-def test_a_replay_and_the_table_in_firefox(firefox, open_site):
+def test_a_replay_and_the_table_in_firefox(firefox, open_site, zsir):
     def first(selector):
         return firefox.find_element("css selector", selector)
 
@@ -168,3 +202,7 @@ def test_a_replay_and_the_table_in_firefox(firefox, open_site):
     assert script("return found.length", ".hand [data-card]") == 8
     first("body").send_keys(Keys.END)
     eventually(lambda: "won the match" in first("#outcome").text)
+
+    zsir("view", "runs", "--static=www")
+    firefox.navigate(Path("www/open.html").absolute().as_uri() + "?page=matches/0/#move-2")
+    eventually(lambda: script("return first?.textContent === 'Move 2'", "#link"))

@@ -24,6 +24,8 @@ class Importer:
         store.database.set("kind", "records")
         self.files: list[Path] = []
         """Where each match came from."""
+        self.partners: dict[int, list[str]] = {}
+        """The two names in each version that is a side of two different bots."""
         self._paths: dict[Path, Path] = {}
         self._store = store
         self._bots: dict[str, int] = {}
@@ -58,6 +60,9 @@ class Importer:
         self.files.append(self._paths.setdefault(file, file))
         entrants = [self._same.get(entrant, entrant) for entrant in seated(record)]
         first, second = (self._enter(_side(entrants[side::2])) for side in (0, 1))
+        for side, version in enumerate((first, second)):
+            if len(set(entrants[side::2])) > 1:
+                self.partners[version] = [entrant.name for entrant in entrants[side::2]]
         rated = bool(rated_sides(record)) and first != second
         self._waiting.append(Finished((first, second), record, movers, rated))
 

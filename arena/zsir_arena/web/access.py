@@ -33,10 +33,10 @@ class RequestChecks:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_checked(message: Message) -> None:
             if message["type"] == "http.response.start":
-                (headers := MutableHeaders(scope=message)).update(_HEADERS)
-                if self._secret and not headers.get("location", ".").startswith("."):
-                    target = urlsplit(headers["location"])._replace(scheme="", netloc="")
-                    headers["location"] = f"/{self._secret}{target.geturl()}"
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if not headers.get("location", ".").startswith("."):
+                    headers["location"] = self._relative(headers["location"], scope["raw_path"])
             await send(message)
 
         app = self._app
@@ -49,6 +49,12 @@ class RequestChecks:
         if scope["type"] == "http" and not self._allows(scope["method"], Headers(scope=scope)):
             app = PlainTextResponse("This request comes from another site.", 403)
         await app(scope, receive, send_checked)
+
+    def _relative(self, location: str, asked: bytes) -> str:
+        """Starlette redirects to a whole address, which would lose a secret or a path prefix."""
+        target = urlsplit(location)._replace(scheme="", netloc="").geturl()
+        root = "./" + "../" * (asked.count(b"/") - 1)
+        return root + (self._secret + target).removeprefix("/")
 
     def _allows(self, method: str, headers: Headers) -> bool:
         host = headers.get("host", "")

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -52,14 +53,14 @@ def make_app(
             arguments = {key: _number(text) for key, text in request.path_params.items()}
             if make in (pages.bot, site.matches):
                 arguments = _filters(request) | arguments
+            if make == pages.bot:
+                arguments["host"] = _host(request)
             return respond(make(**arguments))
 
         return Route(path, endpoint)
 
     def join(request: Request) -> Response:
-        return HTMLResponse(
-            pages.join(request.url.hostname or "localhost", str(request.url.replace(query="")))
-        )
+        return HTMLResponse(pages.join(_host(request), str(request.url.replace(query=""))))
 
     def installer(request: Request) -> Response:
         if not site.joining or request.path_params["file"] != wheel_name():
@@ -67,7 +68,14 @@ def make_app(
         return Response(wheel(), media_type="application/zip")
 
     def match(request: Request) -> Response:
-        return HTMLResponse(pages.match(request.path_params["key"]))
+        key = request.path_params["key"]
+        if left_out := site.left_out(key):
+            return HTMLResponse(pages.replay_of_another_format(left_out))
+        first, *others = site.find(key)
+        lasting = site.page_of(first.number, site.shown(first))
+        if site.of_files and not others and lasting != f"matches/{key}/":
+            return RedirectResponse(f"../../{lasting}", 303)  # so that this is the link copied
+        return HTMLResponse(pages.match(key))
 
     def find(request: Request) -> Response:
         first, *others = site.find(id := request.query_params.get("id", "").strip())
@@ -92,7 +100,7 @@ def make_app(
 
     def missing(request: Request, error: Exception) -> Response:
         what = f"There is no {error if isinstance(error, NotFound) else 'such page'}."
-        if request.url.path.startswith("/api/"):
+        if request.url.path.startswith("/api/") or request.url.path.endswith("/review"):
             return JSONResponse({"error": what}, 404)
         depth = request.scope["path"].count("/") - 1
         return HTMLResponse(pages.render("missing", depth, what=what), 404)
@@ -105,7 +113,7 @@ def make_app(
     download = partial(StreamingResponse, media_type=_RECORDS)
     routes = [
         *table,
-        *(_review_routes(reviews, pages) if reviews else ()),
+        *(_review_routes(site, reviews, pages) if reviews else ()),
         route("/", HTMLResponse, pages.standings),
         route("/matrix/", HTMLResponse, pages.matrix),
         route("/matrix/{row}-{column}/", HTMLResponse, pages.matrix),
@@ -140,18 +148,28 @@ def _in_chunks(lines: Iterator[str]) -> Iterator[str]:
     return iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), "")
 
 
-def _review_routes(reviews: Reviews, pages: Pages) -> list[Route]:
-    async def of_match(request: Request) -> Response:
-        return JSONResponse(await reviews.of_match(_number(request.path_params["number"])))
+def _review_routes(site: Site, reviews: Reviews, pages: Pages) -> list[Route]:
+    async def of_replay(request: Request) -> Response:
+        key = request.path_params["key"]
+        match = await run_in_threadpool(site.left_out, key) or site.recorded(site.find(key)[0])
+        return JSONResponse(await reviews.of_match(match))
 
     async def of_bot(request: Request) -> Response:
-        report = await reviews.of_bot(version := _number(request.path_params["number"]))
+        version, partner = (
+            _number(request.path_params["number"]),
+            request.query_params.get("partner"),
+        )
+        report = await reviews.of_bot(version, _number(partner) if partner else None)
         return HTMLResponse(pages.render("review", 3, version=version, most=MOST_MATCHES, **report))
 
     return [
-        Route("/api/matches/{number}/review", of_match),
+        Route("/matches/{key}/review", of_replay),
         Route("/bots/{number}/review/", of_bot),
     ]
+
+
+def _host(request: Request) -> str:
+    return request.url.hostname or "localhost"
 
 
 def _number(text: str) -> Any:

@@ -70,13 +70,5 @@ def think_chart(times: ThinkTimes) -> dict[str, Any] | None:
     }
 
 
-def luck_chart(luck: Sequence[float]) -> str:
-    """The outline between the middle and each scene's luck, a step to a scene. Up is side 0's."""
-    reach = 1.1 * max(0.5, *map(abs, luck))
-    up = Scale(reach, -reach)
-    steps = (f"{at},{up(so_far)} {at + 1},{up(so_far)}" for at, so_far in enumerate(luck))
-    return f"0,50 {' '.join(steps)} {len(luck)},50"
-
-
 def stamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M")

@@ -1,6 +1,7 @@
 """Loads files of records for `zsir view`, and then whatever is added to them."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,12 +10,15 @@ import trio
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.progress import Progress, showing_progress
+from zsir_arena.records.format import Record
 from zsir_arena.records.reader import RecordsFile
 from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.runs.run_folder import RECORDS, records_of
 from zsir_arena.stats.rated_records import RatedRecords
 from zsir_arena.store.importing import Importer
 from zsir_arena.text import count, say, size
+from zsir_arena.web.addresses import lasting_key
+from zsir_arena.web.file_mark import FileMark
 
 _LONG_LOAD_BYTES = 5_000_000
 
@@ -37,8 +41,16 @@ class FollowedFiles:
         self._sources = sources
         self._importer = importer
         self._files: dict[Path, RecordsFile] = {}
+        self.left_out: dict[str, Path] = {}
+        """The file of each match that is of another format, by its lasting key."""
+        self.troubles: list[str] = []
+        """Why files are no longer followed."""
+        self._other_formats = Counter[tuple[int, int]]()
+        self._marks: dict[Path, FileMark] = {}
         self._stopped: set[Path] = set()
-        self._records = RatedRecords(*self._format(players, target, run))
+        self._wanted = self._format(players, target, run)
+        self._records = RatedRecords(*self._wanted)
+        self._shown = self._wanted
         self._settled = False
         self._checked = 0
 
@@ -78,22 +90,52 @@ class FollowedFiles:
             await trio.to_thread.run_sync(self._read, True)
 
     def read_on(self) -> None:
-        """In a thread of trio's."""
-        with suppress(ArenaError):  # records of several formats, in a file that began empty
+        """Add what is new. Call it in a thread of trio's."""
+        with suppress(ArenaError):  # none of the records is of the format that was asked for
             self._read(strictly=False)
+
+    def replaced_file(self) -> Path | None:
+        """Give a file that no longer holds what was read from it, if there is one."""
+        return next(
+            (file for file, mark in self._marks.items() if not mark.still_begins(file)), None
+        )
+
+    def notes_on_formats(self) -> list[str]:
+        return [
+            f"Not shown, as the format is another: {count(matches, 'match')} of {players} players "
+            f"to {count(target, 'game point')}. "
+            f"To see that format, give zsir view --players {players} --target {target}"
+            for (players, target), matches in sorted(self._other_formats.items())
+        ]
 
     def _read(self, strictly: bool) -> None:
         self._importer.read(self._new_matches(strictly), self._records.same_bots)
 
+    def _admit(self, record: Record, path: Path, line: int, strictly: bool) -> bool:
+        """Strictly, several formats are an error. Otherwise the first is shown."""
+        format = record["players"], record["target"]
+        if any(wanted not in (None, has) for wanted, has in zip(self._wanted, format, strict=True)):
+            if (key := lasting_key(record)) not in self.left_out:
+                self.left_out[key] = path
+                self._other_formats[format] += 1
+            return strictly and self._records.admit(record, path, line)
+        self._shown = format
+        if not strictly:
+            self._wanted = format
+        return self._records.admit(record, path, line)
+
     def _new_matches(self, strictly: bool) -> Iterator[RecordedMatch]:
         for path in (path for source in self._sources for path in files_in(source)):
             file = self._files.setdefault(key := path.resolve(), RecordsFile(path))
-            if key in self._stopped:
+            if key in self._stopped or not (strictly or path.exists()):
                 continue
+            if path.is_file():
+                with suppress(OSError):  # reading it will say why
+                    self._marks[path] = FileMark.of(path)
             try:
                 for line, record in file.read_on(growing=path.is_file()):
                     trio.from_thread.check_cancelled()
-                    if self._records.admit(record, path, line):
+                    if self._admit(record, path, line, strictly):
                         match = RecordedMatch(record, path, line)
                         if not strictly:
                             match.steps()  # so that one that breaks the rules stops only its file
@@ -103,9 +145,11 @@ class FollowedFiles:
                 if strictly:
                     raise
                 self._stopped.add(key)
-                say(f"No longer following it: {error}")
-            if not path.is_file():  # a pipe
+                self.troubles.append(f"No longer following it: {error}")
+                say(self.troubles[-1])
+            if path.exists() and not path.is_file():  # a pipe
                 self._stopped.add(key)
+        self._wanted = self._shown
         if self._records.place[1] and not self._settled:
             self._records.finish()
             self._settled = True

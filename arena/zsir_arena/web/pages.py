@@ -3,22 +3,28 @@
 import json
 import re
 import secrets
+from typing import Any
 
 import jinja2
 
 from zsir import PASS, Move
 from zsir_arena.bots.built_in import BUILT_IN
+from zsir_arena.records.format import Record
+from zsir_arena.records.writer import encode
+from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.runs.debug_command import debug_command
 from zsir_arena.stats.rated_records import rated_sides
 from zsir_arena.store.matches import Stored
-from zsir_arena.system import join_command
+from zsir_arena.system import as_arguments, join_command
 from zsir_arena.text import count, duration
 from zsir_arena.web import charts
-from zsir_arena.web.scenes import CALLS, ENDINGS, scenes_of, shortened, spoken
+from zsir_arena.web.scenes import CALLS, ENDINGS, Scene, isolated, scenes_of, shortened, spoken
 from zsir_arena.web.site import LONGEST_LABEL, NotFound, Site
 from zsir_arena.web.wheel import wheel_name
 
 BLOCK = 25  # bots on a side of one page of the matrix
+PACKED = re.compile(r"matches/.+/|bots/\d+/.+/")
+"""The paths that a static site keeps in packs, and shows in its open.html."""
 _NAMES = ("acorn", "bell", "heart", "leaf", "seven")
 
 TEMPLATES = jinja2.Environment(
@@ -32,8 +38,15 @@ TEMPLATES.globals.update(count=count, duration=duration, CALLS=CALLS, ENDINGS=EN
 TEMPLATES.filters["commas"] = "{:,}".format
 TEMPLATES.filters["spoken"] = lambda move: "passing" if move == PASS else spoken(Move(move))
 TEMPLATES.filters["percent"] = "{:.0%}".format
+TEMPLATES.filters["isolated"] = isolated
 TEMPLATES.filters["shortened"] = shortened
 TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+
+def _by_key(scenes: list[Scene]) -> dict[str, list[Any]]:
+    """Give a list for each key, which is much smaller than the keys again in each scene."""
+    keys = dict.fromkeys(key for scene in scenes for key in scene)
+    return {key: [scene.get(key) for scene in scenes] for key in keys}
 
 
 class Pages:
@@ -41,13 +54,17 @@ class Pages:
         self._site = site
         self._modes = {"static": static, "playing": playing}
 
-    def render(self, template: str, depth: int, **values: object) -> str:
-        """`depth` is how many folders down the page is."""
+    def render(self, template: str, depth: int, packed: bool = False, **values: Any) -> str:
+        """`depth` is how many folders down the page is, unless it is packed."""
+        static = self._modes["static"]
+        root = "./" if packed and static else "../" * depth or "./"
 
         def url(path: str) -> str:
-            # Opened from the disk, a folder shows as a listing.
-            is_page = self._modes["static"] and not path.rpartition("/")[2]
-            return ("../" * depth or "./") + path + "index.html" * is_page
+            if static and PACKED.fullmatch(path):
+                return f"{root}open.html?page={path}"
+            if static and not path.rpartition("/")[2]:
+                return f"{root}{path}index.html"  # from the disk, a folder shows as a listing
+            return root + path
 
         page = TEMPLATES.get_template(f"{template}.html")
         return page.render(self._modes, site=self._site, url=url, page=template, **values)
@@ -70,17 +87,36 @@ class Pages:
         return self.render("matrix", depth, at=at, blocks=self.blocks(), size=BLOCK, **table)
 
     def bot(
-        self, number: int, before: int | None = None, opponent: int | None = None, only: str = ""
+        self,
+        number: int,
+        before: int | None = None,
+        opponent: int | None = None,
+        only: str = "",
+        host: str = "",
     ) -> str:
         bot, store, history = self._site.bot(number), self._site.store, self._site.history(number)
         return self.render(
             "bot",
             3 if before else 2,
+            packed=bool(before),
             bot=bot,
+            logs=self._logs_command(bot, host),
             rating=charts.rating_chart(history),
             think=charts.think_chart(store.matches.think_times(number)),
             chosen={"before": before, "opponent": opponent, "only": only},
             **self._site.matches(number, before, opponent, only),
+        )
+
+    def _logs_command(self, bot: dict[str, Any], host: str) -> str:
+        """Give the command by which a ladder's entrant reads this version's output."""
+        if not self._site.joining:
+            return ""
+        command = ["zsir", "bot", "logs", "--server", self._site.joining.address(host)]
+        place = next(version["place"] for version in bot["versions"] if version["id"] == bot["id"])
+        if bot["version"]:
+            command += ["--version", bot["version"] + (f"#{place}" if place else "")]
+        return join_command(
+            *command, *as_arguments([self._site.standings.entrants[bot["id"]].name])
         )
 
     def pairing(self, number: int, opponent: int, before: int | None = None) -> str:
@@ -91,6 +127,7 @@ class Pages:
         return self.render(
             "pairing",
             5 if before else 4,
+            packed=True,
             ids=(number, opponent),
             names=names,
             score=score,
@@ -105,40 +142,55 @@ class Pages:
             return self.replay(first)
         records = {stored.number: self._site.shown(stored) for stored in found}
         pages = {self._site.page_of(number, record): record for number, record in records.items()}
-        return self.render("namesakes", depth, pages=pages)
+        return self.render("namesakes", depth, packed=True, pages=pages)
 
     def replay(self, stored: Stored) -> str:
         site, record = self._site, self._site.shown(stored)
-        scenes, own = scenes_of(record), site.own
+        own = site.recorded(stored) if site.own else None
+        badge = "" if rated_sides(json.loads(stored.line)) else "not counted"
+        return self._replay(record, own, stored.sides, badge)
+
+    def replay_of_another_format(self, match: RecordedMatch) -> str:
+        return self._replay(match.record, match, None, "another format")
+
+    def _replay(
+        self, record: Record, own: RecordedMatch | None, sides: tuple[int, int] | None, badge: str
+    ) -> str:
+        """`sides` are the versions that played, if they have pages here."""
+        site, seats = self._site, range(record["players"])
         label = record["id"][:LONGEST_LABEL]
         download = f"match-{re.sub(r'[^0-9A-Za-z_-]', '_', label)}.jsonl"
-        if own:
-            match, by_run = site.recorded(stored), len(site.store.matches.with_id(record["id"])) > 1
-            debug = [
-                debug_command(match, seat, by_run, bots=own.bots) for seat in range(match.players)
-            ]
+        if own and site.own:
+            by_run = not sides or len(site.store.matches.with_id(record["id"])) > 1
+            debug = [debug_command(own, seat, by_run, bots=site.own.bots) for seat in seats]
         else:
             command = join_command("zsir", "debug", "YOUR-BOT", download, "--match", record["id"])
-            debug = [command] * record["players"]
+            debug = [command for _ in seats]
         followed = [seat for seat, name in enumerate(record["seats"]) if name not in BUILT_IN]
         return self.render(
             "replay",
             2,
+            packed=True,
             match={
                 "seats": record["seats"],
                 "target": record["target"],
-                "scenes": scenes,
-                "review": f"../../api/matches/{stored.number}/review" if own else None,
+                "scenes": _by_key(scenes_of(record)),
+                "review": bool(own),
                 "debug": debug,
+                "record": encode(record),
             },
-            luck=charts.luck_chart([scene["luck"] for scene in scenes]),
             followed=(followed or [0])[0],
-            stored=stored,
+            sides=sides,
+            reports=[self._report(sides[seat % 2], seat) for seat in seats] if sides else None,
             record=record,
             label=label,
             download=download,
-            rated=bool(rated_sides(json.loads(stored.line))),
+            badge=badge,
         )
+
+    def _report(self, version: int, seat: int) -> str:
+        query = f"?partner={seat // 2 + 1}" if self._site.partners(version) else ""
+        return f"bots/{version}/review/{query}"
 
     def join(self, host: str, page: str) -> str:
         """`page` is its own address."""

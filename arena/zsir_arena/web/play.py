@@ -12,7 +12,7 @@ import trio
 
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import Spec, read_spec
-from zsir_arena.errors import SourceChanged, UsageError
+from zsir_arena.errors import ArenaError, SourceChanged, UsageError
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.program import Program
@@ -20,7 +20,7 @@ from zsir_arena.launch.seating import BotSeat, Seating, open_seating
 from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.seat import Seat
-from zsir_arena.review.judge import JUDGE
+from zsir_arena.review.judge import JUDGE, open_judge
 from zsir_arena.runs.debug_command import debug_command
 from zsir_arena.runs.run_folder import RunFiles
 from zsir_arena.runs.saved_spec import SavedSpec
@@ -31,9 +31,10 @@ from zsir_arena.text import count, say
 from zsir_arena.transport.address import listening, parse_address, url_of
 from zsir_arena.web.app import make_app
 from zsir_arena.web.pages import Pages
-from zsir_arena.web.reviews import open_reviews
+from zsir_arena.web.reviews import Reviews, judges
 from zsir_arena.web.server import serve_pages
 from zsir_arena.web.site import OwnRecords, Site
+from zsir_arena.web.slow_answers import SlowAnswers
 from zsir_arena.web.table import PERSON, PersonsTable
 from zsir_arena.web.table_routes import table_routes
 
@@ -79,11 +80,12 @@ def play_in_browser(
     async def work() -> None:
         async with (
             open_seating(files.logs) as seating,
-            open_reviews(site, JUDGE, PERSON) as reviews,
+            open_judge(JUDGE, judges()) as judge,
             trio.open_nursery() as nursery,
         ):
             await seated.take_seats(seating)
-            table = PersonsTable(seated.for_a_match, MatchSettings(*format), keep, reviews.judge)
+            reviews, hints = Reviews(site, judge, nursery), SlowAnswers(nursery)
+            table = PersonsTable(seated.for_a_match, MatchSettings(*format), keep, judge, hints)
             nursery.start_soon(table.run)
             announce(url_of(server) + (secret and f"{secret}/"))
             routes = table_routes(table, Pages(site, playing=True))
@@ -97,7 +99,8 @@ def play_in_browser(
         Store(Path(scratch), create=True) as store,
     ):
         importer = Importer(store)
-        site = Site(store, "Zsírozás", own := OwnRecords(importer.files, seated.saved))
+        own = OwnRecords(importer.files, seated.saved, importer.partners, {})
+        site = Site(store, "Zsírozás", own)
         try:
             run_to_end(work)
         except (KeyboardInterrupt, SystemExit):
@@ -132,7 +135,7 @@ class _SeatedBots:
 
     async def for_a_match(self) -> Sequence[Seat]:
         """Give each as it is now. If one has changed, all are built and started again."""
-        if not self._bots or await trio.to_thread.run_sync(self._loader.has_changed):
+        if not self._bots or await trio.to_thread.run_sync(self._has_changed):
             launched = [at for at, seat in enumerate(self._seats) if isinstance(seat, LaunchedSeat)]
             for at in launched:
                 await self._seats[at].close()
@@ -143,6 +146,12 @@ class _SeatedBots:
                 (self._seats[at],) = self._seating.seat([self._bots[at]], first_seat=at + 1)
         await self._prepare()
         return self._seats
+
+    def _has_changed(self) -> bool:
+        try:
+            return self._loader.has_changed()
+        except (ArenaError, OSError):  # such as a file that has gone, which loading will explain
+            return True
 
     async def _prepare(self) -> None:
         for seat in self._seats:

@@ -1,7 +1,6 @@
 """Reviews of one's own records, for the pages: a match's decisions, and a report on a bot."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -11,15 +10,16 @@ import trio
 from zsir_arena.errors import ArenaError, explained
 from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.review.decision import Decision
-from zsir_arena.review.judge import Judge, open_judge
-from zsir_arena.review.report import Costs
+from zsir_arena.review.judge import Judge
+from zsir_arena.review.report import Costs, Mistake
 from zsir_arena.review.run import add_costs
 from zsir_arena.system import cores
-from zsir_arena.web.site import Site
+from zsir_arena.web.addresses import lasting_key
+from zsir_arena.web.site import NotFound, Site
+from zsir_arena.web.slow_answers import WAIT_SECONDS, Answer, SlowAnswers
 
 MOST_MATCHES = 1000
 _MOST_JUDGES = 4
-_WAIT_SECONDS = 2.0  # for a report, before it is shown as far as it has got
 
 
 @dataclass
@@ -31,41 +31,62 @@ class _Report:
     error: str = ""
 
 
+def judges() -> int:
+    """Give the number of processes that judge for the pages."""
+    return min(cores(), _MOST_JUDGES)
+
+
 class Reviews:
-    def __init__(self, site: Site, judge: Judge, nursery: trio.Nursery, person: str) -> None:
-        """A `person` is reviewed without their partner."""
-        self.judge = judge
+    def __init__(self, site: Site, judge: Judge, nursery: trio.Nursery) -> None:
+        self._judge = judge
         self._site = site
         self._nursery = nursery
-        self._person = person
-        self._reports: dict[int, _Report] = {}
+        self._answers = SlowAnswers(nursery)
+        self._reports: dict[tuple[int, int | None], _Report] = {}
+        self._stopped = False
 
-    async def of_match(self, number: int) -> dict[str, Any]:
-        match = self._site.recorded(self._site.match(number))
-        try:
-            made = [d for s in range(match.players) for d in await self.judge.decisions(match, s)]
-        except ArenaError as error:
-            return {"error": str(error)}
-        return {"decisions": {d.view.move_number: _describe(d) for d in made}}
+    async def of_match(self, match: RecordedMatch) -> Answer:
+        async def work_out() -> Answer:
+            made = [d for s in range(match.players) for d in await self._judge.decisions(match, s)]
+            return {"decisions": {d.view.move_number: _describe(d) for d in made}}
 
-    async def of_bot(self, version: int) -> dict[str, Any]:
-        name, report = self._site.name(version), self._reports.setdefault(version, _Report())
+        return await self._answers.get(lasting_key(match.record), work_out)
+
+    async def of_bot(self, version: int, partner: int | None) -> dict[str, Any]:
+        """Of a side of two different bots, `partner` chooses the first or the second, from 1."""
+        name = self._site.name(version)
+        if partner is not None:
+            if not 1 <= partner <= len(partners := self._site.partners(version)):
+                raise NotFound("such partner")
+            name = partners[partner - 1]
+        report = self._reports.setdefault((version, partner), _Report())
         if not report.working:
             report.working, report.done = True, trio.Event()
-            self._nursery.start_soon(self._go_on, version, report)
-        with trio.move_on_after(_WAIT_SECONDS):
+            self._nursery.start_soon(self._go_on, version, partner, report)
+        with trio.move_on_after(WAIT_SECONDS):
             await report.done.wait()
-        review = report.costs.review(
-            self._person if self._person in name.split("+") else name, self.judge.name
-        )
+        review = report.costs.review(name, self._judge.name)
         for described, mistake in zip(review.worst, report.costs.worst, strict=True):
-            described["page"] = self._site.page_of(mistake.match.line, mistake.match.record)
+            described["page"] = self._page_of(mistake)
+        for its in review.situations:
+            if its["example"]:
+                its["example"]["page"] = self._page_of(report.costs.examples[its["situation"]])
         return {"review": review, "working": report.working, "error": report.error}
 
-    async def _go_on(self, version: int, report: _Report) -> None:
+    def stop(self) -> None:
+        """Take up no more matches for its reports."""
+        self._stopped = True
+
+    def _page_of(self, mistake: Mistake) -> str:
+        match, view = mistake.match, mistake.decision.view
+        page = self._site.page_of(match.line, match.record)
+        return f"{page}#move-{view.move_number}&review={view.seat}"
+
+    async def _go_on(self, version: int, partner: int | None, report: _Report) -> None:
         try:
             if not report.error:
-                await add_costs(self.judge, self._new_matches(version, report), report.costs)
+                matches = self._new_matches(version, partner, report)
+                await add_costs(self._judge, matches, report.costs)
         except* ArenaError as raised:
             report.error = str(explained(raised))
         finally:
@@ -73,24 +94,16 @@ class Reviews:
             report.done.set()
 
     def _new_matches(
-        self, version: int, report: _Report
+        self, version: int, partner: int | None, report: _Report
     ) -> Iterator[tuple[RecordedMatch, list[int]]]:
         for stored in islice(
             self._site.store.matches.stored(version), report.taken_up, MOST_MATCHES
         ):
             match, report.taken_up = self._site.recorded(stored), report.taken_up + 1
             seats = [seat for seat in range(match.players) if stored.sides[seat % 2] == version]
-            yield match, [seat for seat in seats if match.seats[seat] == self._person] or seats
-
-
-@asynccontextmanager
-async def open_reviews(site: Site, judge: str, person: str = "") -> AsyncIterator[Reviews]:
-    async with (
-        open_judge(judge, min(cores(), _MOST_JUDGES)) as opened,
-        trio.open_nursery() as nursery,
-    ):
-        yield Reviews(site, opened, nursery, person)
-        nursery.cancel_scope.cancel()
+            yield match, [seat for seat in seats if partner in (None, seat // 2 + 1)]
+            if self._stopped:
+                return
 
 
 def _describe(decision: Decision) -> dict[str, Any]:

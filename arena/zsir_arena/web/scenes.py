@@ -1,5 +1,6 @@
 """Works out the table after each move, so that the browser can draw it with no rules."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -31,7 +32,7 @@ class Narrator:
     def __init__(self, seats: Sequence[str], open_hands: Collection[int]) -> None:
         """Of any other hand, a scene holds only the size."""
         self.scenes: list[Scene] = []
-        short = list(map(shortened, seats))
+        short = [isolated(shortened(name)) for name in seats]
         self._seats = [
             name if short.count(name) == 1 else f"{name} (seat {seat})"
             for seat, name in enumerate(short)
@@ -144,6 +145,16 @@ def _how_won(deal: Deal) -> str:
 def shortened(name: str) -> str:
     """Both ends, since long names often begin alike."""
     return name if len(name) <= 20 else f"{name[:8]}…{name[-11:]}"
+
+
+def isolated(name: str) -> str:
+    """Mark off a name that is written from right to left, or it would reverse the figures by it."""
+    if any(
+        unicodedata.bidirectional(letter) in ("R", "AL", "AN", "RLE", "RLO", "RLI")
+        for letter in name
+    ):
+        return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}"
+    return name
 
 
 def spoken(card: Move) -> str:

@@ -2,8 +2,9 @@
 
 import json
 import re
+import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
-from zsir_arena.records.reader import parse_record
+from zsir_arena.records.reader import RecordsFile, parse_record
 from zsir_arena.records.writer import encode
 from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.runs.saved_spec import SavedSpec
@@ -27,6 +28,7 @@ from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.text import iso_time
+from zsir_arena.web.addresses import IN_A_PATH, lasting_key
 
 
 class Live(NamedTuple):
@@ -40,6 +42,10 @@ class OwnRecords(NamedTuple):
     """Where each match is."""
     bots: list[SavedSpec]
     """Those that played, if no run.json says so."""
+    partners: Mapping[int, list[str]]
+    """The two names in each version that is a side of two different bots."""
+    left_out: Mapping[str, Path]
+    """The file of each match that is of another format, by its lasting key."""
 
 
 class Joining(NamedTuple):
@@ -62,7 +68,6 @@ _NO_MATCHES = Score(0, 0)
 _NEWEST = 2**62
 LONGEST_LABEL = 40
 _MOST_NAMESAKES = 100
-_IN_A_PATH = re.compile(r"[\w-]{1,40}", re.ASCII)
 
 
 class NotFound(Exception):
@@ -82,18 +87,23 @@ class Site:
         self.own = own
         self.joining = joining
         self.live = Live()
+        self.notices: list[str] = []
         self.store = store
+        self.of_files = store.kind == "records"
+        self._numbers: dict[str, int] = {}  # by lasting key, as far as `_keyed`
+        self._keyed, self._keying = 0, threading.Lock()
         self.refresh()
 
     def refresh(self, store: Store | None = None) -> None:
         self.standings = Standings(store or self.store, telling=bool(self.own))
 
-    async def keep_fresh(self, read_on: Callable[[], object] = bool) -> None:
-        """`read_on` may add to the store."""
+    async def keep_fresh(self, read_on: Callable[[], "Site"] | None) -> "Site":
+        """`read_on` may add to the store. If it gives another site, this ends and returns that."""
         with Store(self.store.folder) as store:  # its own connection, which no page waits for
             while True:
                 started = time.monotonic()
-                await trio.to_thread.run_sync(read_on)
+                if read_on and (current := await trio.to_thread.run_sync(read_on)) is not self:
+                    return current
                 with suppress(ArenaError):  # the last standings are better than none
                     if not await trio.to_thread.run_sync(self.standings.is_current, store):
                         await trio.to_thread.run_sync(self.refresh, store)
@@ -142,7 +152,8 @@ class Site:
         scores = {other: met[other] for other in standings.rated if other in met}
         return self._describe(standings, entrant) | {
             "versions": [
-                self._describe(standings, version) | {"entered": iso_time(version.entered)}
+                self._describe(standings, version)
+                | {"entered": iso_time(version.entered), "place": _place(standings, version)}
                 for version in reversed(standings.families[entrant.bot])
             ],
             "opponents": [
@@ -199,33 +210,62 @@ class Site:
         standings = self._standings_with(number)
         return standings.labels[standings.entrants[number]]
 
+    def partners(self, number: int) -> list[str]:
+        """Give its two names if this version is a side of two different bots, and else none."""
+        return self.own.partners.get(number, []) if self.own else []
+
+    def left_out(self, key: str) -> RecordedMatch | None:
+        """Find one's own match of another format, so that a link to it works all the same."""
+        if self.own and (file := self.own.left_out.get(key)):
+            with suppress(ArenaError):  # the file has just changed
+                for line, record in RecordsFile(file).read_on(growing=True):
+                    if lasting_key(record) == key:
+                        return RecordedMatch(record, file, line)
+        return None
+
     def record(self, number: int) -> str:
         """As a line of JSON."""
         return encode(self.shown(self.match(number))) + "\n"
 
     def page_of(self, number: int, record: Record) -> str:
-        """A replay is at the id that `--match` takes, with its run if others share that id."""
+        """In a contest, a replay is at the id that `--match` takes, unless others share it."""
+        if self.of_files:
+            return f"matches/{lasting_key(record)}/"
         id, run = record["id"], record.get("run", "")[:8]
         runs = [(other or "")[:8] for _, other in self.store.matches.with_id(id)]
-        if _IN_A_PATH.fullmatch(id) and len(runs) == 1:
+        if IN_A_PATH.fullmatch(id) and len(runs) == 1:
             return f"matches/{id}/"
-        if _IN_A_PATH.fullmatch(id) and _IN_A_PATH.fullmatch(run) and runs.count(run) == 1:
+        if IN_A_PATH.fullmatch(id) and IN_A_PATH.fullmatch(run) and runs.count(run) == 1:
             return f"matches/{id}~{run}/"
         return f"matches/~{number}/"
 
     def find(self, key: str) -> list[Stored]:
         """The matches that an id, or a replay's address, may mean."""
-        id, _, run = key.rpartition("~")
+        id, tilde, run = key.rpartition("~")
+        if tilde and self.of_files and (number := self._number_of(key)):
+            return [self.match(number)]
         numbers = [number for number, _ in self.store.matches.with_id(key)]
         if re.fullmatch(r"~[0-9]{1,15}", key):
             numbers = [int(run)]
-        elif not numbers:
-            numbers = [
-                n for n, its in self.store.matches.with_id(id) if (its or "").startswith(run)
-            ]
+        elif tilde and not numbers:
+            numbers = [n for n, its in self.store.matches.with_id(id) if (its or "")[:8] == run]
         if not numbers:
             raise NotFound(f"match {key:.{LONGEST_LABEL}}")
         return list(map(self.match, numbers[:_MOST_NAMESAKES]))
+
+    def _number_of(self, key: str) -> int | None:
+        """Find a match by its lasting key. Only one whose key holds no id needs all to be read."""
+        if id := key.rpartition("~")[0]:
+            numbers = [number for number, _ in self.store.matches.with_id(id)]
+        else:
+            with self._keying:
+                while stored := self.store.matches.match(self._keyed + 1):
+                    self._keyed += 1
+                    self._numbers.setdefault(lasting_key(json.loads(stored.line)), stored.number)
+            return self._numbers.get(key)
+        return next(
+            (n for n in numbers if lasting_key(json.loads(self.match(n).line)) == key), None
+        )
 
     def shown(self, stored: Stored) -> Record:
         record = parse_record(stored.line)  # which drops any key that is not known to be harmless
@@ -251,6 +291,12 @@ class Site:
         if number not in (standings := self.standings).entrants:
             raise NotFound(f"bot {number}")
         return standings
+
+
+def _place(standings: Standings, version: Entrant) -> int | None:
+    """Number the versions that differ only in their parameters, in the order of entry."""
+    twins = standings.twins(version)
+    return 1 + sum(twin.id < version.id for twin in twins) if twins and version.hash else None
 
 
 def _named(standings: Standings, entrant: Entrant) -> dict[str, Any]:

@@ -8,14 +8,14 @@ import trio
 
 from zsir import Call, Ending
 from zsir_arena.authoring.solo_match import EmptySeat
-from zsir_arena.errors import ArenaError
+from zsir_arena.errors import ArenaError, explained
 from zsir_arena.identity import Entrant
-from zsir_arena.records.values import Values
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
 from zsir_arena.referee.seat import Choice, Fault, Seat
-from zsir_arena.review.judge import Judge
+from zsir_arena.review.judge import AFTER_A_HINT, Judge
 from zsir_arena.text import duration
 from zsir_arena.web.scenes import Narrator
+from zsir_arena.web.slow_answers import Answer, SlowAnswers
 
 PERSON = "You"
 
@@ -27,6 +27,7 @@ class PersonsTable:
         settings: MatchSettings,
         keep: Callable[[Result], dict[str, Any]],
         judge: Judge,
+        hints: SlowAnswers,
     ) -> None:
         """`seat_bots` comes before each match. `keep` stores one, and says where it is."""
         self._person = EmptySeat()
@@ -35,6 +36,7 @@ class PersonsTable:
         self._settings = settings
         self._keep = keep
         self._judge = judge
+        self._hints = hints
         self._names: list[str] = []
         self._number = self._changes = 0
         self._narrator = Narrator([], [])
@@ -75,16 +77,24 @@ class PersonsTable:
         """A slip or a second click is refused, where a bot would forfeit."""
         if stamp != self.stamp or move not in self._legal:
             return False
-        self._chosen, self._legal = (move, call, "after a hint" * self._hinted, "", {}), []
+        note = AFTER_A_HINT if self._hinted else ""
+        self._chosen, self._legal = (move, call, note, "", {}), []
         self._tell()
         return True
 
-    async def hint(self, stamp: str) -> Values:
+    async def hint(self, stamp: str) -> Answer:
         """The judge is sent the person's turn, as a bot in that seat would be."""
         if stamp != self.stamp or not self._legal:
             return {}
-        self._hinted = True
-        return await self._judge.hint(self._turn)
+        turn = self._turn
+
+        async def ask() -> Answer:
+            return {"values": await self._judge.hint(turn)}
+
+        answer = await self._hints.get(stamp, ask)
+        if "values" in answer and stamp == self.stamp:
+            self._hinted = True
+        return answer
 
     def end(self, stamp: str) -> None:
         """The bot that is thinking forfeits."""
@@ -102,10 +112,10 @@ class PersonsTable:
         while True:
             try:
                 seats = [self._person, *await self._seat_bots()]
-            except ArenaError as error:
-                self._over, self._preparing = {"trouble": str(error)}, False
-            else:
                 self._over = self._keep(await self._play(seats))
+            except* (ArenaError, OSError) as raised:
+                trouble = explained(raised) or raised.exceptions[0]
+                self._over, self._preparing = {"trouble": str(trouble)}, False
             self._tell()
             while self._over:
                 await self.wait_for_change()

@@ -10,7 +10,6 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from zsir import Call
-from zsir_arena.errors import ArenaError
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.table import PersonsTable
 
@@ -39,10 +38,7 @@ def table_routes(table: PersonsTable, pages: Pages) -> list[Route]:
         return {"made": table.move(asked.stamp, asked.move, asked.call)}
 
     async def hint(asked: _Asked) -> dict[str, Any]:
-        try:
-            return {"values": await table.hint(asked.stamp)}
-        except ArenaError as error:
-            return {"error": str(error)}
+        return await table.hint(asked.stamp)
 
     async def end(asked: _Asked) -> None:
         table.end(asked.stamp)

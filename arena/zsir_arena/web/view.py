@@ -1,30 +1,30 @@
 """`zsir view`: serves the pages of files of records, a tournament or a ladder."""
 
 import socket
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import trio
+from starlette.types import Receive, Scope, Send
 
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.interrupts import run_to_end
 from zsir_arena.labels import tidy_name
 from zsir_arena.referee.recorded_match import choose_match
-from zsir_arena.review.judge import JUDGE
+from zsir_arena.review.judge import JUDGE, open_judge
 from zsir_arena.store.database import STORE
-from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
 from zsir_arena.text import count, say
 from zsir_arena.transport.address import Tls, listening, parse_address, url_of
 from zsir_arena.web.app import make_app
-from zsir_arena.web.followed_files import FollowedFiles, files_in
-from zsir_arena.web.reviews import open_reviews
+from zsir_arena.web.followed_files import files_in
+from zsir_arena.web.reviews import Reviews, judges
 from zsir_arena.web.server import serve_pages
-from zsir_arena.web.site import OwnRecords, Site
+from zsir_arena.web.site import Site
+from zsir_arena.web.site_of_files import SiteOfFiles
 
 
 @contextmanager
@@ -34,8 +34,8 @@ def open_site(
     target: int | None,
     own: bool,
     run: str | None = None,
-) -> Iterator[tuple[Site, Callable[[], object]]]:
-    """With what reads on in its files. What is private is shown only of one's `own` files."""
+) -> Iterator[tuple[Site, Callable[[], Site] | None]]:
+    """Give the site, and what reads on in its files. Only `own` files show what is private."""
     title = count(len(sources), "file") if sources[1:] else tidy_name(sources[0].resolve().name)
     if stores := [source for source in sources if (source / STORE).exists()]:
         if sources[1:]:
@@ -45,34 +45,43 @@ def open_site(
             held = site.standings.format
             if held and (players not in (None, held.players) or target not in (None, held.target)):
                 raise UsageError(f"{stores[0]} has only matches of {held}.")
-            yield site, bool
+            yield site, None
         return
     empty = [source for source in sources if not files_in(source)]
     if len(empty) == len(sources):
         raise ArenaError(f"{sources[0]} holds no tournament, no ladder and no run's matches.jsonl.")
     for source in empty:  # no error, since runs/* also names folders that are no runs
         say(f"{source} holds no run's matches.jsonl.")
-    with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), create=True) as store:
-        followed = FollowedFiles(sources, importer := Importer(store), players, target, run)
-        run_to_end(followed.load)
-        yield Site(store, title, OwnRecords(importer.files, []) if own else None), followed.read_on
+    with closing(SiteOfFiles(sources, title, players, target, run, own)) as files:
+        yield run_to_end(files.load), files.read_on
 
 
 async def serve_live(
     site: Site,
     server: socket.socket,
     tls: Tls | None,
-    started: Callable[[], object] = bool,
+    started: Callable[[], object] | None = None,
     judge: str = JUDGE,
-    read_on: Callable[[], object] = bool,
+    read_on: Callable[[], Site] | None = None,
 ) -> None:
+    """Serve the site, and then each that `read_on` puts in its place."""
+
+    async def current_app(scope: Scope, receive: Receive, send: Send) -> None:
+        await app(scope, receive, send)
+
     async with (
-        open_reviews(site, judge) if site.own else nullcontext() as reviews,
+        open_judge(judge, judges()) if site.own else nullcontext() as opened,
         trio.open_nursery() as nursery,
     ):
-        nursery.start_soon(site.keep_fresh, read_on)
-        started()
-        await serve_pages(make_app(site, local=bool(site.own), reviews=reviews), server, tls)
+        nursery.start_soon(serve_pages, current_app, server, tls)
+        if started:
+            started()
+        while True:
+            reviews = Reviews(site, opened, nursery) if opened else None
+            app = make_app(site, local=bool(site.own), reviews=reviews)
+            site = await site.keep_fresh(read_on)
+            if reviews:
+                reviews.stop()
 
 
 class Opening(NamedTuple):

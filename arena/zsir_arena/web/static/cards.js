@@ -85,8 +85,8 @@ function face(card) {
   const suit = SUITS[card[1]];
   const index = card[0] === "T" ? "10" : card[0];
   const picture = FACES[card[0]]?.(suit) ?? pips(suit, Number(index));
-  return `${picture}<text x="11.5" y="16" text-anchor="middle" fill="${suit.colour}" font-size="15" letter-spacing="-1.5">${index}</text>
-    ${emblem(suit, 9, 24, 0.4)}`;
+  return `${picture}<text x="12.5" y="18" text-anchor="middle" fill="${suit.colour}" font-size="18" letter-spacing="-2.5">${index}</text>
+    ${emblem(suit, 9, 26, 0.4)}`;
 }
 
 /** A card such as "Th" as an SVG element, or with null its back. */

@@ -2,7 +2,7 @@
 // stamps make safe.
 
 const RETRY_MS = 500;
-const ANSWER_MS = 4000;
+const ANSWER_MS = 6000;
 const POLL_MS = 12000; // the table answers sooner even if nothing has changed
 
 export class Connection {
@@ -26,11 +26,15 @@ export class Connection {
 
   /** Resolves once the state that follows it has been seen. */
   async send(action, body) {
-    const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-    const answer = await this.#insist(action, post);
+    const answer = await this.ask(action, body);
     this.onState(await this.#insist("state", {}));
     this.#poll.abort(); // it may be waiting on a connection that broke
     return answer;
+  }
+
+  /** For what changes nothing at the table. */
+  ask(action, body) {
+    return this.#insist(action, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
   }
 
   async #insist(path, options) {

@@ -1,18 +1,26 @@
-// Says when the server has gone. It keeps a page's #live part fresh by fetching the page again, so
-// that part is drawn in one place only.
+// Keeps a page's parts that are marked data-live fresh by fetching the page again, so that they are
+// drawn in one place only. It says when the server or the page has gone.
 
 const EVERY_MS = 3000;
 const PATIENCE_MS = 10000;
 
+/** Gives the HTTP status. */
 async function refresh() {
-  const shown = document.getElementById("live");
+  const parts = document.querySelectorAll("[data-live]");
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  const response = await fetch(shown ? location.pathname : import.meta.url, { signal, cache: "no-cache" });
-  if (!response.ok) throw new Error(response.statusText);
-  if (!shown) return;
+  const response = await fetch(parts.length ? location.href : import.meta.url, { signal, cache: "no-cache" });
+  if (!response.ok || !parts.length) return response.status;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const fresh = page.querySelector("#live, #settled");
-  if (fresh && !fresh.isEqualNode(shown)) replace(shown, fresh);
+  for (const shown of parts) {
+    const fresh = page.querySelector(`[data-live="${shown.dataset.live}"], #settled`);
+    if (fresh && !fresh.isEqualNode(shown) && !isBeingFilledIn(shown)) replace(shown, fresh);
+  }
+  return response.status;
+}
+
+function isBeingFilledIn(part) {
+  const served = (field) => field.defaultValue ?? (field.querySelector("[selected]") ?? field.options[0]).value;
+  return [...part.querySelectorAll("input, select")].some((field) => field === document.activeElement || field.value !== served(field));
 }
 
 function replace(shown, fresh) {
@@ -25,5 +33,9 @@ function replace(shown, fresh) {
 
 for (;;) {
   await new Promise((resolve) => setTimeout(resolve, EVERY_MS));
-  if (!document.hidden) document.getElementById("gone").hidden = await refresh().then(() => true, () => false);
+  if (document.hidden) continue;
+  const status = await refresh().catch(() => null);
+  const gone = document.getElementById("gone");
+  gone.textContent = status === 404 ? "What this page shows is no longer in the records." : "The server does not answer, so this page may be out of date. Trying again…";
+  gone.hidden = status === 200;
 }

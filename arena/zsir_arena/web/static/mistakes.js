@@ -12,7 +12,12 @@ export class Mistakes {
 
   async load() {
     const gone = { error: "The review did not arrive. Is zsir still running?" };
-    const review = await fetch(this.match.review).then((response) => response.json()).catch(() => gone);
+    const ask = () => fetch("review", { cache: "no-store" }).then((response) => response.json()).catch(() => gone);
+    let review = await ask();
+    while (review.working) {
+      tell("mistakes", "Still judging…");
+      review = await ask();
+    }
     this.#decisions = review.decisions;
     tell("mistakes", review.error);
   }
@@ -55,6 +60,7 @@ export class Mistakes {
 
 function verdict({ played, better, values, mistake, situation }) {
   if (played === better) return `The judge agrees: ${percent(values[played])} to win.`;
+  if (percent(values[played]) === percent(values[better])) return `As good as any move: ${percent(values[played])} to win.`;
   const chances = `${moveName(better)}, at ${percent(values[better])} to win against ${percent(values[played])}`;
   return mistake ? `A mistake: ${situation}. Better was ${chances}.` : `The judge slightly prefers ${chances}.`;
 }

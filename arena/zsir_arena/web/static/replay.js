@@ -5,6 +5,8 @@ import { Mistakes } from "./mistakes.js";
 import { byId, drawTable, sideName, tell } from "./table.js";
 
 const match = JSON.parse(byId("match").textContent);
+// The scenes come as a list for each key.
+match.scenes = match.scenes.said.map((_, at) => Object.fromEntries(Object.entries(match.scenes).map(([key, values]) => [key, values[at]])));
 const last = match.scenes.length - 1;
 const mistakes = match.review && new Mistakes(match);
 const usuallyFollowed = byId("followed")?.value;
@@ -49,7 +51,8 @@ function linkTo(scene, seat) {
 function followLink() {
   const link = new URLSearchParams(location.hash.slice(1));
   choose(byId("seat"), link.get("seat"), "");
-  if (mistakes) choose(byId("followed"), link.get("review"), usuallyFollowed);
+  // A bot that has two seats is listed under its first.
+  if (mistakes) choose(byId("followed"), `${match.seats.indexOf(match.seats[link.get("review")])}`, usuallyFollowed);
   show(match.scenes.findIndex((scene) => link.has(placeOf(scene))));
 }
 
@@ -60,7 +63,7 @@ function choose(select, value, usual) {
 function showMistakes(seat, valued) {
   byId("followed").disabled = seat !== "";
   if (seat) byId("followed").value = match.seats.indexOf(match.seats[seat]);
-  byId("report").href = byId("followed").selectedOptions[0].dataset.report;
+  if (byId("report")) byId("report").href = byId("followed").selectedOptions[0].dataset.report;
   mistakes.draw(valued, goTo);
 }
 
@@ -71,6 +74,14 @@ function showLuck(scene, open) {
   byId("luck").hidden = !open;
   byId("lucky").textContent = Number(wins) ? `+${wins} to ${side}` : "even";
   byId("now").setAttribute("transform", `translate(${at + 0.5})`);
+}
+
+/** Fills the space between the middle and each scene's luck, a step to a scene. Up is side 0's. */
+function drawLuck() {
+  const reach = 1.1 * Math.max(0.5, ...match.scenes.map(({ luck }) => Math.abs(luck)));
+  const steps = match.scenes.flatMap(({ luck }, place) => [place, place + 1].map((x) => `${x},${50 - (50 * luck) / reach}`));
+  document.querySelector("#luck svg").setAttribute("viewBox", `0 0 ${last + 1} 100`);
+  document.querySelector("#luck polygon").setAttribute("points", `0,50 ${steps.join(" ")} ${last + 1},50`);
 }
 
 // Not on every step of a scrub: browsers limit how often the address may change.
@@ -125,11 +136,15 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   KEYS[event.key]();
 });
+// From the disk, a browser saves no file that a page merely links to.
+byId("download").href = URL.createObjectURL(new Blob([`${match.record}\n`], { type: "application/x-ndjson" }));
+byId("scrub").max = last;
+drawLuck();
 // They come disabled, since on a slow connection the page is there well before this script.
 for (const id of ["back", "play", "forward", "scrub", "seat"]) byId(id).disabled = false;
 followLink();
 if (mistakes) {
   byId("next-mistake").onclick = KEYS.m;
   byId("followed").onchange = () => settle(at);
-  mistakes.load().then(() => (location.hash === "#mistakes" ? KEYS.m() : show(at)));
+  mistakes.load().then(() => (location.hash === "#first-mistake" ? KEYS.m() : show(at)));
 }

@@ -6,6 +6,9 @@ const PLACES = { 2: ["bottom", "top"], 4: ["bottom", "left", "top", "right"] };
 
 export const byId = (id) => document.getElementById(id);
 
+/** Marks off a name that may be written from right to left, or it would reverse what is beside it. */
+export const isolated = (name) => (/[\u0590-\u08ff\ufb1d-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u.test(name) ? `\u2068${name}\u2069` : name);
+
 /** Children that are strings become text, never markup. */
 export function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -35,9 +38,12 @@ function drawPlate(match, scene, seat) {
 
 function drawWorth(match, scene) {
   if (scene.holder === null) return element("div", "worth");
-  const holder = element("span", "", `${scene.taken ? "Taken" : "Held"} by ${match.seats[scene.holder]}`);
+  const holder = element("span", "", `${scene.taken ? "Taken" : "Held"} by ${isolated(match.seats[scene.holder])}`);
   return element("div", "worth", holder, element("b", "", scene.points ? `${scene.points}` : ""));
 }
+
+/** A card, or the tile that stands for a pass. */
+export const drawMove = (move) => (move === "pass" ? element("span", "card passing", "pass") : drawCard(move));
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
@@ -45,7 +51,7 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 function drawValued({ hand, values, better, played }, draw) {
   const moves = "pass" in values ? [...hand, "pass"] : hand;
   return moves.map((move) => {
-    const held = element("div", "held", move === "pass" ? element("span", "card passing", "pass") : draw(move));
+    const held = element("div", "held", draw(move));
     held.classList.toggle("played", move === played);
     if (move in values) {
       const best = move[0] === better[0]; // cards of one rank are one move
@@ -57,13 +63,13 @@ function drawValued({ hand, values, better, played }, draw) {
 
 /**
  * `viewer` sits at the bottom. `shows(seat)` says whether a hand is open, and `holdCard` makes each
- * of the viewer's own cards. `valued` is one seat's hand with its values. `ending` is a replay's last scene.
+ * of the viewer's own moves. `valued` is one seat's hand with its values. `ending` is a replay's last scene.
  */
-export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCard = drawCard, fresh = false, valued, ending }) {
+export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCard = drawMove, fresh = false, valued, ending }) {
   const players = match.seats.length;
   const placeOf = (seat) => PLACES[players][(seat - viewer + players) % players];
   const seats = match.seats.map((_, seat) => {
-    const draw = seat === viewer ? holdCard : drawCard;
+    const draw = seat === viewer ? holdCard : drawMove;
     const plain = () => scene.hands[seat].map((card) => draw(shows(seat) ? card : null));
     const hand = valued?.seat === seat ? drawValued(valued, draw) : plain();
     if (seat === viewer && scene.result) hand.push(element("p", "deal-result", scene.result)); // it has no cards left
@@ -78,7 +84,7 @@ export function drawTable(match, scene, { viewer = 0, shows = () => true, holdCa
   drawScore(match, scene, ending);
 }
 
-export const sideName = (match, side) => [...new Set(match.seats.filter((_, seat) => seat % 2 === side))].join(" + ");
+export const sideName = (match, side) => [...new Set(match.seats.filter((_, seat) => seat % 2 === side))].map(isolated).join(" + ");
 
 function drawScore(match, scene, ending) {
   const status = element("p", "caption", element("span", "", `Deal ${scene.deal} · first to ${match.target}`));
