@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from kit.bots import write_stdio_bot
 from kit.commands import fetch
 from kit.ladder import Served
-from kit.packs import unpacked
+from kit.packs import static_texts, unpacked
 from zsir_arena.records.replay import replay
 from zsir_arena.stats.luck import luck_of_matches
 
@@ -109,10 +109,10 @@ def test_a_static_site_works_from_the_disk_and_from_any_host(records, zsir, page
     packs = sum(file.stat().st_size for file in files if file.parent.name == "packs")
     assert packs < sum(map(len, unpacked("www/cup").values())) / 5
     assert len(files) < len(records)
-    pages = {file: file.read_text() for file in files}
+    pages = static_texts("www/cup")
     packed = unpacked("www/cup")
-    assert [place for place, text in (pages | packed).items() if "hush" in text] == []
-    for place, text in (pages | packed).items():
+    assert [place for place, text in pages.items() if "hush" in text] == []
+    for place, text in pages.items():
         folder = Path("www/cup") if place in packed else place.parent
         if text.startswith("<!doctype"):
             for link, query in re.findall(r'(?:href|src)="([^"#?]+)(?:\?page=([^"#]+))?', text):

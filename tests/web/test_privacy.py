@@ -8,7 +8,7 @@ from pathlib import Path
 from kit.bots import write, write_stdio_bot
 from kit.commands import fetch, find_bot, meetings, stored
 from kit.ladder import Served
-from kit.packs import unpacked
+from kit.packs import static_texts, unpacked
 from kit.released import RELEASED, released_store
 
 SECRET = re.compile(r"hush|:0\.987\b|[alhb] 99%")
@@ -54,8 +54,7 @@ def test_no_public_output_holds_a_secret(zsir, open_site, start_zsir, monkeypatc
         is_store = Path(source).is_dir()
         assert "hush" in (zsir("export", source).out if is_store else Path(source).read_text())
         zsir("view", source, f"--static=www/{source}")
-        public |= {(source, "pack", p): text for p, text in unpacked(f"www/{source}").items()}
-    public |= {path: path.read_text() for path in Path("www").rglob("*") if path.is_file()}
+        public |= {(source, p): text for p, text in static_texts(f"www/{source}").items()}
     for folder in "t", "old-cup":
         public |= {(folder, p): text for p, text in crawl(open_site("view", folder)).items()}
 
