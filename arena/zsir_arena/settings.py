@@ -1,17 +1,22 @@
 """Reads a TOML file that a person wrote. Every complaint names the file and the key."""
 
 import difflib
-import io
-import json
+import math
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
 
+import charset_normalizer
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from zsir_arena.errors import ArenaError, reading_text
+from zsir_arena.errors import ArenaError, trying_to
 
 _LARGEST_FILE = 1024 * 1024
+# The last two only by their byte order mark, as PowerShell and Excel write it.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32"]
+_PLACE = re.compile(r"at line (\d+), column (\d+)")
 
 
 class Settings(BaseModel):
@@ -37,12 +42,17 @@ def read_settings(path: Path, kind: type[_Settings]) -> _Settings:
 
 
 def read_text(path: Path, limit: int, save_as: str = "UTF-8") -> str:
-    with reading_text(path, save_as):
+    with trying_to(f"read {path}"):
         if path.stat().st_size > limit:
             raise ArenaError(f"{path} is over the limit of {limit:,} bytes.")
         content = path.read_bytes()
-        # By its byte order mark, since PowerShell and Excel write UTF-16.
-        return io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
+    # With no threshold, it judges only whether the bytes are valid, and not what the text says.
+    decoded = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    ).best()
+    if decoded is None or "\0" in str(decoded):
+        raise ArenaError(f"{path} is not UTF-8 text. Save it as {save_as}.")
+    return re.sub("\r\n?", "\n", str(decoded))
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -52,10 +62,20 @@ def _read_toml(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise ArenaError(f"{path} is nested too deeply.") from None
     except ValueError as error:  # TOML's own, or a number too long for Python
-        hint = 'Text goes in straight quotes: key = "value".'
-        if "\\" in text:
-            hint += " In a path, write / for \\."
-        raise ArenaError(f"{path} is not valid TOML: {error}. {hint}") from None
+        raise ArenaError(f"{path} is not valid TOML: {error}. {_hint(text, error)}") from None
+
+
+def _hint(text: str, error: ValueError) -> str:
+    """Name an invisible character at the place of the error, or else the usual mistakes."""
+    line = text
+    if place := _PLACE.search(str(error)):
+        line = text.split("\n")[int(place[1]) - 1]
+        there = line[int(place[2]) - 1 :][:1]
+        if not there.isascii() and not there.isprintable():
+            name = unicodedata.name(there, "control character").lower()
+            return f"There is a {name} (U+{ord(there):04X}) there. Delete it, or type a space."
+    hint = 'Text goes in straight quotes: key = "value".'
+    return f"{hint} In a path, write / for \\." if "\\" in line else hint
 
 
 def _explain(error: ValidationError, kind: type[Settings], table: dict[str, Any]) -> str:
