@@ -116,7 +116,7 @@ def test_a_moved_bot_is_the_same_one_and_nobody_else_is_greedy(enter):
 )
 def test_a_roster_as_a_spreadsheet_saves_it(here, text):
     Path("r.csv").write_bytes(text.encode())
-    (row,) = read_roster(here / "r.csv")
+    (row,) = read_roster(here / "r.csv").rows
     assert (row.roster_id, row.name, row.path) == ("007", "Éva K", here / "a b.zip")
 
 
@@ -156,7 +156,7 @@ def test_a_snapshot_has_the_bots_files_and_never_a_store(here):
 def test_a_roster_names_what_is_also_given_by_path_and_forgets_nothing(here):
     path = write("a.py", "")
     with Store(here / "t", create=True) as store:
-        (row,) = read_roster(write("r.csv", "id,name,path\n1,Anna,a.py"))
+        (row,) = read_roster(write("r.csv", "id,name,path\n1,Anna,a.py")).rows
         first = enter_specs(store, read_spec("a.py"), row)
         assert [entered.name for entered in first] == ["Anna"]
         path.unlink()

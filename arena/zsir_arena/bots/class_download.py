@@ -1,4 +1,8 @@
-"""Makes one entrant of each student in what a course's site gives, zipped or unpacked."""
+"""Makes one entrant of each student in what a course's site gives, zipped or unpacked.
+
+Its dates are never read. They are those of the download, the copy or the clone, and not of the
+handing in.
+"""
 
 import os
 import secrets
@@ -6,14 +10,13 @@ import shutil
 import tempfile
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from datetime import datetime
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from zsir_arena.bots.archives import Entries, entries_of, is_zip, reading_zip, unpack_entries
-from zsir_arena.bots.download_names import Part, read_name, without_copy_number
+from zsir_arena.bots.download_names import Part, read_name, read_names, without_copy_numbers
 from zsir_arena.bots.files import is_litter
 from zsir_arena.bots.manifest import MANIFEST
 from zsir_arena.bots.spec import Spec
@@ -26,7 +29,6 @@ from zsir_arena.text import count, say, size
 _MOST_STUDENTS = 5000
 _LARGEST_DOWNLOAD = 50 * 10**9  # unpacked
 _WITH_A_VENV = 4  # times the limit of a bot, for a student's own zip
-_SAME_MOMENT_SECONDS = 600
 _LARGEST_TEXT = 1_000_000
 
 
@@ -35,13 +37,18 @@ class _Entry(NamedTuple):
 
     path: Path
     is_folder: bool
-    time: float | None
     failure: str = ""
 
 
+class Download(NamedTuple):
+    students: list[Spec]
+    site: str
+    """Where most of them are from: "Moodle", "Canvas", or empty for neither."""
+
+
 @contextmanager
-def open_download(download: Path, limit: int) -> Iterator[list[Spec]]:
-    """The paths of its students last as long as the block."""
+def open_download(download: Path, limit: int, listed: Collection[str] = ()) -> Iterator[Download]:
+    """The paths of its students last as long as the block. `listed` has a roster's ids."""
     with tempfile.TemporaryDirectory() as scratch:
         with trying_to(f"read {download}"):
             if is_zip(download):
@@ -50,13 +57,19 @@ def open_download(download: Path, limit: int) -> Iterator[list[Spec]]:
                 raise ArenaError(f"{download} is neither a zip nor a folder.")
             else:
                 entries = _list(download.absolute())
-        students = _by_student(download, entries)
+        students = _by_student(download, entries, listed)
         folders = (Path(scratch, str(number)) for number in range(len(students)))
         specs = [_spec(download, parts, next(folders)) for parts in students]
-        times = [spec.handed_in.time for spec in specs if spec.handed_in.time]
-        if times and max(times) - min(times) < _SAME_MOMENT_SECONDS:  # that of the download
-            specs = [spec._replace(handed_in=spec.handed_in._replace(time=None)) for spec in specs]
-        yield specs
+        yield Download(specs, _sites(students).most_common(1)[0][0])
+
+
+def neutral_name() -> str:
+    """Make a public name that says nothing of its student."""
+    return f"bot-{secrets.token_hex(2)}"
+
+
+def _sites(students: list[dict[_Entry, Part]]) -> Counter[str]:
+    return Counter(next(iter(parts.values())).site for parts in students)
 
 
 def _is_a_wrapper(names: list[str], is_folder: bool) -> bool:
@@ -69,16 +82,11 @@ def _list(folder: Path) -> list[_Entry]:
     if _is_a_wrapper([path.name for path in paths], bool(paths) and paths[0].is_dir()):
         return _list(paths[0])
     return [
-        _Entry(path, path.is_dir(), _newest(path))
+        _Entry(path, path.is_dir())
         if path.exists()
-        else _Entry(path, False, None, f"{path.name} is a link that leads nowhere")
+        else _Entry(path, False, f"{path.name} is a link that leads nowhere")
         for path in paths
     ]
-
-
-def _newest(path: Path) -> float | None:
-    files = [path] if path.is_file() else [file for file in path.glob("*") if file.is_file()]
-    return max((file.stat().st_mtime for file in files if not is_litter(file.name)), default=None)
 
 
 def _unpack(download: Path, folder: Path, limit: int) -> list[_Entry]:
@@ -110,11 +118,7 @@ def _by_top(entries: Entries) -> dict[str, Entries]:
 def _unpack_one(
     archive: zipfile.ZipFile, top: str, entries: Entries, folder: Path, limit: int
 ) -> _Entry:
-    times = []
-    for entry in (entry for entry in entries.values() if not entry.is_dir()):
-        with suppress(ValueError):  # a zip may have a month 0
-            times.append(datetime(*entry.date_time).timestamp())
-    unpacked = _Entry(folder / top, any("/" in name for name in entries), max(times, default=None))
+    unpacked = _Entry(folder / top, any("/" in name for name in entries))
     try:
         unpack_entries(archive, entries, folder, limit, within=top)
     except Unfit as unfit:
@@ -129,12 +133,15 @@ def _refuse_too_many(download: Path, students: int) -> None:
         raise ArenaError(f"{download} is over the limit of {_MOST_STUDENTS:,} students.")
 
 
-def _by_student(download: Path, entries: list[_Entry]) -> list[dict[_Entry, Part]]:
+def _by_student(
+    download: Path, entries: list[_Entry], listed: Collection[str]
+) -> list[dict[_Entry, Part]]:
     if any(entry.path.name.lower() in (MANIFEST, "bot.py") for entry in entries):
         raise ArenaError(f"{download} is one bot, and not a class's. Give it without --class.")
     students, strays = defaultdict[str, dict[_Entry, Part]](dict), []
+    parts = read_names({entry.path.name: entry.is_folder for entry in entries}, listed)
     for entry in entries:
-        part = read_name(entry.path.name, entry.is_folder)
+        part = parts.get(entry.path.name)
         if part and (part.site or not any(os.path.exists(entry.path / mark) for mark in MARKS)):
             students[part.id][entry] = part
         else:
@@ -142,7 +149,7 @@ def _by_student(download: Path, entries: list[_Entry]) -> list[dict[_Entry, Part
     if not students:
         raise ArenaError(f"{download} holds no submission: no folder, zip or .py file.")
     _refuse_too_many(download, len(students))
-    sites = Counter(next(iter(parts.values())).site for parts in students.values())
+    sites = _sites(list(students.values()))
     kinds = (f"{number:,} {f'from {s}' if s else 'by their names'}" for s, number in sites.items())
     say(f"{download} has {count(len(students), 'student')}: {', '.join(kinds)}.")
     if strays:
@@ -154,20 +161,19 @@ def _spec(download: Path, parts: dict[_Entry, Part], folder: Path) -> Spec:
     entry, part = max(parts.items(), key=lambda item: (item[1].upload, item[1].file is not None))
     files = {entry: part for entry, part in parts.items() if part.file is not None}
     source = ", ".join(entry.path.name for entry in files or parts)
-    time = max((entry.time for entry in files if entry.time), default=None)
     origin = download.absolute() / entry.path.name if is_zip(download) else entry.path
     spec = Spec(
         roster_id=tidy_name(part.id),
         origin=os.path.abspath(origin),
-        handed_in=HandedIn(part.owner, source, time, part.late),
-        neutral_name=f"bot-{secrets.token_hex(2)}",
+        handed_in=HandedIn(part.owner, source, late=part.late),
+        neutral_name=neutral_name(),
     )
     try:
         return spec._replace(path=_gather(files, folder))
     except Unfit as unfit:
         return spec._replace(failure=str(unfit))
     except PermissionError as error:
-        return spec._replace(failure=f"cannot read {error.filename}: {error.strerror}")
+        return spec._replace(failure=f"cannot read {Path(error.filename).name}: {error.strerror}")
 
 
 def _gather(files: dict[_Entry, Part], folder: Path) -> Path:
@@ -183,12 +189,11 @@ def _gather(files: dict[_Entry, Part], folder: Path) -> Path:
     if whole:
         return whole[0]
     folder.mkdir()
-    texts = b"".join(_beginning(entry.path) for entry in files)
+    from_canvas = {part.file or "" for part in files.values() if part.site == "Canvas"}
+    own_names = without_copy_numbers(from_canvas, [_beginning(entry.path) for entry in files])
     # Oldest first, so that a file that was handed in again takes its place.
     for entry, part in sorted(files.items(), key=lambda item: item[1].upload):
-        name = part.file or ""
-        if part.site == "Canvas" and name.encode(errors="replace") not in texts:
-            name = without_copy_number(name)
+        name = own_names.get(part.file or "", part.file or "")
         if name in ("", ".", ".."):
             raise Unfit(f"{entry.path.name} has no name of its own")
         if entry.path.is_symlink():
