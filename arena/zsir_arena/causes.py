@@ -14,8 +14,23 @@ _ERROR_LINES = (
     r"^(.*\b(?:error|ERROR)\b[\]:[].*)",
     r"^(\S+:\d+:\d+: .*)",
     r"^prlimit: (failed to execute .*)",
+    r"^.*python[\d.]*: (can't open file .*)",
 )
 _PLACE = re.compile(r'(?m)^ +File "/?(?:.*/)?(.*)", line (\d+)')
+# What a shell, or a program that it starts, says of a word that ends with a carriage return.
+_CRLF = re.compile(
+    r"(?m)(^|\r|\\r|\^M)['\u2019\"]?: "
+    r"(\[Errno 2\] )?(No such file|(command )?not found|bad interpreter|invalid option)"
+    r"|set: Illegal option -(\r|\\r)?$"
+)
+_CRLF_CURE = "a script has Windows line ends (CRLF), so save it with LF"
+# Each finds the folders of an absolute path. The first two are those that hold the bot's own files.
+_FOLDERS = {
+    r"(?<![^\s'\"(=])(/|[A-Z]:\\)[^\n'\":]{0,300}?builds[/\\]+[0-9a-f]+-\w+-\d+[/\\]+bot[/\\]+": "",
+    r"(?<![^\s'\"(=])/bot/": "",
+    r"(?<=['\"(])/[^\n'\"()/]{1,99}/[^\n'\"()]{1,300}/": "…/",
+    r"(?<![^\s=])(/[^\s/]{1,99}( [^\s/:]{1,40}){0,2}(?=/)){2,40}/": "…/",
+}
 _CURES = {
     r"No module named '(msvcrt|winreg|winsound|win32\w+)'": "that module is only on Windows",
     r"No module named": "hand that module in with the bot, or list its package in requirements.txt",
@@ -40,34 +55,52 @@ _KINDS = {
 }
 
 
+def without_folders(text: str) -> str:
+    """Shorten absolute paths to their files' names, since the folders are the organiser's."""
+    for folders, instead in _FOLDERS.items():
+        text = re.sub(folders, instead, text)
+    return text
+
+
 def cause_in(output: str) -> str:
     """Empty if the output shows none. It is the bot's own text, and so is private."""
     output = output[-8000:].replace("\r\n", "\n")
     for pattern in _ERROR_LINES:
         if found := re.search(pattern, output, re.MULTILINE):
-            cause = printable(found[1].strip()[:_LONGEST]).rstrip(".")
+            cause = _shown(found[1]).rstrip(".")
             places = _PLACE.findall(output[: found.start(1)])
-            cure = next((cure for sign, cure in _CURES.items() if re.search(sign, cause)), "")
-            return (
-                cause
-                + (" ({}, line {})".format(*places[-1])[:100] if places else "")
-                + f"; {cure}" * bool(cure)
-            )
+            place = " ({}, line {})".format(*places[-1])[:100] if places else ""
+            return cause + place + _cure(cause, output)
     return ""
+
+
+def _shown(line: str) -> str:
+    return printable(without_folders(line.strip()[:8000])[:_LONGEST])
+
+
+def _cure(cause: str, output: str) -> str:
+    """Give the known cure with a semicolon before it, or else nothing."""
+    cure = next((cure for sign, cure in _CURES.items() if re.search(sign, cause)), "")
+    if _CRLF.search(output[-8000:]):
+        cure = _CRLF_CURE
+    return f"; {cure}" if cure else ""
 
 
 def error_line(output: str) -> str:
     """Its cause, or else its last line."""
-    return cause_in(output) or printable(output.strip().rpartition("\n")[2].strip()[:_LONGEST])
+    return cause_in(output) or _shown(output.strip().rpartition("\n")[2])
 
 
 def with_cause(trouble: str, output: str) -> str:
     """With no error in the output, its last line stands in, marked as no more than that."""
+    trouble = without_folders(trouble)
     if cause := cause_in(output):
         return f"{trouble}: {cause}"
     if "did not start: it exited with status 0" in trouble:
         return f"{trouble}, without playing; in Python, end the file with zsir.run(act)"
-    return f"{trouble}; its last line was: {last}" if (last := error_line(output)) else trouble
+    if last := error_line(output):
+        return f"{trouble}; its last line was: {last}{_cure('', output)}"
+    return trouble
 
 
 def kind_of_failure(failure: str) -> str:

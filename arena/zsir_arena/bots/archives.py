@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -23,6 +24,7 @@ _OUR_MARK = b"Packed by zsir"
 _DEEPEST = 100
 _WITH_SKIPPED = 20  # times the limit
 _UNIX, _UTF8_FLAG = 3, 0x800
+_UNICODE_PATH = 0x7075
 _VENDORED = re.compile(r"(^|/)(vendor|node_modules)/")  # whose checksums cover even their litter
 _VENV = "pyvenv.cfg"
 _OF_A_TOOL = re.compile(
@@ -84,10 +86,27 @@ def entries_of(archive: zipfile.ZipFile) -> Entries:
 
 def _name_of(entry: zipfile.ZipInfo) -> str:
     name = entry.filename
-    if entry.create_system == _UNIX and not entry.flag_bits & _UTF8_FLAG:
-        # Unix's zip stores a name's own bytes, which zipfile takes for DOS's code page.
-        name = entry.orig_filename.encode("cp437").decode(errors="replace")
+    if not entry.flag_bits & _UTF8_FLAG:
+        stored = entry.orig_filename.encode("cp437")  # which zipfile takes every such name for
+        if spelt := _unicode_path(entry.extra, stored):
+            name = spelt.decode(errors="replace")
+        elif entry.create_system == _UNIX:  # whose zip stores a name's own bytes
+            name = stored.decode(errors="replace")
     return name.replace("\\", "/")  # as some Windows tools write it
+
+
+def _unicode_path(extra: bytes, stored: bytes) -> bytes:
+    """Find the UTF-8 name that Windows tools put beside one in a local code page.
+
+    zipfile reads this field only from Python 3.12 on. It is void if the stored name has changed.
+    """
+    valid = struct.pack("<BL", 1, zlib.crc32(stored))
+    while len(extra) >= 4:
+        kind, length = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + length], extra[4 + length :]
+        if kind == _UNICODE_PATH and field.startswith(valid):
+            return field.removeprefix(valid).partition(b"\0")[0]
+    return b""
 
 
 def unpack_entries(

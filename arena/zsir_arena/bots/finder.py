@@ -21,6 +21,7 @@ from zsir_arena.bots.files import (
 )
 from zsir_arena.bots.manifest import MANIFEST, Manifest, read_manifest, written_manifest
 from zsir_arena.bots.version import Version
+from zsir_arena.bots.windows_habits import mended_build_scripts
 from zsir_arena.errors import Unfit
 from zsir_arena.launch.program import Files
 from zsir_arena.system import is_own_program, join_command
@@ -164,7 +165,8 @@ def _of_folder(folder: Path, handed_in: bool, limit: int) -> Version:
     kept = listing.kept
     if handed_in:  # macOS finds a name however its accents are spelt, and code spells them so
         kept = {unicodedata.normalize("NFC", name): file for name, file in kept.items()}
-    return Version.read(kept, manifest, listing.left_out, limit)
+    mended = mended_build_scripts(manifest.build_command, kept) if handed_in else {}
+    return Version.read({**kept, **mended}, manifest, listing.left_out, limit)
 
 
 def manifest_of(folder: Path) -> Manifest:

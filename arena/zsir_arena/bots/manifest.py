@@ -11,6 +11,7 @@ from typing import Any, Literal
 import tomli_w
 from pydantic import Field, JsonValue, field_validator
 
+from zsir_arena.bots.windows_habits import as_on_disk, despite_crlf
 from zsir_arena.errors import ArenaError
 from zsir_arena.labels import name_fault
 from zsir_arena.settings import Settings, read_settings
@@ -41,7 +42,7 @@ class Manifest(Settings):
 
     def command_in(self, folder: Path, python: Callable[[], str]) -> tuple[str, ...]:
         """Its "python" is whichever interpreter the bot should run on."""
-        first, *rest = self.run
+        first, *rest = (as_on_disk(folder, word) for word in self.run)
         # An author's own interpreter, such as .venv/bin/python, is on no other machine.
         elsewhere = _PYTHON.fullmatch(first) and not (
             os.path.isfile(folder / first) or shutil.which(first)
@@ -51,11 +52,12 @@ class Manifest(Settings):
         if first.lower().endswith(".py"):
             return python(), first, *rest
         own = Path(first).name != first or os.path.isfile(folder / first)
-        return str(folder / first) if own else first, *rest
+        return despite_crlf(folder, (str(folder / first) if own else first, *rest))
 
     @field_validator("name")
     @classmethod
     def _check_name(cls, name: str) -> str:
+        name = _with_plain_spaces(name)
         if fault := name_fault(name):
             raise ValueError(fault)
         return name.strip()
@@ -103,9 +105,9 @@ class Manifest(Settings):
         return params
 
 
-def _with_plain_spaces(command: str) -> str:
-    """One pasted from a web page may have no-break spaces."""
-    return command.replace("\xa0", " ")
+def _with_plain_spaces(text: str) -> str:
+    """Text that was pasted from a web page may have no-break spaces."""
+    return text.replace("\xa0", " ")
 
 
 def file_named(folder: Path, name: str) -> Path | None:
