@@ -1,7 +1,9 @@
 import csv
 import html
 import json
+import re
 import shlex
+import sys
 from base64 import b64decode
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,6 +15,7 @@ from kit.bots import write, write_bot, write_stdio_bot
 from kit.classes import KINDS, kind_of, write_class
 from kit.commands import meetings, stored
 from kit.ladder import Served
+from zsir_arena.identity import Entrant
 from zsir_arena.runs import round_robin
 from zsir_arena.store.store import Store
 
@@ -88,6 +91,30 @@ def test_feedback_holds_nothing_private_of_another_and_pages_nothing_of_anyone(z
     assert "2 pages" in zsir("export", "t", "--feedback=pages", "--deals=0").out
     assert len(list(Path("pages").glob("[!.]*"))) == 3
     assert "is not empty" in zsir("export", "t", "--feedback=d", status=1).message
+
+
+def test_a_feedback_log_has_neither_opponents_forfeits_nor_the_organisers_folders(zsir, here):
+    write_bot("d/sound/bot.py", top="print('from', __file__, zsir.__file__)")
+    write_bot("d/shaky/bot.py", "raise ValueError('oops')")
+    zsir("tournament", "--class=d", "--dir=t", "--matches=2", "--trusted")
+    zsir("export", "t", "--feedback=pages", "--deals=0")
+    sound, shaky = (Path(f"pages/{id}.html").read_text() for id in ("sound", "shaky"))
+    assert "…/__init__.py" in sound
+    assert not re.search(r"seat \d forfeited", sound)
+    assert "[zsir: forfeited to bot-" in shaky
+    assert [folder for folder in (here, sys.prefix) if str(folder) in sound + shaky] == []
+
+
+def test_two_versions_of_one_bot_have_a_heading_each(zsir):
+    with Store(Path("l"), create=True, kind="ladder") as store:
+        bot = store.bots.add_bot(Entrant("rocket", roster_id="s1"))
+        hosted = store.bots.add_version(bot, Entrant("rocket", "a" * 16))
+        remote = store.bots.add_version(bot, Entrant("rocket", "b" * 16, kind="remote"))
+        store.bots.make_current(hosted)
+        store.bots.set_connected(bot, remote)
+    zsir("export", "l", "--feedback=pages")
+    headings = re.findall(r"<h2>Your bot, (\S+)", Path("pages/s1.html").read_text())
+    assert headings == ["rocket@aaaaaaaa", "rocket@bbbbbbbb"]
 
 
 def test_whoever_is_no_longer_listed_is_named_and_then_takes_no_rank(zsir):

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from zsir_arena.causes import without_folders
 from zsir_arena.errors import trying_to
 from zsir_arena.identity import Entrant
 from zsir_arena.interrupts import run_to_end
-from zsir_arena.labels import tell_apart
+from zsir_arena.labels import tell_apart, telling_labels
 from zsir_arena.output import FEEDBACK_MARK, claim_folder
 from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.records.privacy import as_seen_by
@@ -32,6 +33,8 @@ from zsir_arena.web.pages import TEMPLATES
 
 _LOSSES = 3
 _LOG_CHARACTERS = 20_000
+# The SDK logs this of another seat's forfeit. A bot's own forfeit has a line of its own.
+_ANOTHERS_FORFEIT = re.compile(r"zsir: match \S+: seat \d forfeited \(\w+\)\n")
 
 
 def write_feedback(store: Store, out: Path, deals: int) -> int:
@@ -55,7 +58,9 @@ def write_feedback(store: Store, out: Path, deals: int) -> int:
         ):
             for name, own in students.items():
                 bots = [
-                    await _describe(store, standings, judge, *bot, deals) for bot in own.items()
+                    await _describe(store, standings, judge, entrant, own[entrant], deals)
+                    | {"label": label}
+                    for entrant, label in telling_labels(own).items()
                 ]
                 page = TEMPLATES.get_template("feedback.html").render(
                     student=name, bots=bots, graded=graded, format=standings.format, style=style
@@ -106,9 +111,11 @@ async def _describe(
     shown = [_own(store, entrant, number)[0] for number in (*forfeits[-1:], *chosen)]
     records = "".join(f"{encode(match.record)}\n" for match in shown)
     scores = standings.results.scores(entrant)
-    log = store.bots.log(entrant.id).decode(errors="replace")[-_LOG_CHARACTERS:]
+    log = store.bots.log(entrant.id).decode(errors="replace").replace("\r\n", "\n")
+    log = without_folders(_ANOTHERS_FORFEIT.sub("", log))[-_LOG_CHARACTERS:]
     return {
         "row": row,
+        "reason": without_folders(entrant.failure),
         "standing": standings.rated.get(entrant),
         "opponents": [
             (standings.labels[e], scores[e]) for e in standings.rated if e.latest and e in scores
@@ -124,7 +131,7 @@ async def _describe(
             for match in shown
         ],
         "records": b64encode(records.encode()).decode(),
-        "log": printable(log.replace("\r\n", "\n")),
+        "log": printable(log),
     }
 
 
