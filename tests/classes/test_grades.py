@@ -15,6 +15,7 @@ from kit.bots import write, write_bot, write_stdio_bot
 from kit.classes import KINDS, kind_of, write_class
 from kit.commands import meetings, stored
 from kit.ladder import Served
+from kit.packs import static_texts
 from zsir_arena.identity import Entrant
 from zsir_arena.runs import round_robin
 from zsir_arena.store.store import Store
@@ -84,7 +85,7 @@ def test_feedback_holds_nothing_private_of_another_and_pages_nothing_of_anyone(z
         ] == []
     assert "Forfeited, as it exited" in Path("pages/371717.html").read_text()
     zsir("view", "t", "--static=www")
-    public = "".join(file.read_text() for file in Path("www").rglob("*") if file.is_file())
+    public = "".join(static_texts("www").values())
     assert [word for word in ("hush", "mum", "Kiss", "371717", "471717") if word in public] == []
 
     write("pages/mine.txt", "")

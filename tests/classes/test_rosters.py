@@ -128,3 +128,14 @@ def test_ids_that_are_written_in_another_way(here, files, written, ids):
 def test_a_roster_that_would_give_a_student_two_rows(here, files, roster, words):
     with pytest.raises(ArenaError, match=words):
         rows(files, roster)
+
+
+def test_accented_names_under_an_ascii_locale(start_zsir, monkeypatch):
+    for name, value in ("LC_ALL", "C"), ("PYTHONUTF8", "0"), ("PYTHONCOERCECLOCALE", "0"):
+        monkeypatch.setenv(name, value)
+    write("b/bot.toml", 'name = "Győző"\nrun = "python ő.py"')
+    write("b/ő.py", source())
+    write("r.csv", "id,name,path\né1,Éva,b/ő.py")
+    options = "--roster=r.csv", "--dir=t", "--matches=2", "--trusted", "--json"
+    standings = start_zsir("tournament", "b", *options).finish().json
+    assert {row["name"]: row["matches"] for row in standings["ratings"]} == {"Győző": 2, "Éva": 2}

@@ -1,3 +1,4 @@
+import json
 import sys
 from time import sleep
 
@@ -19,7 +20,8 @@ def test_strangers_disturb_nobody(start_zsir, spawn):
     write_bot("direct.py")
     env = {"ZSIR_ADDRESS": ladder.address, "ZSIR_TOKEN": ladder.account("direct")}
     spawn(sys.executable, "direct.py", env=env)
-    ladder.await_matches("direct")
+    direct = json.loads(ladder.process.expect('.*"connected".*')[0])["bot"]
+    ladder.await_matches(direct)
     memory = psutil.Process(ladder.process.pid).memory_info
     before, token = memory().rss, ladder.account("rude")
 
@@ -38,8 +40,8 @@ def test_strangers_disturb_nobody(start_zsir, spawn):
         bot.send(*messages)
         assert bot.ending()[0] == status
     assert memory().rss - before < 50e6
-    ladder.await_matches("direct", more_than=len(stored("l")))
-    assert ladder.ratings()["direct"]["forfeits"] == 0
+    ladder.await_matches(direct, more_than=len(stored("l")))
+    assert ladder.ratings()[direct]["forfeits"] == 0
 
 
 @pytest.mark.slow

@@ -144,7 +144,9 @@ class Resolver:
             except OSError as error:
                 if error.errno not in _OF_THE_BOT:
                     raise
-                raise Unfit(f"cannot read {error.filename}: {error.strerror}") from None
+                # A handed-in bot's folder is the organiser's, and so is private.
+                file = Path(error.filename).name if self.handed_in else error.filename
+                raise Unfit(f"cannot read {file}: {error.strerror}") from None
         return self._present[key]
 
     def present_hash(self, spec: Spec) -> str:
@@ -218,7 +220,7 @@ def take_snapshot(spec: Spec, limit: int, keep: Keep) -> Entrant:
     if spec.failure:
         return failed._replace(failure=spec.failure)
     if spec.missing:
-        why = f"there is no {spec.path}" if spec.path else "not handed in"
+        why = f"there is no {spec.path.name}" if spec.path else "not handed in"
         return failed._replace(origin="", failure=why)
     try:
         with ExitStack() as held:
