@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from zsir_arena.review.run import review_bot as review_bot
     from zsir_arena.runs.match import play_match as play_match
     from zsir_arena.runs.summary import MatchSummary as MatchSummary
-    from zsir_arena.stats.rated_records import rate as rate
+    from zsir_arena.stats.rate import rate as rate
     from zsir_arena.stats.standings import Standing as Standing
 
 _MODULES = {
@@ -24,7 +24,7 @@ _MODULES = {
     "Review": "review.report",
     "Standing": "stats.standings",
     "play_match": "runs.match",
-    "rate": "stats.rated_records",
+    "rate": "stats.rate",
     "read_records": "referee.recorded_match",
     "review_bot": "review.run",
 }

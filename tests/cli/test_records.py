@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import zsir_arena
 from kit.deals import foreign_record
 from zsir_arena.records.reader import parse_record
 from zsir_arena.records.replay import verify
@@ -98,3 +99,31 @@ def test_show_tells_the_match_trick_by_trick(zsir):
     assert shown.endswith(f"worth {-luck:.2f} wins to e\\x1b[2Jast+west.\n")
     assert "\x1b" not in shown
     assert "has no match 9" in zsir("show", "m.jsonl", "--match=9", status=1).message
+
+
+def test_a_runs_folder_stands_for_its_records(zsir):
+    run = zsir("match", "greedy", "random", "--matches=2", "--jobs=1", "--json").json
+    folder, file = run["logs"], run["records"]
+    for command in ["show"], ["rate"], ["review", "--bot=greedy", "--jobs=1"]:
+        assert zsir(*command, folder).out == zsir(*command, file).out
+    assert "2 matches" in zsir("verify", folder).out
+    assert "It moved as recorded" in zsir("debug", "greedy", folder).out
+    assert [match.file for match in zsir_arena.read_records(folder)] == [Path(file)] * 2
+    Path("other").mkdir()
+    assert zsir_arena.rate(["runs", "other", folder]) == zsir_arena.rate(file)
+    for command in "verify", "show", "rate":
+        assert "other is not one run" in zsir(command, "other", status=1).message
+
+
+@pytest.mark.parametrize("tail", [json.dumps(foreign_record(9))[:200], "\0" * 200], ids=len)
+def test_only_verify_refuses_a_last_line_that_was_cut(zsir, tail):
+    whole = Path(save(foreign_record(1), foreign_record(2))).read_text()
+    Path("m.jsonl").write_text(whole + tail)
+    for command in ["rate"], ["review", "--bot=a", "--jobs=1"]:
+        assert "line 3: the record is cut off. That last" in zsir(*command, "m.jsonl").err
+    assert len(list(zsir_arena.read_records("m.jsonl"))) == 2
+    assert "line 3" in zsir("verify", "m.jsonl", status=1).message
+    Path("m.jsonl").write_text(f"{tail}\n{whole}")
+    assert "line 1" in zsir("rate", "m.jsonl", status=1).message
+    Path("m.jsonl").write_text(tail)
+    assert "line 1: the record is cut off" in zsir("rate", "m.jsonl", status=1).message

@@ -141,3 +141,51 @@ def test_versions_and_formats_are_never_pooled(zsir):
     fours = zsir("rate", "m", "--players=4", "--json")
     assert [rating["matches"] for rating in fours.json["ratings"]] == [1, 1]
     assert "mixed side" in fours.err
+
+
+def test_clocks_are_rated_apart(zsir):
+    slow, quick = ({"clock": {"move_time_ms": ms, "reserve_ms": 5000}} for ms in (1000, 2))
+    records = [foreign_record(n) | slow | {"winner": 0} for n in range(3)]
+    records += [foreign_record(n) | quick | {"winner": n % 2} for n in (0, 5)]
+    records.append(foreign_record(9) | {"winner": 0})
+    rated = zsir("rate", save("m", records), "--json")
+    assert {(r["name"], r["group"], r["wins"]) for r in rated.json["ratings"]} == {
+        ("a (1 s + 5 s)", 0, 4),
+        ("b (1 s + 5 s)", 0, 0),
+        ("a (2 ms + 5 s)", 1, 1),
+        ("b (2 ms + 5 s)", 1, 1),
+    }
+    assert "--pool-clocks" in rated.err
+    pooled = zsir("rate", "m", "--pool-clocks", "--json").json["ratings"]
+    assert [(r["name"], r["wins"]) for r in pooled] == [("a", 4), ("b", 1)]
+
+
+def test_an_export_with_no_owners_merges_nobody_before_or_after_a_newer_one(zsir):
+    hashes = {"ann": "1" * 16, "bob": "1" * 16, "cat": "2" * 16}
+    pairings = [("ann", "cat"), ("bob", "cat"), ("ann", "bob")] * 3
+    old = [
+        foreign_record(n, seats) | {"run": "r", "versions": [hashes[name] for name in seats]}
+        for n, seats in enumerate(pairings)
+    ]
+    save("old", old)
+    save("new", [record | {"owners": [n.title() for n in record["seats"]]} for record in old])
+    wanted = zsir("rate", "new", "--json").json
+    assert {r["name"]: r["matches"] for r in wanted["ratings"]} == {"Ann": 6, "Bob": 6, "Cat": 6}
+    assert zsir("rate", "old", "new", "--json").json == wanted
+    assert zsir("rate", "new", "old", "--json").json == wanted
+
+
+@pytest.mark.parametrize("alike", [0.0, 0.8])
+def test_intervals_of_pairs_cover_the_truth_and_no_more(alike):
+    """`alike` is the share of pairs that the cards decide, so that each side wins one."""
+    rng, covered, (a, b, c) = np.random.default_rng(4), [], map(Entrant, ["greedy", "b", "c"])
+    for _ in range(400):
+        rows, pairs = [], {}
+        for first, second, share in (a, b, alike), (c, b, alike), (a, c, 0):
+            won = np.where(rng.random(200) < share, 1, rng.binomial(2, 0.5, 200))
+            rows += (first, second, won.sum(), 0), (second, first, 400 - won.sum(), 0)
+            pairs |= {(first, second, n): (won == n).sum() for n in range(3)}
+        results = Results.of(rows)
+        results.paired_deals.update(pairs)
+        covered += list(abs(results.fitted.rating - 1500) <= results.fitted.margin)[:2]
+    assert 0.93 <= np.mean(covered) <= 0.975

@@ -12,7 +12,7 @@ from zsir_arena.text import count
 
 def verify(file: options.RecordsFile) -> None:
     """Replay records by the rules, and name the first wrong move."""
-    moves = [len(match.steps()) for match in zsir_arena.read_records(file)]
+    moves = [len(match.steps()) for match in zsir_arena.read_records(file, strict=True)]
     terminal.show(
         f"{file}: {count(len(moves), 'match')} and {count(sum(moves), 'move')}, all by the rules."
     )
@@ -28,15 +28,20 @@ def show(file: options.RecordsFile, match: options.MatchId = None, run: options.
 
 
 def rate(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Records.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Records, a run's folder, or runs/.")
+    ],
     players: options.OnlyPlayers = None,
     target: options.OnlyTarget = None,
+    pool_clocks: Annotated[
+        bool, typer.Option("--pool-clocks", help="Rate matches of different clocks together.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Rate every version of every bot in these records."""
     from zsir_arena.cli.standings_table import standings_table
 
-    ratings = zsir_arena.rate(files, players, target)
+    ratings = zsir_arena.rate(files, players, target, pool_clocks=pool_clocks)
     if as_json:
         terminal.show_json({"ratings": [standing._asdict() for standing in ratings]})
     else:

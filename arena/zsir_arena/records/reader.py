@@ -11,9 +11,11 @@ from pydantic_core import from_json
 from zsir.rules import PLAYERS
 from zsir_arena.errors import ArenaError, reading_text
 from zsir_arena.records.format import FORMAT, Record
+from zsir_arena.text import say
 
 LONGEST_LINE = 4_000_000  # characters; the longest possible match needs under half of this
 
+_CUT_OFF = "the record is cut off"
 _RECORD = TypeAdapter(Record)  # lax, since some languages write every number as 1.0
 
 
@@ -24,14 +26,19 @@ class BadRecord(Exception):
         return ArenaError(f"{path}, line {line}: {self}.")
 
 
-def read_records(path: Path) -> Iterator[tuple[int, Record]]:
-    """Each record with its line number. A file with none is an error."""
+def read_records(path: Path, strict: bool = True) -> Iterator[tuple[int, Record]]:
+    """Each record with its line number. A file with none is an error.
+
+    Unless it is `strict`, it leaves out a last line that is unfinished, and says so.
+    """
     file, found = RecordsFile(path), False
-    for found_record in file.read_on(growing=False):
+    for found_record in file.read_on(growing=not strict):
         found = True
         yield found_record
     if not found:
-        raise ArenaError(f"{path} holds no records.")
+        raise file.unfinished or ArenaError(f"{path} holds no records.")
+    if file.unfinished:
+        say(f"{file.unfinished} That last line is left out.")
 
 
 class RecordsFile:
@@ -40,6 +47,8 @@ class RecordsFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.bytes_read = self._lines_read = 0
+        self.unfinished: ArenaError | None = None
+        """What was wrong with the last line that was left for later."""
 
     def read_on(self, growing: bool) -> Iterator[tuple[int, Record]]:
         """The last line of a `growing` file may be half written, and is then left for later."""
@@ -56,6 +65,7 @@ class RecordsFile:
                     record = None if blank else parse_record(line)
                 except (BadRecord, UnicodeDecodeError) as bad:
                     if growing and not ended and len(line) < LONGEST_LINE and _is_begun(written):
+                        self.unfinished = BadRecord(_CUT_OFF).at(self.path, number)
                         return
                     raise (
                         bad.at(self.path, number) if isinstance(bad, BadRecord) else bad
@@ -67,11 +77,11 @@ class RecordsFile:
 
 
 def _is_begun(line: bytes) -> bool:
-    """Whether it may be a record that is still being written."""
+    """Whether it may be a record that is half written. A power cut can leave zeros for one."""
     with suppress(ValueError):
         from_json(line)
         return False
-    return line.startswith(b"{")
+    return line.startswith(b"{") or not line.strip(b"\0")
 
 
 def parse_record(line: str) -> Record:
@@ -106,7 +116,7 @@ def _explain(line: str, error: ValidationError) -> str:
         with suppress(ValueError):
             from_json(line.rstrip(), allow_partial=True)
             if line.lstrip().startswith("{") and line.count("{") > line.count("}"):
-                return "the record is cut off"
+                return _CUT_OFF
         return f"this is not a record: {first['msg'].replace(' line 1', '')}"
     if not first["loc"]:
         return "this is not a record: a record is one JSON object"

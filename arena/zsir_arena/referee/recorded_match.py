@@ -10,6 +10,7 @@ from zsir.dealer import Dealer
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.errors import ArenaError, UsageError
 from zsir_arena.records import reader
+from zsir_arena.records.files import one_file
 from zsir_arena.records.format import Record
 from zsir_arena.records.reader import BadRecord
 from zsir_arena.records.replay import Step, replay
@@ -70,10 +71,14 @@ class RecordedMatch:
             clocks[seat] = clocks[seat].after(next(think_us, 0))
 
 
-def read_records(file: Path | str) -> Iterator[RecordedMatch]:
-    """The matches in a file of records, one at a time."""
-    for line, record in reader.read_records(Path(file)):
-        yield RecordedMatch(record, Path(file), line)
+def read_records(file: Path | str, *, strict: bool = False) -> Iterator[RecordedMatch]:
+    """The matches in a file of records or in a run's folder, one at a time.
+
+    A last line that is cut off is left out with a remark, or is an error if it is `strict`.
+    """
+    path = one_file(Path(file))
+    for line, record in reader.read_records(path, strict):
+        yield RecordedMatch(record, path, line)
 
 
 def find_match(file: Path, match_id: str | None, run: str | None = None) -> RecordedMatch:
@@ -95,7 +100,7 @@ def choose_match(
                     found.setdefault(match.run or str(match.deals), match)
                 ids[1:] = [match.id]
     except ArenaError:
-        if not found:  # else it is a later line, such as one that is still being written
+        if not found:  # else it is in a later line than the one that is wanted
             raise
     if len(found) > 1:
         raise _ambiguous(list(found.values()), source)

@@ -9,14 +9,9 @@ from pathlib import Path
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.output import RUN_MARK, VERSIONS
+from zsir_arena.records.files import RECORDS as RECORDS
+from zsir_arena.records.files import records_of as records_of
 from zsir_arena.records.writer import RecordWriter
-
-RECORDS = "matches.jsonl"
-
-
-def records_of(path: Path) -> Path:
-    """A run's folder stands for its records. Any other path is left as it is."""
-    return path / RECORDS if (path / RECORDS).is_file() else path
 
 
 class RunFiles:

@@ -65,6 +65,12 @@ class Covariance:
             corner = np.tril(np.linalg.inv(np.linalg.cholesky(rows[:, start:] - left @ left.T)))
             self._blocks.append(np.hstack([-corner @ below, corner]))
 
+    def allow_for(self, noise: Curvature) -> None:
+        """Become C N C, the covariance of the same fit when its slope has the covariance N."""
+        lower = noise.rows(0, self._size)
+        factor = np.linalg.cholesky(lower + np.tril(lower, -1).T)
+        self._blocks = [factor.T @ self.among(np.arange(self._size))]
+
     def _each(self) -> Iterator[tuple[int, int, Floats]]:
         """Each block of rows, with its first row and its end."""
         return ((block.shape[1] - len(block), block.shape[1], block) for block in self._blocks)

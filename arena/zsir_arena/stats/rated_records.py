@@ -1,4 +1,4 @@
-"""Rates files of records: which matches count, and which seats in them are one bot."""
+"""Says which matches in files of records count, and which seats in them are one bot."""
 
 import hashlib
 import re
@@ -9,36 +9,16 @@ from pathlib import Path
 from zsir import Ending
 from zsir_arena.errors import ArenaError
 from zsir_arena.identity import Entrant, canonical
+from zsir_arena.records.files import all_files
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import plain_names
 from zsir_arena.records.reader import read_records
+from zsir_arena.referee.clock import Clock
 from zsir_arena.same_bot import as_rated
-from zsir_arena.stats.standings import ANCHOR, Results, Standing
+from zsir_arena.stats.standings import ANCHOR
 from zsir_arena.text import count, say
 
 _CONTENT_HASH = re.compile("[0-9a-f]{16}")
-
-
-def rate(
-    files: Iterable[Path | str], players: int | None = None, target: int | None = None
-) -> list[Standing]:
-    """Rate every version of every bot in these files of records. The best comes first.
-
-    `players` and `target` choose among records of several formats, which are never pooled.
-    """
-    records, wins = RatedRecords(players, target), Counter[tuple[Entrant, Entrant, bool]]()
-    for record in records.read([files] if isinstance(files, str | Path) else files):
-        if pair := rated_sides(record):
-            wins[pair[record["winner"]], pair[1 - record["winner"]], forfeited(record)] += 1
-    same = records.same_bots() if wins else {}
-    results = Results.of(
-        (same[winner], same[loser], matches, matches * forfeit)
-        for (winner, loser, forfeit), matches in wins.items()
-        if same[winner] != same[loser]
-    )
-    if not results.matches:
-        raise ArenaError("none of these matches can be rated.")
-    return list(results.standings().values())
 
 
 def seated(record: Record) -> list[Entrant]:
@@ -68,10 +48,16 @@ def forfeited(record: Record) -> bool:
     return record["ending"] != Ending.PLAYED
 
 
+def clock_of(record: Record) -> Clock | None:
+    return Clock(**record["clock"]) if "clock" in record else None
+
+
 class DistinctRecords:
     """Gives each match once, refuses to pool formats, and says what it left out."""
 
-    def __init__(self, players: int | None, target: int | None) -> None:
+    def __init__(self, players: int | None, target: int | None, clocks_apart: bool = False) -> None:
+        """With `clocks_apart`, the same moves under another clock are no repeat."""
+        self._clocks_apart = clocks_apart
         self.place = Path(), 0
         """Where the last record came from."""
         self._wanted: tuple[int | None, int | None] = players, target
@@ -80,24 +66,25 @@ class DistinctRecords:
         self._repeats = 0
 
     def read(self, files: Iterable[Path | str]) -> Iterator[Record]:
-        for file in {Path(file).resolve(): Path(file) for file in files}.values():
-            for line, record in read_records(file):
+        for file in all_files(map(Path, files)):
+            for line, record in read_records(file, strict=False):
                 if self.admit(record, file, line):
                     yield record
-        if not self.place[1]:
-            raise ArenaError("there are no files to read.")
         self.finish()
 
     def admit(self, record: Record, file: Path, line: int) -> bool:
         self.place, format = (file, line), (record["players"], record["target"])
         if any(w not in (None, has) for w, has in zip(self._wanted, format, strict=True)):
             return False
-        if self._seen & (fingerprints := _fingerprints(record)):
-            self._repeats += 1
+        if self._seen & (fingerprints := _fingerprints(record, self._clocks_apart)):
+            self._note_repeat(record)
             return False
         self._seen |= fingerprints
         self._formats[format] += 1
         return True
+
+    def _note_repeat(self, record: Record) -> None:
+        self._repeats += 1
 
     def finish(self) -> None:
         """Of those read so far. Any that come later must be of their format."""
@@ -118,9 +105,19 @@ class DistinctRecords:
 class RatedRecords(DistinctRecords):
     """Also says which matches are not rated, and knows which seats are one bot."""
 
-    def __init__(self, players: int | None, target: int | None) -> None:
-        super().__init__(players, target)
-        self._seats, self._unrated, self._paired = Counter[Entrant](), Counter[str](), 0
+    def __init__(
+        self,
+        players: int | None,
+        target: int | None,
+        clocks_apart: bool = False,
+        for_a_store: bool = True,
+    ) -> None:
+        """A store keeps only who beat whom, so `for_a_store` it says what that leaves out."""
+        super().__init__(players, target, clocks_apart)
+        self._for_a_store = for_a_store
+        self._seats, self._unrated = Counter[Entrant](), Counter[str]()
+        self._clocks, self._paired = set[Clock](), 0
+        self._with_owner: dict[Entrant, Entrant] = {}
 
     def admit(self, record: Record, file: Path, line: int) -> bool:
         if not super().admit(record, file, line):
@@ -131,17 +128,29 @@ class RatedRecords(DistinctRecords):
             self._unrated["a mixed side, or one bot on both"] += 1
         else:
             self._paired += record.get("paired", False)
+            if clock := clock_of(record):
+                self._clocks.add(clock)
         self._seats.update(seated(record))
         return True
+
+    def _note_repeat(self, record: Record) -> None:
+        """An export of the first release has no owners, so a later copy still tells who played."""
+        super()._note_repeat(record)
+        if "owners" in record:
+            without = record.copy()
+            del without["owners"]
+            self._with_owner.update(zip(seated(without), seated(record), strict=True))
 
     def finish(self) -> None:
         super().finish()
         for why, matches in self._unrated.items():
             say(f"Not rated ({why}): {count(matches, 'match')}.")
-        if self._paired:
+        if self._for_a_store and len(self._clocks) > 1:
+            say(f"These ratings pool {len(self._clocks)} clocks. zsir rate keeps them apart.")
+        if self._for_a_store and self._paired:
             say(
-                f"The intervals take no account of the pairs among {count(self._paired, 'match')}, "
-                "so between like bots they are wider than those of zsir match."
+                f"These intervals ignore the pairs among {count(self._paired, 'match')}. "
+                "Those of zsir rate allow for them."
             )
 
     def same_bots(self) -> dict[Entrant, Entrant]:
@@ -149,8 +158,10 @@ class RatedRecords(DistinctRecords):
 
         One that nobody owns joins an owner of the same identity, where it is clear which.
         """
-        alike, same = defaultdict(list), dict[Entrant, Entrant]()
-        for entrant in sorted(self._seats, key=lambda e: (e.name != ANCHOR, -self._seats[e], e)):
+        alike, same, seats = defaultdict(list), dict[Entrant, Entrant](), Counter[Entrant]()
+        for entrant, times in self._seats.items():
+            seats[self._with_owner.get(entrant, entrant)] += times
+        for entrant in sorted(seats, key=lambda e: (e.name != ANCHOR, -seats[e], e)):
             alike[as_rated(entrant._replace(owner=""))].append(entrant)
         for entrants in alike.values():
             owned = {entrant.name: entrant for entrant in entrants if entrant.owner}
@@ -163,16 +174,17 @@ class RatedRecords(DistinctRecords):
                 if names[1:]:
                     others = ", ".join(entrant.name for entrant in names[1:])
                     say(f"{names[0].name} also played as {others}: the same files and parameters.")
-        return same
+        return {e: same[self._with_owner.get(e, e)] for e in self._seats}
 
 
-def _fingerprints(record: Record) -> set[bytes]:
+def _fingerprints(record: Record, with_clock: bool) -> set[bytes]:
     """A match is known by what was played in it, and by its place in its run if it has one."""
     played = [(d["leader"], d["deck"].split(), d["moves"].split()) for d in record["deals"]]
     bots = list(map(as_rated, seated(record)))
-    keys: list[object] = [(bots, record["target"], played, record["winner"])]
+    clock = clock_of(record) if with_clock else None
+    keys: list[object] = [(bots, record["target"], clock, played, record["winner"])]
     if "run" in record:
         keys.append((record["run"], record["id"]))
     # A copy that is not rated must not stand in for one that is, or the files' order would matter.
-    rated = record.get("rated", True)
+    rated = record.get("rated", True), bool(rated_sides(record))
     return {hashlib.blake2b(ascii((key, rated)).encode(), digest_size=16).digest() for key in keys}

@@ -75,10 +75,23 @@ class Fit(NamedTuple):
         return np.asarray((ranks[ends] - ahead).T, np.int64)
 
 
-def fit(pairs: Pairs, anchor: int | None = None, unranked: Ints | None = None) -> Fit:
-    """`anchor` is pinned at 1500, or else each group's mean is."""
+def fit(
+    pairs: Pairs,
+    anchor: int | None = None,
+    unranked: Ints | None = None,
+    variance_ratios: Floats | None = None,
+) -> Fit:
+    """`anchor` is pinned at 1500, or else each group's mean is.
+
+    `variance_ratios` compare the variance of each entry's wins with that of independent matches.
+    They change the intervals, and not the ratings.
+    """
     strength, curvature = _maximise(pairs)
     group, covariance = _groups(pairs, anchor, unranked), Covariance(curvature)
+    if variance_ratios is not None:
+        noise = curvature.weight * variance_ratios
+        diagonal = _PRIOR + pairs.by_player(noise, noise)
+        covariance.allow_for(curvature._replace(weight=noise, diagonal=diagonal))
     weight = 1 / np.bincount(group)[group]
     if anchor is not None:
         weight[group == group[anchor]], weight[anchor] = 0, 1

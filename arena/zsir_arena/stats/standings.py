@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zsir.score import Score
+from zsir.score import Z_95, Score
 from zsir_arena.identity import Entrant
 from zsir_arena.labels import telling_labels
 from zsir_arena.stats.arrays import Floats, Ints
@@ -48,6 +48,8 @@ class Results:
         place[order] = range(size)
         self.pairs = Pairs.of(size, place[rows[:, 0]], place[rows[:, 1]], rows[:, 2])
         self.matches = int(rows[:, 2].sum())
+        self.paired_deals = Counter[tuple[Entrant, Entrant, int]]()
+        """Pairs of matches on the same decks, by their sides and how many the first side won."""
         self._forfeits = np.bincount(place[rows[:, 1]], rows[:, 3], size)
 
     @classmethod
@@ -76,7 +78,22 @@ class Results:
         entrants, matches = self.entrants, self.matches_by_entrant
         anchors = [at for at, entrant in enumerate(entrants) if entrant.name == ANCHOR]
         anchor = max(anchors, key=lambda at: matches[at], default=None)
-        return fit(self.pairs, anchor, np.flatnonzero([not e.latest for e in entrants]))
+        unranked = np.flatnonzero([not entrant.latest for entrant in entrants])
+        ratios = self._variance_ratios() if self.paired_deals else None
+        return fit(self.pairs, anchor, unranked, ratios)
+
+    def _variance_ratios(self) -> Floats:
+        """For each two that met, the variance of their wins over that of independent matches."""
+        players, later, earlier, later_won, earlier_won = self.pairs
+        share, keys = later_won / (later_won + earlier_won), later * players + earlier
+        covariances = np.zeros(len(keys))
+        for (first, second, won), times in self.paired_deals.items():
+            one, other = self._places[first], self._places[second]
+            at = np.searchsorted(keys, max(one, other) * players + min(one, other))
+            own = share[at] if one > other else 1 - share[at]
+            covariances[at] += times * (own**2, -own * (1 - own), (1 - own) ** 2)[won]
+        # As in Wilson's interval, the last term allows for a rare result that was not yet seen.
+        return 1 + 2 * covariances / (later_won * (1 - share) + Z_95**2)
 
     @cached_property
     def matches_by_entrant(self) -> Floats:

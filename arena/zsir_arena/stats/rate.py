@@ -1,0 +1,94 @@
+"""Rates the bots in files of records: `rate`, which `zsir rate` calls."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from zsir_arena.errors import ArenaError
+from zsir_arena.identity import Entrant
+from zsir_arena.records.format import Record
+from zsir_arena.referee.clock import Clock
+from zsir_arena.stats.rated_records import RatedRecords, clock_of, forfeited, rated_sides
+from zsir_arena.stats.standings import Results, Standing
+from zsir_arena.text import count, duration, say
+
+
+def rate(
+    files: Iterable[Path | str] | Path | str,
+    players: int | None = None,
+    target: int | None = None,
+    *,
+    pool_clocks: bool = False,
+) -> list[Standing]:
+    """Rate every version of every bot in these files of records or runs. The best comes first.
+
+    `players` and `target` choose among records of several formats, which are never pooled. Each
+    clock has its own groups of ratings, unless `pool_clocks` is given.
+    """
+    records = RatedRecords(players, target, clocks_apart=not pool_clocks, for_a_store=False)
+    by_clock = defaultdict[Clock | None, _Wins](_Wins)
+    for record in records.read([files] if isinstance(files, str | Path) else files):
+        if sides := rated_sides(record):
+            by_clock[None if pool_clocks else clock_of(record)].add(record, sides)
+    clocks = sorted(filter(None, by_clock), key=lambda clock: (-by_clock[clock].total(), clock))
+    if clocks and None in by_clock:  # nothing says that theirs was another than the commonest
+        by_clock[clocks[0]].include(by_clock.pop(None))
+    same = records.same_bots() if by_clock else {}
+    results = {clock: by_clock[clock].results(same) for clock in clocks or by_clock}
+    results = {clock: its for clock, its in results.items() if its.matches}
+    if not results:
+        raise ArenaError("none of these matches can be rated.")
+    if len(results) > 1:
+        say(
+            f"These matches were played under {count(len(results), 'clock')}, which are rated "
+            "apart. A name ends with its move time and reserve. To pool them: --pool-clocks"
+        )
+    standings: list[Standing] = []
+    for clock, its in results.items():
+        first_group = standings[-1].group + 1 if standings else 0
+        suffix = f" ({_in_words(clock)})" if clock and len(results) > 1 else ""
+        for row in its.standings().values():
+            standings.append(row._replace(name=row.name + suffix, group=first_group + row.group))
+    return standings
+
+
+def _in_words(clock: Clock) -> str:
+    return f"{duration(clock.move_seconds)} + {duration(clock.reserve_ms / 1000)}"
+
+
+class _Wins:
+    """Who beat whom, and how the pairs among those matches came out."""
+
+    def __init__(self) -> None:
+        self._wins = Counter[tuple[Entrant, Entrant, bool]]()
+        self._pairs = Counter[tuple[Entrant, Entrant, int]]()
+        self._half_pairs: dict[tuple[str, int, tuple[Entrant, Entrant]], bool] = {}
+
+    def add(self, record: Record, sides: tuple[Entrant, Entrant]) -> None:
+        winner, number = record["winner"], record["id"]
+        self._wins[sides[winner], sides[1 - winner], forfeited(record)] += 1
+        if record.get("paired") and number.isdecimal() and len(number) < 20:
+            pair = record.get("run", ""), int(number) // 2, sides
+            if pair in self._half_pairs:
+                self._pairs[*sides, self._half_pairs.pop(pair) + (winner == 0)] += 1
+            else:
+                self._half_pairs[pair] = winner == 0
+
+    def total(self) -> int:
+        return self._wins.total()
+
+    def include(self, other: "_Wins") -> None:
+        self._wins += other._wins
+        self._pairs += other._pairs
+
+    def results(self, same: Mapping[Entrant, Entrant]) -> Results:
+        """`same` gives the entrant that each is rated as."""
+        results = Results.of(
+            (same[winner], same[loser], matches, matches if forfeit else 0)
+            for (winner, loser, forfeit), matches in self._wins.items()
+            if same[winner] != same[loser]
+        )
+        for (first, second, won), pairs in self._pairs.items():
+            if same[first] != same[second]:
+                results.paired_deals[same[first], same[second], won] += pairs
+        return results
