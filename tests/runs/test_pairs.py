@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import signal
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from kit.bots import write_bot
 from kit.commands import eventually, games, verified
 from kit.network import RawBot
 from zsir.bots import greedy, random
+from zsir_arena import ArenaError, play_match
 
 
 @pytest.mark.parametrize("format", [["--players=2"], ["--players=4", "--target=5"]])
@@ -140,9 +142,63 @@ def test_what_resume_refuses(zsir):
     assert len(verified(records)) == 12
 
 
-def test_slips_are_named_and_only_rated_pairs_are_counted(zsir):
-    zsir("match", "greedy", "greedy", "--paired", "--matches=4", "--out=a.jsonl")
-    run = zsir("match", "greedy", "random", "--paired", "--matches=2", "--memory=2GiB", "--out=b")
+def test_slips_are_named(zsir):
+    options = "--matches=2", "--memory=1GiB", "--listen=127.0.0.1:0", "--jobs=2", "--out=a.jsonl"
+    run = zsir("match", "greedy", "random", *options)
     assert "--memory limits nothing" in run.err
-    assert "pairs among 2 matches" in zsir("rate", "a.jsonl", "b").err
+    assert "--jobs adds no tables" in run.err
     assert "takes the file of records" in zsir("match", "--resume=a-logs", status=2).message
+
+
+def test_resume_refuses_a_change_to_an_options_default(zsir):
+    own = {"target": 5, "move_time": "2s", "reserve": "1s", "batch": False, "memory": "2GiB"}
+    records = play_match(["greedy", "random"], matches=1, jobs=1, **own).records
+    for name, default, typed in [
+        ("target", 1, "--target=1"),
+        ("move_time", "1s", "--move-time=1s"),
+        ("reserve", "5s", "--reserve=5s"),
+        ("batch", True, "--batch"),
+        ("memory", "1GiB", "--memory=1GiB"),
+    ]:
+        words = f"own {typed.partition('=')[0]}"
+        assert words in zsir("match", "--resume", records, typed, status=2).message
+        with pytest.raises(ArenaError, match=words):
+            play_match(resume=records, **{name: default})
+    assert play_match(resume=records, matches=2, jobs=1, **own).matches == 2
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+@pytest.mark.parametrize("out", [[], ["--out=m.jsonl"]])
+def test_a_run_that_is_killed_in_its_first_record_goes_on(zsir, spawn, share, out):
+    killed = f"""if True:
+        import json, os
+        from zsir_arena.cli import main
+        from zsir_arena.records.writer import RecordWriter
+
+        def write(self, record):
+            line = json.dumps(record).encode() + b"\\n"
+            self._file.write(line[: int(len(line) * {share})])
+            os.kill(os.getpid(), {signal.SIGKILL:d})
+
+        RecordWriter.write = write
+        main()
+    """
+    if out:  # an earlier run, of which only the logs are left
+        zsir("match", "random", "random", "--matches=1", *out)
+        Path("m.jsonl").unlink()
+    options = "greedy", "random", "--matches=3", "--jobs=1", *out
+    spawn(sys.executable, "-c", killed, "match", *options).finish(-signal.SIGKILL)
+    (records,) = Path().rglob("*.jsonl")
+    run = zsir("match", "--resume", records, "--jobs=1", "--json")
+    assert [record["seats"] for record in run.records] == [["greedy", "random"]] * 3
+
+
+def test_rate_gives_pairs_the_interval_that_the_match_gave(zsir):
+    write_bot("old.py", stateless=True)
+    write_bot("new.py", "if view.move_number == 3: return view.legal[-1]", stateless=True)
+    options = "--paired", "--matches=400", "--seed=1", "--jobs=1", "--json"
+    run = zsir("match", "new.py", "greedy=old.py", *options).json
+    rated = zsir("rate", run["records"], "--json")
+    (interval,) = (row["interval"] for row in rated.json["ratings"] if row["name"] == "new")
+    assert [end - 1500 for end in interval] == pytest.approx(run["elo_interval"], abs=1)
+    assert rated.err == ""

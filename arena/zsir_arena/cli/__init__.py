@@ -21,11 +21,13 @@ from zsir_arena.cli import (
     tune,
     versions,
 )
+from zsir_arena.cli.repeated_options import RefusingRepeats
 from zsir_arena.cli.terminal import write_out
 from zsir_arena.errors import UsageError, explained, first_error
 from zsir_arena.text import say
 
 app = typer.Typer(
+    cls=RefusingRepeats,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -40,8 +42,8 @@ for _command in (
     *(ladder.serve, ladder.submit, ladder.connect, pages.view, pages.play),
 ):
     app.command()(_command)
-app.add_typer(bot.app, name="bot")
-app.add_typer(ladder.user_app, name="user")
+app.add_typer(bot.app, name="bot", cls=RefusingRepeats)
+app.add_typer(ladder.user_app, name="user", cls=RefusingRepeats)
 
 
 def _print_version(asked: bool) -> None:

@@ -93,8 +93,7 @@ def match(
     from zsir_arena.cli.match_summary import as_text
     from zsir_arena.runs.match import play_match
 
-    given = {name: value for name, value in context.params.items() if name != "as_json"}
-    given["bots"] = bots or ()
+    given = {name: value for name, value in options.given(context).items() if name != "as_json"}
     play_match(
         **given,
         report=lambda run: show_json(run.as_dict()) if as_json else show(as_text(run)),

@@ -1,7 +1,7 @@
-"""Options that several commands share."""
+"""Options that several commands share, and which of a command's own were given."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,7 +18,7 @@ BotWithFiles = Annotated[
         help="A folder, a zip, a file or a command: [NAME=]BOT[@VERSION][,KEY=VALUE].",
     ),
 ]
-RecordsFile = Annotated[Path, typer.Argument(metavar="FILE", help="Records.")]
+RecordsFile = Annotated[Path, typer.Argument(metavar="FILE", help="Records, or a run's folder.")]
 MatchId = Annotated[
     str | None, typer.Option(metavar="ID", help="Which match.  [default: the first]")
 ]
@@ -80,3 +80,13 @@ Batch = Annotated[
         help="Ask stateless bots for many turns at once. Without, each is timed by itself.",
     ),
 ]
+
+
+def given(context: typer.Context) -> dict[str, Any]:
+    """The arguments and options that the user gave, even those that equal their defaults."""
+    found = {}
+    for name, value in context.params.items():
+        source = context.get_parameter_source(name)
+        if source and source.name != "DEFAULT" and value not in (None, (), []):
+            found[name] = value
+    return found

@@ -10,7 +10,7 @@ from zsir_arena.cli import options
 from zsir_arena.cli.terminal import changed_data_in_words, columns, show, show_json
 from zsir_arena.errors import UsageError
 from zsir_arena.quantities import MOST_MATCHES
-from zsir_arena.text import count
+from zsir_arena.text import count, say
 
 _WITH_RESUME = {"resume", "jobs", "cluster", "write", "as_json"}
 _BARS = "▁▂▃▄▅▆▇█"
@@ -59,10 +59,10 @@ def tune(
     from zsir_arena.tuning import tune as tuner
     from zsir_arena.tuning.state import STATE, read_tuning
 
+    if jobs and cluster:
+        say("--jobs limits nothing with --cluster, whose workers decide how many tables there are.")
     if resume:
-        sources = {name: context.get_parameter_source(name) for name in context.params}
-        given = {name for name, source in sources.items() if source and source.name != "DEFAULT"}
-        if {name for name in given - _WITH_RESUME if context.params[name]}:
+        if options.given(context).keys() - _WITH_RESUME:
             raise UsageError("--resume takes only --jobs, --cluster, --write and --json.")
         tuning = read_tuning(resume := resume.parent if resume.name == STATE else resume)
         if write:

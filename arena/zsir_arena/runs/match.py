@@ -1,11 +1,11 @@
 """Plays two sides against each other: `play_match`, which `zsir match` calls."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from zsir.dealing import Seed
 from zsir_arena.bots.load import Loader
@@ -15,10 +15,11 @@ from zsir_arena.interrupts import run_to_end
 from zsir_arena.labels import without_params
 from zsir_arena.output import VERSIONS
 from zsir_arena.quantities import read_size
+from zsir_arena.records.files import RECORDS, records_of
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.runs.match_options import MatchOptions
 from zsir_arena.runs.match_run import MatchRun
-from zsir_arena.runs.run_folder import RECORDS, RunFiles, records_of
+from zsir_arena.runs.run_folder import RunFiles
 from zsir_arena.runs.saved_run import SavedRun, find_saved_run
 from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.runs.summary import MatchSummary
@@ -35,9 +36,9 @@ def play_match(
     *,
     matches: int | None = None,
     players: int | None = None,
-    target: int = 1,
-    move_time: str = "1s",
-    reserve: str = "5s",
+    target: int | None = None,
+    move_time: str | None = None,
+    reserve: str | None = None,
     seed: str | int | None = None,
     jobs: int | None = None,
     out: str | Path | None = None,
@@ -48,13 +49,14 @@ def play_match(
     adjust: bool | None = None,
     paired: bool | None = None,
     resume: str | Path | None = None,
-    batch: bool = True,
-    sandbox: bool = False,
-    memory: str = "1GiB",
+    batch: bool | None = None,
+    sandbox: bool | None = None,
+    memory: str | None = None,
     report: Callable[[MatchSummary], None] | None = None,
 ) -> MatchSummary:
     """Play `zsir match`, whose BOT arguments and options these are.
 
+    An option that is None has the command's default, or with `resume` the run's own value.
     `report` is also given the summary when an error or Ctrl-C ends the run early.
     """
     texts = [str(bots)] if isinstance(bots, str | Path) else list(map(str, bots))
@@ -64,14 +66,34 @@ def play_match(
         raise UsageError("--matches and --jobs are whole numbers, and at least 1.")
     if seed is not None and not str(seed).strip():
         raise UsageError("--seed is empty.")
-    text = None if seed is None else Seed(seed).text
-    options = MatchOptions(
-        tuple(texts), matches, players, target, move_time, reserve, text,
-        sprt, alpha, beta, adjust, paired, batch, sandbox, memory,
-    )  # fmt: skip
+    options = {
+        "bots": tuple(texts) or None,
+        "matches": matches,
+        "players": players,
+        "target": target,
+        "move_time": move_time,
+        "reserve": reserve,
+        "seed": None if seed is None else Seed(seed).text,
+        "sprt": sprt,
+        "alpha": alpha,
+        "beta": beta,
+        "adjust": adjust,
+        "paired": paired,
+        "batch": batch,
+        "sandbox": sandbox,
+        "memory": memory,
+    }
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     address, out = listen_address(listen), Path(out) if out else None
     with ExitStack() as held:
-        run = _resumed(Path(resume), options, out, held) if resume else _new(options, out, held)
+        if resume:
+            run = _resumed(Path(resume), given, out, held)
+        else:
+            if memory is not None and not sandbox:
+                say("--memory limits nothing without --sandbox.")
+            run = _new(MatchOptions(**given), out, held)
+        if jobs and jobs > 1 and (listen or run.has_a_remote_bot):
+            say("--jobs adds no tables with --listen or a remote bot: there is only one.")
         try:
             run.play(1 if listen else jobs or cores(), address)
         finally:
@@ -108,7 +130,9 @@ def _new(options: MatchOptions, out: Path | None, held: ExitStack) -> MatchRun:
     return held.enter_context(closing(MatchRun(saved, loader, bots, settings, files, sandbox)))
 
 
-def _resumed(records: Path, given: MatchOptions, out: Path | None, held: ExitStack) -> MatchRun:
+def _resumed(
+    records: Path, given: Mapping[str, Any], out: Path | None, held: ExitStack
+) -> MatchRun:
     if (records := records_of(records)).is_dir():
         raise UsageError(f"{records} has no {RECORDS}. --resume takes the file of records.")
     if out and out.absolute() != records.absolute():
@@ -122,14 +146,12 @@ def _resumed(records: Path, given: MatchOptions, out: Path | None, held: ExitSta
     loader = held.enter_context(Loader(sandbox.sandbox if sandbox else None))
     bots = run_to_end(partial(loader.load, specs))
     run = MatchRun(saved, loader, bots, settings, RunFiles((), records, logs), sandbox)
-    held.enter_context(closing(run)).go_on(given.matches)
+    held.enter_context(closing(run)).go_on(given.get("matches"))
     return run
 
 
 def _sandbox(options: MatchOptions) -> "BuildCache | None":
     if not options.sandbox:
-        if options.memory != MatchOptions.memory:
-            say("--memory limits nothing without --sandbox.")
         return None
     from zsir_arena.bots.cache import BuildCache  # slow to load, and most runs need none
 

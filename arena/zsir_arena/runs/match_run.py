@@ -71,6 +71,10 @@ class MatchRun:
         self._held.callback(self._files.close)
         self._held.callback(self._turned.close)
 
+    @property
+    def has_a_remote_bot(self) -> bool:
+        return not all(bot.command for bot in self._bots)
+
     def close(self) -> None:
         self._held.close()
 
@@ -104,7 +108,7 @@ class MatchRun:
         numbers = range(self._earlier, self._total)
         if not numbers:
             return
-        tables = min(jobs, len(numbers)) if all(bot.command for bot in self._bots) else 1
+        tables = 1 if self.has_a_remote_bot else min(jobs, len(numbers))
         sandboxes = self._sandbox.for_tables(tables) if self._sandbox else []
         options = sandboxes[0].launch_options() if sandboxes else LaunchOptions()
         options, tables = (
@@ -207,12 +211,13 @@ class MatchRun:
             raise ArenaError("that run was played by another version of a bot. Start a new one.")
         for bot in self._bots:
             bot.refuse_an_edit()
-        self._files.writer.write(record)
-        self._count(result)
+        # Before the first record, so that a kill never leaves one that cannot be gone on from.
         if not self._is_saved and self._files.records.is_file():
             self._held.callback(only_run_in(self._files.logs).release)
             self._saved.save(self._files.logs)
             self._is_saved = True
+        self._files.writer.write(record)
+        self._count(result)
         if fault := record["fault"]:
             side = fault["seat"] % 2
             if tally.forfeits[side] <= _FORFEITS_TOLD:
@@ -259,7 +264,7 @@ class MatchRun:
     def _mention_batches(self, tables: int) -> None:
         slow = [seat.entrant.name for seat in self._seats if not seat.takes_batches]
         move_seconds = self._saved.seconds * tables / max(1, self.tally.moves)
-        launched = all(bot.command for bot in self._bots)
+        launched = not self.has_a_remote_bot
         worthwhile = move_seconds < _QUICK_MOVE_SECONDS and self._saved.seconds > _LONG_RUN_SECONDS
         if slow and launched and worthwhile and self._saved.options.batch:
             say(

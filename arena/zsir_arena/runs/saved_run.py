@@ -3,16 +3,17 @@
 import glob
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from zsir_arena.errors import ArenaError, UsageError, trying_to
 from zsir_arena.launch.program import Stamp
-from zsir_arena.output import writing_whole
+from zsir_arena.output import RUN_MARK, writing_whole
 from zsir_arena.quantities import same_setting
+from zsir_arena.records.files import RECORDS
 from zsir_arena.referee.match import Result
 from zsir_arena.runs.match_options import MatchOptions
 from zsir_arena.runs.saved_spec import SavedSpec
@@ -36,14 +37,13 @@ class SavedRun:
         with writing_whole(logs / _SAVED, 0o600) as draft:  # it holds the seed
             draft.write_text(json.dumps(asdict(self)))
 
-    def refuse_changes(self, given: MatchOptions) -> None:
+    def refuse_changes(self, given: Mapping[str, object]) -> None:
         """A test whose terms change after a look at its results errs more often than it says."""
         kept = replace(self.options, players=self.options.format().players)
-        for field in fields(given):
-            new, old = getattr(given, field.name), getattr(kept, field.name)
-            new = tuple(new) if isinstance(new, list) else new
-            if field.name != "matches" and new != field.default and not same_setting(new, old):
-                option = "bots" if field.name == "bots" else f"--{field.name.replace('_', '-')}"
+        for name, value in given.items():
+            new = tuple(value) if isinstance(value, list) else value
+            if name != "matches" and not same_setting(new, getattr(kept, name)):
+                option = "bots" if name == "bots" else f"--{name.replace('_', '-')}"
                 raise UsageError(
                     f"--resume goes on with the run's own {option}. Give only --matches, --jobs, "
                     "--listen or --json with it, or start a new run."
@@ -59,11 +59,17 @@ def only_run_in(logs: Path) -> BaseFileLock:
     return lock
 
 
+def _logs_beside(records: Path) -> list[Path]:
+    """The folders of logs of the runs that were given this file as their --out."""
+    named = records.parent.glob(f"{glob.escape(records.stem)}-logs*")
+    return [folder for folder in named if folder.is_dir()]
+
+
 def saved_runs(records: Path) -> Iterator[tuple[SavedRun | None, Path]]:
     """Those that may have written these records, each with its logs. None is a damaged one."""
     from pydantic import TypeAdapter, ValidationError  # slow to load, and a new run needs none
 
-    for logs in records.parent, *records.parent.glob(f"{glob.escape(records.stem)}-logs*"):
+    for logs in records.parent, *_logs_beside(records):
         if (logs / _SAVED).is_file():
             try:
                 yield TypeAdapter(SavedRun).validate_json((logs / _SAVED).read_bytes()), logs
@@ -73,23 +79,34 @@ def saved_runs(records: Path) -> Iterator[tuple[SavedRun | None, Path]]:
 
 def find_saved_run(records: Path) -> tuple[SavedRun, Path]:
     """With its folder of logs."""
-    from zsir_arena.records.reader import read_records
+    from zsir_arena.records.reader import RecordsFile
 
-    _, first = next(read_records(records))
+    _, first = next(RecordsFile(records).read_on(growing=True), (0, None))
+    # With no whole record to name its run, the file is that of the run that began on it last.
+    own = [records.parent] if records.name == RECORDS else []
+    latest = max([*own, *_logs_beside(records)], key=_begun_at, default=None)
     for saved, logs in saved_runs(records):
         if not saved:
             raise ArenaError(f"cannot go on, as {logs / _SAVED} is damaged or not yours to read.")
-        if saved.run == first.get("run"):
+        is_theirs = (saved.run == first.get("run")) if first else (logs == latest)
+        if is_theirs:
             return saved, logs
+    if not first:
+        raise ArenaError(f"{records} holds no records, so there is no run to go on with.")
     raise ArenaError(
         f"cannot go on with {records}: that needs the {_SAVED} that zsir match keeps with a run's "
         f"logs, and there is none for it here or in {records.stem}-logs."
     )
 
 
+def _begun_at(logs: Path) -> float:
+    mark = logs / RUN_MARK
+    return mark.stat().st_mtime if mark.exists() else 0.0
+
+
 def results_in(records: Path, run: str) -> Iterator[Result]:
     """A last line that a power cut left unfinished is dropped, and its match is played again."""
-    from zsir_arena.records.reader import LONGEST_LINE, BadRecord, parse_record, read_records
+    from zsir_arena.records.reader import LONGEST_LINE, BadRecord, RecordsFile, parse_record
     from zsir_arena.records.replay import replay
 
     with trying_to(f"add to {records}"), records.open("r+b") as file:
@@ -100,7 +117,7 @@ def results_in(records: Path, run: str) -> Iterator[Result]:
                 file.write(b"\n")
             except BadRecord:
                 file.truncate(size - len(last))
-    for number, (line, record) in enumerate(read_records(records)):
+    for number, (line, record) in enumerate(RecordsFile(records).read_on(growing=False)):
         try:
             if (record.get("run"), record["id"]) != (run, str(number)):
                 raise BadRecord(f"match {number} of the run should come here, so it cannot go on")
