@@ -75,7 +75,7 @@ def tuned(bot: Callable[[Values], Act], matches: int, run: int) -> Tuning:
 
 def by_spsa(run: int) -> float:
     tuning = tuned(lambda values: slipping(slips(values)), MATCHES, run)
-    return slips(tuning.values_at(tuning.optimiser().best))
+    return slips(tuning.values_at(tuning.search().spsa.best))
 
 
 def by_cma(run: int) -> float:

@@ -133,3 +133,60 @@ def test_the_last_test_is_on_fresh_deals_and_within_the_budget(against, elo):
     assert numbers == list(range(200 // tuning.matches_a_pair))
     tuning.tested = {n: [(0.6, 0.4)] * len(part) for n, part in enumerate(tuning.test_parts)}
     assert tuning.gain()["elo"] == pytest.approx(elo, abs=0.1)
+
+
+def searched(elo_at, start, matches, seed, exact_ties, at_once=1):
+    """A tuning after its trials, each of which is drawn from the settings' true strengths."""
+    ranges, rng = [Range(str(n), 0, 1, False) for n in range(len(start))], Random(seed)
+    defaults, bot = {str(n): at for n, at in enumerate(start)}, SavedSpec("", (), "", "")
+    tuning = Tuning(bot, None, ranges, defaults, matches, Format(), str(seed), None, False)
+    search, trials = tuning.search(), tuning.trials
+    for first in range(0, len(trials), at_once):
+        begun = {n: search.settings(n) for n in range(len(trials))[first : first + at_once]}
+        for trial, (one, other) in reversed(begun.items()):
+            gap, played = elo_at(one) - elo_at(other), 2 * len(trials[trial])
+            wins = sum(rng.random() < 1 / (1 + 10 ** (-gap / 400)) for _ in range(played))
+            lead = 0.0 if exact_ties and not gap else 2 * wins / played - 1
+            search.learn(trial, lead)
+            tuning.leads.append((trial, lead))
+    assert tuning.search().spsa.path == search.spsa.path
+    return tuning
+
+
+@pytest.mark.parametrize("at_once", [1, 8])
+@pytest.mark.parametrize(
+    ("elo_at", "start", "exact_ties"),
+    [
+        (lambda at: 300 * (at[0] > 0.7), [0.1], True),
+        (lambda at: 300 * (at[0] > 0.9), [0.1], False),
+        (lambda at: 300 * (0.6 < at[0] < 0.75), [0.0], True),
+        (lambda at: 300 * (at[2] < 0.1) - 400 * (at[0] - 0.5) ** 2, [0.3, 0.5, 0.9], False),
+        (lambda at: 300 * (at[0] > 0.6 and at[1] > 0.6), [0.1, 0.1], True),
+    ],
+    ids=["a step", "a step in noise", "a band", "one of three", "two together"],
+)
+def test_the_search_leaves_a_flat_stretch(elo_at, start, exact_ties, at_once):
+    for seed in range(10):
+        tuning = searched(elo_at, start, 8000, seed, exact_ties, at_once)
+        assert elo_at(tuning.search().spsa.best) > 250
+
+
+def test_a_saved_search_goes_on_from_where_it_was(here):
+    tuning = searched(lambda at: 300 * (at[0] > 0.7), [0.1], 400, 1, exact_ties=True)
+    tuning.save(here)
+    assert read_tuning(here).search().spsa.path == tuning.search().spsa.path
+    assert tuning.search().spsa.best[0] > 0.7
+
+
+@pytest.mark.parametrize("option", ["--players=2", "--target=0", "--seed=", "--matches=20000"])
+def test_resume_drops_no_option(zsir, option):
+    assert "--resume takes only" in zsir("tune", "--resume=runs", option, status=2).message
+
+
+def test_a_tuning_from_before_probes_keeps_its_path():
+    tuning = searched(lambda at: 100 * at[0], [0.1], 400, 1, exact_ties=False)
+    tuning.plans.clear()
+    spsa = Spsa([0.1], [0], len(tuning.trials))
+    for trial, lead in tuning.leads:
+        spsa.learn(trial, tuning.seed, lead)
+    assert tuning.search().spsa.path == spsa.path

@@ -14,6 +14,7 @@ from zsir_arena.output import writing_whole
 from zsir_arena.referee.format import Format
 from zsir_arena.runs.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range
+from zsir_arena.tuning.search import Plan, Search
 from zsir_arena.tuning.spsa import Spsa
 
 STATE = "tuning.json"
@@ -42,6 +43,8 @@ class Tuning:
     failures: list[dict[str, Any]] = field(default_factory=list)
     data: dict[str, Stamp] | None = None
     """The stamps that its bots' ignored files had as it began."""
+    plans: dict[int, Plan] = field(default_factory=dict)
+    """What each trial tried, by its number."""
 
     @property
     def matches_a_pair(self) -> int:
@@ -60,14 +63,16 @@ class Tuning:
         pairs = range(self.trials[-1].stop, self.matches // self.matches_a_pair)
         return _split(pairs, min(_TEST_PARTS, len(pairs) // _FEWEST_PAIRS))
 
-    def optimiser(self) -> Spsa:
+    def search(self) -> Search:
         """As it stands after the trials so far. With no default, it starts in the middle."""
         known = self.defaults
         start = [r.place_of(known[r.name]) if r.name in known else 0.5 for r in self.ranges]
         spsa = Spsa(start, [r.step for r in self.ranges], len(self.trials))
+        matches = [len(pairs) * self.matches_a_pair for pairs in self.trials]
+        search = Search(spsa, self.seed, matches, self.plans)
         for trial, lead in self.leads:
-            spsa.learn(trial, self.seed, lead)
-        return spsa
+            search.learn(trial, lead)
+        return search
 
     def values_at(self, places: list[float]) -> dict[str, float]:
         return {r.name: r.value_at(at) for r, at in zip(self.ranges, places, strict=True)}

@@ -192,7 +192,7 @@ def _pool(
 
 
 def _summary(tuning: Tuning, folder: Path, programs: list[Program]) -> dict[str, Any]:
-    spsa = tuning.optimiser()
+    spsa = tuning.search().spsa
     last = len(spsa.path) - 1
     points = min(_POINTS_OF_A_PATH, last)
     path = [tuning.values_at(spsa.path[n * last // points]) for n in range(points + 1)]

@@ -36,7 +36,7 @@ class Tuner:
         self._pool = pool
         self._bot = bot
         self._against = against and _with(against, _OPPONENT, {})
-        self._spsa = tuning.optimiser()
+        self._search = tuning.search()
         self._settings = MatchSettings(*tuning.format, Seed(tuning.seed), paired=True)
         self._trials, self._test_parts = tuning.trials, tuning.test_parts
         self._told = 0
@@ -84,14 +84,14 @@ class Tuner:
 
     async def _try(self, trial: int) -> None:
         tuning = self._tuning
-        one, other = map(tuning.values_at, self._spsa.settings(trial, tuning.seed))
+        one, other = map(tuning.values_at, self._search.settings(trial))
         scores = await self._compare(one, other, self._trials[trial])
         lead = fmean(first - second for first, second in scores)
-        self._spsa.learn(trial, tuning.seed, lead)
+        self._search.learn(trial, lead)
         tuning.leads.append((trial, lead))
 
     async def _test(self, part: int) -> None:
-        best = self._tuning.values_at(self._spsa.best)
+        best = self._tuning.values_at(self._search.spsa.best)
         self._tuning.tested[part] = await self._compare(best, {}, self._test_parts[part])
 
     async def _compare(
@@ -150,7 +150,7 @@ class Tuner:
 
     def _progress(self) -> Progress:
         tuning = self._tuning
-        values = " ".join(f"{k}={v}" for k, v in tuning.values_at(self._spsa.best).items())
+        values = " ".join(f"{k}={v}" for k, v in tuning.values_at(self._search.spsa.best).items())
         stage = "Testing" if len(tuning.leads) == len(self._trials) else "So far"
         done, total = self._matches_played(), self._test_parts[-1].stop * tuning.matches_a_pair
         return Progress(done - self._earlier, total - self._earlier, f"{stage}: {values:.200}")
