@@ -103,3 +103,15 @@ def test_pipes_passed_through_sockets_as_on_windows(zsir, monkeypatch):
     write_stdio_bot("piped", stateless=True, end="print('ended', file=sys.stderr)")
     run = zsir("match", "piped", "random", "--matches=200", "--jobs=1", "--json")
     assert (run.json["forfeits"], run.log("piped")) == ([0, 0], "ended\n")
+
+
+def test_unasked_messages_do_not_add_up_over_a_processs_life(zsir):
+    top = """
+plainly = send
+def send(**message):
+    for _ in range(17 if "answer" in message else 1):
+        plainly(**message)
+"""
+    write_stdio_bot("echo", top=top)
+    run = zsir("match", "echo", "random", "--matches=10", "--jobs=1", "--json")
+    assert run.endings == ["played"] * 10

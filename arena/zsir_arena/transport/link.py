@@ -5,7 +5,9 @@ from enum import Enum, auto
 from typing import Protocol
 
 LARGEST_MESSAGE = 4 * 1024 * 1024
-_MOST_UNASKED = 16
+_MOST_UNASKED = 16  # in a row
+# Between two of our messages there may be one reply, with unasked ones both before and after it.
+_MOST_BETWEEN_OURS = 2 * _MOST_UNASKED + 1
 _MOST_UNREAD = 64
 
 
@@ -41,13 +43,12 @@ class MessageLimits:
     than ours are a flood."""
 
     def __init__(self) -> None:
-        self._credit = _MOST_UNASKED
+        self._credit = _MOST_BETWEEN_OURS
 
     def sending(self, unread: int) -> None:
         if unread >= _MOST_UNREAD:
             raise Refusal(Status.RESOURCE_EXHAUSTED, "does not read the referee's messages")
-        if self._credit < _MOST_UNASKED:
-            self._credit += 1
+        self._credit = _MOST_BETWEEN_OURS
 
     def received(self) -> None:
         self._credit -= 1
