@@ -1,5 +1,8 @@
+import shutil
 import sqlite3
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -62,3 +65,21 @@ def test_rolling_back_to_a_shared_hash_goes_to_its_other_parameters(here):
             )
         BotAdmin(store).roll_back("x", "ab")
         assert store.bots.named("x").values == {"d": 1}
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_read_only_tournament_can_be_read(zsir, spawn, here, killed):
+    zsir("tournament", "greedy", "random", "--dir=live", "--matches=2", "--trusted", "--jobs=1")
+    with Store(Path("live")) as store:
+        if killed:  # its last change is then only in the log
+            store.database.run("UPDATE bots SET name = 'renamed' WHERE name = 'random'")
+            shutil.copytree("live", "t", ignore=shutil.ignore_patterns("*-shm"))
+    if not killed:
+        shutil.copytree("live", "t")
+    read_only = "bwrap", "--dev-bind", "/", "/", "--ro-bind", here / "t", here / "t"
+    command = *read_only, sys.executable, "-m", "zsir_arena"
+    standings = spawn(*command, "export", "t", "--standings").finish().out
+    assert standings == zsir("export", "live", "--standings").out
+    assert ("renamed" in standings) == killed
+    assert "2 replays" in spawn(*command, "view", "t", "--static=site").finish().out
+    assert "readonly" in spawn(*command, "bot", "retire", "greedy", "--dir=t").finish(1).message

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import sqlite3
+import tempfile
 import threading
 from array import array
 from collections.abc import Iterator, Sequence
@@ -13,7 +15,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from zsir_arena.errors import ArenaError
+from zsir_arena.errors import ArenaError, trying_to
 from zsir_arena.output import writing_whole
 from zsir_arena.store.schema import MIGRATIONS
 
@@ -21,6 +23,7 @@ STORE = "arena.sqlite"
 _APPLICATION_ID = int.from_bytes(b"zsir")
 _BUSY_SECONDS = 60
 _PRIVATE = 0o600
+_OF_A_READ_ONLY_STORE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 _OF_READING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR_READ, sqlite3.SQLITE_IOERR_SHORT_READ)
 
 
@@ -39,7 +42,7 @@ class Database:
             try:
                 self._bring_up_to_date()
             except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_READONLY:
+                if error.sqlite_errorcode & 0xFF not in _OF_A_READ_ONLY_STORE:
                     raise
                 self._read_only()
             self._connection.execute("PRAGMA synchronous = FULL")
@@ -54,15 +57,18 @@ class Database:
 
     def _read_only(self) -> None:
         """An archived store stays as it is. One of an earlier schema is migrated in a copy."""
+        try:
+            self._schema()
+        except sqlite3.OperationalError:  # in WAL mode even a reader needs to make a file beside it
+            self._connection.close()
+            self._connection = _copy_of_files(self.path)
         if self._schema() < len(MIGRATIONS):
-            with closing(self._connection) as archived:
-                self._connection = _connect("")  # SQLite's name for a temporary file
-                archived.backup(self._connection)
+            self._connection = _temporary_copy(self._connection)
             _migrate(self._connection)
         self._connection.execute("PRAGMA query_only = ON")
 
     def _schema(self) -> int:
-        ((owner, schema, tables),) = self.rows(
+        ((owner, schema, tables),) = self._connection.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
         )
@@ -152,6 +158,33 @@ def _connect(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(
         path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
+
+
+def _temporary_copy(source: sqlite3.Connection) -> sqlite3.Connection:
+    """It takes the place of `source`, which is closed."""
+    with closing(source):
+        copy = _connect("")  # SQLite's name for a temporary file
+        source.backup(copy)
+    return copy
+
+
+def _copy_of_files(path: Path) -> sqlite3.Connection:
+    """A temporary copy of a store that SQLite cannot open in place, with what its log holds."""
+
+    def written() -> dict[Path, int]:
+        files = path, path.with_name(f"{STORE}-wal")
+        return {file: file.stat().st_mtime_ns for file in files if file.exists()}
+
+    with (
+        trying_to(f"copy the read-only {path} to read it"),
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        before = written()
+        for file in before:
+            shutil.copyfile(file, Path(folder, file.name))
+        if written() != before:
+            raise ArenaError(f"{path} was written to while it was being read. Try again.")
+        return _temporary_copy(_connect(Path(folder, STORE)))
 
 
 def _create(path: Path) -> None:
