@@ -4,7 +4,7 @@ from gymnasium.utils.env_checker import check_env
 
 import zsir
 from zsir import DECK, Match, rl
-from zsir.bots import greedy
+from zsir.bots import greedy, random
 from zsir.dealer import Dealer
 from zsir.rl.encoding import state
 
@@ -94,11 +94,13 @@ def test_gymnasiums_own_checks_and_the_arenas_matches(players):
     def lowest(view):
         return rl.move_of(view, rl.action_mask(view).argmax())
 
-    bots = [lowest, greedy.act, zsir.bots.random.act, greedy.act][:players]
+    bots = [lowest, greedy.act, random.act, greedy.act][:players]
     assert wins == zsir.evaluate(bots, matches=6, seed=3, target=5).wins[0]
     assert ended == ["played"] * 6 * (players // 2)
     env.reset(seed=1)
-    assert env.step(8)[1:] == (-1, True, False, {"ending": "illegal"})
+    *outcome, info = env.step(8)[1:]
+    assert (outcome, info["ending"]) == ([-1, True, False], "illegal")
+    assert np.flatnonzero(env.action_masks()).tolist() == [8]
 
 
 @pytest.mark.parametrize("n", [0, 1e3, "4"])

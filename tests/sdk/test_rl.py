@@ -6,6 +6,8 @@ from random import Random
 
 import numpy as np
 import pytest
+from gymnasium.spaces import Discrete
+from gymnasium.vector import SyncVectorEnv
 from pettingzoo.test import api_test, seed_test
 
 import zsir
@@ -17,7 +19,6 @@ FORMATS = pytest.mark.parametrize(("players", "target"), [(2, 1), (4, 1), (2, 5)
 
 
 @FORMATS
-@pytest.mark.filterwarnings("ignore:Action mask numpy array is all zeros")  # once a match is over
 def test_pettingzoos_own_tests(players, target):
     api_test(rl.env(players, target), num_cycles=500)
     env = rl.env(players, target)
@@ -136,3 +137,30 @@ def test_a_trained_bot_needs_no_pettingzoo():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "1\n"
     assert done.stderr.endswith("pip install pettingzoo\n")
+
+
+@FORMATS
+def test_gymnasium_can_sample_from_every_mask_of_an_episode(players, target):
+    env = rl.gym_env("random", players, target)
+    env.action_space.seed(1)
+    for seed in range(5):
+        (_, info), over = env.reset(seed=seed), False
+        while not over:
+            mask = env.action_masks()
+            assert mask.dtype == bool
+            assert np.array_equal(mask, info["action_mask"])
+            assert mask[Discrete(len(mask)).sample(info["action_mask"])]
+            _, _, over, _, info = env.step(env.action_space.sample(mask))
+        assert info["ending"] == "played"
+        assert np.flatnonzero(info["action_mask"]).tolist() == [8]
+        assert env.action_space.sample(env.action_masks()) == 8
+
+
+def test_masks_come_through_gymnasiums_vector_environments():
+    envs = SyncVectorEnv([lambda: rl.gym_env("random")] * 2)
+    (_, info), endings = envs.reset(seed=1), set()
+    for _ in range(60):
+        assert info["action_mask"].any(axis=1).all()
+        *_, info = envs.step(envs.action_space.sample(tuple(info["action_mask"])))
+        endings.update(info.get("ending", ()))
+    assert endings - {None} == {"played"}

@@ -93,6 +93,16 @@ def action_count(players: int) -> int:
     return MOVES if players == 2 else MOVES * len(_CALLS)
 
 
+def final_mask(players: int) -> NDArray[np.int8]:
+    """The mask of a match that is over, which allows only a pass.
+
+    Learners take a maximum or a softmax over the last mask too, and an empty one gives them NaN.
+    """
+    mask = np.zeros(action_count(players), np.int8)
+    mask[_RANKS[None]] = 1
+    return mask
+
+
 def action_mask(view: View) -> NDArray[np.int8]:
     """1 for each legal action."""
     mask = np.zeros(action_count(view.players), np.int8)

@@ -7,7 +7,15 @@ from numpy.typing import NDArray
 
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
-from zsir.rl.encoding import SIZE, action_count, action_mask, move_of, observation, state
+from zsir.rl.encoding import (
+    SIZE,
+    action_count,
+    action_mask,
+    final_mask,
+    move_of,
+    observation,
+    state,
+)
 from zsir.rules import Match
 from zsir.view import View
 
@@ -83,7 +91,9 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types
 
     def observe(self, agent: str) -> dict[str, Any]:
         view = self.view(agent)
-        return {"observation": observation(view), "action_mask": action_mask(view)}
+        is_over = self._dealer.match.winner is not None
+        mask = final_mask(self.players) if is_over else action_mask(view)
+        return {"observation": observation(view), "action_mask": mask}
 
     def state(self) -> NDArray[np.float32]:
         return state(self._dealer)

@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.player import Bot, Player
-from zsir.rl.encoding import SIZE, action_count, action_mask, move_of, observation, state
+from zsir.rl.encoding import (
+    SIZE,
+    action_count,
+    action_mask,
+    final_mask,
+    move_of,
+    observation,
+    state,
+)
 from zsir.rules import Match
 from zsir.wire import Ending
 
@@ -25,6 +33,15 @@ _Observation = NDArray[np.float32]
 _BUILT_IN = ("random", "greedy", "sampler", "champion")
 
 
+class Actions(spaces.Discrete):
+    """A `Discrete` whose `sample` also takes a mask of booleans, as `action_masks` gives."""
+
+    def sample(self, mask: Any = None, *others: Any, **named: Any) -> Any:
+        if isinstance(mask, np.ndarray) and mask.dtype == bool:
+            mask = mask.astype(np.int8)
+        return super().sample(mask, *others, **named)
+
+
 class SingleAgentEnvironment(gymnasium.Env[_Observation, SupportsIndex]):
     def __init__(self, opponent: Bot | str, partner: Bot | str, players: int, target: int) -> None:
         Match(players, target)  # which refuses a format that does not exist
@@ -32,7 +49,7 @@ class SingleAgentEnvironment(gymnasium.Env[_Observation, SupportsIndex]):
         self._bots = {
             seat: Player(_bot(opponent if seat % 2 else partner)) for seat in range(1, players)
         }
-        self.action_space: Any = spaces.Discrete(action_count(players))
+        self.action_space: Any = Actions(action_count(players))
         self.observation_space = spaces.Box(0, 1, (SIZE,), np.float32)
         self.state_space = spaces.Box(0, 1, (players * SIZE,), np.float32)
         self._seed, self._next_match = Seed.random(), 0
@@ -58,7 +75,7 @@ class SingleAgentEnvironment(gymnasium.Env[_Observation, SupportsIndex]):
         self._next_match, self._playing = self._next_match + 1, True
         self._dealing.start_deal()
         self._let_the_bots_move()
-        return self._observe(), {}
+        return self._observe(), {"action_mask": self._mask()}
 
     def step(self, action: SupportsIndex) -> tuple[_Observation, float, bool, bool, dict[str, Any]]:
         """An illegal action forfeits the match, as it would in the arena."""
@@ -72,11 +89,15 @@ class SingleAgentEnvironment(gymnasium.Env[_Observation, SupportsIndex]):
         dealer.play(move)
         if (winner := self._let_the_bots_move()) is not None:
             return self._end(winner, Ending.PLAYED)
-        return self._observe(), 0.0, False, False, {}
+        return self._observe(), 0.0, False, False, {"action_mask": self._mask()}
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """True for each legal action."""
-        return action_mask(self._dealer.view(0)).astype(bool)
+        """True for each legal action, and only for a pass once the match is over."""
+        return self._mask().astype(bool)
+
+    def _mask(self) -> NDArray[np.int8]:
+        view = self._dealer.view(0)
+        return action_mask(view) if self._playing else final_mask(self.players)
 
     def state(self) -> _Observation:
         return state(self._dealer)
@@ -106,7 +127,8 @@ class SingleAgentEnvironment(gymnasium.Env[_Observation, SupportsIndex]):
         for seat, bot in self._bots.items():
             if bot.remembers:
                 bot.reply(self._dealer.match_end(seat, winner, ending))
-        return self._observe(), -1.0 if winner else 1.0, True, False, {"ending": str(ending)}
+        info = {"action_mask": self._mask(), "ending": str(ending)}
+        return self._observe(), -1.0 if winner else 1.0, True, False, info
 
 
 def _bot(bot: Bot | str) -> Any:
