@@ -2,7 +2,6 @@
 
 import ctypes
 import io
-import math
 import os
 import re
 import shlex
@@ -12,7 +11,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,6 +27,8 @@ else:
     STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 _NICENESS = 5
+_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_CMD = ("cmd", "/s", "/c")  # with /s, it takes off the outer quotes and leaves all the others
 HAS_SOCKET_FILES = sys.platform != "win32"
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 """Or a fit of ratings would spread over the cores that bots are thinking on."""
@@ -37,12 +38,25 @@ def cores() -> int:
     """How many this process may really use: a container often has fewer than it can see."""
     if sys.platform != "linux":
         return os.cpu_count() or 1
-    visible = len(os.sched_getaffinity(0))
-    try:
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-    except (OSError, ValueError):  # no such file, or a quota of "max"
-        return visible
-    return max(1, min(visible, math.floor(quota / period)))
+    return max(1, min([len(os.sched_getaffinity(0)), *_cpu_quotas()]))
+
+
+def _cpu_quotas() -> Iterator[int]:
+    """In whole cores, the limits of this process's control group and of each one above it."""
+    groups = {_CGROUPS}
+    with suppress(OSError):
+        for line in os.fsdecode(_OWN_CGROUPS.read_bytes()).splitlines():
+            _, controllers, name = line.split(":", 2)
+            if not controllers or "cpu" in controllers.split(","):  # version 2 names none
+                own = Path(name.lstrip("/"))
+                groups.update(_CGROUPS / controllers / group for group in (own, *own.parents))
+    for group in groups:
+        for files in ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]:
+            with suppress(OSError, ValueError):  # no such file, or a quota of "max"
+                words = " ".join((group / file).read_text() for file in files).split()
+                quota, period = map(int, words)
+                if quota > 0:
+                    yield quota // period
 
 
 def raise_file_limit() -> None:
@@ -167,7 +181,25 @@ def python_in(environment: Path) -> Path:
 
 
 def shell(command: str) -> tuple[str, ...]:
-    return ("cmd", "/c", command) if sys.platform == "win32" else ("sh", "-c", command)
+    return (*_CMD, command) if sys.platform == "win32" else ("sh", "-c", command)
+
+
+def as_launched(command: Sequence[str]) -> Sequence[str] | str:
+    """A command in the form that `subprocess` needs to start it as it was written."""
+    if sys.platform == "win32":
+        if tuple(command[:-1]) == _CMD:  # in a list its quotes would get backslashes
+            return f'{" ".join(_CMD)} "{command[-1]}"'
+        if Path(command[0]).name == command[0]:  # Windows looks only for an .exe, but npm is a .cmd
+            return [shutil.which(command[0]) or command[0], *command[1:]]
+    return command
+
+
+def relative_path(path: Path) -> str:
+    """From the current folder. On Windows there is none to another drive, so it stays whole."""
+    try:
+        return os.path.relpath(path)
+    except ValueError:
+        return str(path)
 
 
 def share_cores(shares: int) -> list[tuple[int, ...]]:

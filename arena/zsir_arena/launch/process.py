@@ -14,10 +14,12 @@ import trio
 
 from zsir_arena.errors import BotError
 from zsir_arena.launch.program import Program
-from zsir_arena.system import OWN_GROUP, Exit, signal_group
+from zsir_arena.system import OWN_GROUP, Exit, as_launched, signal_group
 
 _TERM_SECONDS = 0.5
 _DRAIN_SECONDS = 0.2
+# On macOS, psutil can raise SystemError for a process that it may not look into.
+_CANNOT_INSPECT = (psutil.Error, OSError, SystemError)
 
 
 def _environment(own: Mapping[str, str]) -> dict[str, str]:
@@ -89,7 +91,7 @@ async def run_unsandboxed(
     try:
         with trio.CancelScope(shield=True):  # or a process could be started and not be known
             process = await trio.lowlevel.open_process(
-                program.command, cwd=program.folder, env=_environment(own), **options
+                as_launched(program.command), cwd=program.folder, env=_environment(own), **options
             )
     except OSError as error:
         raise BotError(
@@ -129,7 +131,7 @@ async def draining(
 async def _end(process: trio.Process, token: str) -> None:
     family = []
     if process.returncode is None:
-        with suppress(psutil.Error):
+        with suppress(*_CANNOT_INSPECT):
             family = psutil.Process(process.pid).children(recursive=True)
         signal_group(process.pid, kill=False)
         process.terminate()
@@ -147,7 +149,7 @@ def kill_strays(token: str, family: Iterable[psutil.Process] = ()) -> None:
     strays = {*family, *_carrying(token)}
     while strays:
         for stray in strays:
-            with suppress(psutil.Error):
+            with suppress(*_CANNOT_INSPECT):
                 stray.kill()
         killed |= strays
         strays = _carrying(token) - killed  # forked in the meantime
@@ -156,7 +158,7 @@ def kill_strays(token: str, family: Iterable[psutil.Process] = ()) -> None:
 def _carrying(token: str) -> set[psutil.Process]:
     found = set()
     for pid in psutil.pids():
-        with suppress(psutil.Error, OSError):
+        with suppress(*_CANNOT_INSPECT):
             process = psutil.Process(pid)
             if process.environ().get("ZSIR_TOKEN") == token:
                 found.add(process)

@@ -21,11 +21,12 @@ JUDGING_GUESSES = 64
 _RANKS = [*"7TA89UOK", None]
 _CALLS = [None, *Call]
 _CALL = 16
+_SMALL_RESERVATION = 64 * 2**20  # bytes; the module uses about 5 MB
 
 
 class _Module:
-    def __init__(self) -> None:
-        self._store = store = wasmtime.Store()
+    def __init__(self, config: wasmtime.Config) -> None:
+        self._store = store = wasmtime.Store(wasmtime.Engine(config))
         module = wasmtime.Module.from_file(store.engine, str(Path(__file__).with_suffix(".wasm")))
         exports: Any = wasmtime.Instance(store, module, []).exports(store)
         self._answer, self._memory = exports["answer"], exports["memory"]
@@ -40,7 +41,18 @@ class _Module:
             return bytearray(memory.read(store, buffer, buffer + length))
 
 
-_module = cache(_Module)
+@cache
+def _module() -> _Module:
+    """By default wasmtime reserves over 4 GiB of addresses, which `ulimit -v` may not allow.
+
+    With less it checks the bounds of each access and is slower, so that is the second choice.
+    """
+    try:
+        return _Module(wasmtime.Config())
+    except wasmtime.WasmtimeError:
+        config = wasmtime.Config()
+        config.memory_reservation = config.memory_reservation_for_growth = _SMALL_RESERVATION
+        return _Module(config)
 
 
 def act(view: zsir.View) -> Move:
