@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from zsir_arena.tuning.spsa import Spsa
 
-_PROBE_EVERY = 4  # trials, in the first half of the search
 _LOOK_BACK_EVERY = 8  # trials, with a probe of the place of the last jump
-_PACE = 1.4  # of SPSA's steps, to make up for the trials that probes take
+_PROBE_EVERY = 4  # trials, in the first half of the search
+_PACE = 1.4  # of SPSA's steps in that half, to make up for the trials that probes take
 _PLACES = [n / 32 for n in range(33)]
 _FLAT_AFTER = 3  # trials of SPSA in a row that were exact ties
 # A probe's lead, in standard errors.
@@ -61,7 +61,11 @@ class Search:
             self._judge(plan)
         else:
             self._ties_in_a_row = 0 if lead else self._ties_in_a_row + 1
-            self.spsa.learn(trial, self._seed, lead, _PACE if trial in self._plans else 1.0)
+            pace = _PACE if trial in self._plans and self._is_early(trial) else 1.0
+            self.spsa.learn(trial, self._seed, lead, pace)
+
+    def _is_early(self, trial: int) -> bool:
+        return trial < len(self._matches) / 2
 
     def _judge(self, probe: Plan) -> None:
         evidence = self._evidence(probe)
@@ -87,7 +91,7 @@ class Search:
         if self._to_repeat:
             return self._to_repeat.pop(0)
         is_flat = self._ties_in_a_row >= _FLAT_AFTER
-        if trial % _PROBE_EVERY == 0 and (is_flat or trial < len(self._matches) / 2):
+        if trial % _PROBE_EVERY == 0 and (is_flat or self._is_early(trial)):
             return self._probe_of_one()
         # SPSA can step off a peak that is narrower than its reach, so it must beat where it landed.
         back = Plan(tuple(enumerate(self.spsa.last_jump)), self._jumps)
