@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -47,8 +48,10 @@ def zsir(here, capfd, monkeypatch):
     def run(*arguments, status=0):
         monkeypatch.setattr(sys, "argv", ["zsir", *map(str, arguments)])
         capfd.readouterr()
+        handler = signal.getsignal(signal.SIGTERM)
         with pytest.raises(SystemExit) as exited:
             main()
+        signal.signal(signal.SIGTERM, handler)
         finished = Finished(exited.value.code, *capfd.readouterr())
         assert finished.status == status, finished.err
         return finished

@@ -59,6 +59,16 @@ def _cpu_quotas() -> Iterator[int]:
                     yield quota // period
 
 
+def restart_in_utf8() -> None:
+    """Start this command again in Python's UTF-8 mode, if the locale has another encoding.
+
+    Names go into files' names and commands, where such an encoding lacks most letters.
+    """
+    if sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
+        arguments = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, arguments, {**os.environ, "PYTHONUTF8": "1"})
+
+
 def raise_file_limit() -> None:
     """Every bot costs a few descriptors, and the usual soft limit is 256 or 1,024."""
     if sys.platform != "win32":

@@ -120,9 +120,9 @@ def test_two_versions_of_one_bot_have_a_heading_each(zsir):
 
 def test_whoever_is_no_longer_listed_is_named_and_then_takes_no_rank(zsir):
     write_bot("a.py", stateless=True)
-    play = "tournament", "greedy", "--roster=r.csv", "--dir=t", "--matches=2", "--trusted"
+    play = "tournament", "greedy", "--roster=r.csv", "--dir=t", "--trusted"
     write("r.csv", "id,name,path\n00123,=Paprika,a.py")
-    zsir(*play)
+    zsir(*play, "--matches=2")
     write("r.csv", "id,name,path\n123,=Paprika,a.py")
     assert "still played and graded: =Paprika (00123)" in zsir(*play).err
     run_as_printed(zsir, zsir("export", "t", "--standings").err, "zsir bot retire")

@@ -24,7 +24,7 @@ from zsir_arena.bots.version import Version
 from zsir_arena.bots.windows_habits import mended_build_scripts
 from zsir_arena.errors import Unfit
 from zsir_arena.launch.program import Files
-from zsir_arena.system import is_own_program, join_command
+from zsir_arena.system import is_own_program, join_command, relative_path
 
 NAMED_ONLY = "only a bot in a folder of its own takes such files along"
 _CURES = {
@@ -99,7 +99,7 @@ def version_of_command(command: tuple[str, ...], handed_in: bool, limit: int) ->
             kept |= {file.relative_to(Path.cwd()).as_posix(): file for file in found}
         elif not (at or is_own_program(word)) or not os.path.exists(value):
             continue
-        elif ignored.match_file(os.path.relpath(path) + "/" * path.is_dir()):
+        elif ignored.match_file(relative_path(path) + "/" * path.is_dir()):
             left_out[value] = IGNORED
         elif path.is_file() or (path.is_dir() and Path.cwd() in path.parents):
             own, others = _named_by(path, handed_in)

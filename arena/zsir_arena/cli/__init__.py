@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import signal
 import sys
 from typing import Annotated
 
@@ -24,6 +25,7 @@ from zsir_arena.cli import (
 from zsir_arena.cli.repeated_options import RefusingRepeats
 from zsir_arena.cli.terminal import write_out
 from zsir_arena.errors import UsageError, explained, first_error
+from zsir_arena.system import restart_in_utf8
 from zsir_arena.text import say
 
 app = typer.Typer(
@@ -64,12 +66,19 @@ def _zsir(
     """Write and rank bots for Zsírozás. Start with: zsir match greedy random"""
 
 
+def _end_in_order(number: int, frame: object) -> None:
+    """Temporary files, such as a class's unpacked download, are removed on the way out."""
+    sys.exit(128 + number)
+
+
 def main() -> None:
+    restart_in_utf8()
     # Collections while modules load, and the last one at exit, would be a fifth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, _end_in_order)
     try:
         app(prog_name="zsir")
     except (Exception, BaseExceptionGroup, KeyboardInterrupt) as raised:

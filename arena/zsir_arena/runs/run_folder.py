@@ -9,8 +9,7 @@ from pathlib import Path
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.output import RUN_MARK, VERSIONS
-from zsir_arena.records.files import RECORDS as RECORDS
-from zsir_arena.records.files import records_of as records_of
+from zsir_arena.records.files import RECORDS
 from zsir_arena.records.writer import RecordWriter
 
 

@@ -10,10 +10,10 @@ import trio
 
 from zsir_arena.errors import ArenaError
 from zsir_arena.progress import Progress, showing_progress
+from zsir_arena.records.files import RECORDS, records_of
 from zsir_arena.records.format import Record
 from zsir_arena.records.reader import RecordsFile
 from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.runs.run_folder import RECORDS, records_of
 from zsir_arena.stats.rated_records import RatedRecords
 from zsir_arena.store.importing import Importer
 from zsir_arena.text import count, say, size
