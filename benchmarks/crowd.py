@@ -14,9 +14,9 @@ import psutil
 from measure import metric, serving
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import SERVICE
+from zsir_arena.common.system import raise_file_limit
 from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.store import Store
-from zsir_arena.system import raise_file_limit
 
 BOTS, THINK_SECONDS = 1000, 0.1
 # With no reserve, any delay that is wrongly charged to a bot shows as a timeout.

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean, stdev, variance
 
 from measure import ZSIR, run_match
-from zsir_arena.runs.luck import results_and_luck
+from zsir_arena.match.luck import results_and_luck
 from zsir_arena.stats.luck_adjusted import Adjusted
 
 

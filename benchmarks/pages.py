@@ -8,7 +8,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from measure import fetch, metric, run_match, serving
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
 from zsir_arena.records.reader import read_records
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.matches import Finished

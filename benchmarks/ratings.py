@@ -9,9 +9,9 @@ import numpy as np
 import psutil
 
 from measure import run_zsir, serving
-from zsir_arena.identity import Entrant
-from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.format import Format
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant
 from zsir_arena.store.store import Store
 
 BOTS, OPPONENTS, MATCHES = 300, 60, 20

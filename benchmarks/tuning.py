@@ -21,9 +21,9 @@ from changes import Act, play, slipping
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.score import elo
-from zsir_arena.identity import Entrant, canonical
-from zsir_arena.referee.format import Format
-from zsir_arena.runs.saved_spec import SavedSpec
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant, canonical
+from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range
 from zsir_arena.tuning.state import Tuning
 from zsir_arena.tuning.trial import Outcome

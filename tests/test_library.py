@@ -12,7 +12,7 @@ import trio
 import zsir_arena
 from kit.bots import write_bot
 from kit.commands import games, verified
-from zsir_arena.errors import UsageError
+from zsir_arena.common.errors import UsageError
 
 
 def test_importing_it_loads_nothing_heavy():

@@ -7,25 +7,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from zsir_arena.errors import ArenaError as ArenaError
-    from zsir_arena.referee.recorded_match import RecordedMatch as RecordedMatch
-    from zsir_arena.referee.recorded_match import read_records as read_records
+    from zsir_arena.common.errors import ArenaError as ArenaError
+    from zsir_arena.match.play import play_match as play_match
+    from zsir_arena.match.summary import MatchSummary as MatchSummary
+    from zsir_arena.records.recorded_match import RecordedMatch as RecordedMatch
+    from zsir_arena.records.recorded_match import read_records as read_records
     from zsir_arena.review.report import Review as Review
     from zsir_arena.review.run import review_bot as review_bot
-    from zsir_arena.runs.match import play_match as play_match
-    from zsir_arena.runs.summary import MatchSummary as MatchSummary
     from zsir_arena.stats.rate import rate as rate
     from zsir_arena.stats.standings import Standing as Standing
 
 _MODULES = {
-    "ArenaError": "errors",
-    "MatchSummary": "runs.summary",
-    "RecordedMatch": "referee.recorded_match",
+    "ArenaError": "common.errors",
+    "MatchSummary": "match.summary",
+    "RecordedMatch": "records.recorded_match",
     "Review": "review.report",
     "Standing": "stats.standings",
-    "play_match": "runs.match",
+    "play_match": "match.play",
     "rate": "stats.rate",
-    "read_records": "referee.recorded_match",
+    "read_records": "records.recorded_match",
     "review_bot": "review.run",
 }
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from zsir_arena.runs import match_run
+from zsir_arena.match import run as match_run
 
 TRICK = "seen.update(trick.moves)"
 ALL = "seen.update(view.hand, (move for _, move in view.plays))"

@@ -18,7 +18,7 @@ from zsir_arena.bots.files import read_ignore_file
 from zsir_arena.bots.manifest import read_manifest
 from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.errors import ArenaError
+from zsir_arena.common.errors import ArenaError
 from zsir_arena.records.privacy import as_seen_by
 
 pytestmark = pytest.mark.timeout(3600)

@@ -8,7 +8,7 @@ import pytest
 
 from kit.bots import write, write_bot
 from kit.commands import alive, eventually, find_bot, find_bots, need
-from zsir_arena.errors import BotError
+from zsir_arena.common.errors import BotError
 
 MAKEFILE = """
 bot: $(patsubst %.c,%.o,$(wildcard *.c))

@@ -10,9 +10,9 @@ import pytest
 from kit.bots import Link, write, write_bot, write_zip
 from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.errors import ArenaError
+from zsir_arena.classes.roster_file import read_roster
+from zsir_arena.common.errors import ArenaError
 from zsir_arena.launch.program import content_hash, digest
-from zsir_arena.runs.roster_file import read_roster
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.enrolment import enrol
 from zsir_arena.store.store import Store

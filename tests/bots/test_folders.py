@@ -8,7 +8,7 @@ import pytest
 
 from kit.bots import write, write_bot, write_stdio_bot
 from kit.commands import find_bot
-from zsir_arena.errors import ArenaError
+from zsir_arena.common.errors import ArenaError
 
 PARAMS = 'run = "bot.py"\n[params]\ndepth = 3\nrate = 0.5\nstyle = "calm"\nloud = false\n'
 

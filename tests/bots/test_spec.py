@@ -3,7 +3,7 @@ import pytest
 from kit.bots import write
 from kit.commands import find_bot, find_bots
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.errors import ArenaError
+from zsir_arena.common.errors import ArenaError
 
 
 @pytest.fixture(autouse=True)

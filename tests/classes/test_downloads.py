@@ -11,12 +11,12 @@ import pytest
 
 from kit.bots import Link, write, write_zip
 from kit.classes import KINDS, LAYOUTS, kind_of, source, write_class
-from zsir_arena.bots.download_names import read_name, read_names, without_copy_numbers
 from zsir_arena.bots.resolver import take_snapshot
-from zsir_arena.causes import cause_in
-from zsir_arena.errors import ArenaError
-from zsir_arena.runs.entrants import open_entrants
-from zsir_arena.runs.roster_file import read_roster
+from zsir_arena.classes.download_names import read_name, read_names, without_copy_numbers
+from zsir_arena.classes.entrants import open_entrants
+from zsir_arena.classes.roster_file import read_roster
+from zsir_arena.common.causes import cause_in
+from zsir_arena.common.errors import ArenaError
 
 LIMIT = 2_000_000
 

@@ -16,9 +16,9 @@ from kit.classes import KINDS, kind_of, write_class
 from kit.commands import meetings, stored
 from kit.ladder import Served
 from kit.packs import static_texts
-from zsir_arena.identity import Entrant
-from zsir_arena.runs import round_robin
+from zsir_arena.common.identity import Entrant
 from zsir_arena.store.store import Store
+from zsir_arena.tournament import round_robin
 
 
 def grades(zsir, folder="t", *options):

@@ -6,9 +6,9 @@ import pytest
 from kit.bots import write
 from kit.classes import source
 from zsir_arena.bots.resolver import take_snapshot
-from zsir_arena.errors import ArenaError
-from zsir_arena.runs.entrants import open_entrants
-from zsir_arena.runs.roster_file import read_roster
+from zsir_arena.classes.entrants import open_entrants
+from zsir_arena.classes.roster_file import read_roster
+from zsir_arena.common.errors import ArenaError
 
 MOODLE = [f"{who}_assignsubmission_file/bot.py" for who in ("Kiss Anna_101", "OBrien Béla_102")]
 CANVAS = ["kissanna_101_9001_bot.py", "obrienbéla_102_9002_bot.py"]

@@ -5,7 +5,7 @@ import pytest
 from kit.bots import write, write_stdio_bot
 from zsir_arena.bots.finder import version_at
 from zsir_arena.bots.manifest import read_manifest
-from zsir_arena.errors import ArenaError
+from zsir_arena.common.errors import ArenaError
 
 _START = '#!/bin/sh\r\ncd "$(dirname "$0")"\r\nif true; then\r\n  exec python3 bot.py\r\nfi\r\n'
 _MAKE = "#!/bin/sh\r\nset -e\r\ncp bot.py made.py\r\n"

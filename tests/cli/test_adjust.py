@@ -8,7 +8,7 @@ import pytest
 
 from kit.bots import write, write_bot
 from kit.commands import eventually
-from zsir_arena.runs.luck import is_cheap
+from zsir_arena.match.luck import is_cheap
 
 
 def width(result):

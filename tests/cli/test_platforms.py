@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from kit.bots import write
-from zsir_arena import system
+from zsir_arena.common import system
 
 
 @pytest.fixture

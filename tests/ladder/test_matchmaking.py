@@ -6,7 +6,7 @@ import pytest
 
 from kit.commands import ROOT
 from zsir_arena.ladder.matchmaking import Knowledge, Matchmaker
-from zsir_arena.runs.results import Health
+from zsir_arena.store.results import Health
 
 
 def anyone(one, other):

@@ -11,7 +11,7 @@ from kit.bots import write, write_bot, write_stdio_bot
 from kit.commands import eventually, meetings, stored
 from kit.ladder import Served
 from kit.wheels import write_wheel
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
 from zsir_arena.store.store import Store
 
 

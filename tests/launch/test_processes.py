@@ -14,7 +14,7 @@ from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.python import interpreter_for
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.errors import BotError
+from zsir_arena.common.errors import BotError
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.log import LOG_LIMIT
 from zsir_arena.launch.seating import open_seating

@@ -5,9 +5,9 @@ import trio
 
 from kit.network import READY, answer
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.identity import Entrant
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.remote_seat import RemoteSeat
-from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.referee.series import play_series
 from zsir_arena.transport.session import Session

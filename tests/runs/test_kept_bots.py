@@ -8,11 +8,12 @@ import pytest
 from kit.bots import write, write_bot
 from kit.commands import eventually, meetings, stored
 from zsir_arena.authoring.pace import Pace
-from zsir_arena.identity import Entrant
-from zsir_arena.referee.format import Format
-from zsir_arena.runs.estimate import Estimate
-from zsir_arena.runs.passes import Passes
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant
 from zsir_arena.store.store import Store
+from zsir_arena.tournament.estimate import Estimate
+from zsir_arena.tournament.pairs_left import PairsLeft
+from zsir_arena.tournament.passes import Passes
 
 SIGNS = "return view.legal[0].with_note(own)"
 NAMED = "own = os.urandom(8).hex()"
@@ -99,7 +100,7 @@ def test_a_dry_run_gives_the_time_and_names_the_slow_bot(zsir):
 
 
 def test_the_estimate_adds_up_moves_waits_and_starts():
-    a, b, c = map(Entrant, "abc")
+    a, b, c = (Entrant(name, id=id) for id, name in enumerate("abc", 1))
     estimate = Estimate(Format())
     estimate.paces = {a: Pace(1, 0.1, 0, 0.01), b: Pace(3, 0.2, 0, 0.02), c: Pace(1, 0.1, 4)}
     moves = estimate.match_seconds((a, b)) / 0.03
@@ -107,7 +108,8 @@ def test_the_estimate_adds_up_moves_waits_and_starts():
     assert estimate.match_seconds((a, c)) == pytest.approx(moves * 0.2 + 4)
     # From 20 to 100 are two passes, and so two starts.
     assert estimate.seconds({(a, b): 20}, 100, 2) == pytest.approx((80 * moves * 0.03 + 2 * 2) / 2)
-    assert "c takes 4 s between matches" in estimate.describe({(a, c): 0}, 1000, 1)
+    left = PairsLeft([a, c], 1000, {}, None, {})
+    assert "c takes 4 s between matches" in estimate.describe(left, 1000, 1)
 
 
 def test_quick_pairs_make_several_passes_at_once_but_not_the_first():

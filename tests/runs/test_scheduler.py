@@ -7,13 +7,13 @@ from kit.commands import meetings, stored
 from kit.deals import foreign_record
 from kit.jobs import FailsAsItIsCancelled
 from zsir_arena.authoring.pace import MeasurePace, Pace
-from zsir_arena.errors import BotError
-from zsir_arena.identity import Entrant
-from zsir_arena.referee.format import Format
+from zsir_arena.common.errors import BotError
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant
 from zsir_arena.referee.match import Result
-from zsir_arena.runs.round_robin import RoundRobin
-from zsir_arena.runs.scheduler import Absent
+from zsir_arena.scheduling.scheduler import Absent
 from zsir_arena.store.store import Store
+from zsir_arena.tournament.round_robin import RoundRobin
 from zsir_arena.workers.jobs import Build, Played
 from zsir_arena.workers.pool import WorkerLost
 

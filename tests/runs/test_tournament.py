@@ -9,10 +9,10 @@ import pytest
 
 from kit.bots import write, write_bot, write_stdio_bot, write_zip
 from kit.commands import alive, eventually, meetings, stored
-from zsir_arena.identity import Entrant
-from zsir_arena.runs import round_robin
-from zsir_arena.runs.pairs_left import PairsLeft
-from zsir_arena.runs.passes import targets
+from zsir_arena.common.identity import Entrant
+from zsir_arena.tournament import round_robin
+from zsir_arena.tournament.pairs_left import PairsLeft
+from zsir_arena.tournament.passes import targets
 
 
 def ratings_from_records(zsir):

@@ -10,9 +10,9 @@ import pytest
 
 from kit.bots import write, write_bot
 from kit.commands import eventually
-from zsir_arena.errors import UsageError
-from zsir_arena.referee.format import Format
-from zsir_arena.runs.saved_spec import SavedSpec
+from zsir_arena.common.errors import UsageError
+from zsir_arena.common.format import Format
+from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range, read_ranges
 from zsir_arena.tuning.spsa import Spsa
 from zsir_arena.tuning.state import Tuning, read_tuning

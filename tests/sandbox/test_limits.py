@@ -19,7 +19,7 @@ from kit.commands import alive, eventually, stored
 from kit.network import Relay
 from kit.wheels import write_wheel
 from zsir_arena.bots.requirements import read_requirements
-from zsir_arena.errors import Unfit
+from zsir_arena.common.errors import Unfit
 from zsir_arena.launch.sandbox import sandbox, usage
 
 PROBE = """

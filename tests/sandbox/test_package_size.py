@@ -14,7 +14,7 @@ from kit.commands import PATIENCE, stored
 from kit.wheels import write_wheel
 from zsir_arena.bots import packages, pip
 from zsir_arena.bots.version_store import VersionStore
-from zsir_arena.errors import Unfit
+from zsir_arena.common.errors import Unfit
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kit.deals import foreign_record
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
 from zsir_arena.stats import curvature, ratings
 from zsir_arena.stats.ratings import ELO, Pairs
 from zsir_arena.stats.standings import Results

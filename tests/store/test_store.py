@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from kit.deals import foreign_record
-from zsir_arena.errors import ArenaError
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.identity import Entrant
 from zsir_arena.store import database
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.matches import Finished

@@ -13,7 +13,7 @@ from zsir import Call, Ending
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena import system
+from zsir_arena.common import system
 from zsir_arena.transport.json_writer import as_json, encoded_as_json
 
 

@@ -7,7 +7,7 @@ import trio
 
 from kit.jobs import FailsAsItIsCancelled
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.errors import ArenaError
+from zsir_arena.common.errors import ArenaError
 from zsir_arena.workers.pool import Worker
 
 

@@ -18,20 +18,20 @@ from zsir_arena.authoring.situations import (
     unknown_message,
     with_unknown_fields,
 )
-from zsir_arena.authoring.solo_match import SoloMatch
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.causes import cause_in
-from zsir_arena.errors import BotError
-from zsir_arena.identity import Entrant
-from zsir_arena.interrupts import run_to_end
+from zsir_arena.common.causes import cause_in
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.errors import BotError
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.text import duration
 from zsir_arena.launch.launched_seat import EXIT_SECONDS, LaunchedSeat, LaunchOptions
 from zsir_arena.launch.seating import BotSeat, open_seating
-from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.format import Format
 from zsir_arena.referee.seat import BrokenProtocol, Choice, Fault, Reply
+from zsir_arena.referee.solo_match import SoloMatch
 from zsir_arena.stats.think_times import ThinkTimes
-from zsir_arena.text import duration
 from zsir_arena.transport.address import listen_address
 from zsir_arena.transport.json_writer import as_json
 from zsir_arena.workers.jobs import Report

@@ -7,22 +7,28 @@ from functools import partial
 from typing import NamedTuple
 
 from zsir import Ending, Move, View
-from zsir_arena.authoring.solo_match import SoloMatch
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.params import read_params
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.errors import UsageError
-from zsir_arena.identity import Entrant, canonical
-from zsir_arena.interrupts import run_to_end
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.errors import UsageError
+from zsir_arena.common.identity import Entrant, canonical
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.same_bot import (
+    by_files,
+    by_files_and_params,
+    by_name,
+    by_short_name,
+    is_same,
+)
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.process import run_unsandboxed
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.records.format import Record
-from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.records.rated_records import seated
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.referee.seat import Fault, Seat
-from zsir_arena.same_bot import by_files, by_files_and_params, by_name, by_short_name, is_same
-from zsir_arena.stats.rated_records import seated
+from zsir_arena.referee.solo_match import SoloMatch
 from zsir_arena.transport.address import listen_address
 
 _ON_THE_TERMINAL = LaunchOptions(partial(run_unsandboxed, attached=True), ready_seconds=math.inf)

@@ -6,8 +6,8 @@ from zsir_arena.bots.build import missing_tool
 from zsir_arena.bots.files import Listing
 from zsir_arena.bots.finder import manifest_of
 from zsir_arena.bots.manifest import read_manifest
-from zsir_arena.errors import ArenaError, UsageError, trying_to
-from zsir_arena.system import join_command
+from zsir_arena.common.errors import ArenaError, UsageError, trying_to
+from zsir_arena.common.system import join_command
 
 LANGUAGES = ("python", "typescript", "go", "rust", "java", "c")
 EXAMPLES = ("learner", "champion")

@@ -11,13 +11,13 @@ import trio
 
 from zsir import Ending
 from zsir.dealing import Seed
-from zsir_arena.authoring.solo_match import SoloMatch
-from zsir_arena.identity import Entrant
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.program import Program
-from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.referee.seat import Fault
+from zsir_arena.referee.solo_match import SoloMatch
 from zsir_arena.workers.jobs import Report
 from zsir_arena.workers.kept_bots import KeptBots, worker_seating
 

@@ -14,8 +14,8 @@ from zsir_arena.bots.restore import restore
 from zsir_arena.bots.spec import PREVIOUS, Spec
 from zsir_arena.bots.version import ContentChanged, Version
 from zsir_arena.bots.version_store import Notes, VersionStore
-from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.output import VERSIONS
+from zsir_arena.common.errors import ArenaError, UsageError
+from zsir_arena.common.output import VERSIONS
 
 
 class Listed(NamedTuple):

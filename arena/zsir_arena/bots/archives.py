@@ -17,8 +17,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from zsir_arena.bots.version import MOST_FILES, Version
-from zsir_arena.errors import Unfit
-from zsir_arena.text import size
+from zsir_arena.common.errors import Unfit
+from zsir_arena.common.text import size
 
 _OUR_MARK = b"Packed by zsir"
 _DEEPEST = 100

@@ -14,8 +14,8 @@ from zsir_arena.bots.files import IGNORED, OF_A_TOOL, OF_THE_ARENA, SECRET, is_a
 from zsir_arena.bots.finder import NAMED_ONLY
 from zsir_arena.bots.python import changes_its_path
 from zsir_arena.bots.version import Version
+from zsir_arena.common.system import make_link
 from zsir_arena.launch.program import Program, Stamp
-from zsir_arena.system import make_link
 
 
 @dataclass(frozen=True)

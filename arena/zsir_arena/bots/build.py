@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from zsir_arena.errors import BotError
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import BotError
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.system import shell
+from zsir_arena.common.text import printable
 from zsir_arena.launch.process import ProcessIO, run_unsandboxed
 from zsir_arena.launch.program import Program
-from zsir_arena.system import shell
-from zsir_arena.text import printable
 
 _LINES_SHOWN = 200
 _BYTES_KEPT = 64 * 1024

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import zsir.bots
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.program import Program, content_hash, digest
 
 # Each with the files that decide its play, and so its version.

@@ -28,15 +28,15 @@ from zsir_arena.bots.requirements import REQUIREMENTS, read_requirements
 from zsir_arena.bots.version import ContentChanged, Version
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.bots.writes import collect_writes, expect_writes
-from zsir_arena.errors import ArenaError, ArenasFault, BotError, Unfit
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import ArenaError, ArenasFault, BotError, Unfit
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.system import flush_to_disk, python_in, share_cores
+from zsir_arena.common.text import duration
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.program import Program, digest
 from zsir_arena.launch.sandbox.mounts import Limits
 from zsir_arena.launch.sandbox.sandbox import Sandbox
 from zsir_arena.launch.sandbox.toolchains import visible
-from zsir_arena.system import flush_to_disk, python_in, share_cores
-from zsir_arena.text import duration
 
 BUILD_SECONDS = 15 * 60
 _LARGEST_FOLDER = 2**31

@@ -15,9 +15,9 @@ from pathspec import GitIgnoreSpec
 from zsir_arena.bots.archives import is_ours, is_zip
 from zsir_arena.bots.manifest import MANIFEST, Manifest
 from zsir_arena.bots.version import MOST_FILES, Version
-from zsir_arena.errors import ArenaError, Unfit
-from zsir_arena.output import MARKS, RUN_MARK
-from zsir_arena.settings import read_text
+from zsir_arena.common.errors import ArenaError, Unfit
+from zsir_arena.common.output import MARKS, RUN_MARK
+from zsir_arena.common.settings import read_text
 
 IGNORE_FILE = ".zsirignore"
 FOLDER_MARK = ".zsir-folder"

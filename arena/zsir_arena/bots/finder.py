@@ -22,9 +22,9 @@ from zsir_arena.bots.files import (
 from zsir_arena.bots.manifest import MANIFEST, Manifest, read_manifest, written_manifest
 from zsir_arena.bots.version import Version
 from zsir_arena.bots.windows_habits import mended_build_scripts
-from zsir_arena.errors import Unfit
+from zsir_arena.common.errors import Unfit
+from zsir_arena.common.system import is_own_program, join_command, relative_path
 from zsir_arena.launch.program import Files
-from zsir_arena.system import is_own_program, join_command, relative_path
 
 NAMED_ONLY = "only a bot in a folder of its own takes such files along"
 _CURES = {

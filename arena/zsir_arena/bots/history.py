@@ -10,9 +10,9 @@ from typing import Any
 
 from zsir_arena.bots.spec import PREVIOUS, TAG
 from zsir_arena.bots.version_store import Notes, VersionStore
-from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.labels import name_key
-from zsir_arena.output import VERSIONS
+from zsir_arena.common.errors import ArenaError, UsageError
+from zsir_arena.common.labels import name_key
+from zsir_arena.common.output import VERSIONS
 
 _HASH = re.compile("[0-9a-f]{4,16}")
 _WHERE = f"Versions are kept in {VERSIONS}, under the folder that zsir was run in"

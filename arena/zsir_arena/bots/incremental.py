@@ -25,7 +25,7 @@ from zsir_arena.bots.build_folder import (
 )
 from zsir_arena.bots.placing import place
 from zsir_arena.bots.version import Version
-from zsir_arena.errors import BotError
+from zsir_arena.common.errors import BotError
 from zsir_arena.launch.process import kill_strays
 
 # A build tool knows what it makes from these. It is seldom told of a header or of data.

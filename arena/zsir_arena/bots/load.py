@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 from zsir_arena.bots.built_in import BUILT_IN, built_in
 from zsir_arena.bots.params import read_params
 from zsir_arena.bots.spec import Spec, built_in_label, by_path
-from zsir_arena.identity import Entrant, canonical
-from zsir_arena.labels import tell_apart, with_params
+from zsir_arena.common.identity import Entrant, canonical
+from zsir_arena.common.labels import tell_apart, with_params
 from zsir_arena.launch.program import Program
 
 if TYPE_CHECKING:

@@ -12,10 +12,10 @@ import tomli_w
 from pydantic import Field, JsonValue, field_validator
 
 from zsir_arena.bots.windows_habits import as_on_disk, despite_crlf
-from zsir_arena.errors import ArenaError
-from zsir_arena.labels import name_fault
-from zsir_arena.settings import Settings, read_settings
-from zsir_arena.system import join_command, split_command
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.labels import name_fault
+from zsir_arena.common.settings import Settings, read_settings
+from zsir_arena.common.system import join_command, split_command
 
 MANIFEST = "bot.toml"
 # Both must fit the command line or the environment of a new process, on any system.

@@ -13,11 +13,11 @@ from zsir_arena.bots.resolver import Resolver, entrant_of, naming, say_left_out
 from zsir_arena.bots.spec import Spec
 from zsir_arena.bots.version import Version
 from zsir_arena.bots.writes import collect_after_kills
-from zsir_arena.errors import ArenaError, BotError
+from zsir_arena.common.errors import ArenaError, BotError
+from zsir_arena.common.quantities import LARGEST_BOT, read_size
+from zsir_arena.common.text import listed, say
 from zsir_arena.launch.program import Program, Source
 from zsir_arena.launch.sandbox.sandbox import Sandbox
-from zsir_arena.quantities import LARGEST_BOT, read_size
-from zsir_arena.text import listed, say
 
 
 class OwnBots:

@@ -21,9 +21,9 @@ from zsir_arena.bots.build_folder import remove_path
 from zsir_arena.bots.pip import BLOCK, Pip, PipCannotWork, TooLarge, Unmet, size_fault
 from zsir_arena.bots.requirements import REQUIREMENTS
 from zsir_arena.bots.version_store import VersionStore
-from zsir_arena.errors import Unfit
-from zsir_arena.system import probe
-from zsir_arena.text import listed
+from zsir_arena.common.errors import Unfit
+from zsir_arena.common.system import probe
+from zsir_arena.common.text import listed
 
 _REMARK = ".zsir-remark"
 _MOST_SINGLE_CHANGES = 10  # each takes a run of pip, so after these all versions are left open

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from zsir_arena.errors import UsageError
+from zsir_arena.common.errors import UsageError
 
 _TYPES = {bool: "true or false", int: "a whole number", float: "a number"}
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import trio
 
 from zsir_arena.bots.requirements import REQUIREMENTS
-from zsir_arena.errors import Unfit
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import Unfit
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.text import size
 from zsir_arena.launch.process import ProcessIO, run_unsandboxed
 from zsir_arena.launch.program import Program
-from zsir_arena.text import size
 
 LARGEST_INSTALL = 4 * 10**9
 """Bytes for one bot's wheels and what they unpack to, together."""

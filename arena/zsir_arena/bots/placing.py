@@ -7,7 +7,7 @@ from pathlib import Path
 
 from zsir_arena.bots.files import head_of
 from zsir_arena.bots.version import Version
-from zsir_arena.system import make_link
+from zsir_arena.common.system import make_link
 
 _LONG_AGO = 10**9  # seconds, in 2001
 _COARSEST_CLOCK_SECONDS = 2

@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.system import probe, python_in
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.system import probe, python_in
 
 _HAS_SDK = "import importlib.util as u, sys; sys.exit(not u.find_spec('zsir'))"
 _STARTS_A_BOT = re.compile(rb"zsir\.run\(|from zsir import .*\brun\b|ZSIR_ADDRESS")

@@ -7,7 +7,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from zsir_arena.bots.files import read_lines
-from zsir_arena.errors import Unfit
+from zsir_arena.common.errors import Unfit
 
 REQUIREMENTS = "requirements.txt"
 _LARGEST_FILE = 100_000

@@ -29,11 +29,11 @@ from zsir_arena.bots.restore import undo_a_killed_restore
 from zsir_arena.bots.spec import PREVIOUS, Spec
 from zsir_arena.bots.version import ContentChanged, Version
 from zsir_arena.bots.version_store import Notes, VersionStore
-from zsir_arena.errors import ArenaError, Unfit, UsageError
-from zsir_arena.identity import Entrant, canonical
-from zsir_arena.output import VERSIONS
-from zsir_arena.quantities import LARGEST_BOT, read_size
-from zsir_arena.text import say
+from zsir_arena.common.errors import ArenaError, Unfit, UsageError
+from zsir_arena.common.identity import Entrant, canonical
+from zsir_arena.common.output import VERSIONS
+from zsir_arena.common.quantities import LARGEST_BOT, read_size
+from zsir_arena.common.text import say
 
 Keep = Callable[[str, bytes], None]
 """Stores an archive under its hash."""

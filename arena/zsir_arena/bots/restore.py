@@ -14,11 +14,11 @@ from tempfile import mkdtemp
 from zsir_arena.bots.build_folder import remove_path
 from zsir_arena.bots.version import Version
 from zsir_arena.bots.version_store import VersionStore
-from zsir_arena.errors import ArenaError, trying_to
+from zsir_arena.common.errors import ArenaError, trying_to
+from zsir_arena.common.output import writing_whole
+from zsir_arena.common.system import flush_to_disk, make_link
+from zsir_arena.common.text import say
 from zsir_arena.launch.program import digest
-from zsir_arena.output import writing_whole
-from zsir_arena.system import flush_to_disk, make_link
-from zsir_arena.text import say
 
 _MOVES = "restoring"
 _Move = tuple[Path, Path]

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zsir_arena.bots.built_in import BUILT_IN, RESERVED
-from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.identity import HandedIn
-from zsir_arena.labels import check_name, name_key, tidy_name
-from zsir_arena.system import is_own_program, split_command
+from zsir_arena.common.errors import ArenaError, UsageError
+from zsir_arena.common.identity import HandedIn
+from zsir_arena.common.labels import check_name, name_key, tidy_name
+from zsir_arena.common.system import is_own_program, split_command
 
 PREVIOUS = "previous"
 TAG = r"\w[\w.-]{0,39}"

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from zsir_arena.bots.manifest import MANIFEST, Manifest, written_manifest
 from zsir_arena.bots.params import read_params
-from zsir_arena.errors import Unfit
+from zsir_arena.common.errors import Unfit
+from zsir_arena.common.text import size
 from zsir_arena.launch.program import Files, content_hash, digest
-from zsir_arena.text import size
 
 MOST_FILES = 100_000
 

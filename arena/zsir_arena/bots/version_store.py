@@ -31,11 +31,11 @@ from zsir_arena.bots.leases import Lease, leased
 from zsir_arena.bots.manifest import MANIFEST, Manifest, written_manifest
 from zsir_arena.bots.python import is_script
 from zsir_arena.bots.version import File, Version
-from zsir_arena.errors import ArenaError, trying_to
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import ArenaError, trying_to
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.output import CACHE_MARK, writing_whole
+from zsir_arena.common.settings import read_settings
 from zsir_arena.launch.program import digest
-from zsir_arena.output import CACHE_MARK, writing_whole
-from zsir_arena.settings import read_settings
 
 _PARTS = ("files", "builds", "scratch", "leases")
 _LARGEST_ARCHIVE = 10**12  # it was held to its organiser's limit when it was handed in

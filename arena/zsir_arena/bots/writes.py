@@ -10,9 +10,9 @@ from zsir_arena.bots.authors_folder import AuthorsFolder
 from zsir_arena.bots.build_folder import BuildFolder, dependencies, top_of
 from zsir_arena.bots.files import FOLDER_MARK
 from zsir_arena.bots.version_store import VersionStore
+from zsir_arena.common.output import RUN_MARK
+from zsir_arena.common.text import listed, say
 from zsir_arena.launch.program import Stamp, digest
-from zsir_arena.output import RUN_MARK
-from zsir_arena.text import listed, say
 
 
 def expect_writes(folder: BuildFolder, name: str, authors: AuthorsFolder | None) -> None:

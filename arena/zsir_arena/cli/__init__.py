@@ -24,9 +24,9 @@ from zsir_arena.cli import (
 )
 from zsir_arena.cli.repeated_options import RefusingRepeats
 from zsir_arena.cli.terminal import write_out
-from zsir_arena.errors import UsageError, explained, first_error
-from zsir_arena.system import restart_in_utf8
-from zsir_arena.text import say
+from zsir_arena.common.errors import UsageError, explained, first_error
+from zsir_arena.common.system import restart_in_utf8
+from zsir_arena.common.text import say
 
 app = typer.Typer(
     cls=RefusingRepeats,

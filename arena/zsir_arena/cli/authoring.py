@@ -10,14 +10,14 @@ import typer
 from zsir import Move
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, write_lines
-from zsir_arena.quantities import LARGEST_BOT, read_size
+from zsir_arena.common.quantities import LARGEST_BOT, read_size
+from zsir_arena.common.text import count, duration, say, size
 from zsir_arena.records.values import values_in_words
-from zsir_arena.text import count, duration, say, size
 
 if TYPE_CHECKING:
     from zsir_arena.authoring.debug import Rerun
     from zsir_arena.bots.version import Version
-    from zsir_arena.identity import Entrant
+    from zsir_arena.common.identity import Entrant
 
 _MOST_FILES_LISTED = 20  # of one folder
 
@@ -55,7 +55,7 @@ def check(
     from zsir_arena.authoring.check import Finding, check_bot
     from zsir_arena.authoring.pack import list_files
     from zsir_arena.bots.spec import read_spec
-    from zsir_arena.referee.format import Format
+    from zsir_arena.common.format import Format
 
     clock, failed = Format.read(move_time=move_time, reserve=reserve).clock, []
 
@@ -110,7 +110,7 @@ def debug(
     There is no clock, and the bot has this terminal.
     """
     from zsir_arena.authoring.debug import debug_bot
-    from zsir_arena.referee.recorded_match import find_match
+    from zsir_arena.records.recorded_match import find_match
 
     recorded, reruns = find_match(file, match, run), []
 

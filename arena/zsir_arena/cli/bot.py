@@ -10,12 +10,12 @@ import typer
 
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json, write_lines
-from zsir_arena.errors import UsageError
-from zsir_arena.quantities import read_time
-from zsir_arena.text import count, say
+from zsir_arena.common.errors import UsageError
+from zsir_arena.common.quantities import read_time
+from zsir_arena.common.text import count, say
 
 if TYPE_CHECKING:
-    from zsir_arena.identity import State
+    from zsir_arena.common.identity import State
     from zsir_arena.ladder.client import LadderClient
     from zsir_arena.store.admin import BotAdmin
 
@@ -123,9 +123,9 @@ def void(
 
     They are kept, but do not count, so the next run plays them again.
     """
+    from zsir_arena.common.system import as_arguments, join_command
     from zsir_arena.store.store import Store
     from zsir_arena.store.voiding import void_matches
-    from zsir_arena.system import as_arguments, join_command
 
     if not name and not since:
         raise UsageError("say which matches: a bot's NAME, those --since a time, or both.")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from zsir_arena.cli.terminal import columns, show, write_lines
-from zsir_arena.errors import UsageError
-from zsir_arena.quantities import read_time
-from zsir_arena.text import count, say
+from zsir_arena.common.errors import UsageError
+from zsir_arena.common.quantities import read_time
+from zsir_arena.common.text import count, say
 
 if TYPE_CHECKING:
     from zsir_arena.store.store import Store
@@ -59,7 +59,7 @@ def export(
 
             show(f"Wrote {count(write_feedback(store, feedback, deals), 'page')} in {feedback}.")
         elif bots:
-            from zsir_arena.store.export_bots import write_bots
+            from zsir_arena.tournament.export_bots import write_bots
 
             written = write_bots(store, bots, moment.timestamp())
             say(f"{count(len(written), 'bot')} as of {moment.isoformat(timespec='seconds')}.")
@@ -71,9 +71,9 @@ def export(
 
 
 def _export_standings(store: "Store", out: Path | None, deadline: float | None) -> None:
+    from zsir_arena.classes.grades import grades
+    from zsir_arena.classes.grades_file import as_csv, write_grades
     from zsir_arena.store.enrolment import say_unlisted
-    from zsir_arena.store.grades import grades
-    from zsir_arena.store.grades_file import as_csv, write_grades
     from zsir_arena.store.standings import Standings
 
     standings = Standings(store)

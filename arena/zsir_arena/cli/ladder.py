@@ -9,8 +9,8 @@ from zsir.score import Score
 from zsir_arena.cli import options
 from zsir_arena.cli.authoring import show_files
 from zsir_arena.cli.terminal import columns, show
-from zsir_arena.quantities import LARGEST_BOT, read_size
-from zsir_arena.text import count, iso_time, say
+from zsir_arena.common.quantities import LARGEST_BOT, read_size
+from zsir_arena.common.text import count, iso_time, say
 
 
 def serve(
@@ -27,11 +27,12 @@ def serve(
 ) -> None:
     """Run a ladder until it is stopped. Its settings are in DIR/ladder.toml."""
     from zsir_arena.ladder.server import serve_ladder
+    from zsir_arena.web.process import run_site_apart
 
     def announce(url: str, address: str) -> None:
         show(f"The ladder is at {url}, and takes bots at {address}.")
 
-    serve_ladder(folder, listen, web, jobs, cluster, trusted, announce)
+    serve_ladder(folder, listen, web, jobs, cluster, trusted, announce, run_site_apart)
 
 
 def submit(

@@ -7,7 +7,7 @@ import typer
 
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import show, show_json
-from zsir_arena.quantities import MOST_MATCHES
+from zsir_arena.common.quantities import MOST_MATCHES
 
 
 def match(
@@ -91,7 +91,7 @@ def match(
     Two bots at four seats sit A B A B. Four bots sit in the order given.
     """
     from zsir_arena.cli.match_summary import as_text
-    from zsir_arena.runs.match import play_match
+    from zsir_arena.match.play import play_match
 
     given = {name: value for name, value in options.given(context).items() if name != "as_json"}
     play_match(

@@ -6,10 +6,10 @@ from typing import Any
 
 from zsir.score import ELO_LIMIT, stronger
 from zsir_arena.cli.terminal import changed_data_in_words, columns
-from zsir_arena.runs.summary import AWARDS, PERCENTILES, MatchSummary
-from zsir_arena.runs.turned_pairs import describe
+from zsir_arena.common.text import count, duration
+from zsir_arena.match.summary import AWARDS, PERCENTILES, MatchSummary
+from zsir_arena.match.turned_pairs import describe
 from zsir_arena.stats.pairs import Turned
-from zsir_arena.text import count, duration
 
 
 def as_text(run: MatchSummary) -> str:

@@ -11,7 +11,7 @@ import typer
 
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import show
-from zsir_arena.text import count, say
+from zsir_arena.common.text import count, say
 
 
 def view(
@@ -31,7 +31,7 @@ def view(
     judge: options.Judge = "champion",
 ) -> None:
     """See standings and replays in the browser."""
-    from zsir_arena.errors import UsageError
+    from zsir_arena.common.errors import UsageError
     from zsir_arena.review.judge import JUDGE
     from zsir_arena.web.static_site import write_site
     from zsir_arena.web.view import Opening, serve_site

@@ -7,7 +7,7 @@ import typer
 
 import zsir_arena
 from zsir_arena.cli import options, terminal
-from zsir_arena.text import count
+from zsir_arena.common.text import count
 
 
 def verify(file: options.RecordsFile) -> None:
@@ -20,11 +20,14 @@ def verify(file: options.RecordsFile) -> None:
 
 def show(file: options.RecordsFile, match: options.MatchId = None, run: options.Run = None) -> None:
     """Print a match, trick by trick."""
-    from zsir_arena.referee.recorded_match import find_match
-    from zsir_arena.runs.transcript import transcript
+    from zsir_arena.records.recorded_match import find_match
+    from zsir_arena.records.transcript import transcript
+    from zsir_arena.stats.luck import luck_of_matches
 
-    (recorded := find_match(file, match, run)).steps()  # which raises if it breaks the rules
-    terminal.show("\n".join(transcript(recorded.record)))
+    recorded = find_match(file, match, run)
+    recorded.steps()  # which raises if it breaks the rules
+    (luck,) = luck_of_matches([recorded.record])
+    terminal.show("\n".join(transcript(recorded.record, luck)))
 
 
 def rate(

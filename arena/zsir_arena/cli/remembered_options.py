@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 
 import typer
 
-from zsir_arena.errors import UsageError
-from zsir_arena.quantities import same_setting
-from zsir_arena.system import join_command
-from zsir_arena.text import say
+from zsir_arena.common.errors import UsageError
+from zsir_arena.common.quantities import same_setting
+from zsir_arena.common.system import join_command
+from zsir_arena.common.text import say
 
 if TYPE_CHECKING:
     from zsir_arena.store.store import Store

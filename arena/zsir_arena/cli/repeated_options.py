@@ -5,7 +5,7 @@ from typing import Any
 
 from typer.core import TyperGroup, TyperOption
 
-from zsir_arena.errors import UsageError
+from zsir_arena.common.errors import UsageError
 
 
 class RefusingRepeats(TyperGroup):

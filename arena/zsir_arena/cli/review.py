@@ -9,7 +9,7 @@ import typer
 import zsir_arena
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json
-from zsir_arena.text import count
+from zsir_arena.common.text import count
 
 if TYPE_CHECKING:
     from zsir_arena.review.report import Review

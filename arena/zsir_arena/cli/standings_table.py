@@ -6,12 +6,12 @@ from itertools import groupby
 from pathlib import Path
 
 from zsir_arena.cli.terminal import columns, show, show_json
-from zsir_arena.identity import Entrant
-from zsir_arena.labels import telling_params, with_id
-from zsir_arena.stats.standings import ANCHOR, Standing
+from zsir_arena.common.identity import ANCHOR, Entrant
+from zsir_arena.common.labels import telling_params, with_id
+from zsir_arena.common.system import join_command
+from zsir_arena.common.text import count
+from zsir_arena.stats.standings import Standing
 from zsir_arena.store.standings import Standings
-from zsir_arena.system import join_command
-from zsir_arena.text import count
 
 _CROSS_COLUMNS = 20
 _LARGEST_CROSS_TABLE = 100

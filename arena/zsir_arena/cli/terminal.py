@@ -9,8 +9,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.text import listed, printable
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.text import listed, printable
 
 
 def show(text: str = "") -> None:

@@ -9,7 +9,7 @@ import typer
 
 from zsir_arena.cli import options, remembered_options
 from zsir_arena.cli.terminal import columns, show, show_json
-from zsir_arena.quantities import LARGEST_BOT, MOST_MATCHES, read_seconds, read_size
+from zsir_arena.common.quantities import LARGEST_BOT, MOST_MATCHES, read_seconds, read_size
 
 
 def tournament(
@@ -83,11 +83,11 @@ def tournament(
     bots, and every option but --class, --roster, --budget, --dry-run and --json.
     """
     from zsir_arena.bots.cache import BuildCache
+    from zsir_arena.classes.entrants import open_entrants
     from zsir_arena.cli.standings_table import show_tournament
-    from zsir_arena.referee.format import Format
-    from zsir_arena.runs.entrants import open_entrants
-    from zsir_arena.runs.tournament import Tournament
-    from zsir_arena.store.export_bots import exported_options
+    from zsir_arena.common.format import Format
+    from zsir_arena.tournament.export_bots import exported_options
+    from zsir_arena.tournament.run import Tournament
 
     seconds = read_seconds("--budget", budget) if budget else math.inf
     with open_entrants(bots or (), download, roster, read_size("--max-size", max_size)) as specs:

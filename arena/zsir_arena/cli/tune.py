@@ -8,9 +8,9 @@ import typer
 from zsir.score import ELO_LIMIT
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import changed_data_in_words, columns, show, show_json
-from zsir_arena.errors import UsageError
-from zsir_arena.quantities import MOST_MATCHES
-from zsir_arena.text import count, say
+from zsir_arena.common.errors import UsageError
+from zsir_arena.common.quantities import MOST_MATCHES
+from zsir_arena.common.text import count, say
 
 _WITH_RESUME = {"resume", "jobs", "cluster", "write", "as_json"}
 _BARS = "▁▂▃▄▅▆▇█"
@@ -55,7 +55,7 @@ def tune(
 
     It ends by testing them against the defaults, on fresh deals.
     """
-    from zsir_arena.referee.format import Format
+    from zsir_arena.common.format import Format
     from zsir_arena.tuning import tune as tuner
     from zsir_arena.tuning.state import STATE, read_tuning
 

@@ -7,8 +7,8 @@ import typer
 
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json
-from zsir_arena.errors import UsageError
-from zsir_arena.text import count, iso_time, listed, say, size
+from zsir_arena.common.errors import UsageError
+from zsir_arena.common.text import count, iso_time, listed, say, size
 
 if TYPE_CHECKING:
     from zsir_arena.authoring.versions import Listed, Restored

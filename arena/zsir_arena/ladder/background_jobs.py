@@ -12,7 +12,7 @@ from zsir_arena.bots.archives import pack_zip
 from zsir_arena.bots.resolver import Resolver
 from zsir_arena.bots.spec import spec_of_path
 from zsir_arena.bots.version_store import VersionStore
-from zsir_arena.identity import canonical
+from zsir_arena.common.identity import canonical
 from zsir_arena.ladder.matchmaking import Knowledge
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.history import note_ratings

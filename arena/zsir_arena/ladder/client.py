@@ -18,10 +18,10 @@ from google.protobuf.message import Message
 
 from zsir.channel import open_channel
 from zsir.v1 import ladder_pb2 as pb
-from zsir_arena.errors import ArenaError, BotError, UsageError, trying_to
-from zsir_arena.identity import Entrant
-from zsir_arena.system import hide_own_environment
-from zsir_arena.text import duration, say, size
+from zsir_arena.common.errors import ArenaError, BotError, UsageError, trying_to
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.system import hide_own_environment
+from zsir_arena.common.text import duration, say, size
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
 SILENCE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)

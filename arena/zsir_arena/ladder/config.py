@@ -8,12 +8,18 @@ from typing import Annotated, Any, Literal
 import tomli_w
 from pydantic import AfterValidator, Field
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.output import writing_whole
-from zsir_arena.quantities import LARGEST_BOT, SIZE_FORM, TIME_FORM, parse_seconds, parse_size
-from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.format import Format
-from zsir_arena.settings import Settings, read_settings
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.format import Format
+from zsir_arena.common.output import writing_whole
+from zsir_arena.common.quantities import (
+    LARGEST_BOT,
+    SIZE_FORM,
+    TIME_FORM,
+    parse_seconds,
+    parse_size,
+)
+from zsir_arena.common.settings import Settings, read_settings
 from zsir_arena.transport.address import Tls
 
 CONFIG = "ladder.toml"

@@ -18,14 +18,14 @@ from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_TO_WIRE, PROTOCOL_VERSION
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.interrupts import run_to_end
+from zsir_arena.common.errors import ArenaError, UsageError
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.text import say
 from zsir_arena.ladder.client import SILENCE, LadderClient
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.seat import Fault, Seat
-from zsir_arena.runs.run_folder import new_log_folder
-from zsir_arena.text import say
+from zsir_arena.scheduling.run_folder import new_log_folder
 
 _SILENCE_SECONDS = 2.0
 """How long a bot that is leaving waits for a ladder that does not answer."""

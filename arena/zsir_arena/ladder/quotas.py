@@ -8,12 +8,12 @@ from pydantic_core import from_json
 
 from zsir_arena.bots.built_in import RESERVED
 from zsir_arena.bots.manifest import Manifest
-from zsir_arena.identity import Entrant
-from zsir_arena.labels import name_fault, name_key
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.labels import name_fault, name_key
+from zsir_arena.common.system import join_command
 from zsir_arena.ladder.config import Config
 from zsir_arena.store.accounts import token_hash
 from zsir_arena.store.store import Store
-from zsir_arena.system import join_command
 from zsir_arena.transport.link import Refusal, Status
 
 

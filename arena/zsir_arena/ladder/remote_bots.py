@@ -9,14 +9,14 @@ import trio
 
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.identity import Entrant, canonical
-from zsir_arena.labels import name_key
+from zsir_arena.common.identity import Entrant, canonical
+from zsir_arena.common.labels import name_key
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.quotas import Quotas, read_sent_params, taken
 from zsir_arena.launch.remote_seat import RemoteSeat
 from zsir_arena.referee.seat import Fault
-from zsir_arena.runs.scheduler import Absent
+from zsir_arena.scheduling.scheduler import Absent
 from zsir_arena.store.accounts import token_hash
 from zsir_arena.store.store import Store
 from zsir_arena.transport.link import Refusal, Status

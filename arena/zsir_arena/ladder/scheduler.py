@@ -9,8 +9,8 @@ from random import Random, randrange
 import trio
 
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.errors import BotError
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import BotError
+from zsir_arena.common.identity import Entrant
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.matchmaking import Matchmaker
 from zsir_arena.ladder.monitoring import Monitor
@@ -18,7 +18,7 @@ from zsir_arena.ladder.remote_bots import RemoteBot, RemoteBots
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.series import Enough, play_series
-from zsir_arena.runs.scheduler import Absent, Pairing, Scheduler
+from zsir_arena.scheduling.scheduler import Absent, Pairing, Scheduler
 from zsir_arena.store.store import Store
 from zsir_arena.workers.jobs import Build, Play
 from zsir_arena.workers.kept_bots import worker_seating

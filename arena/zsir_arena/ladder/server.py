@@ -15,28 +15,27 @@ from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.pruning import FOR_A_CONTEST, prune
 from zsir_arena.bots.spec import Spec
-from zsir_arena.errors import ArenaError
-from zsir_arena.identity import Entrant
-from zsir_arena.interrupts import run_to_end
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.system import cores, raise_file_limit
 from zsir_arena.ladder import service
 from zsir_arena.ladder.background_jobs import refit
 from zsir_arena.ladder.config import CONFIG, Config, load_config
+from zsir_arena.ladder.for_pages import Joining, Live, ServePages
 from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.remote_bots import RemoteBots
 from zsir_arena.ladder.scheduler import LadderScheduler
 from zsir_arena.ladder.submissions import Submissions
-from zsir_arena.runs.results import ResultWriter
 from zsir_arena.store.database import owning
 from zsir_arena.store.enrolment import enrol, refresh_built_ins
+from zsir_arena.store.results import ResultWriter
 from zsir_arena.store.store import Store
-from zsir_arena.system import cores, raise_file_limit
 from zsir_arena.transport.address import Address, listening, parse_address, url_of
 from zsir_arena.transport.grpc_calls import method_handlers
 from zsir_arena.transport.grpc_server import serve
 from zsir_arena.transport.link import Status
 from zsir_arena.transport.router import Router
-from zsir_arena.web.process import run_site_apart
-from zsir_arena.web.site import Joining, Live
 from zsir_arena.workers.jobs import Compute
 from zsir_arena.workers.pool import LocalPool, Pool, WorkerLost
 
@@ -54,8 +53,9 @@ def serve_ladder(
     cluster: str | None,
     trusted: bool,
     announce: Callable[[str, str], None],
+    serve_pages: ServePages,
 ) -> None:
-    """Until it is stopped. `announce` is given its URL and its address for bots."""
+    """Run a ladder until it is stopped. `announce` is given its URL and its address for bots."""
     with Store(folder, create=True, kind="ladder") as store:
         config = load_config(folder, store.options)
         tls, addresses = config.tls(folder), (listen or config.listen, web or config.web)
@@ -82,7 +82,7 @@ def serve_ladder(
                 announce(url, at)
                 joining = Joining(config.public_address, at, config.admits_remote_bots)
                 try:
-                    await run_site_apart((folder, config.title, joining), pages, tls, ladder.live)
+                    await serve_pages((folder, config.title, joining), pages, tls, ladder.live)
                 finally:
                     monitor.log("stopping")
 

@@ -13,8 +13,9 @@ from google.protobuf.message import Message
 
 from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.errors import ArenaError
-from zsir_arena.identity import canonical
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.identity import canonical
+from zsir_arena.common.text import size
 from zsir_arena.ladder import background_jobs
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.monitoring import Monitor
@@ -23,7 +24,6 @@ from zsir_arena.ladder.submissions import Outcome, Submissions
 from zsir_arena.store.accounts import token_hash
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.store import Store
-from zsir_arena.text import size
 from zsir_arena.transport.grpc_calls import Call, Handler
 from zsir_arena.transport.link import Refusal, Status
 from zsir_arena.workers.jobs import Compute

@@ -12,9 +12,9 @@ import trio
 from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.authoring.check import BuildAndCheck
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.errors import ArenaError, ArenasFault, BotError, Unfit
-from zsir_arena.identity import Entrant
-from zsir_arena.labels import name_key
+from zsir_arena.common.errors import ArenaError, ArenasFault, BotError, Unfit
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.labels import name_key
 from zsir_arena.ladder.background_jobs import unpack_upload
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.monitoring import Monitor

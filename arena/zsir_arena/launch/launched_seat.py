@@ -21,13 +21,13 @@ from google.protobuf.message import Message
 
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.errors import BotError, SourceChanged, UsageError
+from zsir_arena.common.errors import BotError, SourceChanged, UsageError
+from zsir_arena.common.system import HAS_SOCKET_FILES, Exit, stdio_pipes
+from zsir_arena.common.text import duration
 from zsir_arena.launch.log import Log
 from zsir_arena.launch.process import ProcessIO, Runner, Running, run_unsandboxed
 from zsir_arena.launch.program import Program
 from zsir_arena.referee.seat import Fault, Reply
-from zsir_arena.system import HAS_SOCKET_FILES, Exit, stdio_pipes
-from zsir_arena.text import duration
 from zsir_arena.transport.json_lines import JsonLines
 from zsir_arena.transport.local_link import LocalLink
 from zsir_arena.transport.local_socket import LocalSocket

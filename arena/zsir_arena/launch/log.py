@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from zsir_arena.errors import trying_to
-from zsir_arena.text import printable
+from zsir_arena.common.errors import trying_to
+from zsir_arena.common.text import printable
 
 LOG_LIMIT = 1024 * 1024
 _CUT = b"[zsir: earlier output was dropped]\n"

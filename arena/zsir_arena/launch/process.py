@@ -12,9 +12,9 @@ from typing import Any
 import psutil
 import trio
 
-from zsir_arena.errors import BotError
+from zsir_arena.common.errors import BotError
+from zsir_arena.common.system import OWN_GROUP, Exit, as_launched, signal_group
 from zsir_arena.launch.program import Program
-from zsir_arena.system import OWN_GROUP, Exit, as_launched, signal_group
 
 _TERM_SECONDS = 0.5
 _DRAIN_SECONDS = 0.2

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zsir_arena.errors import SourceChanged
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import SourceChanged
+from zsir_arena.common.identity import Entrant
 
 Files = Mapping[str, Path | bytes]
 """By name, each file or the content that is written for it."""

@@ -7,9 +7,9 @@ from pathlib import Path
 import trio
 
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.text import duration
 from zsir_arena.referee.seat import Reply
-from zsir_arena.text import duration
 from zsir_arena.transport.link import Status
 from zsir_arena.transport.session import READY_SECONDS, Session
 

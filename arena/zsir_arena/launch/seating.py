@@ -9,13 +9,13 @@ from pathlib import Path
 
 import trio
 
-from zsir_arena.labels import free_name
+from zsir_arena.common.labels import free_name
+from zsir_arena.common.system import raise_file_limit
+from zsir_arena.common.text import say
 from zsir_arena.launch.launched_seat import LaunchedSeat, LaunchOptions, SeatContext
 from zsir_arena.launch.log import Log
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.remote_seat import RemoteSeat
-from zsir_arena.system import raise_file_limit
-from zsir_arena.text import say
 from zsir_arena.transport.address import LOOPBACK, Address
 from zsir_arena.transport.on_demand import ServerOnDemand
 from zsir_arena.transport.router import Router

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.text import say
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.text import say
 
 RECORDS = "matches.jsonl"
 

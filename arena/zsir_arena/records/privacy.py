@@ -1,6 +1,6 @@
 """What of a record may be shown to whom."""
 
-from zsir_arena.labels import tell_apart, without_params
+from zsir_arena.common.labels import tell_apart, without_params
 from zsir_arena.records.format import Record
 from zsir_arena.records.replay import replay
 

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from zsir_arena.errors import ArenaError, trying_to
+from zsir_arena.common.errors import ArenaError, trying_to
 from zsir_arena.records.format import Record
 
 encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

@@ -11,12 +11,12 @@ from zsir import Card, Deal, Ending, IllegalMove, Move
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.wire import ERROR_LIMIT, MOVE_FROM_WIRE, NOTE_LIMIT
-from zsir_arena.causes import error_line
+from zsir_arena.common.causes import error_line
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.text import abridged
 from zsir_arena.records.format import FORMAT, DealRecord, FaultRecord, Record
 from zsir_arena.records.values import Values, checked_values
-from zsir_arena.referee.clock import Clock
 from zsir_arena.referee.seat import Choice, Fault, Seat
-from zsir_arena.text import abridged
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from zsir import Call, Ending
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
 from zsir_arena.records.values import Values
 
 

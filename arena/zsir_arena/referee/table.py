@@ -13,10 +13,10 @@ from itertools import islice
 
 import trio
 
+from zsir_arena.common.text import count
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
 from zsir_arena.referee.order import Source
 from zsir_arena.referee.seat import Fault, Seat
-from zsir_arena.text import count
 
 LARGEST_BATCH = 512
 _SHARE_OF_MOVE_TIME = 0.1

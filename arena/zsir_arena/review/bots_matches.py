@@ -9,14 +9,20 @@ from pathlib import Path
 from zsir_arena.bots.built_in import BUILT_IN, built_in
 from zsir_arena.bots.resolver import Resolver, entrant_of, naming
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.identity import Entrant
-from zsir_arena.labels import name_key, with_hash
+from zsir_arena.common.errors import ArenaError, UsageError
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.labels import name_key, with_hash
+from zsir_arena.common.same_bot import (
+    by_files,
+    by_files_and_params,
+    find_named,
+    find_same,
+    find_version,
+)
+from zsir_arena.common.text import count, say
+from zsir_arena.records.rated_records import DistinctRecords, seated
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
-from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.same_bot import by_files, by_files_and_params, find_named, find_same, find_version
-from zsir_arena.stats.rated_records import DistinctRecords, seated
-from zsir_arena.text import count, say
 
 _MOST_LISTED = 12
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from zsir import Move, View
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.values import Values
-from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.review.situations import situation_of
 
 Estimates = Sequence[dict[str, Values]]

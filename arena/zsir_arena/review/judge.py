@@ -10,17 +10,17 @@ import trio
 from zsir import Ending, View
 from zsir.dealer import DEFAULT_CLOCK_MS
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.authoring.solo_match import SoloMatch
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
-from zsir_arena.errors import BotError, UsageError
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.errors import BotError, UsageError
 from zsir_arena.launch.launched_seat import LaunchedSeat, LaunchOptions
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import Seating, open_seating
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.values import Values, checked_values
-from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.referee.seat import Fault
+from zsir_arena.referee.solo_match import SoloMatch
 from zsir_arena.review.decision import Decision, decisions_of, has_a_choice, mean_values
 from zsir_arena.review.saved_estimates import SavedEstimates
 

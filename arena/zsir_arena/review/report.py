@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from zsir import Ending
 from zsir.score import Z_95
-from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.review.decision import Decision
 from zsir_arena.review.situations import situation_of
 

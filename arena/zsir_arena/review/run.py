@@ -6,16 +6,16 @@ from pathlib import Path
 
 import trio
 
-from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.interrupts import run_to_end
-from zsir_arena.progress import Progress, showing_progress
+from zsir_arena.common.errors import ArenaError, UsageError
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.progress import Progress, showing_progress
+from zsir_arena.common.system import cores, join_command
 from zsir_arena.records.files import records_of
-from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.review.bots_matches import BotsMatches
 from zsir_arena.review.judge import JUDGE, Judge, open_judge
 from zsir_arena.review.report import Costs, Review
-from zsir_arena.runs.debug_command import debug_command, match_options
-from zsir_arena.system import cores, join_command
+from zsir_arena.scheduling.debug_command import debug_command, match_options
 
 
 def review_bot(

@@ -8,11 +8,11 @@ from typing import IO
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.text import say
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.values import Values
-from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.review.decision import Estimates
-from zsir_arena.text import say
 
 _ESTIMATES = TypeAdapter(tuple[dict[str, Values], dict[str, Values]])
 

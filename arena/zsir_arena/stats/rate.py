@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.identity import Entrant
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.text import count, duration, say
 from zsir_arena.records.format import Record
-from zsir_arena.referee.clock import Clock
-from zsir_arena.stats.rated_records import RatedRecords, clock_of, forfeited, rated_sides
+from zsir_arena.records.rated_records import RatedRecords, clock_of, forfeited, rated_sides
 from zsir_arena.stats.standings import Results, Standing
-from zsir_arena.text import count, duration, say
 
 
 def rate(

@@ -9,12 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from zsir.score import Z_95, Score
-from zsir_arena.identity import Entrant
-from zsir_arena.labels import telling_labels
+from zsir_arena.common.identity import ANCHOR, Entrant
+from zsir_arena.common.labels import telling_labels
 from zsir_arena.stats.arrays import Floats, Ints
 from zsir_arena.stats.ratings import Fit, Pairs, fit
-
-ANCHOR = "greedy"
 
 
 class Standing(NamedTuple):

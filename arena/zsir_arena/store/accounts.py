@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 
-from zsir_arena.errors import ArenaError, UsageError
+from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.store.database import Database
 
 _DAY_SECONDS = 86_400

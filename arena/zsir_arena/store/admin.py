@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.identity import Entrant, State
-from zsir_arena.labels import telling_params
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.identity import Entrant, State
+from zsir_arena.common.labels import telling_params
+from zsir_arena.common.same_bot import find_version
+from zsir_arena.common.text import iso_time
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.writer import encode
-from zsir_arena.same_bot import find_version
 from zsir_arena.store.history import redraw_history
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
-from zsir_arena.text import iso_time
 
 _CONNECTED = (
     b"\n[zsir: a connected bot's output stays on its owner's machine. zsir connect says where.]\n"

@@ -4,10 +4,10 @@ import os
 import time
 from difflib import get_close_matches
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.identity import Entrant, HandedIn, State
-from zsir_arena.labels import name_key
-from zsir_arena.same_bot import find_named
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.identity import Entrant, HandedIn, State
+from zsir_arena.common.labels import name_key
+from zsir_arena.common.same_bot import find_named
 from zsir_arena.store.database import Database
 
 LOG_BYTES = 256 * 1024

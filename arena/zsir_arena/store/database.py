@@ -15,8 +15,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from zsir_arena.errors import ArenaError, trying_to
-from zsir_arena.output import writing_whole
+from zsir_arena.common.errors import ArenaError, trying_to
+from zsir_arena.common.output import writing_whole
 from zsir_arena.store.schema import MIGRATIONS
 
 STORE = "arena.sqlite"

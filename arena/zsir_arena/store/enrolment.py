@@ -9,13 +9,13 @@ from pathlib import Path
 
 from zsir_arena.bots.built_in import RESERVED, built_in
 from zsir_arena.bots.spec import Spec, built_in_label, by_path
-from zsir_arena.errors import UsageError
-from zsir_arena.identity import Entrant
-from zsir_arena.labels import free_name, name_key, tell_apart, with_id
-from zsir_arena.same_bot import by_files, by_name, by_origin, by_roster_id, is_same
+from zsir_arena.common.errors import UsageError
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.labels import free_name, name_key, tell_apart, with_id
+from zsir_arena.common.same_bot import by_files, by_name, by_origin, by_roster_id, is_same
+from zsir_arena.common.system import as_arguments, join_command
+from zsir_arena.common.text import say
 from zsir_arena.store.store import Store
-from zsir_arena.system import as_arguments, join_command
-from zsir_arena.text import say
 
 _DEPTHS = (1, 2, 3)
 _Test = Callable[[Spec, Entrant, Entrant], bool]

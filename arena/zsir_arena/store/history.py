@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Collection
 from typing import NamedTuple
 
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
 from zsir_arena.records.format import time_of
 from zsir_arena.stats.standings import Results, Standing
 from zsir_arena.store.matches import results_of

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from zsir_arena.identity import Entrant, canonical
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant, canonical
 from zsir_arena.records.format import Record, time_of
-from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.format import Format
-from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.stats.rated_records import rated_sides, seated
+from zsir_arena.records.rated_records import rated_sides, seated
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store

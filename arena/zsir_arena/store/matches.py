@@ -6,10 +6,10 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
 from zsir_arena.records.format import Record
+from zsir_arena.records.rated_records import forfeited
 from zsir_arena.records.writer import encode
-from zsir_arena.stats.rated_records import forfeited
 from zsir_arena.stats.standings import Results
 from zsir_arena.stats.think_times import ThinkTimes, rounded
 from zsir_arena.store.database import Database

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
-from zsir_arena.identity import Entrant
-from zsir_arena.labels import public_labels, telling_labels
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.labels import public_labels, telling_labels
 from zsir_arena.store.matches import results_of
 from zsir_arena.store.store import Store
 

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self, cast
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.quantities import same_setting
-from zsir_arena.referee.clock import Clock
-from zsir_arena.referee.format import Format
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.format import Format
+from zsir_arena.common.quantities import same_setting
+from zsir_arena.common.system import join_command
 from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.bots import Bots
 from zsir_arena.store.database import Database
 from zsir_arena.store.matches import Matches
 from zsir_arena.store.uploads import Uploads
-from zsir_arena.system import join_command
 
 StoreKind = Literal["tournament", "ladder", "records"]
 """A store of records is a file's matches, loaded to be looked at."""

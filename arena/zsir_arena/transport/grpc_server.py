@@ -9,7 +9,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from zsir.wire import SERVICE
-from zsir_arena.errors import ArenaError
+from zsir_arena.common.errors import ArenaError
 from zsir_arena.transport.address import Address, Tls
 from zsir_arena.transport.bridge import Bridge
 from zsir_arena.transport.grpc_stream import Context, GrpcLink

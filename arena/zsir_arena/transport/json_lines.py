@@ -11,7 +11,7 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.text import printable
+from zsir_arena.common.text import printable
 from zsir_arena.transport.json_writer import encoded_as_json
 from zsir_arena.transport.link import LARGEST_MESSAGE, Refusal, Status
 

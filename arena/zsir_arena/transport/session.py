@@ -11,8 +11,8 @@ from zsir import Ending
 from zsir.pieces import header
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_FROM_WIRE
+from zsir_arena.common.text import duration
 from zsir_arena.referee.seat import BrokenProtocol, Choice, Fault, Reply
-from zsir_arena.text import duration
 from zsir_arena.transport.link import Link, Refusal, Status
 
 READY_SECONDS = 30.0

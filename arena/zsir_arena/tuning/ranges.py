@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from zsir_arena.errors import UsageError
+from zsir_arena.common.errors import UsageError
 
 MOST_PARAMETERS = 100
 _NUMBER = r"[+-]?(?:\d{1,12}(?:\.\d+)?|\.\d+)(?:e[+-]?\d{1,2})?"

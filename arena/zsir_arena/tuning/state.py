@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from zsir.score import MeanScore, elo
-from zsir_arena.errors import ArenaError, trying_to
+from zsir_arena.common.errors import ArenaError, trying_to
+from zsir_arena.common.format import Format
+from zsir_arena.common.output import writing_whole
 from zsir_arena.launch.program import Stamp
-from zsir_arena.output import writing_whole
-from zsir_arena.referee.format import Format
-from zsir_arena.runs.saved_spec import SavedSpec
+from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range
 from zsir_arena.tuning.search import Plan, Search
 from zsir_arena.tuning.spsa import Spsa

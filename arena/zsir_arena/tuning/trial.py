@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.errors import BotError, first_error
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import BotError, first_error
+from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.program import Program
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough, play_series

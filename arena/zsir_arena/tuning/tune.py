@@ -18,18 +18,18 @@ from zsir_arena.bots.manifest import MANIFEST, Manifest, file_named, read_manife
 from zsir_arena.bots.resolver import Resolver, entrant_of, naming, take_snapshot
 from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.bots.version_store import VersionStore
-from zsir_arena.errors import ArenaError, UsageError, trying_to
-from zsir_arena.interrupts import run_to_end
+from zsir_arena.common.errors import ArenaError, UsageError, trying_to
+from zsir_arena.common.format import Format
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.output import VERSIONS, writing_whole
+from zsir_arena.common.quantities import LARGEST_BOT, read_size
+from zsir_arena.common.system import cores, join_command
+from zsir_arena.common.text import say
 from zsir_arena.launch.program import Program
-from zsir_arena.output import VERSIONS, writing_whole
-from zsir_arena.quantities import LARGEST_BOT, read_size
-from zsir_arena.referee.format import Format
-from zsir_arena.runs.ignored_data import changed_data, stamps_of
-from zsir_arena.runs.run_folder import new_log_folder
-from zsir_arena.runs.saved_run import only_run_in
-from zsir_arena.runs.saved_spec import SavedSpec
-from zsir_arena.system import cores, join_command
-from zsir_arena.text import say
+from zsir_arena.scheduling.ignored_data import changed_data, stamps_of
+from zsir_arena.scheduling.run_folder import new_log_folder
+from zsir_arena.scheduling.saved_run import only_run_in
+from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import read_ranges
 from zsir_arena.tuning.state import Tuning
 from zsir_arena.tuning.tuner import Bot, Tuner

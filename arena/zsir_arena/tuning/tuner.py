@@ -10,12 +10,12 @@ from typing import Any
 import trio
 
 from zsir.dealing import Seed
-from zsir_arena.errors import BotError, SourceChanged
-from zsir_arena.identity import Entrant, canonical
+from zsir_arena.common.errors import BotError, SourceChanged
+from zsir_arena.common.identity import Entrant, canonical
+from zsir_arena.common.progress import Progress, showing_progress
+from zsir_arena.common.text import say
 from zsir_arena.launch.program import Program
-from zsir_arena.progress import Progress, showing_progress
 from zsir_arena.referee.match import MatchSettings
-from zsir_arena.text import say
 from zsir_arena.tuning.state import Tuning
 from zsir_arena.tuning.trial import Outcome, PlayPairs
 from zsir_arena.workers.pool import Pool, WorkerLost

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from zsir_arena.common.text import duration
 from zsir_arena.stats.think_times import ThinkTimes
-from zsir_arena.text import duration
 
 
 class Scale(NamedTuple):

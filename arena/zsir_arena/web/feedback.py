@@ -8,26 +8,28 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from zsir_arena.causes import without_folders
-from zsir_arena.errors import trying_to
-from zsir_arena.identity import Entrant
-from zsir_arena.interrupts import run_to_end
-from zsir_arena.labels import tell_apart, telling_labels
-from zsir_arena.output import FEEDBACK_MARK, claim_folder
-from zsir_arena.progress import Progress, showing_progress
+from zsir_arena.classes.grades import Row, grades
+from zsir_arena.common.causes import without_folders
+from zsir_arena.common.errors import trying_to
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.labels import tell_apart, telling_labels
+from zsir_arena.common.output import FEEDBACK_MARK, claim_folder
+from zsir_arena.common.progress import Progress, showing_progress
+from zsir_arena.common.system import cores
+from zsir_arena.common.text import printable
+from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
+from zsir_arena.records.recorded_match import RecordedMatch
+from zsir_arena.records.transcript import transcript
 from zsir_arena.records.writer import encode
-from zsir_arena.referee.recorded_match import RecordedMatch
 from zsir_arena.review.judge import JUDGE, Judge, open_judge
 from zsir_arena.review.report import Costs
 from zsir_arena.review.run import add_costs
-from zsir_arena.runs.transcript import transcript
-from zsir_arena.store.grades import Row, grades
+from zsir_arena.stats.luck import luck_of_matches
 from zsir_arena.store.matches import FORFEITED, LOST, WON
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
-from zsir_arena.system import cores
-from zsir_arena.text import printable
 from zsir_arena.web import charts
 from zsir_arena.web.pages import TEMPLATES
 
@@ -125,7 +127,7 @@ async def _describe(
         "lost": [
             {
                 "record": match.record,
-                "transcript": printable("\n".join(transcript(match.record))),
+                "transcript": _transcript(match.record),
                 "mistakes": [decision for own, decision in costs.worst if own.line == match.line],
             }
             for match in shown
@@ -133,6 +135,11 @@ async def _describe(
         "records": b64encode(records.encode()).decode(),
         "log": printable(log),
     }
+
+
+def _transcript(record: Record) -> str:
+    (luck,) = luck_of_matches([record])
+    return printable("\n".join(transcript(record, luck)))
 
 
 def _own(store: Store, entrant: Entrant, number: int) -> tuple[RecordedMatch, list[int]]:

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import trio
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.progress import Progress, showing_progress
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.progress import Progress, showing_progress
+from zsir_arena.common.text import count, say, size
 from zsir_arena.records.files import RECORDS, records_of
 from zsir_arena.records.format import Record
+from zsir_arena.records.rated_records import RatedRecords
 from zsir_arena.records.reader import RecordsFile
-from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.stats.rated_records import RatedRecords
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.store.importing import Importer
-from zsir_arena.text import count, say, size
 from zsir_arena.web.addresses import lasting_key
 from zsir_arena.web.file_mark import FileMark
 

@@ -9,14 +9,14 @@ import jinja2
 
 from zsir import PASS, Move
 from zsir_arena.bots.built_in import BUILT_IN
+from zsir_arena.common.system import as_arguments, join_command
+from zsir_arena.common.text import count, duration
 from zsir_arena.records.format import Record
+from zsir_arena.records.rated_records import rated_sides
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
-from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.runs.debug_command import debug_command
-from zsir_arena.stats.rated_records import rated_sides
+from zsir_arena.scheduling.debug_command import debug_command
 from zsir_arena.store.matches import Stored
-from zsir_arena.system import as_arguments, join_command
-from zsir_arena.text import count, duration
 from zsir_arena.web import charts
 from zsir_arena.web.scenes import CALLS, ENDINGS, Scene, isolated, scenes_of, shortened, spoken
 from zsir_arena.web.site import LONGEST_LABEL, NotFound, Site

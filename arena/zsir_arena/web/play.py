@@ -12,22 +12,22 @@ import trio
 
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import Spec, read_spec
-from zsir_arena.errors import ArenaError, SourceChanged, UsageError
-from zsir_arena.interrupts import run_to_end
+from zsir_arena.common.errors import ArenaError, SourceChanged, UsageError
+from zsir_arena.common.format import Format
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.system import join_command
+from zsir_arena.common.text import count, say
 from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import BotSeat, Seating, open_seating
-from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.seat import Seat
 from zsir_arena.review.judge import JUDGE, open_judge
-from zsir_arena.runs.debug_command import debug_command
-from zsir_arena.runs.run_folder import RunFiles
-from zsir_arena.runs.saved_spec import SavedSpec
+from zsir_arena.scheduling.debug_command import debug_command
+from zsir_arena.scheduling.run_folder import RunFiles
+from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
-from zsir_arena.system import join_command
-from zsir_arena.text import count, say
 from zsir_arena.transport.address import listening, parse_address, url_of
 from zsir_arena.web.app import make_app
 from zsir_arena.web.pages import Pages

@@ -10,10 +10,11 @@ from pathlib import Path
 
 import trio
 
+from zsir_arena.common.system import step_back
+from zsir_arena.ladder.for_pages import Joining, Live
 from zsir_arena.store.store import Store
-from zsir_arena.system import step_back
 from zsir_arena.transport.address import Tls
-from zsir_arena.web.site import Joining, Live, Site
+from zsir_arena.web.site import Site
 from zsir_arena.workers.frames import frame, read_frame, start_module
 
 _UPDATE_SECONDS = 0.5

@@ -7,13 +7,13 @@ from typing import Any
 
 import trio
 
-from zsir_arena.errors import ArenaError, explained
-from zsir_arena.referee.recorded_match import RecordedMatch
+from zsir_arena.common.errors import ArenaError, explained
+from zsir_arena.common.system import cores
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.review.decision import Decision
 from zsir_arena.review.judge import Judge
 from zsir_arena.review.report import Costs, Mistake
 from zsir_arena.review.run import add_costs
-from zsir_arena.system import cores
 from zsir_arena.web.addresses import lasting_key
 from zsir_arena.web.site import NotFound, Site
 from zsir_arena.web.slow_answers import WAIT_SECONDS, Answer, SlowAnswers

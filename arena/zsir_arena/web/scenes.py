@@ -6,11 +6,11 @@ from typing import Any
 
 from zsir import PASS, Call, Deal, Ending, Move
 from zsir.cards import cards
+from zsir_arena.common.text import count, duration
 from zsir_arena.records.format import Record, side_name
 from zsir_arena.records.replay import replay
 from zsir_arena.records.values import values_in_words
 from zsir_arena.stats.luck import luck_by_move
-from zsir_arena.text import count, duration
 
 Scene = dict[str, Any]
 

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,28 +13,23 @@ from typing import Any, NamedTuple
 import trio
 
 from zsir.score import Score
-from zsir_arena.causes import kind_of_failure
-from zsir_arena.errors import ArenaError
-from zsir_arena.identity import Entrant
+from zsir_arena.common.causes import kind_of_failure
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.text import iso_time
+from zsir_arena.ladder.for_pages import Joining, Live
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
+from zsir_arena.records.rated_records import rated_sides
 from zsir_arena.records.reader import RecordsFile, parse_record
+from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
-from zsir_arena.referee.recorded_match import RecordedMatch
-from zsir_arena.runs.saved_spec import SavedSpec
-from zsir_arena.stats.rated_records import rated_sides
+from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.store.history import Point, history_of
 from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
-from zsir_arena.text import iso_time
 from zsir_arena.web.addresses import IN_A_PATH, lasting_key
-
-
-class Live(NamedTuple):
-    online: Collection[int] = ()
-    """The remote versions that are connected."""
-    metrics: bytes = b""
 
 
 class OwnRecords(NamedTuple):
@@ -46,19 +41,6 @@ class OwnRecords(NamedTuple):
     """The two names in each version that is a side of two different bots."""
     left_out: Mapping[str, Path]
     """The file of each match that is of another format, by its lasting key."""
-
-
-class Joining(NamedTuple):
-    public_address: str
-    """If the organiser gave one."""
-    listen: str
-    remote_bots: bool
-
-    def address(self, page_host: str) -> str:
-        host = f"[{page_host}]" if ":" in page_host else page_host
-        if self.public_address or self.listen.startswith("unix:"):
-            return self.public_address or self.listen
-        return f"{host}:{self.listen.rpartition(':')[2]}"
 
 
 PAGE = 25

@@ -6,7 +6,7 @@ from typing import Any
 
 import trio
 
-from zsir_arena.errors import ArenaError, explained
+from zsir_arena.common.errors import ArenaError, explained
 
 WAIT_SECONDS = 2.0
 """How long a request waits for its answer, before it is told that the work goes on."""

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from zsir_arena.errors import trying_to
-from zsir_arena.output import SITE_MARK, claim_folder
+from zsir_arena.common.errors import trying_to
+from zsir_arena.common.output import SITE_MARK, claim_folder
 from zsir_arena.web.packs import Page, packs_of
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.site import Site

@@ -7,13 +7,13 @@ from typing import Any
 import trio
 
 from zsir import Call, Ending
-from zsir_arena.authoring.solo_match import EmptySeat
-from zsir_arena.errors import ArenaError, explained
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import ArenaError, explained
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.text import duration
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
 from zsir_arena.referee.seat import Choice, Fault, Seat
+from zsir_arena.referee.solo_match import EmptySeat
 from zsir_arena.review.judge import AFTER_A_HINT, Judge
-from zsir_arena.text import duration
 from zsir_arena.web.scenes import Narrator
 from zsir_arena.web.slow_answers import Answer, SlowAnswers
 

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import trio
 from starlette.types import Receive, Scope, Send
 
-from zsir_arena.errors import ArenaError, UsageError
-from zsir_arena.interrupts import run_to_end
-from zsir_arena.labels import tidy_name
-from zsir_arena.referee.recorded_match import choose_match
+from zsir_arena.common.errors import ArenaError, UsageError
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.labels import tidy_name
+from zsir_arena.common.text import count, say
+from zsir_arena.records.recorded_match import choose_match
 from zsir_arena.review.judge import JUDGE, open_judge
 from zsir_arena.store.database import STORE
 from zsir_arena.store.store import Store
-from zsir_arena.text import count, say
 from zsir_arena.transport.address import Tls, listening, parse_address, url_of
 from zsir_arena.web.app import make_app
 from zsir_arena.web.followed_files import files_in

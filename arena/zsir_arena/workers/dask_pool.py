@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import trio
 
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.errors import ArenaError
+from zsir_arena.common.errors import ArenaError
 from zsir_arena.transport.bridge import ToTrio
 from zsir_arena.workers.jobs import Job, Report
 from zsir_arena.workers.pool import Archives, Pool, WorkerLost, ignore

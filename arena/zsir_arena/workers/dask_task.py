@@ -17,11 +17,11 @@ from filelock import FileLock, Timeout
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.pruning import FOR_A_WORKER, prune
 from zsir_arena.bots.version_store import VersionStore
-from zsir_arena.errors import ArenaError, first_error
+from zsir_arena.common.errors import ArenaError, first_error
+from zsir_arena.common.system import cores
 from zsir_arena.launch.sandbox.mounts import Limits
 from zsir_arena.launch.sandbox.sandbox import Sandbox
 from zsir_arena.referee.match import Result
-from zsir_arena.system import cores
 from zsir_arena.workers.jobs import Job
 from zsir_arena.workers.pool import LocalPool
 

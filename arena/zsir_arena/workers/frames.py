@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import trio
 
-from zsir_arena.system import ONE_THREAD, OWN_GROUP
+from zsir_arena.common.system import ONE_THREAD, OWN_GROUP
 
 _HEADER = 8
 

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from zsir_arena.errors import BotError, first_error
-from zsir_arena.identity import Entrant
+from zsir_arena.common.errors import BotError, first_error
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
-from zsir_arena.referee.format import Format
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough, play_series
 from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, count_forfeits_in_a_row

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from zsir_arena.identity import Entrant
+from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.seating import Seating, open_seating
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Protocol, Self, TypeVar, cast
 
 import trio
 
-from zsir_arena.errors import ArenaError, BotError
-from zsir_arena.identity import Entrant
-from zsir_arena.system import Exit
+from zsir_arena.common.errors import ArenaError, BotError
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.system import Exit
 from zsir_arena.workers.frames import Frames, frame, start_module
 from zsir_arena.workers.jobs import Job, Report
 

@@ -13,7 +13,9 @@ from pathlib import Path
 import trio
 from filelock import FileLock
 
-from zsir_arena.errors import SourceChanged
+from zsir_arena.common.errors import SourceChanged
+from zsir_arena.common.system import move_to_core
+from zsir_arena.common.text import say
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import open_seating
 from zsir_arena.referee.match import MatchSettings, Result
@@ -21,8 +23,6 @@ from zsir_arena.referee.order import MOST_UNREPORTED, Order
 from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.series import Enough
 from zsir_arena.referee.table import Table
-from zsir_arena.system import move_to_core
-from zsir_arena.text import say
 from zsir_arena.workers.jobs import Report
 from zsir_arena.workers.kept_bots import KeptBots
 from zsir_arena.workers.pool import LocalPool

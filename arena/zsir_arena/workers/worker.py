@@ -12,9 +12,9 @@ from typing import IO, Any
 import trio
 
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.errors import ArenaError, explained
-from zsir_arena.referee.stopwatch import run_fairly
-from zsir_arena.system import keep_to_cores, step_back
+from zsir_arena.common.errors import ArenaError, explained
+from zsir_arena.common.stopwatch import run_fairly
+from zsir_arena.common.system import keep_to_cores, step_back
 from zsir_arena.transport.bridge import ToTrio
 from zsir_arena.workers.frames import frame, read_frame
 from zsir_arena.workers.jobs import Job

@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from zsir_arena.system import probe
+from zsir_arena.common.system import probe
 
 _PROC = Path("/proc")
 _ADMIN = 1 << 21 | 1 << 12  # CAP_SYS_ADMIN and CAP_NET_ADMIN

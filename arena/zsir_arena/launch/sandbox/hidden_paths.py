@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from zsir_arena.system import probe
+from zsir_arena.common.system import probe
 
 # Its arguments are an empty folder, the folders to cover, "--", and the command.
 _COVER = """

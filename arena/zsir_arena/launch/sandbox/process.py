@@ -15,12 +15,12 @@ from typing import IO, Any
 import psutil
 import trio
 
+from zsir_arena.common.system import Exit
 from zsir_arena.launch.process import Running, draining
 from zsir_arena.launch.sandbox.mounts import MIB, Limits
 from zsir_arena.launch.sandbox.own_folder import written_files
 from zsir_arena.launch.sandbox.seccomp import seccomp_filter
 from zsir_arena.launch.sandbox.usage import Memory, Usage, most_open_files, usage
-from zsir_arena.system import Exit
 
 _WATCH_SECONDS = 0.05
 _SHARE_WHILE_PAUSED = 0.01  # of the time, for seeing that a paused bot has not woken itself

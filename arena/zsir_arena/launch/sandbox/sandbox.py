@@ -13,7 +13,8 @@ from urllib.parse import unquote
 
 import trio
 
-from zsir_arena.errors import ArenaError
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.system import Exit
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.process import ProcessIO
 from zsir_arena.launch.program import Program
@@ -31,7 +32,6 @@ from zsir_arena.launch.sandbox.mounts import (
 from zsir_arena.launch.sandbox.own_folder import OwnFolder
 from zsir_arena.launch.sandbox.process import SandboxedProcess, open_process
 from zsir_arena.launch.sandbox.toolchains import visible
-from zsir_arena.system import Exit
 
 _SOCKET = "/run/referee"
 _LOCAL_SOCKET = "/run/bot"

@@ -4,7 +4,7 @@ import errno
 import platform
 import struct
 
-from zsir_arena.errors import ArenaError
+from zsir_arena.common.errors import ArenaError
 
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}  # column below, audit id
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from zsir_arena.errors import ArenaError
-from zsir_arena.system import probe
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.system import probe
 
 _PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
 _SETTINGS = ("alternatives", "ld.so.cache", "localtime", "maven", "java*", "ssl/openssl.cnf")

@@ -1,0 +1,1 @@
+"""A course's download, roster, marks and feedback."""

@@ -1,0 +1,187 @@
+"""Reads a roster, as CSV or .xlsx: a list of ids, public names and paths, or a course's own list.
+
+Canvas's gradebook and Moodle's grading worksheet have the students' real names, which stay private.
+"""
+
+import csv
+import io
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from zsir_arena.bots.spec import Spec, spec_of_path
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.identity import HandedIn
+from zsir_arena.common.labels import name_fault
+from zsir_arena.common.settings import read_text
+
+PARTICIPANT = re.compile(r"(?P<prefix>[^0-9]+)(?P<number>[0-9]+)")
+"""How Moodle's worksheet writes an id: a word in the teacher's language, and a number."""
+_COLUMNS = ("id", "name", "path")
+_GRADEBOOKS = (("id", "student"), ("id", "lastname", "firstname"))
+_SEPARATORS = ",;\t|"
+_LARGEST_FILE = 5_000_000
+
+_Rows = list[tuple[int, list[str]]]
+
+
+class Roster(NamedTuple):
+    file: Path
+    rows: list[Spec]
+    worksheet: dict[str, list[str]]
+    """Moodle's rows by participant's number, each with that cell first. It then has no `rows`."""
+
+
+def read_roster(file: Path, needs_paths: bool = True) -> Roster:
+    """Paths are relative to the roster. Other columns are ignored."""
+    needed = _COLUMNS if needs_paths else _COLUMNS[:2]
+    tables = list(_tables(file))
+    for table in tables:
+        if (rows := _below_header(file, table, needed, _COLUMNS)) is not None:
+            return Roster(file, _listed(file, rows), {})
+    roster = _gradebook(file, tables) or _worksheet(file, tables)
+    if roster and not needs_paths:
+        return roster
+    columns = f"{', '.join(needed[:-1])} and {needed[-1]}"
+    hint = ""
+    if roster:
+        hint = " A course's own list of students goes with its download, in --class."
+    elif not needs_paths:
+        hint = (
+            " Nor is it Canvas's gradebook, with the columns Student and ID, or Moodle's grading "
+            'worksheet, in which every row has an id such as "Participant 101".'
+        )
+    raise ArenaError(f"{file} has no header row with the columns {columns}.{hint}")
+
+
+def _listed(file: Path, rows: _Rows) -> list[Spec]:
+    listed: dict[str, Spec] = {}
+    for line, (id, name, path) in rows:
+        name = _tidy(name) or "unnamed"  # never the id, which is private
+        fault = "the id is empty" if not id.strip("`") else name_fault(name) or name_fault(id)
+        if fault or id in listed:
+            raise ArenaError(f"{file}, line {line}: {fault or f'the id {id} is there twice'}.")
+        spec = spec_of_path(_locate(file.parent, path)) if path else Spec()
+        listed[id] = spec._replace(name=name, roster_id=id)
+    if not listed:
+        raise ArenaError(f"{file} lists nobody.")
+    return list(listed.values())
+
+
+def _tidy(cell: str) -> str:
+    """Joiners and marks of direction shape some scripts, but are not printable."""
+    return " ".join(re.sub("[\u200b-\u200f\ufeff]", "", unicodedata.normalize("NFC", cell)).split())
+
+
+def _gradebook(file: Path, tables: list[_Rows]) -> Roster | None:
+    """Read Canvas's, whose headings are English in every language."""
+    for table in tables:
+        for columns in _GRADEBOOKS:
+            rows = _below_header(file, table, columns, columns)
+            if rows is None:
+                continue
+            students = [
+                (line, [id, ", ".join(filter(None, names)), ""])
+                for line, (id, *names) in rows
+                if id or _tidy(names[0]).lower() != "points possible"
+            ]
+            specs = _listed(file, students)
+            private = [spec._replace(name="", handed_in=HandedIn(spec.name)) for spec in specs]
+            return Roster(file, private, {})
+    return None
+
+
+def _worksheet(file: Path, tables: list[_Rows]) -> Roster | None:
+    """Know Moodle's by its ids, since its headings are translated."""
+    for table in tables:
+        rows = [(line, list(map(_tidy, cells))) for line, cells in table]
+        rows = [(line, cells) for line, cells in rows if any(cells)]
+        width = len(rows[-1][1]) if rows else 0
+        for column in range(width):
+            if participants := _participants(file, rows, column):
+                return Roster(file, [], participants)
+    return None
+
+
+def _participants(file: Path, rows: _Rows, column: int) -> dict[str, list[str]]:
+    """Give the rows below a header, if in this column each has the same word before a number."""
+    ids = [PARTICIPANT.fullmatch("".join(cells[column : column + 1])) for _, cells in rows]
+    if not (last := ids[-1]):
+        return {}
+    numbers = [id["number"] if id and id["prefix"] == last["prefix"] else "" for id in ids]
+    first = next(at for at, number in enumerate(numbers) if number)
+    header = rows[first - 1][1]
+    below = [row for row in zip(numbers[first:], rows[first:], strict=True) if row[1][1] != header]
+    if not first or not all(number for number, _ in below) or len(header) <= max(column, 1):
+        return {}
+    participants = {}
+    for number, (line, cells) in below:
+        _refuse_extra_cells(file, line, cells, header)
+        if number in participants:
+            raise ArenaError(f"{file}, line {line}: {cells[column]} is there twice.")
+        padded = [cell for cell, _ in zip_longest(cells[: len(header)], header, fillvalue="")]
+        participants[number] = [*padded[column:], *padded[:column]]
+    return participants
+
+
+def _tables(file: Path) -> Iterator[_Rows]:
+    """A workbook's sheets, or a text's rows by each separator that it may have."""
+    if file.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise ArenaError(f"{file} cannot be read. Save it as .xlsx or as CSV.")
+    if file.suffix.lower() in (".xlsx", ".xlsm"):
+        from zsir_arena.classes.spreadsheet import sheets_of  # slow to load
+
+        yield from sheets_of(file)
+        return
+    text = read_text(file, _LARGEST_FILE, '"CSV UTF-8" or .xlsx')
+    faults = []
+    for separator in _SEPARATORS:
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        try:
+            yield [(reader.line_num, cells) for cells in reader]
+        except csv.Error as error:
+            faults.append(error)
+    if len(faults) == len(_SEPARATORS):
+        raise ArenaError(f"{file} cannot be read as CSV: {faults[0]}.")
+
+
+def _below_header(
+    file: Path, table: _Rows, needed: Sequence[str], columns: Sequence[str]
+) -> _Rows | None:
+    """Each row's cells in these columns, if there is a header, which may come after a title."""
+    lines = iter(table)
+    for _, cells in lines:
+        header = [cell.strip(" \t\xa0#:").lower() for cell in cells]
+        if set(needed) <= set(header):
+            break
+    else:
+        return None
+    if twice := [column for column in columns if header.count(column) > 1]:
+        raise ArenaError(f'{file} has two columns called "{twice[0]}".')
+    rows = []
+    for line, cells in lines:
+        _refuse_extra_cells(file, line, cells, header)
+        by_column = dict(zip(header, map(str.strip, cells), strict=False))
+        row = [by_column.get(column, "") for column in columns]
+        if any(row) and [cell.lower() for cell in row[:2]] != list(columns[:2]):
+            rows.append((line, row))
+    return rows
+
+
+def _refuse_extra_cells(file: Path, line: int, cells: list[str], header: list[str]) -> None:
+    if any(cell.strip() for cell in cells[len(header) :]):
+        raise ArenaError(
+            f"{file}, line {line}: there are more cells than columns. "
+            "Put quotes around a name that holds the separator."
+        )
+
+
+def _locate(folder: Path, written: str) -> Path:
+    """macOS and Windows spell the same accents and separators in other ways."""
+    spellings = [written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))]
+    paths = [folder / spelling.replace("\\", "/") for spelling in spellings]
+    return next((path for path in paths if os.path.exists(path)), paths[0])

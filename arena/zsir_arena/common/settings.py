@@ -1,0 +1,94 @@
+"""Reads a TOML file that a person wrote. Every complaint names the file and the key."""
+
+import difflib
+import math
+import re
+import tomllib
+import unicodedata
+from pathlib import Path
+from typing import Any, TypeVar
+
+import charset_normalizer
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from zsir_arena.common.errors import ArenaError, trying_to
+
+_LARGEST_FILE = 1024 * 1024
+# The last two only by their byte order mark, as PowerShell and Excel write it.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32"]
+_PLACE = re.compile(r"at line (\d+), column (\d+)")
+
+
+class Settings(BaseModel):
+    """Each field's description says what it must be, and reads on from "is"."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+_Settings = TypeVar("_Settings", bound=Settings)
+
+
+def read_settings(path: Path, kind: type[_Settings]) -> _Settings:
+    table: dict[str, Any] = {}
+    for written, value in _read_toml(path).items():
+        key = written.lower().replace("-", "_")
+        if key in table:
+            raise ArenaError(f'{path}: the key "{key}" is given twice.')
+        table[key] = value
+    try:
+        return kind.model_validate(table)
+    except ValidationError as error:
+        raise ArenaError(f"{path}: {_explain(error, kind, table)}.") from None
+
+
+def read_text(path: Path, limit: int, save_as: str = "UTF-8") -> str:
+    with trying_to(f"read {path}"):
+        if path.stat().st_size > limit:
+            raise ArenaError(f"{path} is over the limit of {limit:,} bytes.")
+        content = path.read_bytes()
+    # With no threshold, it judges only whether the bytes are valid, and not what the text says.
+    decoded = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    ).best()
+    if decoded is None or "\0" in str(decoded):
+        raise ArenaError(f"{path} is not UTF-8 text. Save it as {save_as}.")
+    return re.sub("\r\n?", "\n", str(decoded))
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, _LARGEST_FILE)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ArenaError(f"{path} is nested too deeply.") from None
+    except ValueError as error:  # TOML's own, or a number too long for Python
+        raise ArenaError(f"{path} is not valid TOML: {error}. {_hint(text, error)}") from None
+
+
+def _hint(text: str, error: ValueError) -> str:
+    """Name an invisible character at the place of the error, or else the usual mistakes."""
+    line = text
+    if place := _PLACE.search(str(error)):
+        line = text.split("\n")[int(place[1]) - 1]
+        there = line[int(place[2]) - 1 :][:1]
+        if not there.isascii() and not there.isprintable():
+            name = unicodedata.name(there, "control character").lower()
+            return f"There is a {name} (U+{ord(there):04X}) there. Delete it, or type a space."
+    hint = 'Text goes in straight quotes: key = "value".'
+    return f"{hint} In a path, write / for \\." if "\\" in line else hint
+
+
+def _explain(error: ValidationError, kind: type[Settings], table: dict[str, Any]) -> str:
+    # A misspelt key is also a missing one, and the spelling is the cause.
+    first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    key, fields = str(first["loc"][0]), kind.model_fields
+    match first["type"]:
+        case "extra_forbidden":
+            close = difflib.get_close_matches(key, fields, n=1)
+            hint = f'did you mean "{close[0]}"' if close else f"the keys are {', '.join(fields)}"
+            return f'the key "{key:.60}" is unknown ({hint})'
+        case "missing":
+            return f'the key "{key}" is missing; it goes above any [table]'
+        case "value_error":
+            return f'"{key}" is wrong: {first["ctx"]["error"]}'
+    return f'"{key}" is {fields[key].description}, not {table[key]!r:.80}'

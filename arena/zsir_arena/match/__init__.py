@@ -1,0 +1,1 @@
+"""`zsir match`: plays two sides against each other and says which is stronger."""

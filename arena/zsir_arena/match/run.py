@@ -1,0 +1,273 @@
+"""One run of `zsir match`: keeps the records, counts them, and tells of forfeits as they come."""
+
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+from zsir_arena.bots.load import Loader
+from zsir_arena.common.errors import ArenaError, UsageError
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.output import VERSIONS
+from zsir_arena.common.progress import Progress, showing_progress
+from zsir_arena.common.quantities import MOST_MATCHES
+from zsir_arena.common.system import cores, join_command
+from zsir_arena.common.text import count, say
+from zsir_arena.launch.launched_seat import LaunchOptions
+from zsir_arena.launch.program import Program
+from zsir_arena.launch.seating import BotSeat, open_seating
+from zsir_arena.match import luck
+from zsir_arena.match.evidence import Evidence
+from zsir_arena.match.summary import MatchSummary, summarise
+from zsir_arena.match.turned_pairs import TurnedPairs
+from zsir_arena.referee.match import MatchSettings, Result
+from zsir_arena.referee.series import Enough, play_series
+from zsir_arena.scheduling.ignored_data import changed_data, stamps_of
+from zsir_arena.scheduling.run_folder import RunFiles
+from zsir_arena.scheduling.saved_run import SavedRun, only_run_in, results_in
+from zsir_arena.stats.comparison import Comparison
+from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
+from zsir_arena.transport.address import Address
+from zsir_arena.workers.pool import LocalPool
+from zsir_arena.workers.shared_series import JoinSeries, play_series_together
+
+if TYPE_CHECKING:
+    from zsir_arena.bots.cache import BuildCache
+
+_FORFEITS_TOLD = 3
+# Batches help when the run is a long one, and much of a move's time is its messages, which over
+# gRPC take 1 to 3 ms.
+_QUICK_MOVE_SECONDS = 0.004
+_LONG_RUN_SECONDS = 3.0
+
+
+@dataclass
+class MatchRun:
+    _saved: SavedRun
+    _loader: Loader
+    _bots: Sequence[Program]
+    _settings: MatchSettings
+    _files: RunFiles
+    _sandbox: "BuildCache | None"
+
+    def __post_init__(self) -> None:
+        options, paired = self._saved.options, self._settings.paired
+        test = options.test()
+        self.tally = Tally()
+        self._total = options.total(paired)
+        self._comparison = Comparison(paired, bool(test) and options.adjust is not False, test)
+        self._evidence = Evidence(self._comparison)
+        self._turned = TurnedPairs(self._files.records, self._files.logs)
+        self._seats: Sequence[BotSeat] = ()
+        self._versions: list[str] | None = None
+        self._earlier = 0  # matches, from before it was resumed
+        self._batched = self._is_saved = self._played_out = False
+        if self._saved.data is None:
+            self._saved.data = stamps_of(self._bots)
+        self._held = ExitStack()
+        self._held.callback(self._files.close)
+        self._held.callback(self._turned.close)
+
+    @property
+    def has_a_remote_bot(self) -> bool:
+        return not all(bot.command for bot in self._bots)
+
+    def close(self) -> None:
+        self._held.close()
+
+    def go_on(self, matches: int | None) -> None:
+        """Count what its records hold. `matches` is a new total."""
+        saved = self._saved
+        self._held.callback(only_run_in(self._files.logs).release)
+        self._is_saved = True
+        for result in results_in(self._files.records, saved.run):
+            self._count(result)
+        self._files.writer.note_size()
+        self.tally.forfeits_in_a_row = [0, 0]
+        played = self._earlier = self.tally.score.matches
+        was_finished = played >= self._total
+        if self._comparison.is_over:
+            say("That test is over, so there is nothing more to play.")
+            self._total = played
+            return
+        if matches and matches < played + was_finished:
+            has = count(played, "match")
+            raise UsageError(f"--matches counts the whole run, which has {has} already.")
+        if matches or (was_finished and self._comparison.sprt):
+            earlier_total, saved.options = self._total, replace(saved.options, matches=matches)
+            self._total = saved.options.total(self._settings.paired)
+            saved.extended |= self._total != earlier_total and not self._comparison.sprt
+        elif was_finished:
+            say(f"That run is finished. To add to it, give --matches above {played:,}.")
+        saved.save(self._files.logs)
+
+    def play(self, jobs: int, address: Address) -> None:
+        numbers = range(self._earlier, self._total)
+        if not numbers:
+            return
+        tables = 1 if self.has_a_remote_bot else min(jobs, len(numbers))
+        sandboxes = self._sandbox.for_tables(tables) if self._sandbox else []
+        options = sandboxes[0].launch_options() if sandboxes else LaunchOptions()
+        options, tables = (
+            replace(options, batches=self._saved.options.batch),
+            len(sandboxes) or tables,
+        )
+
+        async def work() -> None:
+            async with (
+                showing_progress(self._progress),
+                open_seating(self._files.logs, address, bool(sandboxes)) as seating,
+            ):
+                self._seats = seating.seat_table(self._bots, options, self._settings.paired)
+                if tables > 1:
+                    await self._play_with_workers(numbers, tables - 1, sandboxes[1:])
+                else:
+                    await play_series(self._seats, numbers, self._settings, self._take, say)
+
+        started = time.perf_counter()
+        try:
+            run_to_end(work)
+        except (KeyboardInterrupt, SystemExit):
+            played = count(self.tally.score.matches, "finished match")
+            say(f"Interrupted after {played}. Those under way are void.")
+            self._offer_to_go_on()
+            raise
+        finally:
+            self._saved.seconds += time.perf_counter() - started
+            if self._is_saved:
+                with suppress(ArenaError):  # only the time is new, and the disk may be full
+                    self._saved.save(self._files.logs)
+            self._note_test()
+        if self._comparison.sprt and not self._comparison.is_over:
+            self._offer_to_go_on()
+        self._mention_batches(tables)
+
+    def _note_test(self) -> None:
+        """A test is of the first side's bot, and `zsir versions` shows how it came out."""
+        if (sprt := self._comparison.sprt) and self.tally.score.matches:
+            test = {
+                "verdict": self._comparison.verdict,
+                "elo": [sprt.elo0, sprt.elo1],
+                "against": self.tally.names[1],
+                "settings": list(self._loader.specs[0].settings),
+                "matches": self.tally.score.matches,
+            }
+            self._loader.note_test(self._bots[0].entrant.hash, test)
+
+    def _offer_to_go_on(self) -> None:
+        if self._is_saved:
+            say(f"To go on: {join_command('zsir', 'match', '--resume', self._files.records)}")
+
+    async def _play_with_workers(
+        self, numbers: range, workers: int, sandboxes: "Sequence[BuildCache]"
+    ) -> None:
+        def open_pool() -> LocalPool:
+            from zsir_arena.bots.cache import BuildCache
+            from zsir_arena.bots.version_store import VersionStore
+
+            return LocalPool(sandboxes or [BuildCache(VersionStore.at(VERSIONS))] * workers)
+
+        core, batch = 0 if workers + 1 >= cores() else None, self._saved.options.batch
+        job = JoinSeries(self._bots, self._settings, self._files.logs, batch, core)
+        await play_series_together(self._seats, open_pool, job, numbers, self._take)
+
+    def take_out_luck(self) -> None:
+        """Unless the user said whether to, only if it costs little. A test does it as it goes."""
+        wanted, records = self._saved.options.adjust, self._files.records
+        deals = sum(won.total() for won in self.tally.deals_won) + sum(self.tally.forfeits)
+        if wanted is None:
+            wanted = luck.is_cheap(deals, self._saved.seconds) and records.is_file()
+        if wanted and not self._comparison.sprt:
+            adjust = partial(luck.adjust, records, self.tally.score.matches, self._settings.paired)
+            self._comparison.adjusted = run_to_end(adjust)
+
+    def summary(self) -> MatchSummary:
+        return summarise(
+            self.tally,
+            self._comparison,
+            self._settings,
+            batched=self._batched,
+            seconds=round(self._saved.seconds, 3),
+            records=str(self._files.records),
+            logs=str(self._files.logs),
+            extended=self._saved.extended,
+            changed_data=changed_data(self._saved.data or {}, self._bots),
+            pairs=self._turned.summary(self._evidence) if self._settings.paired else None,
+        )
+
+    def _count(self, result: Result) -> None:
+        record = result.record
+        self._versions, self._batched = record["versions"], self._batched or record["batched"]
+        self.tally.add(record, result.movers)
+        if turned := self._evidence.add(record, result.movers):
+            self._turned.add(turned, self.tally.names)
+
+    def _take(self, result: Result) -> None:
+        record, tally = result.record, self.tally
+        if self._versions not in (None, record["versions"]):
+            raise ArenaError("that run was played by another version of a bot. Start a new one.")
+        for bot in self._bots:
+            bot.refuse_an_edit()
+        # Before the first record, so that a kill never leaves one that cannot be gone on from.
+        if not self._is_saved and self._files.records.is_file():
+            self._held.callback(only_run_in(self._files.logs).release)
+            self._saved.save(self._files.logs)
+            self._is_saved = True
+        self._files.writer.write(record)
+        self._count(result)
+        if fault := record["fault"]:
+            side = fault["seat"] % 2
+            if tally.forfeits[side] <= _FORFEITS_TOLD:
+                self._tell_forfeit(result, fault["seat"], fault["reason"])
+            in_a_row = tally.forfeits_in_a_row[side]
+            if in_a_row >= MOST_FORFEITS_IN_A_ROW:
+                raise ArenaError(
+                    f"stopped, as {tally.names[side]} forfeited {in_a_row} matches in a row. "
+                    f"In the last one {fault['reason']}."
+                )
+        elif not self._played_out:
+            self._played_out = True
+            self._loader.note_played()
+        if self._comparison.is_over:
+            raise Enough
+
+    def _tell_forfeit(self, result: Result, seat: int, reason: str) -> None:
+        record, forfeits = result.record, self.tally.forfeits[seat % 2]
+        say(f"{record['seats'][seat]} (seat {seat}) forfeited match {record['id']}: {reason}.")
+        if forfeits == 1:
+            if result.detail:
+                say(indent(result.detail.rstrip(), "    "))
+            typed, records = self._saved.options.bots, self._files.records
+            pinned = self._loader.specs[seat]
+            spec = pinned.argument if pinned.version else typed[seat % len(typed)]
+            debug = join_command("zsir", "debug", spec, records, "--match", record["id"])
+            output = f"See its output in {result.log}, or replay" if result.log else "Replay"
+            say(f"{output} the match: {debug}")
+        elif forfeits == _FORFEITS_TOLD:
+            say("Its later forfeits are only counted. The records give each one's reason.")
+
+    def _progress(self) -> Progress:
+        score, comparison, remark = self.tally.score, self._comparison, ""
+        if score.matches:
+            first, second = self.tally.names
+            low, high = (comparison.raw if comparison.paired else score).interval
+            remark = f"{first} {score.wins:,}:{score.losses:,} {second}, {low:.1%} to {high:.1%}"
+        if comparison.sprt:
+            low, high = comparison.sprt.bounds
+            remark = f"LLR {comparison.llr:+.2f} ({low:.2f} to {high:.2f})  {remark}"
+        total = self._total - self._earlier if self._total < MOST_MATCHES else None
+        return Progress(score.matches - self._earlier, total, remark)
+
+    def _mention_batches(self, tables: int) -> None:
+        slow = [seat.entrant.name for seat in self._seats if not seat.takes_batches]
+        move_seconds = self._saved.seconds * tables / max(1, self.tally.moves)
+        launched = not self.has_a_remote_bot
+        worthwhile = move_seconds < _QUICK_MOVE_SECONDS and self._saved.seconds > _LONG_RUN_SECONDS
+        if slow and launched and worthwhile and self._saved.options.batch:
+            say(
+                f"If {slow[0]} remembers nothing between turns, declare it stateless and this runs "
+                "many times faster. In Python: zsir.run(act, stateless=True). Then run zsir check."
+            )

@@ -1,0 +1,52 @@
+"""Lists the pairs whose result a difference in play turned: all in a file, and a few for show."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from zsir_arena.common.system import join_command
+from zsir_arena.match.evidence import Evidence
+from zsir_arena.stats.pairs import Turned
+
+_SHOWN_FOR_A_SIDE = 3
+
+
+def describe(turned: Turned, names: Sequence[str], records: str | Path) -> str:
+    sides = zip(names, turned.moves, strict=True)
+    moves = ", ".join(f"{name} {f'played {move}' if move else 'forfeited'}" for name, move in sides)
+    show = join_command("zsir", "show", records, "--match", turned.matches[0])
+    return (
+        f"Won by {names[turned.winner]}. At move {turned.move}, {moves}.\n"
+        f"    {show}  # and {turned.matches[1]}"
+    )
+
+
+class TurnedPairs:
+    def __init__(self, records: Path, logs: Path) -> None:
+        self._records = records
+        self._path = logs / "turned-pairs.txt"
+        self._file: IO[str] | None = None
+        self._first: list[Turned] = []
+
+    def add(self, turned: Turned, names: Sequence[str]) -> None:
+        if sum(other.winner == turned.winner for other in self._first) < _SHOWN_FOR_A_SIDE:
+            self._first.append(turned)
+        with suppress(OSError):  # a full disk is for the writer of records to report
+            self._file = self._file or self._path.open("w", encoding="utf-8", errors="replace")
+            print(describe(turned, names, self._records), file=self._file, flush=True)
+
+    def summary(self, evidence: Evidence) -> dict[str, Any]:
+        first = sorted(self._first, key=lambda turned: turned.winner)
+        return {
+            "pairs": evidence.comparison.raw.count,
+            "same_moves": evidence.alike,
+            "won_both": evidence.turned,
+            "turned": [t._asdict() | {"matches": [*t.matches], "moves": [*t.moves]} for t in first],
+            "all_turned": str(self._path) if self._file else None,
+        }
+
+    def close(self) -> None:
+        if self._file:
+            with suppress(OSError):
+                self._file.close()

@@ -1,0 +1,189 @@
+"""Says which matches in files of records count, and which seats in them are one bot."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from zsir import Ending
+from zsir_arena.common.clock import Clock
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.identity import ANCHOR, Entrant, canonical
+from zsir_arena.common.same_bot import as_rated
+from zsir_arena.common.text import count, say
+from zsir_arena.records.files import all_files
+from zsir_arena.records.format import Record
+from zsir_arena.records.privacy import plain_names
+from zsir_arena.records.reader import read_records
+
+_CONTENT_HASH = re.compile("[0-9a-f]{16}")
+
+
+def seated(record: Record) -> list[Entrant]:
+    """A store says who owns each side. Elsewhere a name matters only where no hash is ours."""
+    hashes = record.get("versions") or [""] * record["players"]
+    params = record.get("params") or [{}] * record["players"]
+    entrants = []
+    for seat, (label, hash) in enumerate(zip(plain_names(record), hashes, strict=True)):
+        if owners := record.get("owners"):
+            name = owner = owners[seat % 2]
+        else:
+            name = label.removesuffix(f"@{hash[:8]}")
+            owner = "" if _CONTENT_HASH.fullmatch(hash) else name
+        entrants.append(Entrant(name, hash, canonical(params[seat]), owner))
+    return entrants
+
+
+def rated_sides(record: Record) -> tuple[Entrant, Entrant] | None:
+    """None if it is not rated: a mixed side, or one bot on both, says nothing of a bot."""
+    entrants = seated(record)
+    first, second, *partners = map(as_rated, entrants)
+    plain = first != second and partners in ([], [first, second])
+    return (entrants[0], entrants[1]) if plain and record.get("rated", True) else None
+
+
+def forfeited(record: Record) -> bool:
+    return record["ending"] != Ending.PLAYED
+
+
+def clock_of(record: Record) -> Clock | None:
+    return Clock(**record["clock"]) if "clock" in record else None
+
+
+class DistinctRecords:
+    """Gives each match once, refuses to pool formats, and says what it left out."""
+
+    def __init__(self, players: int | None, target: int | None, clocks_apart: bool = False) -> None:
+        """With `clocks_apart`, the same moves under another clock are no repeat."""
+        self._clocks_apart = clocks_apart
+        self.place = Path(), 0
+        """Where the last record came from."""
+        self._wanted: tuple[int | None, int | None] = players, target
+        self._seen = set[bytes]()
+        self._formats = Counter[tuple[int, int]]()
+        self._repeats = 0
+
+    def read(self, files: Iterable[Path | str]) -> Iterator[Record]:
+        for file in all_files(map(Path, files)):
+            for line, record in read_records(file, strict=False):
+                if self.admit(record, file, line):
+                    yield record
+        self.finish()
+
+    def admit(self, record: Record, file: Path, line: int) -> bool:
+        self.place, format = (file, line), (record["players"], record["target"])
+        if any(w not in (None, has) for w, has in zip(self._wanted, format, strict=True)):
+            return False
+        if self._seen & (fingerprints := _fingerprints(record, self._clocks_apart)):
+            self._note_repeat(record)
+            return False
+        self._seen |= fingerprints
+        self._formats[format] += 1
+        return True
+
+    def _note_repeat(self, record: Record) -> None:
+        self._repeats += 1
+
+    def finish(self) -> None:
+        """Of those read so far. Any that come later must be of their format."""
+        if self.place[1] and not self._formats:
+            raise ArenaError("none of these records is of that format.")
+        if len(self._formats) > 1:
+            choices = "".join(
+                f"\n    --players {players} --target {target}  ({count(matches, 'match')})"
+                for (players, target), matches in sorted(self._formats.items())
+            )
+            raise ArenaError(f"these records are of different formats. Choose one:{choices}")
+        self._wanted = next(iter(self._formats), self._wanted)
+        if self._repeats:
+            why = "Left out as repeats (the same versions, seats, decks and moves)"
+            say(f"{why}: {count(self._repeats, 'match')}.")
+
+
+class RatedRecords(DistinctRecords):
+    """Also says which matches are not rated, and knows which seats are one bot."""
+
+    def __init__(
+        self,
+        players: int | None,
+        target: int | None,
+        clocks_apart: bool = False,
+        for_a_store: bool = True,
+    ) -> None:
+        """A store keeps only who beat whom, so `for_a_store` it says what that leaves out."""
+        super().__init__(players, target, clocks_apart)
+        self._for_a_store = for_a_store
+        self._seats, self._unrated = Counter[Entrant](), Counter[str]()
+        self._clocks, self._paired = set[Clock](), 0
+        self._with_owner: dict[Entrant, Entrant] = {}
+
+    def admit(self, record: Record, file: Path, line: int) -> bool:
+        if not super().admit(record, file, line):
+            return False
+        if not record.get("rated", True):
+            self._unrated["void" if record.get("void") else "a bot was excluded"] += 1
+        elif not rated_sides(record):
+            self._unrated["a mixed side, or one bot on both"] += 1
+        else:
+            self._paired += record.get("paired", False)
+            if clock := clock_of(record):
+                self._clocks.add(clock)
+        self._seats.update(seated(record))
+        return True
+
+    def _note_repeat(self, record: Record) -> None:
+        """An export of the first release has no owners, so a later copy still tells who played."""
+        super()._note_repeat(record)
+        if "owners" in record:
+            without = record.copy()
+            del without["owners"]
+            self._with_owner.update(zip(seated(without), seated(record), strict=True))
+
+    def finish(self) -> None:
+        super().finish()
+        for why, matches in self._unrated.items():
+            say(f"Not rated ({why}): {count(matches, 'match')}.")
+        if self._for_a_store and len(self._clocks) > 1:
+            say(f"These ratings pool {len(self._clocks)} clocks. zsir rate keeps them apart.")
+        if self._for_a_store and self._paired:
+            say(
+                f"These intervals ignore the pairs among {count(self._paired, 'match')}. "
+                "Those of zsir rate allow for them."
+            )
+
+    def same_bots(self) -> dict[Entrant, Entrant]:
+        """For each entrant that was read, the one that it is rated as, whatever the files' order.
+
+        One that nobody owns joins an owner of the same identity, where it is clear which.
+        """
+        alike, same, seats = defaultdict(list), dict[Entrant, Entrant](), Counter[Entrant]()
+        for entrant, times in self._seats.items():
+            seats[self._with_owner.get(entrant, entrant)] += times
+        for entrant in sorted(seats, key=lambda e: (e.name != ANCHOR, -seats[e], e)):
+            alike[as_rated(entrant._replace(owner=""))].append(entrant)
+        for entrants in alike.values():
+            owned = {entrant.name: entrant for entrant in entrants if entrant.owner}
+            rest = [
+                entrant for entrant in entrants if not entrant.owner and entrant.name not in owned
+            ]
+            same |= {entrant: owned[entrant.name] for entrant in entrants if entrant.name in owned}
+            if names := [*owned.values(), *rest] if len(owned) == 1 else rest:
+                same |= dict.fromkeys(rest, names[0])
+                if names[1:]:
+                    others = ", ".join(entrant.name for entrant in names[1:])
+                    say(f"{names[0].name} also played as {others}: the same files and parameters.")
+        return {e: same[self._with_owner.get(e, e)] for e in self._seats}
+
+
+def _fingerprints(record: Record, with_clock: bool) -> set[bytes]:
+    """A match is known by what was played in it, and by its place in its run if it has one."""
+    played = [(d["leader"], d["deck"].split(), d["moves"].split()) for d in record["deals"]]
+    bots = list(map(as_rated, seated(record)))
+    clock = clock_of(record) if with_clock else None
+    keys: list[object] = [(bots, record["target"], clock, played, record["winner"])]
+    if "run" in record:
+        keys.append((record["run"], record["id"]))
+    # A copy that is not rated must not stand in for one that is, or the files' order would matter.
+    rated = record.get("rated", True), bool(rated_sides(record))
+    return {hashlib.blake2b(ascii((key, rated)).encode(), digest_size=16).digest() for key in keys}

@@ -1,0 +1,1 @@
+"""The options of a run, saving and resuming them, and the scheduler."""

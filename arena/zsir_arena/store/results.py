@@ -1,0 +1,129 @@
+"""Writes a run's results and logs to the store in batches, and rests a bot that keeps failing."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+
+import trio
+
+from zsir import Ending
+from zsir_arena.common.causes import cause_in
+from zsir_arena.common.errors import BotError
+from zsir_arena.referee.match import Result
+from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW
+from zsir_arena.store.matches import Finished
+from zsir_arena.store.store import Store
+
+_BATCH_SECONDS = 0.25
+
+
+class ResultWriter:
+    def __init__(self, store: Store, first_rest_seconds: float) -> None:
+        self.stored = 0
+        """Matches on the disk. Only these may be reported."""
+        self.health: defaultdict[int, Health] = defaultdict(partial(Health, first_rest_seconds))
+        self._store = store
+        self._next_number: int = store.database.setting("next_number") or 0
+        self._matches: list[Finished] = []
+        self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
+
+    def numbers(self, count: int, played: int) -> range:
+        """Match numbers that no record in the store has, so that `--match` finds one in an export.
+
+        The first lead goes on round the table from where `played` matches left it.
+        """
+        first = self._next_number + (played - self._next_number) % 4
+        self._next_number = first + count
+        return range(first, first + count)
+
+    def take(self, sides: tuple[int, int], result: Result, proven: bool) -> None:
+        """A pairing's first matches have not yet `proven` that a bot gets from one to the next."""
+        record = result.record
+        self._matches.append(Finished(sides, record, result.movers))
+        if fault := record["fault"]:
+            version, opponent = sides[fault["seat"] % 2], record["seats"][1 - fault["seat"] % 2]
+            cause = cause_in(result.detail) if record["ending"] == Ending.CRASH else ""
+            reason = f"{fault['reason']}: {cause}" if cause else fault["reason"]
+            self.health[version].forfeited(reason, trio.current_time())
+            self.note(version, f"forfeited to {opponent}: {fault['reason']}", result.detail)
+        else:
+            for version in sides:
+                self.health[version].played_out(recovered=proven)
+
+    def blame(self, version: int, error: BotError) -> None:
+        self.health[version].failed(error.reason, trio.current_time())
+        self.note(version, error.trouble, error.detail)
+
+    def note(self, version: int, event: str, detail: str = "") -> None:
+        lines = filter(None, [f"[zsir: {event}]", detail.rstrip()])
+        self.log(version, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
+
+    def log(self, version: int, output: bytes) -> None:
+        if output:
+            self._output[version] += output
+
+    async def flush(self) -> None:
+        matches, output = self._matches, self._output
+        self._matches, self._output = [], defaultdict(bytearray)
+
+        def write() -> None:
+            with self._store.database.writing():
+                self._store.matches.add(matches)
+                self._store.database.set("next_number", self._next_number)
+                for version, text in output.items():
+                    self._store.bots.add_to_log(version, bytes(text))
+
+        if matches or output:
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(write)
+            self.stored += len(matches)
+
+    @asynccontextmanager
+    async def writing(self) -> AsyncIterator[None]:
+        async def write_often() -> None:
+            while True:
+                await trio.sleep(_BATCH_SECONDS)
+                await self.flush()
+
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(write_often)
+                yield
+                nursery.cancel_scope.cancel()
+        finally:
+            await self.flush()
+
+
+_LONGEST_REST_SECONDS = 3600.0
+
+
+@dataclass
+class Health:
+    first_rest_seconds: float
+    failures: int = 0
+    """In a row."""
+    reason: str = ""
+    resting_until: float = float("-inf")
+    tried: bool = False
+    """Whether anything is known of it yet."""
+    _forfeits: int = 0
+
+    def played_out(self, recovered: bool) -> None:
+        self._forfeits, self.tried = 0, True
+        if recovered:
+            self.failures = 0
+
+    def forfeited(self, reason: str, now: float) -> None:
+        self._forfeits += 1
+        if self._forfeits >= MOST_FORFEITS_IN_A_ROW:
+            self.failed(f"forfeited {self._forfeits} matches in a row; in the last, {reason}", now)
+
+    def failed(self, reason: str, now: float) -> None:
+        if now < self.resting_until:
+            return  # the same trouble, seen at another table
+        self.tried = True
+        rest = self.first_rest_seconds * 2 ** min(self.failures, 20)
+        self.resting_until = now + min(rest, _LONGEST_REST_SECONDS)
+        self.failures, self.reason, self._forfeits = self.failures + 1, reason, 0

@@ -1,0 +1,1 @@
+"""Round robins: who plays next, and when it is over."""

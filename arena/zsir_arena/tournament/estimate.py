@@ -1,0 +1,86 @@
+"""How long a tournament will take, by its entrants' measured pace, and what would shorten it."""
+
+from collections.abc import Mapping
+from random import Random
+from statistics import fmean
+
+from zsir.dealing import Seed
+from zsir_arena.authoring.pace import Pace
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.text import count, duration
+from zsir_arena.referee.match import MatchSettings
+from zsir_arena.tournament.pairs_left import Pair, PairsLeft
+from zsir_arena.tournament.passes import Passes
+
+_SAMPLED_MATCHES = 20
+_WORTH_SHORTENING_SECONDS = 120
+_FEWEST_MATCHES = 20
+_THINKING_SECONDS = 0.01  # a move that takes longer is the bot's time, and not the referee's
+
+
+def moves_a_match(format: Format) -> float:
+    """On average, between random bots."""
+    rng, moves = Random(0), 0
+    settings = MatchSettings(*format, Seed("estimate"))
+    for dealer in map(settings.dealer, range(_SAMPLED_MATCHES)):
+        while dealer.match.winner is None:
+            deal = dealer.start_deal()
+            while not deal.over:
+                deal.play(rng.choice(deal.legal))
+                moves += 1
+    return moves / _SAMPLED_MATCHES
+
+
+class Estimate:
+    def __init__(self, format: Format) -> None:
+        self.paces: dict[Entrant, Pace] = {}
+        self._partners = format.players // 2
+        self._moves_a_side = moves_a_match(format) / 2
+
+    def match_seconds(self, pair: Pair) -> float:
+        one, other = map(self.paces.__getitem__, pair)
+        if one.batched_move and other.batched_move:
+            return self._moves_a_side * (one.batched_move + other.batched_move)
+        return self._own_seconds(one) + self._own_seconds(other)
+
+    def _own_seconds(self, pace: Pace) -> float:
+        return self._moves_a_side * pace.move + self._partners * pace.between_matches
+
+    def seconds(self, played: Mapping[Pair, int], matches: int, tables: int) -> float:
+        """To bring these pairs from what they have `played` to `matches`."""
+        passes, total = Passes(matches), 0.0
+        for pair, reached in played.items():
+            each = self.match_seconds(pair)
+            # As a rule, one of the two is still running from the table's last pairing.
+            start = self._partners * fmean(self.paces[entrant].start for entrant in pair)
+            total += each * max(0, matches - reached)
+            while reached < matches:
+                reached, total = passes.goal(reached, each), total + start
+        return total / tables
+
+    def describe(self, left: PairsLeft, matches: int, tables: int) -> str:
+        played, weight = left.sample()
+        seconds = weight * self.seconds(played, matches, tables)
+        lines = [f"That takes about {_roughly(seconds)} at {count(tables, 'table')}."]
+        if seconds < _WORTH_SHORTENING_SECONDS:
+            return lines[0]
+        lines[0] += " To shorten it:"
+        if (fewer := max(_FEWEST_MATCHES, matches // 20 * 4)) < matches:
+            shorter = _roughly(weight * self.seconds(played, fewer, tables))
+            lines.append(f"  --matches {fewer} takes about {shorter}; more can be added later")
+        slowest = max(self.paces, key=lambda entrant: self._own_seconds(self.paces[entrant]))
+        pace = self.paces[slowest]
+        if self._partners * pace.between_matches > self._moves_a_side * max(pace.move, 0.001):
+            waits = f"{slowest.name} takes {_roughly(pace.between_matches)} between matches"
+            lines.append(f"  {waits}: it should load once, and not for each match")
+        elif pace.move > _THINKING_SECONDS:
+            thinks = f"{slowest.name} takes {_roughly(pace.move)} a move"
+            lines.append(f"  a lower --move-time, for bots that use all they get; {thinks}")
+        lines.append("  --budget TIME stops then, with all pairings about as far as each other")
+        lines.append("  --cluster ADDRESS adds the cores of other machines")
+        return "\n".join(lines)
+
+
+def _roughly(seconds: float) -> str:
+    return duration(float(f"{seconds:.2g}"))

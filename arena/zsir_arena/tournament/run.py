@@ -1,0 +1,227 @@
+"""Holds a tournament: enters its bots and plays what is missing, or only checks them."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import trio
+
+from zsir_arena.authoring.check import BuildAndCheck
+from zsir_arena.authoring.pace import MeasurePace, Pace
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.bots.pruning import FOR_A_CONTEST, prune
+from zsir_arena.bots.resolver import take_snapshot
+from zsir_arena.bots.spec import Spec
+from zsir_arena.common.errors import ArenasFault, BotError, UsageError
+from zsir_arena.common.format import Format
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.labels import with_id
+from zsir_arena.common.progress import Progress, showing_progress
+from zsir_arena.common.same_bot import find_named
+from zsir_arena.common.system import cores, join_command
+from zsir_arena.common.text import count, say
+from zsir_arena.store.database import STORE, owning
+from zsir_arena.store.enrolment import enrol, refresh_built_ins, say_unlisted
+from zsir_arena.store.history import note_ratings
+from zsir_arena.store.standings import Standings
+from zsir_arena.store.store import Store
+from zsir_arena.tournament.estimate import Estimate
+from zsir_arena.tournament.pairs_left import PairsLeft
+from zsir_arena.tournament.round_robin import RoundRobin
+from zsir_arena.workers.pool import LocalPool, Pool, prepare
+
+
+class Checked(NamedTuple):
+    entrant: Entrant
+    owner: str
+    remark: str
+
+
+@dataclass(frozen=True)
+class Tournament:
+    folder: Path
+    cache: BuildCache
+    format: Format
+    max_bytes: int
+    jobs: int | None = None
+    cluster: str | None = None
+    batches: bool = True
+
+    def hold(
+        self,
+        specs: Sequence[Spec],
+        matches: int,
+        gauntlet: str | None,
+        all_versions: bool,
+        budget_seconds: float,
+        remember_options: Callable[[Store], None],
+        report: Callable[[Standings], None],
+    ) -> None:
+        """`report` is given the standings, also after Ctrl-C."""
+        is_new, has_roster = not (self.folder / STORE).exists(), any(s.roster_id for s in specs)
+        if is_new and len(set(specs)) < 2 and not has_roster:
+            raise UsageError("a tournament needs at least two bots, a --class or a --roster.")
+        self._prove_sandbox()
+        with Store(self.folder, create=True, kind="tournament") as store, owning(self.folder):
+            store.keep_format(self.format)
+            given = self._snapshots(store, specs)
+            # So that no bot is ever entered without the options that it was entered under.
+            with store.database.writing():
+                entrants = enrol(store, given)
+                refresh_built_ins(store)
+                field = [e for e in store.bots.versions() if _plays(e, all_versions)]
+                if gauntlet:
+                    store.bots.find(gauntlet)  # which suggests a name, if there is no such bot
+                runner = _find_runner(field, gauntlet) if gauntlet else None
+                remember_options(store)
+            missing = {spec.roster_id: given[spec].failure for spec in given if spec.missing}
+            for entrant in entrants:
+                if not entrant.hash:
+                    say(f"{with_id(entrant)} is out: {entrant.failure}.")
+                elif why := missing.get(entrant.roster_id):
+                    say(f"{with_id(entrant)} plays as it was entered before: {why}.")
+            say_unlisted(store)
+            prune(self.cache.store, FOR_A_CONTEST, {entrant.hash for entrant in field})
+
+            async def work() -> None:
+                async with self._pool(store) as pool:
+                    robin = RoundRobin(
+                        store, pool, field, self.format, matches, runner, self.batches
+                    )
+                    say(f"{count(len(field), 'bot')}, {count(robin.total, 'match')} to play.")
+                    with trio.move_on_after(budget_seconds):
+                        await _play(robin, self.folder)
+
+            try:
+                run_to_end(work)
+            finally:
+                if not isinstance(sys.exception(), Exception):
+                    note_ratings(store)
+                    report(Standings(store))
+
+    def dry_run(
+        self, specs: Sequence[Spec], matches: int, gauntlet: str | None
+    ) -> tuple[list[Checked], float]:
+        """Builds and checks them. Gives a row for each, and the seconds that the others
+        would play for. It enters nobody, but what it builds is kept for the real run."""
+        if not specs:
+            raise UsageError("--dry-run needs bots, a --class or a --roster.")
+        self._prove_sandbox()
+        with tempfile.TemporaryDirectory() as scratch, Store(Path(scratch), create=True) as store:
+            entrants = enrol(store, self._snapshots(store, specs))
+            owners = {entrant: store.bots.handed_in(entrant).owner for entrant in entrants}
+            failures = {entrant: entrant.failure for entrant in entrants if entrant.failure}
+
+            entered, accounts = self._entered(), store.bots.accounts()
+            prune(self.cache.store, FOR_A_CONTEST, {e.hash for e in [*entrants, *entered]})
+            estimate, held, remarks = (
+                Estimate(self.format),
+                dict[Entrant, str](),
+                dict[Entrant, str](),
+            )
+            runner = None
+            if gauntlet:  # it may be one that was entered before, and so is not among these
+                earlier = [entrant._replace(id=-entrant.id) for entrant in entered]
+                runner = _find_runner([*entrants, *earlier], gauntlet)
+                if runner not in entrants:
+                    estimate.paces[runner] = Pace()
+
+            async def check(pool: Pool, entrant: Entrant) -> None:
+                check = BuildAndCheck((entrant,), self.format)
+                measure = MeasurePace((entrant,), self.format, self.batches)
+                error = await prepare(pool, check)
+                found = error if error else await prepare(pool, measure)
+                if isinstance(found, BotError):
+                    say(str(found))
+                else:
+                    estimate.paces[entrant], remarks[entrant] = found, _remark(found)
+                if isinstance(found, ArenasFault):
+                    held[entrant], failures[entrant] = found.trouble, ""
+                else:
+                    failures[entrant] = found.reason if isinstance(found, BotError) else ""
+
+            async def work() -> int:
+                async with (
+                    showing_progress(lambda: Progress(len(failures), len(entrants), ""), "bots"),
+                    self._pool(store) as pool,
+                    trio.open_nursery() as nursery,
+                ):
+                    for entrant in set(entrants) - set(failures):
+                        nursery.start_soon(check, pool, entrant)
+                return pool.size
+
+            tables = run_to_end(work)
+        left = PairsLeft(list(estimate.paces), matches, {}, runner, accounts)
+        if left.at_first:
+            bots, to_play = count(len(estimate.paces), "bot"), count(left.at_first, "match")
+            say(f"{bots} would play {to_play}. {estimate.describe(left, matches, tables)}")
+        checked = [
+            Checked(
+                e._replace(failure=failures[e], held=held.get(e, "")), owners[e], remarks.get(e, "")
+            )
+            for e in entrants
+        ]
+        played, weight = left.sample()
+        return checked, weight * estimate.seconds(played, matches, tables)
+
+    def _entered(self) -> list[Entrant]:
+        """Give the versions that an earlier run entered and that still play."""
+        if not (self.folder / STORE).exists():
+            return []
+        with Store(self.folder) as store:
+            all_versions = bool(store.options.get("all_versions"))
+            return [entrant for entrant in store.bots.versions() if _plays(entrant, all_versions)]
+
+    def _snapshots(self, store: Store, specs: Sequence[Spec]) -> dict[Spec, Entrant]:
+        keep = store.bots.keep_snapshot
+        with store.database.writing():  # so that a class costs one flush to the disk
+            return {s: take_snapshot(s, self.max_bytes, keep) for s in dict.fromkeys(specs)}
+
+    def _prove_sandbox(self) -> None:
+        if (sandbox := self.cache.sandbox) and not self.cluster:
+            run_to_end(lambda: sandbox.prove(self.folder))
+
+    def _pool(self, store: Store) -> AbstractAsyncContextManager[Pool]:
+        if self.cluster:
+            from zsir_arena.workers.dask_pool import open_cluster
+
+            return open_cluster(self.cluster, self.cache, store.bots.snapshot, say)
+        return LocalPool(self.cache.for_tables(self.jobs or cores()), store.bots.snapshot)
+
+
+def _remark(pace: Pace) -> str:
+    remarks = [pace.remark] if pace.remark else []
+    if pace.wrote:
+        lost = f"its {pace.wrote:.60} goes with each process, as what was handed in is read-only"
+        remarks.append(lost)
+    return "; ".join(remarks)
+
+
+async def _play(robin: RoundRobin, folder: Path) -> None:
+    try:
+        async with showing_progress(lambda: Progress(robin.results.stored, robin.total, "")):
+            await robin.run()
+    finally:
+        if (left := robin.total - robin.results.stored) > 0:
+            again = join_command("zsir", "tournament", "--dir", folder)
+            say(f"Stopped with up to {count(left, 'match')} to play. To go on: {again}")
+
+
+def _plays(entrant: Entrant, all_versions: bool) -> bool:
+    """One that failed before is tried again, since the cause may have been this machine."""
+    old_but_wanted = all_versions and entrant.kind == "hosted" and not entrant.failure
+    has_code = bool(entrant.hash) and entrant.kind != "remote"
+    return has_code and entrant.state == "active" and (entrant.current or old_but_wanted)
+
+
+def _find_runner(field: Sequence[Entrant], name: str) -> Entrant:
+    if found := find_named(name, (entrant for entrant in field if entrant.current)):
+        return found[0]
+    raise UsageError(
+        f"{name} is not playing, so it can run no gauntlet. For a round robin: --forget gauntlet"
+    )
