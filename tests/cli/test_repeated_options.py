@@ -1,9 +1,8 @@
 """No command keeps only the last value of an option that is given twice."""
 
 import pytest
-import typer
 
-from zsir_arena.cli import app
+from zsir_arena.cli.commands import SUMMARIES, load_command
 
 
 def options_of(command, path=()):
@@ -15,7 +14,7 @@ def options_of(command, path=()):
 
 
 def test_every_option_of_every_command(zsir):
-    options = list(options_of(typer.main.get_command(app)))
+    options = [each for name in SUMMARIES for each in options_of(load_command(name), (name,))]
     assert {("tune",), ("bot", "list"), ("user", "add")} <= {path for path, _ in options}
     for path, option in options:
         once = option.opts[0], *["1"] * option.nargs

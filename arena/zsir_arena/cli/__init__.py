@@ -1,4 +1,4 @@
-"""The zsir command. Each subcommand parses, calls and prints, and loads only what it needs."""
+"""The zsir command. Each of its commands has a module here, which parses, calls and prints."""
 
 import atexit
 import gc
@@ -9,43 +9,13 @@ from typing import Annotated
 
 import typer
 
-from zsir_arena.cli import (
-    authoring,
-    bot,
-    export,
-    ladder,
-    match,
-    pages,
-    records,
-    review,
-    tournament,
-    tune,
-    versions,
-)
-from zsir_arena.cli.repeated_options import RefusingRepeats
+from zsir_arena.cli.commands import SETTINGS, Commands
 from zsir_arena.cli.terminal import write_out
 from zsir_arena.common.errors import UsageError, explained, first_error
 from zsir_arena.common.system import restart_in_utf8
 from zsir_arena.common.text import say
 
-app = typer.Typer(
-    cls=RefusingRepeats,
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for _command in (
-    *(authoring.new, match.match, authoring.check, authoring.debug, authoring.vectors),
-    *(review.review, tune.tune, versions.versions),
-    *(records.verify, records.show, records.rate),
-    *(authoring.pack, tournament.tournament, export.export),
-    *(ladder.serve, ladder.submit, ladder.connect, pages.view, pages.play),
-):
-    app.command()(_command)
-app.add_typer(bot.app, name="bot", cls=RefusingRepeats)
-app.add_typer(ladder.user_app, name="user", cls=RefusingRepeats)
+app = typer.Typer(cls=Commands, no_args_is_help=True, **SETTINGS)
 
 
 def _print_version(asked: bool) -> None:

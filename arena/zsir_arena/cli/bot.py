@@ -4,24 +4,24 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import Annotated
 
 import typer
 
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json, write_lines
 from zsir_arena.common.errors import UsageError
+from zsir_arena.common.identity import State
 from zsir_arena.common.quantities import read_time
+from zsir_arena.common.system import as_arguments, join_command
 from zsir_arena.common.text import count, say
-
-if TYPE_CHECKING:
-    from zsir_arena.common.identity import State
-    from zsir_arena.ladder.client import LadderClient
-    from zsir_arena.store.admin import BotAdmin
+from zsir_arena.ladder.client import LadderClient
+from zsir_arena.store.admin import BotAdmin
+from zsir_arena.store.store import Store
+from zsir_arena.store.voiding import void_matches
 
 app = typer.Typer(no_args_is_help=True, help="Look after the bots of a tournament or a ladder.")
-
-Admin: TypeAlias = "BotAdmin | LadderClient"
+Admin = BotAdmin | LadderClient
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A bot's name, or its roster id.")]
 Folder = Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="For its organiser.")]
 Hash = Annotated[
@@ -30,7 +30,7 @@ Hash = Annotated[
 
 
 def _for_organiser_or_owner(command: Callable[..., None]) -> Callable[..., None]:
-    """Replaces a command's first parameter with the options that say whose bots these are."""
+    """Replace a command's first parameter with the options that say whose bots these are."""
 
     def run(
         *,
@@ -40,10 +40,6 @@ def _for_organiser_or_owner(command: Callable[..., None]) -> Callable[..., None]
         insecure: options.Insecure = False,
         **own: object,
     ) -> None:
-        from zsir_arena.ladder.client import LadderClient
-        from zsir_arena.store.admin import BotAdmin
-        from zsir_arena.store.store import Store
-
         if folder:
             with Store(folder) as store:
                 command(BotAdmin(store), **own)
@@ -82,7 +78,10 @@ def list_versions(admin: Admin, as_json: options.Json = False) -> None:
 def logs(admin: Admin, name: Name, version: Hash = "") -> None:
     """Print the end of a bot's output, and why it forfeited or failed."""
     output = admin.log(name, version).decode(errors="replace").rstrip().lstrip("\n")
-    show(output) if output else say(f"{name} has written nothing.")
+    if output:
+        show(output)
+    else:
+        say(f"{name} has written nothing.")
 
 
 @app.command()
@@ -123,10 +122,6 @@ def void(
 
     They are kept, but do not count, so the next run plays them again.
     """
-    from zsir_arena.common.system import as_arguments, join_command
-    from zsir_arena.store.store import Store
-    from zsir_arena.store.voiding import void_matches
-
     if not name and not since:
         raise UsageError("say which matches: a bot's NAME, those --since a time, or both.")
     start = read_time("--since", since) if since else None
@@ -137,10 +132,9 @@ def void(
             f"{count(changed, 'match')} counted again." if changed else "There are no such matches."
         )
         return
-    chosen = [
-        *(["--since", start.isoformat()] if start else []),
-        *as_arguments(filter(None, [name])),
-    ]
+    chosen = ["--since", start.isoformat()] if start else []
+    if name:
+        chosen += as_arguments([name])
     back = join_command("zsir", "bot", "void", "--undo", "--dir", folder, *chosen)
     show(f"{count(changed, 'match')} voided, and the next run plays as many again. To undo: {back}")
 
@@ -159,9 +153,6 @@ def restore(name: Name, folder: options.Folder) -> None:
     show(f"{name} plays again.")
 
 
-def _set_state(folder: Path, name: str, state: "State") -> None:
-    from zsir_arena.store.admin import BotAdmin
-    from zsir_arena.store.store import Store
-
+def _set_state(folder: Path, name: str, state: State) -> None:
     with Store(folder) as store:
         BotAdmin(store).set_state(name, state)

@@ -2,17 +2,20 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from zsir_arena.classes.grades import grades
+from zsir_arena.classes.grades_file import as_csv, write_grades
 from zsir_arena.cli.terminal import columns, show, write_lines
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.quantities import read_time
 from zsir_arena.common.text import count, say
-
-if TYPE_CHECKING:
-    from zsir_arena.store.store import Store
+from zsir_arena.store.enrolment import say_unlisted
+from zsir_arena.store.standings import Standings
+from zsir_arena.store.store import Store
+from zsir_arena.tournament.export_bots import write_bots
 
 
 def export(
@@ -43,9 +46,7 @@ def export(
     ] = None,
 ) -> None:
     """Write every record to stdout. It works while the folder is in use."""
-    from zsir_arena.store.store import Store
-
-    if standings + bool(bots) + bool(backup) + bool(feedback) > 1:
+    if len([chosen for chosen in (standings, bots, backup, feedback) if chosen]) > 1:
         raise UsageError("choose one of --standings, --feedback, --bots and --backup.")
     if (as_of and not bots) or ((out or deadline) and not standings):
         raise UsageError("--as-of goes with --bots, and --out and --deadline with --standings.")
@@ -55,12 +56,11 @@ def export(
         if standings:
             _export_standings(store, out, due)
         elif feedback:
+            # Pages and reviews would double the time of every other export.
             from zsir_arena.web.feedback import write_feedback
 
             show(f"Wrote {count(write_feedback(store, feedback, deals), 'page')} in {feedback}.")
         elif bots:
-            from zsir_arena.tournament.export_bots import write_bots
-
             written = write_bots(store, bots, moment.timestamp())
             say(f"{count(len(written), 'bot')} as of {moment.isoformat(timespec='seconds')}.")
             show(columns([[str(path), e.hash, e.owner] for e, path in written.items()], "<"))
@@ -70,12 +70,7 @@ def export(
             write_lines(store.matches.records())
 
 
-def _export_standings(store: "Store", out: Path | None, deadline: float | None) -> None:
-    from zsir_arena.classes.grades import grades
-    from zsir_arena.classes.grades_file import as_csv, write_grades
-    from zsir_arena.store.enrolment import say_unlisted
-    from zsir_arena.store.standings import Standings
-
+def _export_standings(store: Store, out: Path | None, deadline: float | None) -> None:
     standings = Standings(store)
     rows = list(grades(store, standings, deadline).values())
     if out:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from textwrap import indent
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,9 +10,7 @@ import zsir_arena
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json
 from zsir_arena.common.text import count
-
-if TYPE_CHECKING:
-    from zsir_arena.review.report import Review
+from zsir_arena.review.report import Review
 
 _SITUATIONS = 8
 _WORST = 5
@@ -49,11 +47,11 @@ def review(
     )
 
 
-def as_text(review: "Review") -> str:
+def as_text(review: Review) -> str:
     return "\n\n".join(_parts(review))
 
 
-def _parts(review: "Review") -> Iterator[str]:
+def _parts(review: Review) -> Iterator[str]:
     low, high = review.cost_interval or (None, None)
     interval = "" if low is None else f" (95% interval {low:.3f} to {high:.3f})"
     yield (

@@ -22,7 +22,7 @@ def show_json(result: Any) -> None:
 
 
 def write_lines(lines: Iterable[str]) -> None:
-    """Data for a file, which is UTF-8 whatever the terminal's encoding is."""
+    """Write data that is meant for a file, and so is UTF-8 whatever the terminal's encoding is."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     write_out(f"{line}\n" for line in lines)
@@ -48,7 +48,7 @@ def changed_data_in_words(files: Sequence[str]) -> str:
 
 
 def columns(rows: Iterable[Sequence[str]], align: str) -> str:
-    """`align` has "<" or ">" for each column; its last one serves for the rest."""
+    """Lay rows out in columns. `align` has "<" or ">" for each, and its last is repeated."""
     cells = [[printable(" ".join(cell.splitlines())) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     sides = align.ljust(len(widths), align[-1])

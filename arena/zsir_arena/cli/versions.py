@@ -1,17 +1,17 @@
 """The command `zsir versions`."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from zsir_arena.authoring import versions as own
+from zsir_arena.authoring.versions import Listed, Restored
+from zsir_arena.bots.spec import read_spec
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.text import count, iso_time, listed, say, size
-
-if TYPE_CHECKING:
-    from zsir_arena.authoring.versions import Listed, Restored
 
 
 def versions(
@@ -34,9 +34,6 @@ def versions(
     as_json: options.Json = False,
 ) -> None:
     """List, tag or restore the versions of your bots."""
-    from zsir_arena.authoring import versions as own
-    from zsir_arena.bots.spec import read_spec
-
     spec = read_spec(bot) if bot else None
     changes = [tag is not None, untag is not None, restore].count(True)
     if changes > 1:
@@ -58,7 +55,7 @@ def versions(
         _show(own.list_versions(spec))
 
 
-def _say_restored(name: str, restored: "Restored") -> None:
+def _say_restored(name: str, restored: Restored) -> None:
     kept = f" What was there is kept as {restored.replaced}." if restored.replaced else ""
     say(f"{name} is now {restored.label}.{kept}")
     if restored.replaced_files:
@@ -70,7 +67,7 @@ def _say_restored(name: str, restored: "Restored") -> None:
         )
 
 
-def _as_json(version: "Listed") -> dict[str, Any]:
+def _as_json(version: Listed) -> dict[str, Any]:
     return {
         "label": version.label,
         "version": version.hash,
@@ -83,7 +80,7 @@ def _as_json(version: "Listed") -> dict[str, Any]:
     }
 
 
-def _show(found: "list[Listed]") -> None:
+def _show(found: list[Listed]) -> None:
     if not found:
         say("No version has played here yet. zsir match and zsir tune keep each one that does.")
         return

@@ -1,17 +1,18 @@
-"""The commands `zsir view` and `play`."""
+"""The command `zsir view`."""
 
-import os
-import sys
-import threading
-import webbrowser
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from zsir_arena.cli import options
+from zsir_arena.cli.browser import announce
 from zsir_arena.cli.terminal import show
-from zsir_arena.common.text import count, say
+from zsir_arena.common.errors import UsageError
+from zsir_arena.common.text import count
+from zsir_arena.review.judge import JUDGE
+from zsir_arena.web.static_site import write_site
+from zsir_arena.web.view import Opening, serve_site
 
 
 def view(
@@ -31,11 +32,6 @@ def view(
     judge: options.Judge = "champion",
 ) -> None:
     """See standings and replays in the browser."""
-    from zsir_arena.common.errors import UsageError
-    from zsir_arena.review.judge import JUDGE
-    from zsir_arena.web.static_site import write_site
-    from zsir_arena.web.view import Opening, serve_site
-
     if static and Opening(match, run, move) != Opening():
         raise UsageError("--static writes every replay, so it takes no --match, --run or --move.")
     if static and (web or judge != JUDGE):
@@ -45,28 +41,4 @@ def view(
             f"Wrote {static}, with {count(write_site(sources, players, target, static), 'replay')}."
         )
     else:
-        serve_site(sources, players, target, web, _announce, Opening(match, run, move), judge)
-
-
-def play(
-    bot: options.Bot,
-    players: options.Players = None,
-    target: options.Target = 1,
-    partner: Annotated[
-        str | None, typer.Option(metavar="BOT", help="With four players.  [default: the same bot]")
-    ] = None,
-    web: options.Web = None,
-) -> None:
-    """Take a seat against a bot, in the browser."""
-    from zsir_arena.web.play import play_in_browser
-
-    play_in_browser(bot, partner, players, target, web, _announce)
-
-
-def _announce(url: str) -> None:
-    show(url)
-    say("Open that in a browser. Ctrl-C ends it.")
-    # With no desktop, the browser found would be one that takes over this terminal.
-    desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
-    if desktop and sys.stdout.isatty():
-        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        serve_site(sources, players, target, web, announce, Opening(match, run, move), judge)

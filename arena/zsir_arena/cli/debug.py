@@ -1,0 +1,62 @@
+"""The command `zsir debug`."""
+
+from typing import Annotated
+
+import typer
+
+from zsir import Move
+from zsir_arena.authoring.debug import Rerun, debug_bot
+from zsir_arena.cli import options
+from zsir_arena.cli.terminal import show
+from zsir_arena.common.identity import Entrant
+from zsir_arena.common.text import count, duration
+from zsir_arena.records.recorded_match import find_match
+from zsir_arena.records.values import values_in_words
+
+
+def debug(
+    bot: options.Bot,
+    file: options.RecordsFile,
+    match: options.MatchId = None,
+    run: options.Run = None,
+    seat: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Whose turns.  [default: the bot's, or that at fault]"),
+    ] = None,
+    move: Annotated[
+        int | None, typer.Option(metavar="N", help="Stop at this move, as zsir show numbers it.")
+    ] = None,
+    listen: options.Listen = None,
+) -> None:
+    """Give a bot the turns of a recorded match again.
+
+    There is no clock, and the bot has this terminal.
+    """
+    recorded, reruns = find_match(file, match, run), []
+
+    def begin(number: int, entrant: Entrant) -> None:
+        settings = "".join(f", {key}={value}" for key, value in entrant.values.items())
+        show(f"Match {recorded.id}, seat {number} ({recorded.seats[number]}){settings}")
+
+    def report(turn: Rerun) -> None:
+        reruns.append(turn)
+        show(_describe(turn))
+
+    debug_bot(bot, recorded, seat, move, listen, begin, report)
+    if changed := [str(turn.view.move_number) for turn in reruns if not turn.same]:
+        show(f"Of {count(len(reruns), 'turn')}, these differ from the record: {', '.join(changed)}")
+    else:
+        show(f"It moved as recorded in {count(len(reruns), 'turn')}.")
+
+
+def _describe(turn: Rerun) -> str:
+    view, then, now = turn.view, turn.then, turn.now
+    position = f"hand {' '.join(view.hand):11}  trick {' '.join(view.trick.moves) or '-':11}"
+    line = f"move {view.move_number:3}  {position}  "
+    was = f"was {then.notation}" if then else "was forfeited"
+    if not isinstance(now, Move):
+        return f"{line}{was}, now forfeits: {now.reason}"
+    line += now.notation if turn.same else f"{was}, now {now.notation}"
+    line += f"  ({duration(turn.seconds)})"
+    line += f"  [{values_in_words(now.values)}]" if now.values else ""
+    return line + (f"  # {now.note}" if now.note else "")
