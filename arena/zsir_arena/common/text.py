@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 
 def printable(text: str) -> str:
-    """A stranger's text with control characters spelled out, so that it cannot drive a terminal."""
+    """Spell out control characters, so that a stranger's text cannot drive a terminal."""
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
@@ -31,7 +31,9 @@ def duration(seconds: float) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    plural = "" if number == 1 else "es" if noun.endswith("ch") else "s"
+    if number == 1:
+        return f"1 {noun}"
+    plural = "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}{plural}"
 
 
@@ -42,7 +44,7 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 
 
 def abridged(text: str, limit: int) -> str:
-    """Both ends, since some languages put an error's cause first and others last."""
+    """Keep both ends, since some languages put an error's cause first and others last."""
     return text if len(text) <= limit else f"{text[: limit // 2]}\n...\n{text[-limit // 2 :]}"
 
 
