@@ -4,18 +4,14 @@ import json
 import sys
 import venv
 from pathlib import Path
-from typing import Annotated
 
 import pytest
-import typer
 
 from kit.bots import write, write_bot, write_stdio_bot
 from kit.commands import meetings, stored
 from kit.ladder import Served
 from kit.released import released_store
-from zsir_arena.cli import remembered_options
 from zsir_arena.ladder.config import load_config
-from zsir_arena.store.store import Store
 
 
 def test_the_printed_command_goes_on_under_the_same_options(zsir, here, monkeypatch):
@@ -49,25 +45,6 @@ def test_the_printed_command_goes_on_under_the_same_options(zsir, here, monkeypa
     ]
     assert meetings(stored("t"))["greedy random"] == 2
     assert "takes one of matches" in zsir("tournament", "--dir=t", "--forget=x", status=2).message
-
-
-def test_a_new_option_is_remembered_unasked(here):
-    app, seen = typer.Typer(add_completion=False), []
-
-    @app.command()
-    def command(
-        context: typer.Context,
-        folder: Annotated[Path, typer.Option(callback=remembered_options.recall)],
-        handicap: int = 0,
-        book: Path | None = None,
-    ):
-        seen.append((handicap, book and book.is_absolute()))
-        with Store(folder, create=True) as store:
-            remembered_options.remember(context, store)
-
-    app(["--folder=t", "--handicap=3", "--book=b"], standalone_mode=False)
-    app(["--folder=t"], standalone_mode=False)
-    assert seen == [(3, False), (3, True)]
 
 
 def test_new_code_is_never_trusted_because_the_old_was(zsir, here):

@@ -11,7 +11,7 @@ import pytest
 from kit.bots import write, write_bot
 from kit.commands import eventually
 from zsir_arena.common.errors import UsageError
-from zsir_arena.common.format import Format
+from zsir_arena.scheduling.options import TuningOptions
 from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range, read_ranges
 from zsir_arena.tuning.spsa import Spsa
@@ -128,18 +128,21 @@ def test_the_optimiser_needs_no_step_size(scale):
 
 @pytest.mark.parametrize(("against", "elo"), [(None, 70.4), (SavedSpec("", (), "", ""), 140.9)])
 def test_the_last_test_is_on_fresh_deals_and_within_the_budget(against, elo):
-    tuning = Tuning(SavedSpec("", (), "", ""), against, [], {}, 200, Format(), "", None, False)
+    tuning = Tuning(
+        SavedSpec("", (), "", ""), against, [], {}, TuningOptions(matches=200), None, False
+    )
     numbers = [pair for part in (*tuning.trials, *tuning.test_parts) for pair in part]
     assert numbers == list(range(200 // tuning.matches_a_pair))
     tuning.tested = {n: [(0.6, 0.4)] * len(part) for n, part in enumerate(tuning.test_parts)}
-    assert tuning.gain()["elo"] == pytest.approx(elo, abs=0.1)
+    assert tuning.gain().elo == pytest.approx(elo, abs=0.1)
 
 
 def searched(elo_at, start, matches, seed, exact_ties, at_once=1):
     """A tuning after its trials, each of which is drawn from the settings' true strengths."""
     ranges, rng = [Range(str(n), 0, 1, False) for n in range(len(start))], Random(seed)
     defaults, bot = {str(n): at for n, at in enumerate(start)}, SavedSpec("", (), "", "")
-    tuning = Tuning(bot, None, ranges, defaults, matches, Format(), str(seed), None, False)
+    options = TuningOptions(matches=matches, seed=str(seed))
+    tuning = Tuning(bot, None, ranges, defaults, options, None, False)
     search, trials = tuning.search(), tuning.trials
     for first in range(0, len(trials), at_once):
         begun = {n: search.settings(n) for n in range(len(trials))[first : first + at_once]}

@@ -61,14 +61,14 @@ def test_records_open_whole(zsir):
 def test_a_tournament_plays_on(zsir):
     run = zsir("tournament", "random", f"--dir={released_store('tournament', 't')}")
     assert "As before: --matches 4 --move-time 2000ms " in run.err
-    assert "kept no --gauntlet" in run.err
+    assert "From now on" not in run.err
     assert {pair: n for pair, n in meetings(stored("t")).items() if "random" in pair} == {
         "Első random": 4,
         "best random": 4,
         "greedy random": 4,
     }
     assert stored("t")[-1]["clock"]["move_time_ms"] == 2000
-    assert "earlier zsir" not in zsir("tournament", "--dir=t", "--move-time=2s").err
+    assert "From now on" not in zsir("tournament", "--dir=t", "--move-time=2s").err
 
 
 def test_a_ladder_plays_on(zsir, start_zsir, monkeypatch):

@@ -6,8 +6,11 @@ from typing import Annotated
 import typer
 
 from zsir_arena.cli import options
+from zsir_arena.cli.match_summary import as_text
 from zsir_arena.cli.terminal import show, show_json
 from zsir_arena.common.quantities import MOST_MATCHES
+from zsir_arena.match.play import play_match
+from zsir_arena.scheduling.options import MatchOptions
 
 
 def match(
@@ -24,7 +27,7 @@ def match(
     players: Annotated[
         int | None, typer.Option(metavar="2|4", help="Seats at the table.  [default: one a bot]")
     ] = None,
-    target: options.Target = 1,
+    target: options.Target = MatchOptions.target,
     matches: Annotated[
         int | None,
         typer.Option(
@@ -34,8 +37,8 @@ def match(
             help="How many to play.  [default: 1000; with --sprt, no cap]",
         ),
     ] = None,
-    move_time: options.MoveTime = "1s",
-    reserve: options.Reserve = "5s",
+    move_time: options.MoveTime = MatchOptions.move_time,
+    reserve: options.Reserve = MatchOptions.reserve,
     seed: Annotated[
         str | None, typer.Option(metavar="S", help="Repeat the deals of an earlier run.")
     ] = None,
@@ -79,22 +82,22 @@ def match(
         Path | None,
         typer.Option(metavar="FILE", help="Go on with the run that wrote these records."),
     ] = None,
-    batch: options.Batch = True,
+    batch: options.Batch = MatchOptions.batch,
     sandbox: Annotated[
         bool, typer.Option("--sandbox", help="Build and run the bots as a tournament would.")
-    ] = False,
-    memory: options.Memory = "1GiB",
+    ] = MatchOptions.sandbox,
+    memory: options.Memory = MatchOptions.memory,
     as_json: options.Json = False,
 ) -> None:
     """Play two sides against each other, and say which is stronger.
 
     Two bots at four seats sit A B A B. Four bots sit in the order given.
     """
-    from zsir_arena.cli.match_summary import as_text
-    from zsir_arena.match.play import play_match
-
-    given = {name: value for name, value in options.given(context).items() if name != "as_json"}
     play_match(
-        **given,
+        **MatchOptions.among(options.given(context)),
+        jobs=jobs,
+        out=out,
+        listen=listen,
+        resume=resume,
         report=lambda run: show_json(run.as_dict()) if as_json else show(as_text(run)),
     )

@@ -83,7 +83,7 @@ Batch = Annotated[
 
 
 def given(context: typer.Context) -> dict[str, Any]:
-    """The arguments and options that the user gave, even those that equal their defaults."""
+    """Find the arguments and options that the user gave, even those that equal their defaults."""
     found = {}
     for name, value in context.params.items():
         source = context.get_parameter_source(name)

@@ -1,27 +1,28 @@
 """The command `zsir tournament`."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
-from zsir_arena.cli import options, remembered_options
+from zsir_arena.classes.entrants import open_entrants
+from zsir_arena.cli import options
+from zsir_arena.cli.standings_table import show_tournament
 from zsir_arena.cli.terminal import columns, show, show_json
-from zsir_arena.common.quantities import LARGEST_BOT, MOST_MATCHES, read_seconds, read_size
+from zsir_arena.common.quantities import MOST_MATCHES, read_seconds, read_size
+from zsir_arena.scheduling.options import TournamentOptions
+from zsir_arena.tournament.kept_options import ChosenOptions
+from zsir_arena.tournament.run import Checked, Tournament
 
 
 def tournament(
     context: typer.Context,
     folder: Annotated[
         Path,
-        typer.Option(
-            "--dir",
-            metavar="DIR",
-            callback=remembered_options.recall,
-            help="Where it is kept, and resumed from.",
-        ),
+        typer.Option("--dir", metavar="DIR", help="Where it is kept, and resumed from."),
     ],
     bots: Annotated[
         list[str] | None,
@@ -43,11 +44,11 @@ def tournament(
     ] = None,
     matches: Annotated[
         int, typer.Option(min=1, max=MOST_MATCHES, metavar="N", help="For each pairing.")
-    ] = 1000,
-    players: options.Seats = 2,
-    target: options.Target = 1,
-    move_time: options.MoveTime = "1s",
-    reserve: options.Reserve = "5s",
+    ] = TournamentOptions.matches,
+    players: options.Seats = TournamentOptions.players,
+    target: options.Target = TournamentOptions.target,
+    move_time: options.MoveTime = TournamentOptions.move_time,
+    reserve: options.Reserve = TournamentOptions.reserve,
     budget: Annotated[
         str | None, typer.Option(metavar="TIME", help="Stop after this long, such as 8h.")
     ] = None,
@@ -56,24 +57,22 @@ def tournament(
     ] = None,
     all_versions: Annotated[
         bool, typer.Option("--all-versions", help="Let replaced versions play on too.")
-    ] = False,
+    ] = TournamentOptions.all_versions,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only build, check and time the entrants.")
     ] = False,
-    batch: options.Batch = True,
+    batch: options.Batch = TournamentOptions.batch,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
-    trusted: options.Trusted = False,
-    memory: options.Memory = "1GiB",
-    max_size: options.MaxSize = LARGEST_BOT,
+    trusted: options.Trusted = TournamentOptions.trusted,
+    memory: options.Memory = TournamentOptions.memory,
+    max_size: options.MaxSize = TournamentOptions.max_size,
     base_env: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The environment that Python bots run on.")
     ] = None,
     forget: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="OPTION", is_eager=True, help="Put a remembered option back to its default."
-        ),
+        typer.Option(metavar="OPTION", help="Put a remembered option back to its default."),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -82,40 +81,55 @@ def tournament(
     Run it again on the same folder to resume, or to add or change bots. The folder remembers the
     bots, and every option but --class, --roster, --budget, --dry-run and --json.
     """
-    from zsir_arena.bots.cache import BuildCache
-    from zsir_arena.classes.entrants import open_entrants
-    from zsir_arena.cli.standings_table import show_tournament
-    from zsir_arena.common.format import Format
-    from zsir_arena.tournament.export_bots import exported_options
-    from zsir_arena.tournament.run import Tournament
-
+    given = TournamentOptions.among(options.given(context))
+    chosen = ChosenOptions.recall(folder, given, forget or ())
     seconds = read_seconds("--budget", budget) if budget else math.inf
-    with open_entrants(bots or (), download, roster, read_size("--max-size", max_size)) as specs:
-        remembered_options.tell_recalled(context, enters_code=not all(spec.word for spec in specs))
-        remembered_options.take_from_export(context, exported_options(specs))
-        given = context.params
-        format = Format.read(*(given[key] for key in ("players", "target", "move_time", "reserve")))
-        room = read_size("--memory", given["memory"])
-        limit = read_size("--max-size", given["max_size"])
-        environment = Path(given["base_env"]) if given["base_env"] else None
-        cache = BuildCache.of(folder / "cache", trusted, room, environment)
-        run = Tournament(folder, cache, format, limit, jobs, cluster, given["batch"])
+    max_bytes = read_size("--max-size", chosen.options.max_size)
+    with open_entrants(bots or (), download, roster, max_bytes) as specs:
+        run = Tournament(folder, chosen.settle(specs))
         if not dry_run:
-            remember = partial(remembered_options.remember, context)
-            report = partial(show_tournament, folder, as_json)
-            run.hold(specs, matches, gauntlet, all_versions, seconds, remember, report)
+            run.hold(specs, seconds, partial(show_tournament, folder, as_json))
             return
-        checked, estimate = run.dry_run(specs, matches, gauntlet)
-    rows = [
-        {"id": e.roster_id, "owner": owner, "name": e.name, "version": e.hash}
-        | {"status": "ok" if e.status == "active" else e.status}
-        | {"reason": e.held or e.failure, "remark": remark}
-        for e, owner, remark in checked
-    ]
+        checked, estimate = run.dry_run(specs)
+    rows = list(map(_row, checked))
     if as_json:
-        show_json({"entrants": rows, "estimated_seconds": round(estimate, 1)})
+        entrants = [row._asdict() for row in rows]
+        show_json({"entrants": entrants, "estimated_seconds": round(estimate, 1)})
     else:
-        keys = [key for key in list(rows[0])[:-2] if any(row[key] for row in rows)]
-        cells = ([*map(row.__getitem__, keys), row["reason"] or row["remark"]] for row in rows)
-        show(columns([[*keys, "reason"], *cells], "<"))
-    raise typer.Exit(1 if any(row["reason"] for row in rows) else 0)
+        show(_table(rows))
+    raise typer.Exit(1 if any(row.reason for row in rows) else 0)
+
+
+class _Row(NamedTuple):
+    """Its fields are the keys of an entrant in `--dry-run --json`."""
+
+    id: str
+    owner: str
+    name: str
+    version: str
+    status: str
+    reason: str
+    remark: str
+
+
+def _row(checked: Checked) -> _Row:
+    entrant = checked.entrant
+    return _Row(
+        id=entrant.roster_id,
+        owner=checked.owner,
+        name=entrant.name,
+        version=entrant.hash,
+        status="ok" if entrant.status == "active" else entrant.status,
+        reason=entrant.held or entrant.failure,
+        remark=checked.remark,
+    )
+
+
+def _table(rows: Sequence[_Row]) -> str:
+    """Lay out a dry run's rows, without the columns that are empty in all of them."""
+    optional = "id", "owner", "name", "version", "status"
+    shown = [key for key in optional if any(getattr(row, key) for row in rows)]
+    cells = [[*shown, "reason"]]
+    for row in rows:
+        cells.append([*(getattr(row, key) for key in shown), row.reason or row.remark])
+    return columns(cells, "<")

@@ -1,7 +1,7 @@
 """The command `zsir tune`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -11,6 +11,10 @@ from zsir_arena.cli.terminal import changed_data_in_words, columns, show, show_j
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.quantities import MOST_MATCHES
 from zsir_arena.common.text import count, say
+from zsir_arena.scheduling.options import TuningOptions
+from zsir_arena.tuning import tune as tuner
+from zsir_arena.tuning.state import STATE, read_tuning
+from zsir_arena.tuning.summary import TuningSummary
 
 _WITH_RESUME = {"resume", "jobs", "cluster", "write", "as_json"}
 _BARS = "▁▂▃▄▅▆▇█"
@@ -30,7 +34,7 @@ def tune(
         typer.Option(
             min=200, max=MOST_MATCHES, metavar="N", help="In all. The last fifth tests the result."
         ),
-    ] = 20_000,
+    ] = TuningOptions.matches,
     against: Annotated[
         str | None, typer.Option(metavar="BOT", help="Tune against this bot.  [default: itself]")
     ] = None,
@@ -40,10 +44,10 @@ def tune(
     resume: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Go on with the tuning in this folder.")
     ] = None,
-    players: options.Seats = 2,
-    target: options.Target = 1,
-    move_time: options.MoveTime = "1s",
-    reserve: options.Reserve = "5s",
+    players: options.Seats = TuningOptions.players,
+    target: options.Target = TuningOptions.target,
+    move_time: options.MoveTime = TuningOptions.move_time,
+    reserve: options.Reserve = TuningOptions.reserve,
     seed: Annotated[
         str | None, typer.Option(metavar="S", help="Repeat the deals of an earlier tuning.")
     ] = None,
@@ -55,61 +59,66 @@ def tune(
 
     It ends by testing them against the defaults, on fresh deals.
     """
-    from zsir_arena.common.format import Format
-    from zsir_arena.tuning import tune as tuner
-    from zsir_arena.tuning.state import STATE, read_tuning
-
+    given = options.given(context)
     if jobs and cluster:
         say("--jobs limits nothing with --cluster, whose workers decide how many tables there are.")
     if resume:
-        if options.given(context).keys() - _WITH_RESUME:
+        if given.keys() - _WITH_RESUME:
             raise UsageError("--resume takes only --jobs, --cluster, --write and --json.")
-        tuning = read_tuning(resume := resume.parent if resume.name == STATE else resume)
+        if resume.name == STATE:
+            resume = resume.parent
+        tuning = read_tuning(resume)
         if write:
             tuner.ask_to_write(tuning)
     elif bot:
-        format = Format.read(players, target, move_time, reserve)
-        tuning = tuner.plan_tuning(bot, ranges or (), against, matches, format, seed, write)
+        chosen = TuningOptions(**TuningOptions.among(given))
+        tuning = tuner.plan_tuning(bot, ranges or (), against, chosen, write)
     else:
         raise UsageError("give a bot and its ranges, as in: zsir tune my-bot depth=1..8")
-    tuner.tune(tuning, resume, jobs, cluster, show_json if as_json else _show)
+    tuner.tune(tuning, resume, jobs, cluster, _show_json if as_json else _show)
 
 
-def _show(result: dict[str, Any]) -> None:
+def _show_json(result: TuningSummary) -> None:
+    show_json(result.as_dict())
+
+
+def _show(result: TuningSummary) -> None:
     rows = [["parameter", "default", "best", "range", "path"]]
-    for name, best in result["best"].items():
-        (low, high), default = result["ranges"][name], result["defaults"][name]
-        places = ((value - low) / (high - low) for value in result["paths"][name])
+    for name, best in result.best.items():
+        low, high = result.ranges[name]
+        default = result.defaults[name]
+        places = ((value - low) / (high - low) for value in result.paths[name])
         path = "".join(_BARS[round(place * (len(_BARS) - 1))] for place in places)
         rows.append(
             [name, "-" if default is None else str(default), str(best), f"{low}..{high}", path]
         )
     show(columns(rows, "<>><"))
-    if failures := result["failures"]:
-        show(f"\n{count(len(failures), 'setting')} crashed or forfeited; --json lists them.")
-    if result["changed_data"]:
-        show(f"\n{changed_data_in_words(result['changed_data'])}")
+    if result.failures:
+        show(f"\n{count(len(result.failures), 'setting')} crashed or forfeited; --json lists them.")
+    if result.changed_data:
+        show(f"\n{changed_data_in_words(result.changed_data)}")
     show(f"\n{_verdict(result)}")
-    if result["written"]:
-        show(f"They are now in {result['written']}.")
-    elif result["gain"] and result["gain"]["elo_interval"][0] > 0:
-        show("As a bot's parameters: " + "".join(f",{k}={v}" for k, v in result["best"].items()))
+    if result.written:
+        show(f"They are now in {result.written}.")
+    elif result.gain and result.gain.is_shown:
+        show("As a bot's parameters: " + "".join(f",{k}={v}" for k, v in result.best.items()))
 
 
-def _verdict(result: dict[str, Any]) -> str:
-    if not (gain := result["gain"]):
+def _verdict(result: TuningSummary) -> str:
+    gain = result.gain
+    if not gain:
         return "These values have not been tested yet."
-    if not result["mattered"] and not result["failures"]:
+    if not result.mattered and not result.failures:
         return "There is no gain: no setting changed a result. Does the bot read these parameters?"
-    if result["best"] == result["defaults"]:
+    if result.best == result.defaults:
         return "There is no gain: the best values found are the defaults."
-    if gain["elo"] <= -ELO_LIMIT:
+    if gain.elo <= -ELO_LIMIT:
         return "There is no gain: these values lost every match of the test."
-    low, high = gain["elo_interval"]
-    against = f" against {result['against']}" if result["against"] else ""
+    low, high = gain.elo_interval
+    against = f" against {result.against}" if result.against else ""
     figures = (
-        f"{round(gain['elo']):+} Elo{against} (95% interval {round(low):+} to {round(high):+}), "
-        f"in {count(gain['matches'], 'match')} on fresh deals."
+        f"{round(gain.elo):+} Elo{against} (95% interval {round(low):+} to {round(high):+}), "
+        f"in {count(gain.matches, 'match')} on fresh deals."
     )
     if low > 0:
         return f"These values are stronger than the defaults: {figures}"

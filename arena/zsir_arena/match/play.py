@@ -1,11 +1,11 @@
 """Plays two sides against each other: `play_match`, which `zsir match` calls."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from zsir.dealing import Seed
 from zsir_arena.bots.load import Loader
@@ -21,7 +21,7 @@ from zsir_arena.match.run import MatchRun
 from zsir_arena.match.summary import MatchSummary
 from zsir_arena.records.files import RECORDS, records_of
 from zsir_arena.referee.match import MatchSettings
-from zsir_arena.scheduling.options import MatchOptions
+from zsir_arena.scheduling.options import MatchOptions, OptionValues, read_seed
 from zsir_arena.scheduling.run_folder import RunFiles
 from zsir_arena.scheduling.saved_run import SavedRun, find_saved_run
 from zsir_arena.scheduling.saved_spec import SavedSpec
@@ -64,8 +64,6 @@ def play_match(
         raise UsageError("a bot is given as to zsir match. To play functions, use zsir.evaluate.")
     if any(type(n) is not int or n < 1 for n in (matches, jobs) if n is not None):
         raise UsageError("--matches and --jobs are whole numbers, and at least 1.")
-    if seed is not None and not str(seed).strip():
-        raise UsageError("--seed is empty.")
     options = {
         "bots": tuple(texts) or None,
         "matches": matches,
@@ -73,8 +71,8 @@ def play_match(
         "target": target,
         "move_time": move_time,
         "reserve": reserve,
-        "seed": None if seed is None else Seed(seed).text,
-        "sprt": sprt,
+        "seed": None if seed is None else read_seed(seed),
+        "sprt": tuple(sprt) if isinstance(sprt, list) else sprt,
         "alpha": alpha,
         "beta": beta,
         "adjust": adjust,
@@ -83,8 +81,9 @@ def play_match(
         "sandbox": sandbox,
         "memory": memory,
     }
-    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    address, out = listen_address(listen), Path(out) if out else None
+    given = MatchOptions.among(options)
+    address = listen_address(listen)
+    out = Path(out) if out else None
     with ExitStack() as held:
         if resume:
             run = _resumed(Path(resume), given, out, held)
@@ -110,9 +109,12 @@ def _new(options: MatchOptions, out: Path | None, held: ExitStack) -> MatchRun:
     format, test = options.format(), options.test()
     if options.adjust and not test and out and out.exists() and not out.is_file():
         raise UsageError(f"--adjust reads the records back, so --out must be a file, not {out}.")
-    specs = list(map(read_spec, options.bots)) * (format.players // len(options.bots))
+    specs = list(map(read_spec, options.bots))
+    if len(specs) < format.players:  # two bots at four seats sit A B A B
+        specs = [*specs, *specs]
     seed = Seed(options.seed) if options.seed else Seed.random()
-    if (remote := any(spec.word == "remote" for spec in specs)) and seed.guessable:
+    remote = any(spec.word == "remote" for spec in specs)
+    if remote and seed.guessable:
         raise UsageError(
             "a remote bot could work out so short a --seed from one hand. Give the 32 hex digits "
             "that an earlier run printed, or no seed."
@@ -130,10 +132,9 @@ def _new(options: MatchOptions, out: Path | None, held: ExitStack) -> MatchRun:
     return held.enter_context(closing(MatchRun(saved, loader, bots, settings, files, sandbox)))
 
 
-def _resumed(
-    records: Path, given: Mapping[str, Any], out: Path | None, held: ExitStack
-) -> MatchRun:
-    if (records := records_of(records)).is_dir():
+def _resumed(records: Path, given: OptionValues, out: Path | None, held: ExitStack) -> MatchRun:
+    records = records_of(records)
+    if records.is_dir():
         raise UsageError(f"{records} has no {RECORDS}. --resume takes the file of records.")
     if out and out.absolute() != records.absolute():
         raise UsageError("--resume adds to the run's own records, so it takes no --out.")
@@ -153,7 +154,8 @@ def _resumed(
 def _sandbox(options: MatchOptions) -> "BuildCache | None":
     if not options.sandbox:
         return None
-    from zsir_arena.bots.cache import BuildCache  # slow to load, and most runs need none
+    # The cache loads pydantic, which a run of built-ins does not need.
+    from zsir_arena.bots.cache import BuildCache
 
     cache = BuildCache.of(VERSIONS, trusted=False, memory=read_size("--memory", options.memory))
     assert cache.sandbox

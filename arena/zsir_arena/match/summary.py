@@ -1,7 +1,11 @@
-"""What a run of matches between two sides came to."""
+"""Sums up a run of matches between two sides.
 
+The library promises dicts for the parts of a summary, so those are TypedDicts.
+"""
+
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from zsir.score import Score
 from zsir_arena.referee.match import MatchSettings
@@ -10,6 +14,41 @@ from zsir_arena.stats.tally import Tally
 
 PERCENTILES = (50, 90, 99)
 AWARDS = (1, 2, 3)
+
+
+class WinShare(TypedDict):
+    win_share: float
+    win_interval: list[float]
+
+
+class ReserveUse(TypedDict):
+    matches: int
+    most_seconds: float
+
+
+class SprtSummary(TypedDict):
+    llr: float
+    bounds: list[float]
+    verdict: str | None
+    over: bool
+    elo: list[float]
+
+
+class TurnedPair(TypedDict):
+    """This is a `stats.pairs.Turned`, as JSON holds it."""
+
+    matches: list[str]
+    winner: int
+    move: int
+    moves: list[str]
+
+
+class PairsSummary(TypedDict):
+    pairs: int
+    same_moves: int
+    won_both: list[int]
+    turned: list[TurnedPair]
+    all_turned: str | None
 
 
 @dataclass(frozen=True)
@@ -31,51 +70,53 @@ class MatchSummary:
     deals_won: list[list[int]]
     think_seconds: dict[str, dict[str, float]]
     batched: bool
-    """If so, a think time is an equal share of its batch's."""
-    reserve: dict[str, dict[str, float]]
+    """If this is true, a think time is an equal share of its batch's time."""
+    reserve: dict[str, ReserveUse]
     moves: int
     seconds: float
     seed: str
     records: str
     logs: str
-    adjusted: dict[str, Any] | None
-    sprt: dict[str, Any] | None
-    pairs: dict[str, Any] | None
+    adjusted: WinShare | None
+    sprt: SprtSummary | None
+    pairs: PairsSummary | None
     extended: bool
     changed_data: list[str]
-    """The files that changed during the run, which a bot could read and no hash names."""
+    """These files changed during the run. A bot could read them, and no hash names them."""
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}
 
 
 def summarise(
-    tally: Tally, comparison: Comparison, settings: MatchSettings, **of_the_run: Any
+    tally: Tally,
+    comparison: Comparison,
+    settings: MatchSettings,
+    *,
+    batched: bool,
+    seconds: float,
+    records: str,
+    logs: str,
+    extended: bool,
+    changed_data: list[str],
+    pairs: Mapping[str, Any] | None,
 ) -> MatchSummary:
-    score, adjusted, sprt, pairs = tally.score, comparison.adjusted, comparison.sprt, comparison.raw
-    if by_pairs := comparison.paired and pairs.count > 0:  # without a last one that is half played
-        wins = round(2 * pairs.count * pairs.share)
-        score = Score(wins, 2 * pairs.count - wins)
-    measured = pairs if by_pairs else score
+    score, whole_pairs = tally.score, comparison.raw
+    by_pairs = comparison.paired and whole_pairs.count > 0
+    if by_pairs:  # a last pair that is half played does not count
+        wins = round(2 * whole_pairs.count * whole_pairs.share)
+        score = Score(wins, 2 * whole_pairs.count - wins)
+    measured = whole_pairs if by_pairs else score
     think_seconds = {
         name: {f"p{p}": times.percentile(p) for p in PERCENTILES} | {"max": times.longest}
         for name, times in tally.think_times.items()
     }
-    on_reserve, most_ms = tally.matches_on_reserve, tally.most_reserve_ms
     reserve = {
-        n: {"matches": on_reserve[n], "most_seconds": most_ms[n] / 1000} for n in tally.seats
+        name: ReserveUse(
+            matches=tally.matches_on_reserve[name], most_seconds=tally.most_reserve_ms[name] / 1000
+        )
+        for name in tally.seats
     }
-    share = test = None
-    if adjusted and adjusted.count:
-        share = {"win_share": adjusted.share, "win_interval": list(adjusted.interval)}
-    if sprt:
-        test = {
-            "llr": comparison.llr,
-            "bounds": list(sprt.bounds),
-            "verdict": comparison.verdict,
-            "over": comparison.is_over,
-            "elo": [sprt.elo0, sprt.elo1],
-        }
     return MatchSummary(
         names=tally.names,
         matches=tally.score.matches,
@@ -94,7 +135,33 @@ def summarise(
         reserve=reserve,
         moves=tally.moves,
         seed=settings.seed.text,
-        adjusted=share,
-        sprt=test,
-        **of_the_run,
+        adjusted=_adjusted(comparison),
+        sprt=_sprt(comparison),
+        batched=batched,
+        seconds=seconds,
+        records=records,
+        logs=logs,
+        extended=extended,
+        changed_data=changed_data,
+        pairs=cast(PairsSummary | None, pairs),
+    )
+
+
+def _adjusted(comparison: Comparison) -> WinShare | None:
+    adjusted = comparison.adjusted
+    if not adjusted or not adjusted.count:
+        return None
+    return WinShare(win_share=adjusted.share, win_interval=list(adjusted.interval))
+
+
+def _sprt(comparison: Comparison) -> SprtSummary | None:
+    sprt = comparison.sprt
+    if not sprt:
+        return None
+    return SprtSummary(
+        llr=comparison.llr,
+        bounds=list(sprt.bounds),
+        verdict=comparison.verdict,
+        over=comparison.is_over,
+        elo=[sprt.elo0, sprt.elo1],
     )

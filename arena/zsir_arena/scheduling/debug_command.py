@@ -11,25 +11,38 @@ from zsir_arena.scheduling.saved_spec import SavedSpec
 
 
 def match_options(match: RecordedMatch, by_run: bool) -> list[str]:
-    """`by_run` if another run has a match of the same id."""
-    return ["--match", match.id, *(["--run", match.run] if by_run and match.run else [])]
+    """Give the options that pick a match. `by_run` says that another run has one of the same id."""
+    options = ["--match", match.id]
+    if by_run and match.run:
+        options += ["--run", match.run]
+    return options
 
 
 def debug_command(
     match: RecordedMatch, seat: int, by_run: bool, typed: str = "", bots: Sequence[SavedSpec] = ()
 ) -> str:
-    """It works from any folder if the bots of the run are known, or its run.json is there.
+    """Give a command that works from any folder, if the run's `bots` or its run.json are known.
 
-    A bot that was `typed` here, and can be found, makes for a shorter one.
+    If the bot was `typed` as a path that exists, the command is shorter, and for this folder.
     """
     options, name = match_options(match, by_run), match.seats[seat]
     if os.path.exists(typed):
         return join_command("zsir", "debug", typed, match.file, *options)
-    runs = (saved for saved, _ in saved_runs(match.file) if saved and saved.run == match.run)
-    bots = bots or next((saved.bots for saved in runs), [])
-    bot = next((bot for bot in bots if bot.name == name), None)
-    text = bot.text if bot else name if name in BUILT_IN else "YOUR-BOT"
+    bot = next((bot for bot in bots or _saved_bots(match) if bot.name == name), None)
+    if bot:
+        text = bot.text
+    elif name in BUILT_IN:
+        text = name
+    else:
+        text = "YOUR-BOT"
     command = join_command("zsir", "debug", text, os.path.abspath(match.file), *options)
     if bot and not os.path.isabs(text) and text.partition(",")[0] not in (*BUILT_IN, "remote"):
         return f"{join_command('cd', bot.folder)} && {command}"  # a command, with relative paths
     return command
+
+
+def _saved_bots(match: RecordedMatch) -> list[SavedSpec]:
+    for saved, _ in saved_runs(match.file):
+        if saved and saved.run == match.run:
+            return saved.bots
+    return []

@@ -8,13 +8,13 @@ from pathlib import Path
 from zsir_arena.launch.program import Program, Stamp
 
 Stamps = dict[str, Stamp]
-"""By each file's whole path."""
+"""Each file's stamp is under its whole path."""
 
 _MOST_FILES = 10_000  # in one folder, which may be a data set
 
 
 def stamps_of(bots: Iterable[Program]) -> Stamps:
-    """A log is left out, since a bot writes that and does not read it."""
+    """Stamp the bots' ignored files. Logs are left out, since a bot only writes those."""
     roots = {root for bot in bots for root in bot.data}
     files = (file for root in roots for file in islice(_files_in(root), _MOST_FILES))
     stamps = {file: Stamp.of(file) for file in files if not file.endswith((".log", ".pyc"))}

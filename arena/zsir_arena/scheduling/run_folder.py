@@ -15,13 +15,16 @@ from zsir_arena.records.writer import RecordWriter
 
 class RunFiles:
     def __init__(self, names: Sequence[str], out: Path | None, logs: Path | None = None) -> None:
-        """With `logs`, it goes on with an earlier run's."""
+        """Open a new run's files, or add to an earlier run's if its `logs` are given."""
         self._new_file = out is None or not out.exists()
         if out is None:
             logs = new_log_folder(names)
-        self.records = out or Path(logs or "", RECORDS)
+            self.records = logs / RECORDS
+        else:
+            self.records = out
         self.writer = RecordWriter(self.records, adding=bool(out and logs))
-        if not logs and self.records.is_file() and not self.records.is_symlink():  # or /dev/null
+        # Logs go beside a plain file, but not beside something like /dev/null or /dev/stdout.
+        if not logs and self.records.is_file() and not self.records.is_symlink():
             logs = _new_folder(self.records.with_name(f"{self.records.stem}-logs"))
         self.logs = logs or new_log_folder(names)
 

@@ -1,22 +1,21 @@
-"""What `zsir match --resume` needs that the records do not hold. It is kept with the run's logs."""
+"""Saves and finds a match's run.json, which holds what --resume needs besides the records."""
 
 import glob
-import json
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from zsir_arena.common.errors import ArenaError, UsageError, trying_to
-from zsir_arena.common.output import RUN_MARK, writing_whole
-from zsir_arena.common.quantities import same_setting
+from zsir_arena.common.output import RUN_MARK
 from zsir_arena.launch.program import Stamp
 from zsir_arena.records.files import RECORDS
 from zsir_arena.referee.match import Result
-from zsir_arena.scheduling.options import MatchOptions
+from zsir_arena.scheduling.options import MatchOptions, OptionValues, changes, flag
 from zsir_arena.scheduling.saved_spec import SavedSpec
+from zsir_arena.scheduling.state_file import read_state, write_state
 
 _SAVED = "run.json"
 _NEEDED = {"versions", "batched", "think_us", "clock", "fault"}
@@ -29,21 +28,22 @@ class SavedRun:
     bots: list[SavedSpec]
     seconds: float = 0.0
     extended: bool = False
-    """Whether it was made longer after its result had been seen."""
+    """This is true if the run was made longer after its result had been seen."""
     data: dict[str, Stamp] | None = None
-    """The stamps that its bots' ignored files had as it began."""
+    """These are the stamps that its bots' ignored files had as it began."""
 
     def save(self, logs: Path) -> None:
-        with writing_whole(logs / _SAVED, 0o600) as draft:  # it holds the seed
-            draft.write_text(json.dumps(asdict(self)))
+        write_state(logs / _SAVED, self)
 
-    def refuse_changes(self, given: Mapping[str, object]) -> None:
-        """A test whose terms change after a look at its results errs more often than it says."""
-        kept = replace(self.options, players=self.options.format().players)
-        for name, value in given.items():
-            new = tuple(value) if isinstance(value, list) else value
-            if name != "matches" and not same_setting(new, getattr(kept, name)):
-                option = "bots" if name == "bots" else f"--{name.replace('_', '-')}"
+    def refuse_changes(self, given: OptionValues) -> None:
+        """Raise if a given option, other than the number of matches, is not the run's own.
+
+        A test whose terms change after a look at its results errs more often than it says.
+        """
+        own = replace(self.options, players=self.options.format().players)
+        for change in changes(own.as_dict(), given):
+            if change.name != "matches":
+                option = "bots" if change.name == "bots" else flag(change.name)
                 raise UsageError(
                     f"--resume goes on with the run's own {option}. Give only --matches, --jobs, "
                     "--listen or --json with it, or start a new run."
@@ -51,34 +51,38 @@ class SavedRun:
 
 
 def only_run_in(logs: Path) -> BaseFileLock:
-    """Held until it is released, or the process ends."""
+    """Lock a run's folder until the lock is released or the process ends."""
+    lock = FileLock(logs / "run.lock", thread_local=False)
     try:
-        (lock := FileLock(logs / "run.lock", thread_local=False)).acquire(blocking=False)
+        lock.acquire(blocking=False)
     except Timeout:
         raise ArenaError(f"the run in {logs} is still playing.") from None
     return lock
 
 
 def _logs_beside(records: Path) -> list[Path]:
-    """The folders of logs of the runs that were given this file as their --out."""
+    """List the log folders of the runs that were given this file as their --out."""
     named = records.parent.glob(f"{glob.escape(records.stem)}-logs*")
     return [folder for folder in named if folder.is_dir()]
 
 
 def saved_runs(records: Path) -> Iterator[tuple[SavedRun | None, Path]]:
-    """Those that may have written these records, each with its logs. None is a damaged one."""
-    from pydantic import TypeAdapter, ValidationError  # slow to load, and a new run needs none
+    """Yield each run that may have written these records, with its log folder.
 
+    A run whose run.json cannot be read is given as None.
+    """
     for logs in records.parent, *_logs_beside(records):
         if (logs / _SAVED).is_file():
             try:
-                yield TypeAdapter(SavedRun).validate_json((logs / _SAVED).read_bytes()), logs
-            except (ValidationError, PermissionError):
-                yield None, logs
+                saved = read_state(logs / _SAVED, SavedRun)
+            except (ValueError, PermissionError):
+                saved = None
+            yield saved, logs
 
 
 def find_saved_run(records: Path) -> tuple[SavedRun, Path]:
-    """With its folder of logs."""
+    """Give the run that wrote these records, and its log folder."""
+    # The reader loads pydantic, which a new run does not need.
     from zsir_arena.records.reader import RecordsFile
 
     _, first = next(RecordsFile(records).read_on(growing=True), (0, None))
@@ -105,13 +109,19 @@ def _begun_at(logs: Path) -> float:
 
 
 def results_in(records: Path, run: str) -> Iterator[Result]:
-    """A last line that a power cut left unfinished is dropped, and its match is played again."""
+    """Yield the results of a run that is about to go on.
+
+    A last line that a power cut left unfinished is dropped, so its match is played again.
+    """
+    # The reader loads pydantic, which a new run does not need.
     from zsir_arena.records.reader import LONGEST_LINE, BadRecord, RecordsFile, parse_record
     from zsir_arena.records.replay import replay
 
     with trying_to(f"add to {records}"), records.open("r+b") as file:
-        file.seek(max(0, (size := file.seek(0, os.SEEK_END)) - LONGEST_LINE))
-        if last := file.read().replace(b"\r", b"\n").rpartition(b"\n")[2]:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - LONGEST_LINE))
+        last = file.read().replace(b"\r", b"\n").rpartition(b"\n")[2]
+        if last:
             try:
                 parse_record(last.decode("utf-8-sig", "replace"))
                 file.write(b"\n")

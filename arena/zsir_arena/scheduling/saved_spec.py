@@ -15,12 +15,12 @@ from zsir_arena.common.text import say
 
 class SavedSpec(NamedTuple):
     text: str
-    """A BOT argument with no name and no relative path, unless it is a command."""
+    """This is a BOT argument with no name and no relative path, unless it is a command."""
     settings: tuple[str, ...]
     name: str
     hash: str
     folder: str = ""
-    """Where the run began, and so where its versions are kept."""
+    """The run began in this folder, so its versions are kept there."""
 
     @classmethod
     def of(cls, spec: Spec, entrant: Entrant) -> "SavedSpec":
@@ -39,7 +39,8 @@ class SavedSpec(NamedTuple):
             )
         if spec.word:
             return spec
-        from zsir_arena.bots.resolver import Resolver  # slow to load, and built-ins need none
+        # The resolver loads pydantic, which built-ins do not need.
+        from zsir_arena.bots.resolver import Resolver
 
         with ExitStack() as held:
             if not spec.version and Resolver(held, handed_in).present_hash(spec) == self.hash:

@@ -1,14 +1,13 @@
 """Everything that a tournament or a ladder keeps, in one SQLite file in its folder."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self, cast
 
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.format import Format
-from zsir_arena.common.quantities import same_setting
 from zsir_arena.common.system import join_command
+from zsir_arena.scheduling.options import OptionValues, TournamentOptions, changes
 from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.bots import Bots
 from zsir_arena.store.database import Database
@@ -56,9 +55,10 @@ class Store:
         return Format(players, target, Clock(*clock))
 
     def keep_format(self, wanted: Format, clock_may_change: bool = False) -> None:
-        """Results of different formats are never pooled."""
-        stored, compared = self.format, 2 if clock_may_change else 3
-        if stored and stored[:compared] != wanted[:compared] and self.matches.count():
+        """Store the format. Refuse a change once matches are played, so that none are pooled."""
+        stored = self.format
+        allowed = stored._replace(clock=wanted.clock) if stored and clock_may_change else stored
+        if stored and wanted != allowed and self.matches.count():
             raise ArenaError(
                 f"the matches in {self.folder} are of {stored}, not of {wanted}. "
                 "Use another folder for another format."
@@ -67,18 +67,21 @@ class Store:
 
     @property
     def options(self) -> dict[str, Any]:
-        """Those that it was last played under."""
+        """The options of its last run are a tournament's, or the settings of a ladder."""
         return cast(dict[str, Any], self.database.setting("options") or {})
 
-    def keep_options(self, options: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
-        """Gives the old and the new value of each that this changes."""
-        before = self.options
+    @property
+    def tournament_options(self) -> TournamentOptions:
+        try:
+            return TournamentOptions.from_saved(self.options)
+        except ValueError:
+            raise ArenaError(f"the options that {self.folder} remembers are damaged.") from None
+
+    def keep_options(self, options: OptionValues) -> dict[str, tuple[object, object]]:
+        """Store the options, and give the old and the new value of each one that has changed."""
+        changed = changes(self.options, options)
         self.database.set("options", options)
-        return {
-            key: (before[key], value)
-            for key, value in options.items()
-            if key in before and not same_setting(before[key], value)
-        }
+        return {name: (old, new) for name, old, new in changed}
 
     def __enter__(self) -> Self:
         return self

@@ -9,7 +9,6 @@ import tempfile
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -22,16 +21,19 @@ from zsir_arena.common.identity import Entrant, HandedIn
 from zsir_arena.common.labels import tell_apart
 from zsir_arena.common.text import listed
 from zsir_arena.launch.program import digest
+from zsir_arena.scheduling.options import OptionValues, TournamentOptions, values_of
 from zsir_arena.store.store import Store
 
 _OWNERS = ".zsir-owners.json"  # hidden, so that a shell's * gives only the bots
 _OPTIONS = ".zsir-options.json"
+# A file that comes with bots sets nothing else. In particular it never turns the sandbox off.
+_EXPORTED = ("players", "target", "move_time", "reserve", "batch", "memory", "max_size", "base_env")
 _OPTION_VALUES = TypeAdapter(dict[str, bool | int | str])
 _BY_ZIP = TypeAdapter(dict[str, HandedIn])
 
 
 def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
-    """A zip each. Remote bots have no code here, and excluded ones have no place."""
+    """Write a zip for each hosted bot that was current at that moment and is not excluded."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise ArenaError(f"{out} is not empty, and is left as it is. Choose a new folder.")
     if waiting := [upload for upload in store.uploads.waiting() if upload.time <= moment]:
@@ -58,31 +60,30 @@ def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
     return written
 
 
-def final_options(store: Store) -> dict[str, Any]:
+def final_options(store: Store) -> OptionValues:
     """Give the options of a tournament in which a store's bots play as they did there."""
-    if not (format := store.format):
+    if not store.format:
         return {}
     kept = store.options
-    options: dict[str, Any] = {key: kept[key] for key in ("memory", "max_size") if key in kept}
-    options |= {"players": format.players, "target": format.target}
-    options["move_time"] = f"{format.clock.move_time_ms}ms"
-    options["reserve"] = f"{format.clock.reserve_ms}ms"
+    options = values_of(store.format)
+    options |= {name: kept[name] for name in ("memory", "max_size") if name in kept}
     options["batch"] = kept.get("batch", False)  # a ladder asks for one turn at a time
     if kept.get("base_env"):
         options["base_env"] = os.path.abspath(store.folder / kept["base_env"])
     return options
 
 
-def exported_options(specs: Iterable[Spec]) -> dict[str, Any]:
+def exported_options(specs: Iterable[Spec]) -> OptionValues:
     """Give the `final_options` that came with these zips, if `write_bots` wrote any of them."""
-    found = {}
-    for folder in {spec.path.parent for spec in specs if spec.path and is_zip(spec.path)}:
-        if (file := folder / _OPTIONS).is_file():
-            try:
-                found[folder] = _OPTION_VALUES.validate_json(file.read_bytes())
-            except ValidationError:
-                raise ArenaError(f"{file} is damaged. Export the bots again.") from None
-    first, *others = found.values() or [{}]
+    folders = {spec.path.parent for spec in specs if spec.path and is_zip(spec.path)}
+    found = {
+        folder: _read_options(folder / _OPTIONS)
+        for folder in folders
+        if (folder / _OPTIONS).is_file()
+    }
+    if not found:
+        return {}
+    first, *others = found.values()
     if any(options != first for options in others):
         raise ArenaError(
             f"the bots in {listed(sorted(map(str, found)))} played under different settings. "
@@ -91,13 +92,21 @@ def exported_options(specs: Iterable[Spec]) -> dict[str, Any]:
     return first
 
 
+def _read_options(file: Path) -> OptionValues:
+    try:
+        written = _OPTION_VALUES.validate_json(file.read_bytes())
+        options = TournamentOptions.from_saved(written)
+    except ValueError:
+        raise ArenaError(f"{file} is damaged. Export the bots again.") from None
+    return {name: getattr(options, name) for name in _EXPORTED if name in written}
+
+
 def with_its_owner(spec: Spec) -> Spec:
-    """A zip that `write_bots` wrote is known by the list beside it, which no author can write."""
-    if (
-        not spec.path
-        or not is_zip(spec.path)
-        or not (owners := spec.path.with_name(_OWNERS)).is_file()
-    ):
+    """Add the owner of a zip that `write_bots` wrote, from a list that no author can write."""
+    if not spec.path or not is_zip(spec.path):
+        return spec
+    owners = spec.path.with_name(_OWNERS)
+    if not owners.is_file():
         return spec
     try:
         known = _BY_ZIP.validate_json(owners.read_bytes()).get(_key(spec.path))
@@ -116,9 +125,10 @@ def _key(path: Path) -> str:
 
 
 def _as_entered(entrant: Entrant, archive: bytes) -> bytes:
-    """With the name and the parameters that it was given, where its manifest says otherwise."""
+    """Give the bot's zip, with the name and the parameters that it was entered under."""
     with tempfile.TemporaryDirectory() as scratch:
-        unpack_zip(io.BytesIO(archive), folder := Path(scratch), sys.maxsize)
+        folder = Path(scratch)
+        unpack_zip(io.BytesIO(archive), folder, sys.maxsize)
         manifest = manifest_of(folder)
         given = {"name": manifest.name and entrant.name, "params": manifest.params | entrant.values}
         if manifest.model_dump() == manifest.model_dump() | given:

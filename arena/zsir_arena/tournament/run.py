@@ -4,7 +4,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,20 +16,22 @@ from zsir_arena.bots.pruning import FOR_A_CONTEST, prune
 from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import Spec
 from zsir_arena.common.errors import ArenasFault, BotError, UsageError
-from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.labels import with_id
 from zsir_arena.common.progress import Progress, showing_progress
+from zsir_arena.common.quantities import read_size
 from zsir_arena.common.same_bot import find_named
 from zsir_arena.common.system import cores, join_command
 from zsir_arena.common.text import count, say
+from zsir_arena.scheduling.options import TournamentOptions
 from zsir_arena.store.database import STORE, owning
 from zsir_arena.store.enrolment import enrol, refresh_built_ins, say_unlisted
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.tournament.estimate import Estimate
+from zsir_arena.tournament.kept_options import remember
 from zsir_arena.tournament.pairs_left import PairsLeft
 from zsir_arena.tournament.round_robin import RoundRobin
 from zsir_arena.workers.pool import LocalPool, Pool, prepare
@@ -42,28 +43,23 @@ class Checked(NamedTuple):
     remark: str
 
 
-@dataclass(frozen=True)
 class Tournament:
-    folder: Path
-    cache: BuildCache
-    format: Format
-    max_bytes: int
-    jobs: int | None = None
-    cluster: str | None = None
-    batches: bool = True
+    def __init__(self, folder: Path, options: TournamentOptions) -> None:
+        self.folder = folder
+        self.options = options
+        self.format = options.format()
+        memory = read_size("--memory", options.memory)
+        self.max_bytes = read_size("--max-size", options.max_size)
+        base_env = Path(options.base_env) if options.base_env else None
+        self.cache = BuildCache.of(folder / "cache", options.trusted, memory, base_env)
 
     def hold(
-        self,
-        specs: Sequence[Spec],
-        matches: int,
-        gauntlet: str | None,
-        all_versions: bool,
-        budget_seconds: float,
-        remember_options: Callable[[Store], None],
-        report: Callable[[Standings], None],
+        self, specs: Sequence[Spec], budget_seconds: float, report: Callable[[Standings], None]
     ) -> None:
-        """`report` is given the standings, also after Ctrl-C."""
-        is_new, has_roster = not (self.folder / STORE).exists(), any(s.roster_id for s in specs)
+        """Enter the bots and play. `report` is given the standings, also after Ctrl-C."""
+        matches, gauntlet = self.options.matches, self.options.gauntlet
+        is_new = not (self.folder / STORE).exists()
+        has_roster = any(spec.roster_id for spec in specs)
         if is_new and len(set(specs)) < 2 and not has_roster:
             raise UsageError("a tournament needs at least two bots, a --class or a --roster.")
         self._prove_sandbox()
@@ -74,11 +70,11 @@ class Tournament:
             with store.database.writing():
                 entrants = enrol(store, given)
                 refresh_built_ins(store)
-                field = [e for e in store.bots.versions() if _plays(e, all_versions)]
+                field = [e for e in store.bots.versions() if _plays(e, self.options.all_versions)]
                 if gauntlet:
                     store.bots.find(gauntlet)  # which suggests a name, if there is no such bot
                 runner = _find_runner(field, gauntlet) if gauntlet else None
-                remember_options(store)
+                remember(store, self.options)
             missing = {spec.roster_id: given[spec].failure for spec in given if spec.missing}
             for entrant in entrants:
                 if not entrant.hash:
@@ -91,7 +87,7 @@ class Tournament:
             async def work() -> None:
                 async with self._pool(store) as pool:
                     robin = RoundRobin(
-                        store, pool, field, self.format, matches, runner, self.batches
+                        store, pool, field, self.format, matches, runner, self.options.batch
                     )
                     say(f"{count(len(field), 'bot')}, {count(robin.total, 'match')} to play.")
                     with trio.move_on_after(budget_seconds):
@@ -104,11 +100,12 @@ class Tournament:
                     note_ratings(store)
                     report(Standings(store))
 
-    def dry_run(
-        self, specs: Sequence[Spec], matches: int, gauntlet: str | None
-    ) -> tuple[list[Checked], float]:
-        """Builds and checks them. Gives a row for each, and the seconds that the others
-        would play for. It enters nobody, but what it builds is kept for the real run."""
+    def dry_run(self, specs: Sequence[Spec]) -> tuple[list[Checked], float]:
+        """Build and check the bots. Give a row for each, and the seconds that a run would take.
+
+        It enters nobody, but what it builds is kept for the real run.
+        """
+        matches, gauntlet = self.options.matches, self.options.gauntlet
         if not specs:
             raise UsageError("--dry-run needs bots, a --class or a --roster.")
         self._prove_sandbox()
@@ -119,11 +116,9 @@ class Tournament:
 
             entered, accounts = self._entered(), store.bots.accounts()
             prune(self.cache.store, FOR_A_CONTEST, {e.hash for e in [*entrants, *entered]})
-            estimate, held, remarks = (
-                Estimate(self.format),
-                dict[Entrant, str](),
-                dict[Entrant, str](),
-            )
+            estimate = Estimate(self.format)
+            held: dict[Entrant, str] = {}
+            remarks: dict[Entrant, str] = {}
             runner = None
             if gauntlet:  # it may be one that was entered before, and so is not among these
                 earlier = [entrant._replace(id=-entrant.id) for entrant in entered]
@@ -133,7 +128,7 @@ class Tournament:
 
             async def check(pool: Pool, entrant: Entrant) -> None:
                 check = BuildAndCheck((entrant,), self.format)
-                measure = MeasurePace((entrant,), self.format, self.batches)
+                measure = MeasurePace((entrant,), self.format, self.options.batch)
                 error = await prepare(pool, check)
                 found = error if error else await prepare(pool, measure)
                 if isinstance(found, BotError):
@@ -174,7 +169,7 @@ class Tournament:
         if not (self.folder / STORE).exists():
             return []
         with Store(self.folder) as store:
-            all_versions = bool(store.options.get("all_versions"))
+            all_versions = store.tournament_options.all_versions
             return [entrant for entrant in store.bots.versions() if _plays(entrant, all_versions)]
 
     def _snapshots(self, store: Store, specs: Sequence[Spec]) -> dict[Spec, Entrant]:
@@ -183,15 +178,17 @@ class Tournament:
             return {s: take_snapshot(s, self.max_bytes, keep) for s in dict.fromkeys(specs)}
 
     def _prove_sandbox(self) -> None:
-        if (sandbox := self.cache.sandbox) and not self.cluster:
+        sandbox = self.cache.sandbox
+        if sandbox and not self.options.cluster:
             run_to_end(lambda: sandbox.prove(self.folder))
 
     def _pool(self, store: Store) -> AbstractAsyncContextManager[Pool]:
-        if self.cluster:
+        if self.options.cluster:
+            # Dask is optional, and slow to load.
             from zsir_arena.workers.dask_pool import open_cluster
 
-            return open_cluster(self.cluster, self.cache, store.bots.snapshot, say)
-        return LocalPool(self.cache.for_tables(self.jobs or cores()), store.bots.snapshot)
+            return open_cluster(self.options.cluster, self.cache, store.bots.snapshot, say)
+        return LocalPool(self.cache.for_tables(self.options.jobs or cores()), store.bots.snapshot)
 
 
 def _remark(pace: Pace) -> str:
@@ -213,7 +210,7 @@ async def _play(robin: RoundRobin, folder: Path) -> None:
 
 
 def _plays(entrant: Entrant, all_versions: bool) -> bool:
-    """One that failed before is tried again, since the cause may have been this machine."""
+    """Say whether a version plays. One that failed is tried again, as the machine may be why."""
     old_but_wanted = all_versions and entrant.kind == "hosted" and not entrant.failure
     has_code = bool(entrant.hash) and entrant.kind != "remote"
     return has_code and entrant.state == "active" and (entrant.current or old_but_wanted)

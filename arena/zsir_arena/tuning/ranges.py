@@ -21,7 +21,7 @@ class Range(NamedTuple):
     whole: bool
 
     def place_of(self, value: float) -> float:
-        """From 0 at its low end to 1 at its high."""
+        """Give a value's place in the range, from 0 at the low end to 1 at the high end."""
         return min(1.0, max(0.0, (value - self.low) / (self.high - self.low)))
 
     def value_at(self, place: float) -> float:
@@ -33,18 +33,22 @@ class Range(NamedTuple):
 
     @property
     def step(self) -> float:
-        """Between two of its values, in places."""
+        """A step is the distance between the places of two whole values. Real values have none."""
         return 1 / (self.high - self.low) if self.whole else 0.0
 
 
 def read_ranges(texts: Sequence[str], defaults: Mapping[str, Any], declared: bool) -> list[Range]:
-    """Defaults that are `declared` in a bot.toml are all there are, and keep their types."""
+    """Read the ranges as typed.
+
+    If the defaults are `declared` in a bot.toml, only they can be tuned, and they keep their types.
+    """
     if not 0 < len(texts) <= MOST_PARAMETERS:
         raise UsageError(f"give 1 to {MOST_PARAMETERS} parameters to tune, each as {_FORM}.")
     ranges: dict[str, Range] = {}
     for text in (part for typed in texts for part in _BEFORE_A_NAME.split(typed)):
         name, _, span = (part.strip() for part in text.strip(", ").partition("="))
-        if not name or not (found := _RANGE.fullmatch(span)):
+        found = _RANGE.fullmatch(span)
+        if not name or not found:
             raise UsageError(f"a parameter to tune is {_FORM}, not {text!r:.80}.")
         if name in ranges:
             raise UsageError(f"the parameter {name} is given twice.")
@@ -54,7 +58,8 @@ def read_ranges(texts: Sequence[str], defaults: Mapping[str, Any], declared: boo
         low, high = float(found[1]), float(found[2])
         if low >= high:
             raise UsageError(f"the range of {name} goes from low to high, so not {span}.")
-        whole, kind = not re.search("[.eE]", found[1] + found[2]), type(defaults.get(name, 0))
+        whole = not re.search("[.eE]", found[1] + found[2])
+        kind = type(defaults.get(name, 0))
         if kind not in (int, float):
             raise UsageError(f"only numbers can be tuned, and {name} is {defaults[name]!r:.40}.")
         if declared and kind is int and not whole:

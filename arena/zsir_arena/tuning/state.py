@@ -1,18 +1,19 @@
 """A tuning's plan and its results so far, which are all that it needs to go on."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict  # pydantic takes no other before Python 3.12
 
 from zsir.score import MeanScore, elo
 from zsir_arena.common.errors import ArenaError, trying_to
 from zsir_arena.common.format import Format
-from zsir_arena.common.output import writing_whole
 from zsir_arena.launch.program import Stamp
+from zsir_arena.scheduling.options import TuningOptions, values_of
 from zsir_arena.scheduling.saved_spec import SavedSpec
+from zsir_arena.scheduling.state_file import read_state, write_state
 from zsir_arena.tuning.ranges import Range
 from zsir_arena.tuning.search import Plan, Search
 from zsir_arena.tuning.spsa import Spsa
@@ -24,27 +25,53 @@ _FEWEST_PAIRS = 5  # in a trial
 _TEST_PARTS = 16
 
 
+class FailedSetting(TypedDict):
+    """The bot crashed or forfeited with these parameters."""
+
+    params: dict[str, Any]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Gain:
+    """The last test found this gain of the best setting over the defaults."""
+
+    elo: float
+    elo_interval: tuple[float, float]
+    matches: int
+
+    @property
+    def is_shown(self) -> bool:
+        return self.elo_interval[0] > 0
+
+
 @dataclass
 class Tuning:
     bot: SavedSpec
     against: SavedSpec | None
     ranges: list[Range]
     defaults: dict[str, Any]
-    matches: int
-    format: Format
-    seed: str
+    options: TuningOptions
     manifest: Path | None
-    """The bot's own, which --write changes."""
+    """This is the bot's own bot.toml, which --write changes."""
     write: bool
     leads: list[tuple[int, float]] = field(default_factory=list)
-    """Each trial's number and its result, in the order that they came in."""
+    """This holds each trial's number and its result, in the order that they came in."""
     tested: dict[int, list[tuple[float, float]]] = field(default_factory=dict)
-    """By part of the last test: for each pair, the scores of the best setting and the defaults."""
-    failures: list[dict[str, Any]] = field(default_factory=list)
+    """Each part of the last test has, for each pair, the best setting's score and the defaults'."""
+    failures: list[FailedSetting] = field(default_factory=list)
     data: dict[str, Stamp] | None = None
-    """The stamps that its bots' ignored files had as it began."""
+    """These are the stamps that its bots' ignored files had as it began."""
     plans: dict[int, Plan] = field(default_factory=dict)
-    """What each trial tried, by its number."""
+    """This holds what each trial tried, by its number."""
+
+    @property
+    def format(self) -> Format:
+        return self.options.format()
+
+    @property
+    def seed(self) -> str:
+        return self.options.seed
 
     @property
     def matches_a_pair(self) -> int:
@@ -53,18 +80,18 @@ class Tuning:
 
     @property
     def trials(self) -> list[range]:
-        """The numbers of each one's pairs."""
-        pairs = int(self.matches * (1 - _TESTING_SHARE)) // self.matches_a_pair
+        """Each trial is the range of its pairs' numbers."""
+        pairs = int(self.options.matches * (1 - _TESTING_SHARE)) // self.matches_a_pair
         return _split(range(pairs), min(_MOST_TRIALS, pairs // _FEWEST_PAIRS))
 
     @property
     def test_parts(self) -> list[range]:
-        """Their pairs come after those of the trials, so their deals are fresh."""
-        pairs = range(self.trials[-1].stop, self.matches // self.matches_a_pair)
+        """The last test's pairs come after those of the trials, so their deals are fresh."""
+        pairs = range(self.trials[-1].stop, self.options.matches // self.matches_a_pair)
         return _split(pairs, min(_TEST_PARTS, len(pairs) // _FEWEST_PAIRS))
 
     def search(self) -> Search:
-        """As it stands after the trials so far. With no default, it starts in the middle."""
+        """Give the search after the trials so far. A parameter with no default starts midway."""
         known = self.defaults
         start = [r.place_of(known[r.name]) if r.name in known else 0.5 for r in self.ranges]
         spsa = Spsa(start, [r.step for r in self.ranges], len(self.trials))
@@ -77,11 +104,12 @@ class Tuning:
     def values_at(self, places: list[float]) -> dict[str, float]:
         return {r.name: r.value_at(at) for r, at in zip(self.ranges, places, strict=True)}
 
-    def gain(self) -> Mapping[str, Any] | None:
-        """Of the best setting over the defaults, once the test is played."""
+    def gain(self) -> Gain | None:
+        """Give the result of the last test, or None until all of it is played."""
         if len(self.tested) < len(self.test_parts):
             return None
-        scores, gaps = [both for part in self.tested.values() for both in part], MeanScore()
+        scores = [both for part in self.tested.values() for both in part]
+        gaps = MeanScore()
         for best, default in scores:
             gaps.add((1 + best - default) / 2)
         middle = sum(map(sum, scores)) / len(scores) / 2
@@ -91,26 +119,28 @@ class Tuning:
             both = elo(middle + mean - 0.5) - elo(middle - mean + 0.5)
             return both if self.against else both / 2
 
-        return {
-            "elo": in_elo(gaps.share),
-            "elo_interval": list(map(in_elo, gaps.interval)),
-            "matches": len(scores) * self.matches_a_pair,
-        }
+        low, high = map(in_elo, gaps.interval)
+        return Gain(in_elo(gaps.share), (low, high), len(scores) * self.matches_a_pair)
 
     def save(self, folder: Path) -> None:
-        with writing_whole(folder / STATE, 0o600) as draft:  # it holds the seed
-            draft.write_bytes(_SAVED.dump_json(self))
-
-
-_SAVED = TypeAdapter(Tuning)
+        write_state(folder / STATE, self)
 
 
 def read_tuning(folder: Path) -> Tuning:
     try:
         with trying_to(f"go on with the tuning in {folder}, as its {STATE} cannot be read"):
-            return _SAVED.validate_json((folder / STATE).read_bytes())
-    except ValidationError:
+            return read_state(folder / STATE, Tuning, _with_options)
+    except ValueError:
         raise ArenaError(f"cannot go on, as {folder / STATE} is damaged.") from None
+
+
+def _with_options(saved: Any) -> Any:
+    """Gather the options of an earlier release's file, which had each as a key of its own."""
+    if not isinstance(saved, dict) or "options" in saved:
+        return saved
+    format = TypeAdapter(Format).validate_python(saved.get("format"))
+    options = {"matches": saved.get("matches"), "seed": saved.get("seed"), **values_of(format)}
+    return saved | {"options": options}
 
 
 def _split(pairs: range, parts: int) -> list[range]:

@@ -1,16 +1,16 @@
-"""Begins or resumes a tuning, sums it up, and writes its result into the bot.toml."""
+"""Begins or resumes a tuning, and writes its result into the bot.toml."""
 
 import codecs
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from zsir.dealing import Seed
 from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.load import Loader
@@ -19,7 +19,6 @@ from zsir_arena.bots.resolver import Resolver, entrant_of, naming, take_snapshot
 from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.common.errors import ArenaError, UsageError, trying_to
-from zsir_arena.common.format import Format
 from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.output import VERSIONS, writing_whole
 from zsir_arena.common.quantities import LARGEST_BOT, read_size
@@ -27,34 +26,28 @@ from zsir_arena.common.system import cores, join_command
 from zsir_arena.common.text import say
 from zsir_arena.launch.program import Program
 from zsir_arena.scheduling.ignored_data import changed_data, stamps_of
+from zsir_arena.scheduling.options import TuningOptions, read_seed
 from zsir_arena.scheduling.run_folder import new_log_folder
 from zsir_arena.scheduling.saved_run import only_run_in
 from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import read_ranges
 from zsir_arena.tuning.state import Tuning
+from zsir_arena.tuning.summary import TuningSummary, summarise
 from zsir_arena.tuning.tuner import Bot, Tuner
 from zsir_arena.workers.pool import LocalPool, Pool
 
-_POINTS_OF_A_PATH = 40
-
 
 def plan_tuning(
-    bot: str,
-    ranges: Sequence[str],
-    against: str | None,
-    matches: int,
-    format: Format,
-    seed: str | None,
-    write: bool,
+    bot: str, ranges: Sequence[str], against: str | None, options: TuningOptions, write: bool
 ) -> Tuning:
+    options.format()  # which refuses a bad one before any bot is kept
     specs = [read_spec(text) for text in (bot, against) if text is not None]
     if specs[0].word or specs[0].command:
         kind = specs[0].word or "a quoted command"
         raise UsageError(f"{kind} takes no parameters to tune. Give a bot's folder or its file.")
     if specs[-1].word == "remote":
         raise UsageError("--against takes a bot that the arena can launch, so not remote.")
-    if seed is not None and not seed.strip():
-        raise UsageError("--seed is empty.")
+    options = replace(options, seed=read_seed(options.seed))
     with ExitStack() as held:
         resolver, saved = Resolver(held), []
         specs = list(map(resolver.pin, specs))
@@ -70,15 +63,13 @@ def plan_tuning(
     defaults = version.params(specs[0].settings)
     is_own_folder = folder and folder.is_dir() and not specs[0].version
     tuning = Tuning(
-        saved[0],
-        saved[1] if saved[1:] else None,
-        read_ranges(ranges, defaults, bool(version.own_manifest)),
-        defaults,
-        matches,
-        format,
-        (Seed(seed) if seed else Seed.random()).text,
-        file_named(folder, MANIFEST) if folder and is_own_folder else None,
-        False,
+        bot=saved[0],
+        against=saved[1] if len(saved) > 1 else None,
+        ranges=read_ranges(ranges, defaults, bool(version.own_manifest)),
+        defaults=defaults,
+        options=options,
+        manifest=file_named(folder, MANIFEST) if folder and is_own_folder else None,
+        write=False,
     )
     if write:
         ask_to_write(tuning)
@@ -97,7 +88,7 @@ def ask_to_write(tuning: Tuning) -> None:
 
 
 def _has_the_defaults(tuning: Tuning) -> bool:
-    """Whether its bot.toml holds the values that the result is tested against."""
+    """Say whether the bot.toml holds the values that the result is tested against."""
     manifest = tuning.manifest and read_manifest(tuning.manifest.parent)
     params = manifest.params if isinstance(manifest, Manifest) else {}
     return all(params.get(r.name) == tuning.defaults[r.name] for r in tuning.ranges)
@@ -108,7 +99,7 @@ def tune(
     folder: Path | None,
     jobs: int | None,
     cluster: str | None,
-    report: Callable[[dict[str, Any]], None],
+    report: Callable[[TuningSummary], None],
 ) -> None:
     """A new tuning has no `folder` yet. `report` is also given what is known after Ctrl-C."""
     specs = [bot.spec() for bot in (tuning.bot, tuning.against) if bot]
@@ -123,7 +114,7 @@ def _tune(
     loader: Loader,
     jobs: int | None,
     cluster: str | None,
-    report: Callable[[dict[str, Any]], None],
+    report: Callable[[TuningSummary], None],
 ) -> None:
     archives: dict[str, bytes] = {}
     bots: Sequence[Bot]
@@ -134,11 +125,12 @@ def _tune(
     programs = [bot for bot in bots if isinstance(bot, Program)]
     if tuning.data is None:
         tuning.data = stamps_of(programs)
-    is_new, folder = not folder, folder or new_log_folder(["tune", tuning.bot.name], "-")
+    is_new = folder is None
+    folder = folder or new_log_folder(["tune", tuning.bot.name], "-")
 
     async def work() -> None:
         async with _pool(archives, jobs, cluster) as pool:
-            tuner = Tuner(tuning, folder, pool, bots[0], bots[1] if bots[1:] else None)
+            tuner = Tuner(tuning, folder, pool, bots[0], bots[1] if len(bots) > 1 else None)
             if not tuning.leads:
                 await tuner.prove()
                 loader.note_played()
@@ -160,13 +152,13 @@ def _tune(
     summary = _summary(tuning, folder, programs)
     try:
         if tuning.write and tuning.manifest:
-            if summary["gain"]["elo_interval"][0] <= 0:
+            if not summary.gain or not summary.gain.is_shown:
                 say(f"{tuning.manifest} is left as it is, since no gain was shown.")
             elif not _has_the_defaults(tuning):
                 say(f"{tuning.manifest} is left as it is, since its values have been changed.")
             else:
-                _write(tuning.manifest, summary["best"])
-                summary["written"] = str(tuning.manifest)
+                _write(tuning.manifest, summary.best)
+                summary = replace(summary, written=str(tuning.manifest))
             tuning.write = False
             tuning.save(folder)
     finally:
@@ -186,37 +178,21 @@ def _pool(
     cache = BuildCache(VersionStore.at(VERSIONS))
     if not cluster:
         return LocalPool(cache.for_tables(jobs or cores()))
+    # Dask is optional, and slow to load.
     from zsir_arena.workers.dask_pool import open_cluster
 
     return open_cluster(cluster, cache, archives.__getitem__, say)
 
 
-def _summary(tuning: Tuning, folder: Path, programs: list[Program]) -> dict[str, Any]:
-    spsa = tuning.search().spsa
-    last = len(spsa.path) - 1
-    points = min(_POINTS_OF_A_PATH, last)
-    path = [tuning.values_at(spsa.path[n * last // points]) for n in range(points + 1)]
-    return {
-        "name": tuning.bot.name,
-        "against": tuning.against and tuning.against.name,
-        "best": tuning.values_at(spsa.best),
-        "gain": tuning.gain(),
-        "defaults": {r.name: tuning.defaults.get(r.name) for r in tuning.ranges},
-        "ranges": {r.name: [r.value_at(0), r.value_at(1)] for r in tuning.ranges},
-        "paths": {r.name: [values[r.name] for values in path] for r in tuning.ranges},
-        "mattered": any(lead for _, lead in tuning.leads),
-        "failures": tuning.failures,
-        "changed_data": changed_data(tuning.data or {}, programs),
-        "written": None,
-        "folder": str(folder),
-        "seed": tuning.seed,
-    }
+def _summary(tuning: Tuning, folder: Path, programs: list[Program]) -> TuningSummary:
+    return summarise(tuning, folder, changed_data(tuning.data or {}, programs))
 
 
 def _write(manifest: Path, values: dict[str, float]) -> None:
-    """Its comments, order and line ends stay as they are."""
+    """Put the values into a bot.toml, whose comments, order and line ends stay as they are."""
     with trying_to(f"write {manifest}"):
-        text = (before := manifest.read_bytes()).decode("utf-8-sig", "replace")
+        before = manifest.read_bytes()
+        text = before.decode("utf-8-sig", "replace")
         try:
             document = tomlkit.parse(text)
             params: Any = next(table for key, table in document.items() if key.lower() == "params")
@@ -225,6 +201,7 @@ def _write(manifest: Path, values: dict[str, float]) -> None:
         for name, value in values.items():
             params[name] = value
         encoding = "utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8"
-        with writing_whole(target := manifest.resolve()) as draft:
+        target = manifest.resolve()
+        with writing_whole(target) as draft:
             draft.write_bytes(document.as_string().encode(encoding))
             shutil.copymode(target, draft)
