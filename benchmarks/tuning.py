@@ -21,8 +21,8 @@ from changes import Act, play, slipping
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.score import elo
-from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant, canonical
+from zsir_arena.scheduling.options import TuningOptions
 from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range
 from zsir_arena.tuning.state import Tuning
@@ -66,7 +66,8 @@ class InProcess:
 
 def tuned(bot: Callable[[Values], Act], matches: int, run: int) -> Tuning:
     saved = SavedSpec("", (), "bot", "")
-    tuning = Tuning(saved, None, RANGES, DEFAULTS, matches, Format(), f"run {run}", None, False)
+    options = TuningOptions(matches=matches, seed=f"run {run}")
+    tuning = Tuning(saved, None, RANGES, DEFAULTS, options, None, False)
     with tempfile.TemporaryDirectory() as folder:
         entrant = Entrant("bot", params=canonical(DEFAULTS))
         trio.run(Tuner(tuning, Path(folder), InProcess(bot), entrant, None).run)
@@ -105,7 +106,7 @@ def claims_a_gain(run: int) -> bool:
         return (lambda rng: lambda view: rng.choice(view.legal))(Random(f"{run} {values}"))
 
     gain = tuned(bot, 400, run).gain()
-    return bool(gain and gain["elo_interval"][0] > 0)
+    return bool(gain and gain.is_shown)
 
 
 def elo_lost(chance: float) -> float:
