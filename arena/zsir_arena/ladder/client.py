@@ -124,12 +124,10 @@ class LadderClient:
             done.set()
         if outcome.failure:
             raise BotError(outcome.name, f"was not accepted: it {outcome.failure}", outcome.detail)
-        if not outcome.params_json and (entrant.values or outcome.name != entrant.name):
-            say("This ladder's zsir is older, so it takes the name and parameters from bot.toml.")
         return outcome
 
     def _tell_progress(self, done: threading.Event, examined: threading.Event) -> None:
-        """Each change, and now and then that there is none. An older ladder tells nothing."""
+        """Report each step of the ladder's build and check, and repeat a step that takes long."""
         started = told_at = time.monotonic()
         told = ""
         with suppress(ArenaError):

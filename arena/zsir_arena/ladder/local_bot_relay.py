@@ -3,7 +3,6 @@
 So the bot never sees the account's token, needs no TLS, and may speak stdio.
 """
 
-import json
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -121,11 +120,6 @@ class _Relay:
         match message.WhichOneof("kind"):
             case "welcome":
                 welcome, entrant = message.welcome, self._program.entrant
-                if json.loads(welcome.params_json or "{}") != entrant.values:
-                    raise ArenaError(
-                        "this ladder's zsir is too old to tell a connected bot's parameters apart. "
-                        "Ask the organiser to upgrade it, or use zsir submit."
-                    )
                 if welcome.session_id != self._session_id:
                     self._session_id, self._answered = welcome.session_id, _READY
                     await self._abandon_match()
