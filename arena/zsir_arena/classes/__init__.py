@@ -1,1 +1,1 @@
-"""A course's download, roster, marks and feedback."""
+"""Reads a course's download and roster, and writes its marks and feedback."""

@@ -33,7 +33,7 @@ _LARGEST_TEXT = 1_000_000
 
 
 class _Entry(NamedTuple):
-    """A file or a folder at the top of the download."""
+    """An entry is a file or a folder at the top level of the download."""
 
     path: Path
     is_folder: bool
@@ -43,12 +43,15 @@ class _Entry(NamedTuple):
 class Download(NamedTuple):
     students: list[Spec]
     site: str
-    """Where most of them are from: "Moodle", "Canvas", or empty for neither."""
+    """Most submissions come from this site: "Moodle", "Canvas", or empty for neither."""
 
 
 @contextmanager
 def open_download(download: Path, limit: int, listed: Collection[str] = ()) -> Iterator[Download]:
-    """The paths of its students last as long as the block. `listed` has a roster's ids."""
+    """Yield the students of a download, whose files exist until the block ends.
+
+    `listed` has the ids in the roster, if there is one.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         with trying_to(f"read {download}"):
             if is_zip(download):
@@ -90,7 +93,7 @@ def _list(folder: Path) -> list[_Entry]:
 
 
 def _unpack(download: Path, folder: Path, limit: int) -> list[_Entry]:
-    """Each student's part by itself, so that what is wrong with one fails no other."""
+    """Unpack each student's part separately, so that a fault in one fails no other."""
     try:
         with reading_zip(download) as archive:
             entries = entries_of(archive)
@@ -177,7 +180,11 @@ def _spec(download: Path, parts: dict[_Entry, Part], folder: Path) -> Spec:
 
 
 def _gather(files: dict[_Entry, Part], folder: Path) -> Path:
-    """The student's own folder or zip, or else a new `folder` of their files under their names."""
+    """Return the path of one student's bot.
+
+    That is their own folder or zip, or else the new `folder`, into which their files are copied
+    under the names that they gave them.
+    """
     if not files:
         raise Unfit("it has only text or a link, and no file; hand in the bot's files")
     if failure := next((entry.failure for entry in files if entry.failure), None):
@@ -206,7 +213,7 @@ def _gather(files: dict[_Entry, Part], folder: Path) -> Path:
 
 
 def _beginning(path: Path) -> bytes:
-    """Of a file that may name another, whose number is then its own."""
+    """Read the start of a file, in which to look for the names of the student's other files."""
     if is_zip(path) or not path.is_file():
         return b""
     with path.open("rb") as file:

@@ -76,7 +76,7 @@ def _of_worksheet(students: list[Spec], site: str, roster: Roster) -> list[Spec]
 
 
 def _are_individuals(students: list[Spec], roster: Roster, column: int) -> bool:
-    """Whether each folder has the number and the name of one row, with no name on two rows."""
+    """Say whether each folder has the number and the name of one row, and no name is on two."""
     names = {id: _as_in_a_folder(cells[column]) for id, cells in roster.worksheet.items()}
     return len(set(names.values())) == len(names) and all(
         names.get(spec.roster_id) == _as_in_a_folder(spec.handed_in.owner) for spec in students
@@ -84,7 +84,10 @@ def _are_individuals(students: list[Spec], roster: Roster, column: int) -> bool:
 
 
 def _share_a_word(students: list[Spec], roster: Roster) -> bool:
-    """A site may write a name in one way in a folder, and in another in the worksheet."""
+    """Say whether any student's folder and worksheet row have a word of the name in common.
+
+    A site may write the same name differently in the two.
+    """
     return any(
         word in _as_in_a_folder(roster.worksheet[spec.roster_id][1]).split()
         for spec in students
@@ -94,7 +97,10 @@ def _share_a_word(students: list[Spec], roster: Roster) -> bool:
 
 
 def _teams(students: list[Spec], roster: Roster, column: int) -> list[Spec]:
-    """A team's folder has the group's id, which the worksheet lacks, so the name must match."""
+    """Return a row for each team in the worksheet, matched with its folder by name.
+
+    A team's folder has the group's id, but the worksheet does not.
+    """
     ids = {_as_in_a_folder(spec.handed_in.owner): spec.roster_id for spec in students}
     members = defaultdict[str, list[str]](list)
     for cells in roster.worksheet.values():
@@ -138,7 +144,10 @@ def _without_prefix(students: list[Spec], rows: list[Spec]) -> list[Spec]:
 
 
 def _with_ids_as_downloaded(students: list[Spec], rows: list[Spec]) -> list[Spec]:
-    """A spreadsheet drops leading zeros or adds ".0", and people type in either letter case."""
+    """Respell the rows' ids as the download spells them.
+
+    A spreadsheet drops leading zeros or adds ".0", and people type in either letter case.
+    """
 
     def by_key(specs: list[Spec]) -> dict[str, list[str]]:
         ids = defaultdict(list)
@@ -181,7 +190,7 @@ def _refuse_other_ids(
 
 
 def _names_groups(students: dict[str, Spec], rows: list[Spec]) -> bool:
-    """Whether Canvas's files are named after groups, and not as its gradebook names their ids."""
+    """Say whether Canvas's files are named after groups, and not after the gradebook's students."""
     pairs = [
         (row.handed_in.owner, students[row.roster_id].handed_in.owner)
         for row in rows

@@ -46,20 +46,23 @@ _ONE_OF_A_KIND = re.compile(r"(?i).*\.(py|zip)|bot\.toml|requirements\.txt|makef
 
 
 class Part(NamedTuple):
-    """Some or all of what one student handed in."""
+    """A part is one file or folder of what a student handed in."""
 
     id: str
     owner: str
     site: str = ""
     file: str | None = ""
-    """What the student called it. Empty if it is all that they handed in, and None for no file."""
+    """This is the student's own name for the file.
+
+    It is empty if the part is their whole submission, and None if the part is only text or a link.
+    """
     late: bool | None = None
     upload: int = 0
-    """Canvas's number for the file, which is higher for a later one."""
+    """This is Canvas's number for the file, which is higher for a later upload."""
 
 
 def read_name(name: str, is_folder: bool) -> Part | None:
-    """Read one name by itself. None if it is nobody's, as the course's own files are."""
+    """Read one name by itself. Return None if it is no student's, like the course's own files."""
     return next(iter(_readings(name, is_folder)), None)
 
 

@@ -20,7 +20,7 @@ from zsir_arena.common.labels import name_fault
 from zsir_arena.common.settings import read_text
 
 PARTICIPANT = re.compile(r"(?P<prefix>[^0-9]+)(?P<number>[0-9]+)")
-"""How Moodle's worksheet writes an id: a word in the teacher's language, and a number."""
+"""Moodle's worksheet writes an id as a word in the teacher's language, and a number."""
 _COLUMNS = ("id", "name", "path")
 _GRADEBOOKS = (("id", "student"), ("id", "lastname", "firstname"))
 _SEPARATORS = ",;\t|"
@@ -33,11 +33,14 @@ class Roster(NamedTuple):
     file: Path
     rows: list[Spec]
     worksheet: dict[str, list[str]]
-    """Moodle's rows by participant's number, each with that cell first. It then has no `rows`."""
+    """For a Moodle worksheet, this holds the rows by participant's number, and `rows` is empty.
+
+    Each row's cells are rotated so that the participant's cell comes first.
+    """
 
 
 def read_roster(file: Path, needs_paths: bool = True) -> Roster:
-    """Paths are relative to the roster. Other columns are ignored."""
+    """Read a roster. Its paths start from its own folder, and unknown columns are ignored."""
     needed = _COLUMNS if needs_paths else _COLUMNS[:2]
     tables = list(_tables(file))
     for table in tables:
@@ -73,12 +76,15 @@ def _listed(file: Path, rows: _Rows) -> list[Spec]:
 
 
 def _tidy(cell: str) -> str:
-    """Joiners and marks of direction shape some scripts, but are not printable."""
+    """Normalise a cell's spaces and accents, and remove joiners and marks of direction.
+
+    Those shape some scripts, but a name must be printable.
+    """
     return " ".join(re.sub("[\u200b-\u200f\ufeff]", "", unicodedata.normalize("NFC", cell)).split())
 
 
 def _gradebook(file: Path, tables: list[_Rows]) -> Roster | None:
-    """Read Canvas's, whose headings are English in every language."""
+    """Read the tables as Canvas's gradebook, whose headings are English in every language."""
     for table in tables:
         for columns in _GRADEBOOKS:
             rows = _below_header(file, table, columns, columns)
@@ -96,7 +102,7 @@ def _gradebook(file: Path, tables: list[_Rows]) -> Roster | None:
 
 
 def _worksheet(file: Path, tables: list[_Rows]) -> Roster | None:
-    """Know Moodle's by its ids, since its headings are translated."""
+    """Read the tables as Moodle's worksheet, known by its ids as its headings are translated."""
     for table in tables:
         rows = [(line, list(map(_tidy, cells))) for line, cells in table]
         rows = [(line, cells) for line, cells in rows if any(cells)]
@@ -129,7 +135,7 @@ def _participants(file: Path, rows: _Rows, column: int) -> dict[str, list[str]]:
 
 
 def _tables(file: Path) -> Iterator[_Rows]:
-    """A workbook's sheets, or a text's rows by each separator that it may have."""
+    """Yield each sheet of a workbook, or a text file's rows as split by each likely separator."""
     if file.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise ArenaError(f"{file} cannot be read. Save it as .xlsx or as CSV.")
     if file.suffix.lower() in (".xlsx", ".xlsm"):
@@ -152,7 +158,10 @@ def _tables(file: Path) -> Iterator[_Rows]:
 def _below_header(
     file: Path, table: _Rows, needed: Sequence[str], columns: Sequence[str]
 ) -> _Rows | None:
-    """Each row's cells in these columns, if there is a header, which may come after a title."""
+    """Return each row's cells in these `columns`, or None if no header has the `needed` ones.
+
+    The header may come after a title.
+    """
     lines = iter(table)
     for _, cells in lines:
         header = [cell.strip(" \t\xa0#:").lower() for cell in cells]
@@ -181,7 +190,7 @@ def _refuse_extra_cells(file: Path, line: int, cells: list[str], header: list[st
 
 
 def _locate(folder: Path, written: str) -> Path:
-    """macOS and Windows spell the same accents and separators in other ways."""
+    """Find a file even if its accents or separators were written as on macOS or Windows."""
     spellings = [written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))]
     paths = [folder / spelling.replace("\\", "/") for spelling in spellings]
     return next((path for path in paths if os.path.exists(path)), paths[0])

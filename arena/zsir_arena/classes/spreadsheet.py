@@ -14,7 +14,7 @@ _LARGEST_UNPACKED = 50_000_000
 _MOST_ROWS, _MOST_COLUMNS = 20_000, 200
 
 Rows = list[tuple[int, list[str]]]
-"""Each with its number."""
+"""Each row is its number and its cells."""
 
 
 def sheets_of(file: Path) -> Iterator[Rows]:
@@ -43,7 +43,7 @@ def sheets_of(file: Path) -> Iterator[Rows]:
 
 
 def _shown(value: object, number_format: str | None) -> str:
-    """A number has the leading zeros that its format shows."""
+    """Return a cell as text, with the leading zeros that its number format shows."""
     if isinstance(value, int | float) and float(value).is_integer():
         zeros = re.fullmatch("0*", number_format or "")
         return str(int(value)).zfill(len(zeros[0]) if zeros else 0)

@@ -1,1 +1,1 @@
-"""What every other folder uses: failures, errors, names, quantities, text and the system."""
+"""Holds what every other folder uses: failures, errors, names, quantities, text and the system."""

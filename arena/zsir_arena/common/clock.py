@@ -1,10 +1,10 @@
-"""A seat's time in one match."""
+"""Keeps the time that a seat has in one match."""
 
 from typing import NamedTuple
 
 
 class Clock(NamedTuple):
-    """Each move has the move time afresh. Overruns come out of the reserve, which is for good."""
+    """Each move gets the full move time. Overruns come out of a reserve that is never refilled."""
 
     move_time_ms: int = 1000
     reserve_ms: int = 5000
@@ -15,11 +15,11 @@ class Clock(NamedTuple):
 
     @property
     def allowance_seconds(self) -> float:
-        """How long the next move may take."""
+        """The next move may take this long."""
         return (self.move_time_ms + self.reserve_ms) / 1000
 
     def after(self, think_us: int) -> "Clock":
-        """The clock after a move that took this long."""
+        """Return the clock as it stands after a move that took this long."""
         overrun_ms = think_us // 1000 - self.move_time_ms
         if overrun_ms <= 0:
             return self

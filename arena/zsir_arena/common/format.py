@@ -1,4 +1,4 @@
-"""What kind of match is played: the players, the target and the clock."""
+"""Defines a match's format: the number of players, the target and the clock."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Format(NamedTuple):
     def read(
         cls, players: int = 2, target: int = 1, move_time: str = "1s", reserve: str = "5s"
     ) -> "Format":
-        """From a command's options."""
+        """Make a format from a command's options, or raise `UsageError`."""
         if players not in PLAYERS:
             raise UsageError(f"--players is 2 or 4, not {players}.")
         if target not in TARGETS:

@@ -1,4 +1,4 @@
-"""What a bot is known by: its content, its arguments and its parameters, and never its name."""
+"""Defines entrants. A bot is known by its content, arguments and parameters, never by its name."""
 
 import json
 from collections.abc import Mapping
@@ -12,33 +12,33 @@ ANCHOR = "greedy"
 
 
 class Entrant(NamedTuple):
-    """One version of a bot with a name and an owner, as a record or a store holds it."""
+    """An entrant is a bot's version with a name and an owner, as records and stores hold it."""
 
     name: str
     hash: str = ""
-    """Of its content and arguments. A remote bot's is its own word."""
+    """This is the hash of its content and arguments. A remote bot states its own, unchecked."""
     params: str = "{}"
-    """As `canonical` writes them."""
+    """These are its parameters, as the JSON that `canonical` writes."""
     owner: str = ""
     kind: Kind = "hosted"
     origin: str = ""
-    """What it was entered from: a path with the parameters given, a command, or a built-in."""
+    """It was entered as this: a path with any parameters given, a command, or a built-in."""
     roster_id: str = ""
     failure: str = ""
 
     # Only a store knows the rest.
     id: int = 0
     bot: int = 0
-    """Shared by all the versions of one entrant."""
+    """All the versions of one bot share this id."""
     entered: float = 0.0
     current: bool = True
     connected: bool = False
-    """Whether it is the remote version that may play beside the current one."""
+    """This is true for the remote version that may play beside the current one."""
     state: State = "active"
     held: str = ""
-    """The fault of the arena's machine that keeps it from playing."""
+    """This describes any fault of the arena's machine that keeps it from playing."""
     remark: str = ""
-    """Anything in which it plays otherwise than its author asked."""
+    """This describes any way in which it is not run as its author asked."""
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -46,12 +46,12 @@ class Entrant(NamedTuple):
 
     @property
     def values(self) -> dict[str, Any]:
-        """Of its parameters."""
+        """These are its parameters, parsed."""
         return {} if self.params == "{}" else dict(json.loads(self.params))
 
     @property
     def latest(self) -> bool:
-        """Whether it stands for its bot now, and so is ranked."""
+        """This is true if the version stands for its bot now, and so is ranked."""
         return self.current or self.connected
 
     @property
@@ -68,15 +68,15 @@ class Entrant(NamedTuple):
 
 
 class HandedIn(NamedTuple):
-    """Who handed a version in, and when. Only its organiser sees any of this."""
+    """Says who handed a version in, and when. Only the organiser sees any of this."""
 
     owner: str = ""
-    """A student's name, or a ladder's account."""
+    """This is a student's name, or a ladder's account."""
     source: str = ""
     time: float | None = None
     late: bool | None = None
     account: str = ""
-    """On the ladder that it came from. Bots of one account never meet."""
+    """This is the account on the ladder that it came from. Bots of one account never meet."""
 
 
 def canonical(params: Mapping[str, Any]) -> str:

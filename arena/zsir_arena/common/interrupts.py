@@ -19,10 +19,12 @@ _Result = TypeVar("_Result")
 def run_to_end(
     work: Callable[[], Awaitable[_Result]], first_signal: Callable[[], None] | None = None
 ) -> _Result:
-    """A signal cancels the work, and is raised only afterwards, so no record is half written.
+    """Run async `work`, and return its result.
 
-    If there is a `first_signal`, that is called instead, and only a second signal cancels. The
-    work has a thread of its own, so the caller may be inside an event loop, as a notebook is.
+    A signal cancels the work, and is raised only afterwards, so that no record is half written.
+
+    If there is a `first_signal`, that is called instead, and only a second signal cancels. The work
+    has a thread of its own, so the caller may be inside an event loop, as a notebook is.
     """
     caught, results, working = list[int](), list[_Result](), trio.CancelScope()
     tokens = list[trio.lowlevel.TrioToken]()

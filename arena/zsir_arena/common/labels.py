@@ -26,13 +26,13 @@ def check_name(name: str) -> str:
 
 
 def tidy_name(name: str) -> str:
-    """A name made from any text, such as a file's name."""
+    """Make a valid name from any text, such as a file's name."""
     shown = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", name))
     return shown.strip()[-LONGEST_NAME:] or "bot"
 
 
 def name_key(name: str) -> str:
-    """The same for names that people, or some file systems, would not tell apart."""
+    """Return a key that is equal for names that people, or some file systems, would confuse."""
     return unicodedata.normalize("NFC", name).strip().casefold()
 
 
@@ -42,7 +42,7 @@ def tell_apart(
     taken: Collection[str] = (),
     mark: str = "-",
 ) -> dict[_Bot, str]:
-    """A label for each bot that no other has, and that is not `taken`.
+    """Give each bot a label that no other has, and that is not `taken`.
 
     Bots that share one try each of the `details`, which gives a bot's longer label from its present
     one and its namesakes. Those that still share one are numbered, in the order given.
@@ -68,7 +68,7 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
 
 
 def telling_params(entrant: Entrant, namesakes: Iterable[Entrant]) -> list[str]:
-    """Those of its parameters in which a namesake differs, each as key=value."""
+    """Return the entrant's parameters in which some namesake differs, each as key=value."""
     others = [other.values for other in namesakes]
     own = [item for item in entrant.values.items() if not isinstance(item[1], list | dict)]
     return [f"{key}={value}" for key, value in own if any(o.get(key) != value for o in others)]
@@ -89,15 +89,21 @@ def with_hash(entrant: Entrant, label: str, namesakes: object = ()) -> str:
 
 
 def with_id(entrant: Entrant) -> str:
-    """For its organiser, to whom a neutral name says nothing."""
+    """Return the name with its roster id, for an organiser, to whom a neutral name says nothing."""
     return f"{entrant.name} ({entrant.roster_id})" if entrant.roster_id else entrant.name
 
 
 def telling_labels(entrants: Iterable[Entrant]) -> dict[Entrant, str]:
-    """For their author's eyes: names, with the hashes and parameters that tell them apart."""
+    """Label entrants with the hashes and parameters that tell them apart.
+
+    Parameters are private, so these labels are only for the bots' author.
+    """
     return tell_apart({e: e.name for e in sorted(entrants)}, with_hash, with_params, mark="#")
 
 
 def public_labels(entrants: Iterable[Entrant]) -> dict[Entrant, str]:
-    """`name@hash`, then `name@hash#2`, in the order of entry: so no later one changes a label."""
+    """Label entrants as `name@hash`, then `name@hash#2`, without showing their parameters.
+
+    They are numbered in the order of entry, so a later one changes no earlier label.
+    """
     return tell_apart({e: with_hash(e, e.name) for e in entrants}, mark="#")

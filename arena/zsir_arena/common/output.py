@@ -17,7 +17,7 @@ MARKS = (SITE_MARK, CACHE_MARK, RUN_MARK, FEEDBACK_MARK, "arena.sqlite")
 
 @contextmanager
 def writing_whole(target: Path, mode: int = 0o666) -> Iterator[Path]:
-    """Gives an empty file to fill, which takes the name `target` if the block ends well."""
+    """Yield an empty file to fill, which is renamed to `target` if the block raises nothing."""
     draft = target.with_name(f".zsir-{secrets.token_hex(8)}.part")
     with trying_to(f"write {target}"):
         draft.touch(mode)
@@ -31,7 +31,7 @@ def writing_whole(target: Path, mode: int = 0o666) -> Iterator[Path]:
 
 
 def claim_folder(folder: Path, mark: str) -> None:
-    """Make and mark it. One that holds anything must have that mark already."""
+    """Create a folder and put `mark` in it. Refuse one that has files but lacks the mark."""
     if folder.exists() and not (folder / mark).exists() and any(folder.iterdir()):
         raise ArenaError(f"{folder} is not empty, and is left as it is. Choose a new folder.")
     folder.mkdir(parents=True, exist_ok=True)

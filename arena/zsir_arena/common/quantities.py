@@ -9,7 +9,7 @@ from zsir_arena.common.errors import UsageError
 
 MOST_MATCHES = 10**9
 LARGEST_BOT = "250MB"
-"""Unless the organiser sets another limit."""
+"""A bot may be this large, unless the organiser sets another limit."""
 TIME_FORM = "a time with a unit, such as 250ms, 1.5s or 2m"
 SIZE_FORM = "a size from 1MB to 1000GB with its unit, such as 250MB or 2GiB"
 
@@ -39,7 +39,7 @@ def read_size(option: str, text: str) -> int:
 
 
 def same_setting(one: object, other: object) -> bool:
-    """However a time or a size is spelled."""
+    """Say whether two settings are equal, even if a time or a size is spelled differently."""
     if one != other and isinstance(one, str) and isinstance(other, str):
         pairs = ((parse(one), parse(other)) for parse in (parse_seconds, parse_size))
         return any(first is not None and first == second for first, second in pairs)
@@ -52,7 +52,10 @@ def _parse(text: str, units: Mapping[str, float]) -> float | None:
 
 
 def read_time(option: str, text: str) -> datetime:
-    """A date alone could mean its start or its end. With no offset, it is this machine's time."""
+    """Parse a date with a time, which is in this machine's zone unless it has an offset.
+
+    A date alone is refused, since it could mean the day's start or its end.
+    """
     with suppress(ValueError, OverflowError):
         if ":" in text:
             return datetime.fromisoformat(text.strip().upper()).astimezone()

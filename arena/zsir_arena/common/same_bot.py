@@ -10,11 +10,11 @@ from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key
 
 Clue = Callable[[Entrant], Hashable]
-"""Gives something empty if the entrant has no such clue."""
+"""A clue returns something to compare entrants by, or an empty value if the entrant has none."""
 
 
 def as_rated(entrant: Entrant) -> Hashable:
-    """Two owners who hand in the same files are rated apart."""
+    """Return the key that ratings go by. Two owners who hand in the same files are rated apart."""
     return entrant.identity, entrant.owner
 
 
@@ -23,7 +23,7 @@ def by_files_and_params(entrant: Entrant) -> Hashable:
 
 
 def by_files(entrant: Entrant) -> str:
-    """A ladder marks a connected bot's hash with ~, as it has only its author's word for it."""
+    """Return the hash, without the ~ by which a ladder marks a connected bot's as unchecked."""
     return entrant.hash.removeprefix("~")
 
 
@@ -40,17 +40,17 @@ def by_name(entrant: Entrant) -> str:
 
 
 def by_short_name(entrant: Entrant) -> str:
-    """A label may begin with the folders that told it from a namesake, as old/bot does."""
+    """Return the name without any folders that told it from a namesake, as in old/bot."""
     return by_name(entrant).rpartition("/")[2]
 
 
 def is_same(one: Entrant, other: Entrant, *clues: Clue) -> bool:
-    """Whether they are the same by any of these clues."""
+    """Say whether two entrants are the same by any of these clues."""
     return any(clue(one) and clue(one) == clue(other) for clue in clues)
 
 
 def find_same(wanted: Entrant, entrants: Iterable[Entrant], *clues: Clue) -> list[Entrant]:
-    """Give those that are the same by the first clue that finds any."""
+    """Return the entrants that are the same as `wanted`, by the first clue that finds any."""
     entrants = list(entrants)
     for clue in clues:
         if found := [entrant for entrant in entrants if is_same(wanted, entrant, clue)]:
@@ -64,7 +64,10 @@ def find_named(name: str, entrants: Iterable[Entrant]) -> list[Entrant]:
 
 
 def find_version(text: str, versions: Iterable[Entrant]) -> list[Entrant]:
-    """Give those whose hash begins so. A label, or #2 after a hash, picks one of them."""
+    """Return the versions whose hash begins with `text`.
+
+    A whole label, or #2 after a hash, picks one of them.
+    """
     _, at, rest = text.lower().rpartition("@")
     start, _, place = rest.partition("#")
     found = [e for e in versions if e.hash.startswith(start) or by_files(e).startswith(start)]

@@ -1,4 +1,4 @@
-"""The referee's clock, which stands still whenever the referee's process does.
+"""Keeps the referee's clock, which stands still whenever the referee's process does.
 
 A referee that is stopped, swapped out or starved cannot see an answer arrive, so that time must not
 be charged to a bot. A thread beats every few milliseconds, and the time between two beats counts
@@ -48,7 +48,7 @@ class Stopwatch(trio.abc.Clock):
 
 
 def run_fairly(main: Callable[[], Awaitable[_Result]]) -> _Result:
-    """`trio.run` on a `Stopwatch`."""
+    """Call `trio.run` on a `Stopwatch`, with the interpreter tuned for short pauses."""
     threshold, interval = gc.get_threshold(), sys.getswitchinterval()
     # A batch keeps thousands of young objects alive, and nearly none of them is in a cycle.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

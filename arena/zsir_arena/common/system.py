@@ -1,4 +1,4 @@
-"""All that differs between Linux, macOS and Windows: processes, cores, paths and commands."""
+"""Holds all that differs between Linux, macOS and Windows: processes, cores, paths and commands."""
 
 import ctypes
 import io
@@ -31,18 +31,18 @@ _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _CMD = ("cmd", "/s", "/c")  # with /s, it takes off the outer quotes and leaves all the others
 HAS_SOCKET_FILES = sys.platform != "win32"
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-"""Or a fit of ratings would spread over the cores that bots are thinking on."""
+"""Without these variables, a fit of ratings would spread over the cores that bots think on."""
 
 
 def cores() -> int:
-    """How many this process may really use: a container often has fewer than it can see."""
+    """Count the cores that this process may use, which in a container is fewer than it sees."""
     if sys.platform != "linux":
         return os.cpu_count() or 1
     return max(1, min([len(os.sched_getaffinity(0)), *_cpu_quotas()]))
 
 
 def _cpu_quotas() -> Iterator[int]:
-    """In whole cores, the limits of this process's control group and of each one above it."""
+    """Yield the CPU limits of this process's control group and those above it, in whole cores."""
     groups = {_CGROUPS}
     with suppress(OSError):
         for line in os.fsdecode(_OWN_CGROUPS.read_bytes()).splitlines():
@@ -70,7 +70,7 @@ def restart_in_utf8() -> None:
 
 
 def raise_file_limit() -> None:
-    """Every bot costs a few descriptors, and the usual soft limit is 256 or 1,024."""
+    """Allow more open files, since each bot needs a few and the usual limit is 256 or 1,024."""
     if sys.platform != "win32":
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(OSError, ValueError):
@@ -87,12 +87,12 @@ def signal_group(leader: int, *, kill: bool) -> None:
 
 
 class Exit(NamedTuple):
-    """How a process ended. As text, it reads on from a bot's name."""
+    """Says how a process ended. As text, it completes a sentence that begins with a bot's name."""
 
     status: int
-    """Negative for a signal."""
+    """The status is negative if a signal ended the process."""
     stopped_for: str = ""
-    """The limit that it broke, if the sandbox ended it."""
+    """This names the limit that the process broke, if the sandbox ended it."""
 
     @property
     def clean(self) -> bool:
@@ -109,12 +109,12 @@ class Exit(NamedTuple):
 
 
 def split_command(command: str) -> list[str]:
-    """Raises `ValueError` for a quote that is not closed."""
+    """Split a command into its words. Raise `ValueError` for a quote that is not closed."""
     return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
 
 
 def is_own_program(word: str) -> bool:
-    """Whether a command's first word is a file of the bot's, and not a tool such as python."""
+    """Say whether a command's first word is a file of the bot's, and not a tool such as python."""
     name = Path(word).name
     on_the_path = shutil.which(name)
     is_tool = re.fullmatch(r"python[\d.]*(\.exe)?", name) or (
@@ -139,7 +139,7 @@ def make_link(link: Path, target: Path) -> None:
 
 
 def stdio_pipes() -> tuple[tuple[int, int], Any, Any]:
-    """A bot's stdin and stdout, and raw files for the other ends, which do not block."""
+    """Return a bot's stdin and stdout, and non-blocking raw files for the arena's two ends."""
     (bot_in, ours_out), (ours_in, bot_out) = os.pipe(), os.pipe()
     ours: list[Any] = [io.FileIO(ours_in, "r"), io.FileIO(ours_out, "w")]
     if sys.platform == "win32":  # where only sockets can be waited for
@@ -165,13 +165,13 @@ def _through_a_socket(pipe: io.FileIO) -> Any:
 
 
 def join_command(*words: str | Path) -> str:
-    """A command for the user to paste."""
+    """Join words into a command that the user can paste into this system's shell."""
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     return join([str(word) for word in words])
 
 
 def as_arguments(words: Iterable[str]) -> list[str]:
-    """For the end of a command, so that none is taken for an option."""
+    """Return words for the end of a command, after "--" if one could be taken for an option."""
     listed = list(words)
     return ["--", *listed] if any(word.startswith("-") for word in listed) else listed
 
@@ -195,7 +195,7 @@ def shell(command: str) -> tuple[str, ...]:
 
 
 def as_launched(command: Sequence[str]) -> Sequence[str] | str:
-    """A command in the form that `subprocess` needs to start it as it was written."""
+    """Return a command in the form that `subprocess` needs to start it as it was written."""
     if sys.platform == "win32":
         if tuple(command[:-1]) == _CMD:  # in a list its quotes would get backslashes
             return f'{" ".join(_CMD)} "{command[-1]}"'
@@ -205,7 +205,7 @@ def as_launched(command: Sequence[str]) -> Sequence[str] | str:
 
 
 def relative_path(path: Path) -> str:
-    """From the current folder. On Windows there is none to another drive, so it stays whole."""
+    """Return a path from the current folder, or the whole path if it is on another drive."""
     try:
         return os.path.relpath(path)
     except ValueError:
@@ -213,7 +213,7 @@ def relative_path(path: Path) -> str:
 
 
 def share_cores(shares: int) -> list[tuple[int, ...]]:
-    """Equal sets of cores that do not overlap, as many as there can be of those asked for."""
+    """Divide the cores into equal sets that do not overlap: `shares` of them, or one a core."""
     if sys.platform != "linux":
         return [()] * min(shares, cores())
     own, shares = sorted(os.sched_getaffinity(0)), min(shares, cores())
@@ -227,7 +227,7 @@ def keep_to_cores(own: tuple[int, ...]) -> None:
 
 
 def move_to_core(place: int) -> None:
-    """Move this thread there, but leave it, and whatever it starts, free to use them all."""
+    """Move this thread to one core, but leave it and whatever it starts free to use them all."""
     if sys.platform == "linux":
         own = os.sched_getaffinity(0)
         os.sched_setaffinity(0, [sorted(own)[place % len(own)]])
@@ -235,7 +235,7 @@ def move_to_core(place: int) -> None:
 
 
 def flush_to_disk(folder: Path) -> None:
-    """Or after a power cut, a finished build could turn out to hold empty files."""
+    """Flush a folder's files, so that a power cut cannot leave a finished build with empty ones."""
     if sys.platform != "win32":
         for parent, _, files in os.walk(folder):
             for path in (Path(parent, name) for name in files):
@@ -245,14 +245,14 @@ def flush_to_disk(folder: Path) -> None:
 
 
 def hide_own_environment() -> None:
-    """On Linux, a user's processes can otherwise read one another's from /proc."""
+    """Stop the user's other processes from reading this one's environment in Linux's /proc."""
     if sys.platform == "linux":
         set_dumpable = 4
         ctypes.CDLL(None).prctl(set_dumpable, 0, 0, 0, 0)
 
 
 def step_back() -> None:
-    """Let bots and referees go first, when cores are short."""
+    """Lower this process's priority, so that bots and referees go first when cores are short."""
     if sys.platform != "win32":
         os.nice(_NICENESS)
         with suppress(OSError):  # Linux may share time by session first, and it has its own

@@ -1,1 +1,1 @@
-"""A ladder: the server that `zsir serve` runs, and the client of `submit`, `connect` and `bot`."""
+"""Holds the server that `zsir serve` runs, and the client of `submit`, `connect` and `bot`."""

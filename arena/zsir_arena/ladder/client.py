@@ -43,7 +43,7 @@ class LadderClient:
 
     @classmethod
     def of(cls, address: str | None, ca: Path | None, insecure: bool) -> "LadderClient":
-        """With the token in ZSIR_TOKEN."""
+        """Make a client from a command's options and the account's token in ZSIR_TOKEN."""
         if not address:
             raise UsageError("say which ladder, with --server HOST:PORT.")
         is_host = "/" not in address and address.split(":")[-1].isdigit()
@@ -63,7 +63,10 @@ class LadderClient:
             return open_channel(self.address, self.ca, self.insecure)
 
     def health(self, seconds: float) -> grpc.StatusCode:
-        """OK from a ladder. Anything but the codes of silence is an answer from something."""
+        """Return the status of a health check, which is OK from a ladder.
+
+        Any other code that is not in `SILENCE` means that some other server answered.
+        """
         with self.channel() as channel:
             check: grpc.UnaryUnaryMultiCallable[bytes, bytes]
             check = channel.unary_unary("/grpc.health.v1.Health/Check")
@@ -100,7 +103,7 @@ class LadderClient:
         )
 
     def submit(self, entrant: Entrant, archive: bytes) -> pb.SubmitResponse:
-        """Raises `BotError` unless it is accepted."""
+        """Upload a bot and wait for the ladder's verdict. Raise `BotError` if it is rejected."""
         pieces = (
             pb.SubmitRequest(chunk=archive[at : at + _CHUNK])
             for at in range(0, len(archive), _CHUNK)

@@ -126,7 +126,10 @@ class Config(Settings):
 
 
 def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:
-    """If there is no file, it writes one: the commented defaults, or else what is `remembered`."""
+    """Read the folder's ladder.toml, and first write one if there is none.
+
+    A new file has the `remembered` settings, and the defaults of all others as comments.
+    """
     path, text = folder / CONFIG, _HEADING
     if not path.exists():
         for key, default in Config().model_dump().items():

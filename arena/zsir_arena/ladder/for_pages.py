@@ -1,4 +1,4 @@
-"""What a running ladder tells its pages that is not in its store."""
+"""Defines what a running ladder tells its pages beyond what is in its store."""
 
 import socket
 from collections.abc import Awaitable, Callable, Collection
@@ -10,13 +10,13 @@ from zsir_arena.transport.address import Tls
 
 class Live(NamedTuple):
     online: Collection[int] = ()
-    """The remote versions that are connected."""
+    """These are the ids of the remote versions that are connected."""
     metrics: bytes = b""
 
 
 class Joining(NamedTuple):
     public_address: str
-    """If the organiser gave one."""
+    """This is the address that the organiser wants authors to dial, or else empty."""
     listen: str
     remote_bots: bool
 
@@ -30,4 +30,7 @@ class Joining(NamedTuple):
 ServePages = Callable[
     [tuple[Path, str, Joining], socket.socket, Tls | None, Callable[[], Live]], Awaitable[None]
 ]
-"""This serves the pages until it is cancelled. It is given the ladder's folder and title."""
+"""Such a function serves the pages until it is cancelled.
+
+Its first argument holds the ladder's folder, its title and how to join it.
+"""

@@ -1,4 +1,6 @@
-"""`zsir connect`: plays a local bot on a ladder, as the ladder's remote bot and the bot's referee.
+"""Plays a local bot on a ladder for `zsir connect`, by relaying between the two.
+
+To the ladder the relay is a remote bot, and to the bot it is the referee.
 
 So the bot never sees the account's token, needs no TLS, and may speak stdio.
 """
@@ -27,13 +29,16 @@ from zsir_arena.referee.seat import Fault, Seat
 from zsir_arena.scheduling.run_folder import new_log_folder
 
 _SILENCE_SECONDS = 2.0
-"""How long a bot that is leaving waits for a ladder that does not answer."""
+"""A bot that is leaving waits this long for a ladder that does not answer."""
 _PROBE_SECONDS = 0.25
 _READY, _LEAVE = pb.PlayRequest(ready=pb.Ready()), pb.PlayRequest(leave=pb.Leave())
 
 
 def connect_bot(client: LadderClient, text: str, report: Callable[[str, Score], None]) -> None:
-    """Until a signal, after which it finishes its match. `report` is given its name and score."""
+    """Play the bot until a signal comes, and then finish the match under way.
+
+    At the end, `report` is called with the bot's name and score.
+    """
     with Loader() as loader:
         (program,) = run_to_end(partial(loader.load, [read_spec(text)]))
         if not program.command:
@@ -63,7 +68,7 @@ class _Relay:
         self._staying = trio.CancelScope()
 
     def leave(self) -> None:
-        """After the match under way, if there is one and the ladder is there to finish it."""
+        """Leave after the match under way, or sooner if there is none or the ladder is silent."""
         say("Leaving after the match. Ctrl-C again forfeits it.")
         self._leaving = True
         self._stay_a_little()
@@ -80,7 +85,10 @@ class _Relay:
             self._staying.deadline = trio.current_time() + _SILENCE_SECONDS
 
     async def _probe(self) -> None:
-        """Only this tells a ladder that waits for a slow opponent from one that has gone silent."""
+        """While leaving, keep waiting for as long as the ladder answers health checks.
+
+        Nothing else tells a ladder that waits for a slow opponent from one that has gone silent.
+        """
         health = partial(self._client.health, _SILENCE_SECONDS)
         while True:
             await trio.sleep(_PROBE_SECONDS)
@@ -163,7 +171,7 @@ class _Relay:
         return pb.PlayRequest(answer=pb.Answer(number=question.number, choices=[choice]))
 
     async def _abandon_match(self) -> None:
-        """Its end will never come, so a bot with a memory starts afresh."""
+        """Forget a match whose end will never come, and restart a bot that remembers it."""
         if self._match_id is not None and not self._bot.takes_batches:
             self._bot.dismiss()
             await self._bot.prepare()

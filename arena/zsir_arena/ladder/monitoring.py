@@ -1,4 +1,4 @@
-"""A ladder's log of JSON lines on stderr, and its Prometheus metrics."""
+"""Writes a ladder's log as JSON lines on stderr, and keeps its Prometheus metrics."""
 
 import json
 import sys
@@ -42,7 +42,7 @@ class Monitor:
         self._logged = Counter[str]()
 
     def log(self, event: str, **facts: object) -> None:
-        """However often a stranger causes an event, the log grows slowly."""
+        """Log an event, up to a limit a minute for each kind, so that nobody can flood the log."""
         if (minute := int(time.monotonic() // 60)) != self._minute:
             self._minute, self._logged = minute, Counter()
         self._logged[event] += 1
@@ -62,11 +62,11 @@ class Monitor:
         return prometheus.generate_latest(self._registry)
 
     async def probe_delay(self) -> None:
-        """Times the hops between threads that lie between an answer and the next question."""
+        """Keep timing the hops between threads that lie between an answer and the next question."""
         bridge = Bridge()
 
         async def visit() -> None:
-            """Nothing to do but arrive."""
+            """Do nothing, since only the trip to gRPC's thread and back is measured."""
 
         while True:
             due = time.perf_counter() + _PROBE_SECONDS

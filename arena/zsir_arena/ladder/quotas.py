@@ -1,4 +1,4 @@
-"""An account's quotas of bots and uploads, and which names it may use."""
+"""Checks an account's quotas of bots and uploads, and which names it may use."""
 
 import secrets
 from typing import Any
@@ -18,7 +18,10 @@ from zsir_arena.transport.link import Refusal, Status
 
 
 def taken(name: str) -> Refusal:
-    """Its example may be typed as it stands, since a bot is most often named after its folder."""
+    """Return the refusal for a name that is taken, with an example of another.
+
+    The example can usually be typed as it stands, since most bots are named after their folder.
+    """
     example = f"{name:.60}-{secrets.randbelow(9000) + 1000}={name:.60}"
     why = f"has a name that is taken; put another before its folder, as in {join_command(example)}"
     return Refusal(Status.PERMISSION_DENIED, why)
@@ -44,7 +47,10 @@ class Quotas:
             )
 
     def check_name(self, owner: str, name: str) -> Entrant | None:
-        """Gives whoever has that name now: the account's own bot, or a rejected upload."""
+        """Check that the account may use this name, and return the entrant that has it now.
+
+        That is the account's own bot, a rejected upload, or None.
+        """
         if name_fault(name) or "@" in name:
             raise Refusal(
                 Status.INVALID_ARGUMENT, "needs a name of printable characters, with no @"
@@ -64,7 +70,10 @@ class Quotas:
         return held
 
     def claim(self, owner: str, name: str) -> int:
-        """Gives the account's bot of that name, which may be new. Call it within a transaction."""
+        """Return the id of the account's bot of this name, adding one if there is none.
+
+        Call this within a transaction.
+        """
         if held := self.check_name(owner, name):
             if held.owner == owner:
                 return held.bot
@@ -73,7 +82,7 @@ class Quotas:
 
 
 def read_sent_params(text: str) -> dict[str, Any]:
-    """They come as JSON, and are held to what a manifest could say."""
+    """Parse a bot's parameters from JSON, and refuse any that a bot.toml could not hold."""
     try:
         params = Manifest(run=["-"], params=from_json(text or "{}")).params
         tomli_w.dumps(params)  # TOML has no null

@@ -108,7 +108,10 @@ class _Ladder:
     async def running(
         self, address: Address, jobs: int | None, cluster: str | None
     ) -> AsyncIterator[str]:
-        """Gives its address for bots. Matches under way at the end of the block are void."""
+        """Run the ladder for the length of the block, and yield its address for bots.
+
+        Matches that are under way when the block ends are void.
+        """
         store, config, cache, monitor = self.store, self.config, self.cache, self.monitor
         raise_file_limit()
         enrol(store, {Spec(word=name): built_in(name).entrant for name in config.built_ins})
@@ -170,7 +173,7 @@ class _Ladder:
     async def follow_store(
         self, calls: service.LadderService, building: trio.Nursery, pruner: Pool
     ) -> None:
-        """Other processes add accounts and retire bots, and nothing else would tell us."""
+        """Poll the store, since other processes add accounts and retire bots without telling us."""
         pairings = self.pairings
         kept: tuple[set[str], int] | None = None  # as things stood when the cache was pruned
         while True:

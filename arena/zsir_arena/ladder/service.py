@@ -164,7 +164,7 @@ class LadderService:
 
 
 async def _request(call: Call, kind: type[_Request]) -> _Request:
-    """An empty one after the last."""
+    """Return the caller's next request, or an empty one after its last."""
     with trio.move_on_after(_SILENCE_SECONDS):
         return await call.read(kind) or kind()
     raise Refusal(Status.DEADLINE_EXCEEDED, f"sent nothing for {_SILENCE_SECONDS} s")

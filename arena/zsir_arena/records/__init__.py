@@ -1,1 +1,1 @@
-"""The record of a match: its format, and writing, reading and replaying it."""
+"""Defines the record of a match, and writes, reads and replays it."""

@@ -10,19 +10,19 @@ RECORDS = "matches.jsonl"
 
 
 def records_of(path: Path) -> Path:
-    """A run's folder stands for its records. Any other path is left as it is."""
+    """Return the file of records in a run's folder. Any other path is returned as it is."""
     return path / RECORDS if (path / RECORDS).is_file() else path
 
 
 def one_file(path: Path) -> Path:
-    """The records of a file or of a run's folder. Any other folder is an error."""
+    """Return the file of records that a file or a run's folder means. Refuse any other folder."""
     if (file := records_of(path)).is_dir():
         raise ArenaError(_no_run(path))
     return file
 
 
 def all_files(paths: Iterable[Path]) -> list[Path]:
-    """The records of files, runs' folders and folders of runs, each once."""
+    """Return each file of records once, given files, runs' folders and folders of runs."""
     files, without = dict[Path, Path](), list[Path]()
     for path in map(records_of, paths):
         found = sorted(path.glob(f"*/{RECORDS}")) if path.is_dir() else [path]

@@ -1,4 +1,4 @@
-"""The keys of a record, which is one line of JSON. docs/records.md describes them."""
+"""Defines the keys of a record, which is one line of JSON. docs/records.md describes them."""
 
 import time
 from datetime import datetime
@@ -61,12 +61,12 @@ class Record(TypedDict):
 
 
 def side_name(seats: list[str], side: int) -> str:
-    """One bot's name, or two joined when different bots are partners."""
+    """Return the name of a side's bot, or both names joined if different bots are partners."""
     return "+".join(dict.fromkeys(seats[side::2]))
 
 
 def time_of(record: Record) -> float:
-    """Now, if it does not say."""
+    """Return the record's time as a timestamp, or the present time if it has no valid one."""
     try:
         return datetime.fromisoformat(record.get("time", "")).timestamp()
     except ValueError:

@@ -1,4 +1,4 @@
-"""What of a record may be shown to whom."""
+"""Removes from a record whatever its reader may not see."""
 
 from zsir_arena.common.labels import tell_apart, without_params
 from zsir_arena.records.format import Record
@@ -6,13 +6,16 @@ from zsir_arena.records.replay import replay
 
 
 def plain_names(record: Record) -> list[str]:
-    """The seats' names, less the parameters that were put into them to tell two bots apart."""
+    """Return the seats' names without the parameters that were added to tell two bots apart."""
     params = record.get("params") or [{}] * len(record["seats"])
     return list(map(without_params, record["seats"], params))
 
 
 def as_seen_by(record: Record, side: int | None) -> Record:
-    """Without the parameters, notes, values and errors of any other side. None is the public."""
+    """Return a copy without the parameters, notes, values and errors of any other side.
+
+    A `side` of None is the public, who see those of neither.
+    """
     shown = record.copy()
     own = [seat % 2 == side for seat in range(record["players"])]
     seats = zip(record["seats"], plain_names(record), own, strict=True)

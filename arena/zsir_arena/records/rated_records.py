@@ -21,7 +21,11 @@ _CONTENT_HASH = re.compile("[0-9a-f]{16}")
 
 
 def seated(record: Record) -> list[Entrant]:
-    """A store says who owns each side. Elsewhere a name matters only where no hash is ours."""
+    """Return the entrant in each seat of a record.
+
+    A record from a store names each side's owner. In any other record, a name tells bots apart only
+    if their version is not one of the arena's content hashes.
+    """
     hashes = record.get("versions") or [""] * record["players"]
     params = record.get("params") or [{}] * record["players"]
     entrants = []
@@ -36,7 +40,10 @@ def seated(record: Record) -> list[Entrant]:
 
 
 def rated_sides(record: Record) -> tuple[Entrant, Entrant] | None:
-    """None if it is not rated: a mixed side, or one bot on both, says nothing of a bot."""
+    """Return the entrants of the two sides, or None if the match is not rated.
+
+    A side of two different bots, or one bot on both sides, says nothing of a bot's strength.
+    """
     entrants = seated(record)
     first, second, *partners = map(as_rated, entrants)
     plain = first != second and partners in ([], [first, second])
@@ -58,7 +65,7 @@ class DistinctRecords:
         """With `clocks_apart`, the same moves under another clock are no repeat."""
         self._clocks_apart = clocks_apart
         self.place = Path(), 0
-        """Where the last record came from."""
+        """The last record came from this file and line."""
         self._wanted: tuple[int | None, int | None] = players, target
         self._seen = set[bytes]()
         self._formats = Counter[tuple[int, int]]()
@@ -86,7 +93,7 @@ class DistinctRecords:
         self._repeats += 1
 
     def finish(self) -> None:
-        """Of those read so far. Any that come later must be of their format."""
+        """Check and report on the records read so far. Later ones must be of the same format."""
         if self.place[1] and not self._formats:
             raise ArenaError("none of these records is of that format.")
         if len(self._formats) > 1:
@@ -102,7 +109,7 @@ class DistinctRecords:
 
 
 class RatedRecords(DistinctRecords):
-    """Also says which matches are not rated, and knows which seats are one bot."""
+    """Reads distinct records, says which are not rated, and works out which seats are one bot."""
 
     def __init__(
         self,
@@ -111,7 +118,7 @@ class RatedRecords(DistinctRecords):
         clocks_apart: bool = False,
         for_a_store: bool = True,
     ) -> None:
-        """A store keeps only who beat whom, so `for_a_store` it says what that leaves out."""
+        """With `for_a_store`, also warn that clocks and pairs are ignored, as a store does."""
         super().__init__(players, target, clocks_apart)
         self._for_a_store = for_a_store
         self._seats, self._unrated = Counter[Entrant](), Counter[str]()
@@ -133,7 +140,7 @@ class RatedRecords(DistinctRecords):
         return True
 
     def _note_repeat(self, record: Record) -> None:
-        """An export of the first release has no owners, so a later copy still tells who played."""
+        """Learn a match's owners from a repeat of it, since the first release exported none."""
         super()._note_repeat(record)
         if "owners" in record:
             without = record.copy()
@@ -153,7 +160,7 @@ class RatedRecords(DistinctRecords):
             )
 
     def same_bots(self) -> dict[Entrant, Entrant]:
-        """For each entrant that was read, the one that it is rated as, whatever the files' order.
+        """Map each entrant that was read to the one that it is rated as, whatever the files' order.
 
         One that nobody owns joins an owner of the same identity, where it is clear which.
         """
@@ -177,7 +184,7 @@ class RatedRecords(DistinctRecords):
 
 
 def _fingerprints(record: Record, with_clock: bool) -> set[bytes]:
-    """A match is known by what was played in it, and by its place in its run if it has one."""
+    """Return the digests that identify a match: of its play, and of any run and id that it has."""
     played = [(d["leader"], d["deck"].split(), d["moves"].split()) for d in record["deals"]]
     bots = list(map(as_rated, seated(record)))
     clock = clock_of(record) if with_clock else None

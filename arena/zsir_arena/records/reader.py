@@ -20,14 +20,14 @@ _RECORD = TypeAdapter(Record)  # lax, since some languages write every number as
 
 
 class BadRecord(Exception):
-    """What is wrong with a record, for a caller who knows where it came from."""
+    """Says what is wrong with a record. A caller adds its file and line with `at`."""
 
     def at(self, path: Path, line: int) -> ArenaError:
         return ArenaError(f"{path}, line {line}: {self}.")
 
 
 def read_records(path: Path, strict: bool = True) -> Iterator[tuple[int, Record]]:
-    """Each record with its line number. A file with none is an error.
+    """Yield each record with its line number. A file with no records is an error.
 
     Unless it is `strict`, it leaves out a last line that is unfinished, and says so.
     """
@@ -42,16 +42,19 @@ def read_records(path: Path, strict: bool = True) -> Iterator[tuple[int, Record]
 
 
 class RecordsFile:
-    """A file that may be read again, from where its last reading ended."""
+    """Reads a file of records, and can later go on from where the last reading ended."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.bytes_read = self._lines_read = 0
         self.unfinished: ArenaError | None = None
-        """What was wrong with the last line that was left for later."""
+        """This is the error for an unfinished last line that was left for a later reading."""
 
     def read_on(self, growing: bool) -> Iterator[tuple[int, Record]]:
-        """The last line of a `growing` file may be half written, and is then left for later."""
+        """Yield the records that have not been read yet, each with its line number.
+
+        The last line of a `growing` file may be half written, and is then left for later.
+        """
         with reading_text(self.path), self.path.open("rb") as content:
             if self.bytes_read:
                 content.seek(self.bytes_read)
@@ -77,7 +80,7 @@ class RecordsFile:
 
 
 def _is_begun(line: bytes) -> bool:
-    """Whether it may be a record that is half written. A power cut can leave zeros for one."""
+    """Say whether a line may be a half-written record. A power cut can leave zeros for one."""
     with suppress(ValueError):
         from_json(line)
         return False

@@ -20,11 +20,11 @@ _MOST_LISTED = 10
 
 
 class RecordedMatch:
-    """One match of a file of records. The keys of its record are its attributes."""
+    """This is one match from a file of records. The keys of its record are its attributes."""
 
     def __init__(self, record: Record, file: Path, line: int) -> None:
         self.record = record
-        """As a dict."""
+        """This is the whole record, as a dict."""
         self.file, self.line = file, line
 
     def __getattr__(self, key: str) -> Any:
@@ -36,14 +36,14 @@ class RecordedMatch:
         return f"<match {self.id} of {', '.join(self.seats)}>"
 
     def steps(self) -> list[Step]:
-        """Raises `ArenaError` if the record breaks the rules."""
+        """Return every move, replayed. Raise `ArenaError` if the record breaks the rules."""
         try:
             return list(replay(self.record))
         except BadRecord as bad:
             raise bad.at(self.file, self.line) from None
 
     def dealer(self, random_seeds: Sequence[int] = ()) -> Dealer:
-        """With the recorded seeds, unless others are given."""
+        """Return a dealer that deals this match again, with the recorded seeds or those given."""
         deals = self.record["deals"]
         match = Match(self.players, self.target, deals[0]["leader"])
         seeds = random_seeds or self.random_seeds or [0] * self.players
@@ -55,7 +55,7 @@ class RecordedMatch:
         return Dealer(match, self.id, [cards(deal["deck"]) for deal in deals], seeds)
 
     def turns(self) -> Iterator[tuple[View, Move]]:
-        """Each move that was made, after the view that it was made from."""
+        """Yield each view that a seat was given, with the move that it then made."""
         steps, dealer, think_us = self.steps(), self.dealer(), iter(self.think_us or ())
         clocks = [Clock(**self.clock or {})] * self.players
         notes, values = self.notes or {}, self.values or {}
@@ -72,7 +72,7 @@ class RecordedMatch:
 
 
 def read_records(file: Path | str, *, strict: bool = False) -> Iterator[RecordedMatch]:
-    """The matches in a file of records or in a run's folder, one at a time.
+    """Yield the matches in a file of records or in a run's folder, one at a time.
 
     A last line that is cut off is left out with a remark, or is an error if it is `strict`.
     """
@@ -88,7 +88,10 @@ def find_match(file: Path, match_id: str | None, run: str | None = None) -> Reco
 def choose_match(
     matches: Iterable[RecordedMatch], source: Path | str, match_id: str | None, run: str | None
 ) -> RecordedMatch:
-    """The one with this id, or the first of all. `run` is the start of its run's id."""
+    """Return the match with this id, or the first if no id is given.
+
+    `run` is the start of the id of the run that it must belong to.
+    """
     ids: list[str] = []
     found: dict[str, RecordedMatch] = {}
     try:

@@ -10,20 +10,23 @@ from zsir_arena.records.reader import BadRecord
 
 
 class Step(NamedTuple):
-    """One move, just made."""
+    """A step is one move that has just been replayed."""
 
     number: int
-    """In the match, from 1."""
+    """Moves are numbered through the whole match, from 1."""
     seat: int
     move: Move
     hand: list[Card]
-    """The seat's hand before the move."""
+    """This is the seat's hand before the move."""
     deal: Deal
-    """After the move. It is one object all through a deal, and changes as the replay goes on."""
+    """This is the deal after the move.
+
+    All steps of a deal share one object, which changes as the replay goes on.
+    """
 
 
 def replay(record: Record) -> Iterator[Step]:
-    """Each move in turn. Raises `BadRecord` on reaching the first thing that is wrong."""
+    """Yield each move in turn. Raise `BadRecord` on reaching the first thing that is wrong."""
     if not record["deals"]:
         raise BadRecord("the match has no deals")
     try:
@@ -52,7 +55,7 @@ def replay(record: Record) -> Iterator[Step]:
 
 
 def verify(record: Record) -> int:
-    """The number of moves, or `BadRecord`."""
+    """Replay a record and return its number of moves. Raise `BadRecord` if it is wrong."""
     return sum(1 for _ in replay(record))
 
 

@@ -1,17 +1,20 @@
-"""A bot's values: its chance of winning after each legal move."""
+"""Checks and words a bot's values, which are its chances of winning after each legal move."""
 
 from collections.abc import Mapping, Sequence
 
 from zsir import Move
 
 Values = Mapping[str, float]
-"""By move."""
+"""Values map each move to the chance of winning after it."""
 
 _DECIMALS = 3
 
 
 def checked_values(given: Values, legal: Sequence[Move]) -> dict[str, float]:
-    """As records keep them, with each card of a valued rank. `ValueError` says what is wrong."""
+    """Return values as a record keeps them, or raise a `ValueError` that says what is wrong.
+
+    They are rounded, and a legal card with no value gets that of another card of its rank.
+    """
     of_rank = {}
     for name, value in given.items():
         if name not in legal:
@@ -26,6 +29,6 @@ def checked_values(given: Values, legal: Sequence[Move]) -> dict[str, float]:
 
 
 def values_in_words(values: Values) -> str:
-    """The best first."""
+    """List the moves with their chances as percentages, the best first."""
     best_first = sorted(values.items(), key=lambda item: -item[1])
     return ", ".join(f"{move} {value:.0%}" for move, value in best_first)

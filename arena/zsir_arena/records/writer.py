@@ -12,7 +12,7 @@ encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 class RecordWriter:
     def __init__(self, path: Path, adding: bool = False) -> None:
-        """Unless it is `adding` to its own run's, the file must hold no records."""
+        """Open a file that holds no records, or with `adding` one that holds this run's own."""
         self._path = path
         self._size = 0
         with trying_to(f"write records to {path}"):
@@ -27,7 +27,7 @@ class RecordWriter:
             raise
 
     def note_size(self) -> None:
-        """What the file now holds is this run's own."""
+        """Count all that the file now holds as this run's own, to be kept if a write fails."""
         self._size = self._path.stat().st_size
 
     def write(self, record: Record) -> None:

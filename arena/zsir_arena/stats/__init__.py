@@ -1,1 +1,1 @@
-"""Statistics, as pure functions."""
+"""Computes intervals, sequential tests, ratings and the luck of the cards."""

@@ -1,4 +1,4 @@
-"""Names for the types of NumPy's arrays."""
+"""Gives short names to the types of NumPy's arrays."""
 
 import numpy as np
 from numpy.typing import NDArray

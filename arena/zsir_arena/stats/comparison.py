@@ -1,4 +1,4 @@
-"""What the results so far say of two sides: by matches or by pairs, with luck or without."""
+"""Compares two sides by their results so far: by matches or by pairs, with luck or without."""
 
 from zsir.score import MeanScore, Score
 from zsir_arena.stats.gsprt import GeneralisedRatio
@@ -16,7 +16,7 @@ class Comparison:
         self.adjusted = Adjusted(paired) if adjust else None
         self.llr = 0.0
         self.is_over = False
-        """Whether the test has decided, or never will."""
+        """This is true once the test has decided, or it is clear that it never will."""
         self._ratio = GeneralisedRatio(*sprt.shares) if sprt and (paired or adjust) else None
         self._wins = 0
         self._all_even = True

@@ -1,4 +1,4 @@
-"""The curvature of the ratings' likelihood: a sparse matrix, and what its inverse is needed for.
+"""Holds the curvature of the ratings' likelihood as a sparse matrix, and works with its inverse.
 
 A ladder has thousands of versions, and one whole matrix of that size takes 70 MB. So equations are
 solved by conjugate gradients, and only one triangle of the inverse's factor is ever held.
@@ -15,7 +15,10 @@ _BLOCK = 200  # rows
 
 
 class Curvature(NamedTuple):
-    """Minus `weight` at each pair and its mirror image. `later` is sorted, and over `earlier`."""
+    """This symmetric matrix has minus `weight` at each (`later`, `earlier`) and its mirror image.
+
+    `later` is sorted, and each of its entries is greater than the one in `earlier`.
+    """
 
     later: Ints
     earlier: Ints
@@ -43,7 +46,7 @@ class Curvature(NamedTuple):
         return solution
 
     def rows(self, start: int, end: int) -> Floats:
-        """Of the lower triangle."""
+        """Return these rows of the lower triangle, as a dense block."""
         block, own = np.zeros((end - start, end)), slice(*np.searchsorted(self.later, [start, end]))
         block[self.later[own] - start, self.earlier[own]] = -self.weight[own]
         np.fill_diagonal(block[:, start:], self.diagonal[start:end])
@@ -51,7 +54,7 @@ class Curvature(NamedTuple):
 
 
 class Covariance:
-    """The inverse of a curvature, as W'W, where W is the inverse of its Cholesky factor."""
+    """Holds the inverse of a curvature as W'W, where W is the inverse of its Cholesky factor."""
 
     def __init__(self, curvature: Curvature) -> None:
         self._size = size = len(curvature.diagonal)
@@ -72,7 +75,7 @@ class Covariance:
         self._blocks = [factor.T @ self.among(np.arange(self._size))]
 
     def _each(self) -> Iterator[tuple[int, int, Floats]]:
-        """Each block of rows, with its first row and its end."""
+        """Yield the first row, the end and the contents of each block of rows."""
         return ((block.shape[1] - len(block), block.shape[1], block) for block in self._blocks)
 
     def diagonal(self) -> Floats:
@@ -88,7 +91,7 @@ class Covariance:
         return product
 
     def among(self, chosen: Ints) -> Floats:
-        """`chosen` is sorted."""
+        """Return the covariance matrix of the `chosen` players, whose numbers must be sorted."""
         part = np.zeros((len(chosen), len(chosen)))
         for _, end, block in self._each():
             columns = block[:, chosen[: (reach := np.searchsorted(chosen, end))]]
@@ -96,7 +99,7 @@ class Covariance:
         return part
 
     def samples(self, chosen: Ints, count: int, rng: np.random.Generator) -> Floats:
-        """`count` rows of errors. `chosen` is sorted."""
+        """Draw `count` rows of random errors for the `chosen` players, who must be sorted."""
         errors = np.zeros((count, len(chosen)))
         for _, end, block in self._each():
             columns = block[:, chosen[: (reach := np.searchsorted(chosen, end))]]

@@ -1,4 +1,4 @@
-"""The cards of recorded deals as they came off the stock, each with the position that it met.
+"""Lists the cards of recorded deals as they came off the stock, each with the position then.
 
 A position holds what was dealt and played before the card, and of the stock only which cards it
 had. Its order must stay out, or luck would not have a mean of zero.
@@ -27,23 +27,23 @@ class Draws(NamedTuple):
     """Each array has an entry for each card."""
 
     deal: Ints
-    """Which of the deals it belongs to."""
+    """This is the index of the deal that the card belongs to."""
     move: Ints
-    """How many moves of its deal came before it."""
+    """This many moves of its deal came before the card."""
     rank: Ints
     seat: Ints
     leader: Ints
-    """The seat that draws first, and then leads."""
+    """This seat draws first, and then leads."""
     hand_size: Ints
     stock_size: Ints
     card_points: Ints
-    """By side."""
+    """This has a column for each side."""
     whereabouts: Ints
-    """By rank."""
+    """This has a column for each rank, which says in base 5 where its unplayed cards are."""
 
 
 def draws_of(deals: Iterable[DealRecord], players: int) -> Draws:
-    """The deals must be legal, but need not be finished."""
+    """List every card drawn in these deals, which must be legal but need not be finished."""
     cells: list[int] = []
     for number, recorded in enumerate(deals):
         _add_deal(cells, number, recorded, players)

@@ -1,4 +1,4 @@
-"""The generalised SPRT's ratio, for scores whose distribution is not known.
+"""Computes the generalised SPRT's ratio, for scores whose distribution is not known.
 
 Each hypothesis is given the likeliest distribution that has its mean. That allows for wins and
 losses that have not been seen yet, so a change that seldom matters is not judged too early, as it
@@ -31,7 +31,7 @@ class GeneralisedRatio:
         self._total += score
 
     def misfits(self) -> tuple[float, float]:
-        """For H0 and H1: how far its log-likelihood falls short of the best there is."""
+        """Return how far the log-likelihoods of H0 and H1 fall short of the best possible."""
         mean, zero, one = self._total / self._count, self._misfit(0), self._misfit(1)
         if mean < self._means[0]:
             zero = min(zero, _COST_OF_A_FREE_MEAN)
@@ -40,7 +40,11 @@ class GeneralisedRatio:
         return zero, one
 
     def _misfit(self, hypothesis: int) -> float:
-        """The likeliest distribution is the one seen, over 1 + tilt * gap, for some tilt."""
+        """Return the log-likelihood that is lost by holding the mean to this hypothesis's.
+
+        The likeliest distribution with that mean divides each score's frequency by 1 + tilt * gap,
+        where the gap is the score less the mean. Newton's method finds the tilt.
+        """
         mean, counts = self._means[hypothesis], self._counts
         gaps = [(score - mean, count) for score, count in counts.items()]
         low, high = -_INSIDE / (max(counts) - mean), _INSIDE / (mean - min(counts))

@@ -1,4 +1,4 @@
-"""How much the cards favoured side 0, in wins.
+"""Measures how much the cards favoured side 0, in wins.
 
 A card's luck is the chance of winning after it, less the mean of that chance over all the cards
 that the stock could have given. However poor the estimate of chances, that has a mean of zero.
@@ -18,21 +18,21 @@ _AWARDS = {1: 0.88, 2: 0.09, 3: 0.03}  # roughly how often a deal is won by each
 
 
 def luck_of_cards(draws: Draws, chances: Singles) -> Floats:
-    """For each draw, toward its deal."""
+    """Return how much each draw changed side 0's chance of winning its deal."""
     expected = (chances * (draws.whereabouts // IN_STOCK)).sum(axis=1) / draws.stock_size
     for_leader: Floats = chances[np.arange(len(chances)), draws.rank] - expected
     return np.where(draws.leader % 2, -for_leader, for_leader)
 
 
 def luck_of_matches(records: Sequence[Record]) -> list[float]:
-    """All must have the same number of players."""
+    """Return side 0's luck in each match. All must have the same number of players."""
     draws, luck = _luck_toward_matches(records)
     match_of_deal = np.repeat(np.arange(len(records)), [len(r["deals"]) for r in records])
     return list(map(float, np.bincount(match_of_deal[draws.deal], luck, len(records))))
 
 
 def luck_by_move(record: Record) -> list[list[float]]:
-    """For each deal: the match's luck so far when it was dealt, and after each of its moves."""
+    """Return, for each deal, the match's luck so far when it was dealt and after each move."""
     (draws, luck), course, so_far = _luck_toward_matches([record]), [], 0.0
     for number, deal in enumerate(record["deals"]):
         own, moves = draws.deal == number, len(deal["moves"].split())
@@ -51,7 +51,7 @@ def _luck_toward_matches(records: Sequence[Record]) -> tuple[Draws, Floats]:
 
 
 def _stakes(record: Record) -> list[float]:
-    """For each deal, how much more likely winning it makes the match than losing it does."""
+    """Return, for each deal, how much likelier winning it makes the match than losing it does."""
     ours = theirs = record["target"]
     stakes = []
     for deal in record["deals"]:
@@ -63,7 +63,10 @@ def _stakes(record: Record) -> list[float]:
 
 @cache
 def _after_a_deal(ours: int, theirs: int) -> tuple[float, float]:
-    """Our chance of the match, with these game points to go, if we win the deal and if we lose."""
+    """Return our chance of winning the match if we win the next deal, and if we lose it.
+
+    `ours` and `theirs` are the game points that each side still needs.
+    """
 
     def chance(ours: int, theirs: int) -> float:
         return 1 if ours <= 0 else 0 if theirs <= 0 else sum(_after_a_deal(ours, theirs)) / 2

@@ -1,4 +1,4 @@
-"""The first side's win share with the luck of the cards taken out."""
+"""Estimates the first side's win share with the luck of the cards taken out."""
 
 from zsir.score import MeanScore
 
@@ -16,7 +16,7 @@ class Adjusted(MeanScore):
         self._won = self._luck_by_result = self._luck_squared = 0.0
 
     def add_with_luck(self, won: float, luck: float) -> float:
-        """Gives its score without that."""
+        """Add a result, and return its score with the luck taken out."""
         # Between unequal bots the cards decide less, and taking all their luck out would add noise.
         # How much counts is judged from earlier matches alone, so the mean taken out stays zero.
         counts = min(1.0, max(0.0, self._luck_by_result / (self._luck_squared + self._caution)))

@@ -1,7 +1,7 @@
-"""The chance of winning a deal after a draw, by a small network that scripts/fit_odds.py fits.
+"""Estimates the chance of winning a deal after a draw, by a network from scripts/fit_odds.py.
 
-Its input is a list of features, each of which adds its own weights to the first layer. They are
-all from the leader's view, and know a rank only as a seven, fat (ace or ten) or plain.
+Its input is a list of features, each of which adds its own weights to the first layer. They are all
+from the leader's view, and know a rank only as a seven, fat (ace or ten) or plain.
 """
 
 from functools import cache
@@ -32,7 +32,10 @@ class Odds(NamedTuple):
     last: Singles
 
     def layers(self, first: Singles) -> tuple[Singles, Singles, Singles]:
-        """From the summed features on. The last is the chance that the leader's side wins."""
+        """Return each layer's output, given the summed weights of the features.
+
+        The last is the chance that the leader's side wins.
+        """
         first = np.maximum(first, 0, out=first)
         second = np.maximum(first @ self.second + self.bias, 0)
         return first, second, (1 + np.tanh(second @ self.last / 2)) / 2
@@ -47,7 +50,10 @@ def fitted_odds(players: int) -> Odds:
 
 @cache
 def _spreads(players: int) -> Ints:
-    """Numbers the whereabouts that can be, by leader, with the hands counted from there."""
+    """Return a table that gives a feature's number for a leader and a rank's whereabouts.
+
+    Only possible whereabouts are numbered, and the hands are counted from the leader's.
+    """
     numbers = np.cumsum(_POSSIBLE) - 1
     rest = _DIGITS[:, players:] @ [*IN_HAND, IN_STOCK][players:]
     turned = (np.roll(_DIGITS[:, :players], -leader, axis=1) for leader in range(players))
@@ -56,9 +62,9 @@ def _spreads(players: int) -> Ints:
 
 class Features(NamedTuple):
     before: Ints
-    """For each draw: one for each rank, and then those of the table."""
+    """Each draw has a row with one feature for each rank, and then the table's features."""
     after: Ints
-    """For each draw and rank: what takes that rank's place, if it is the one drawn."""
+    """For each draw and rank, this feature replaces that rank's if it is the one drawn."""
 
 
 def features_of(draws: Draws, players: int) -> Features:
@@ -72,7 +78,7 @@ def features_of(draws: Draws, players: int) -> Features:
 
 
 def chances_by_rank(odds: Odds, features: Features) -> Singles:
-    """For each draw and rank: the leader's chance if that is the rank drawn."""
+    """Return, for each draw and rank, the leader's chance if that is the rank drawn."""
     # One large array, as the allocator then keeps its memory from call to call: twice as quick.
     gathered = odds.first[np.hstack([features.after, features.before])]
     first, before = np.split(gathered, [len(RANKS)], axis=1)

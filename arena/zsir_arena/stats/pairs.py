@@ -1,4 +1,4 @@
-"""The two matches of a pair side by side: whether they were played alike, and where they parted."""
+"""Compares the two matches of a pair: whether they were played alike, and where they parted."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -8,14 +8,14 @@ from zsir_arena.records.format import Record
 
 
 class Turned(NamedTuple):
-    """A pair in which one side won with either hand, and the first move that differs."""
+    """Describes a pair in which one side won with either hand, by the first move that differs."""
 
     matches: tuple[str, str]
-    """Their ids: the one in which the first side made that move, and then the other."""
+    """These are the ids of the match in which the first side made that move, and of the other."""
     winner: int
     move: int
     moves: tuple[str, str]
-    """By side. Empty for one that forfeited there."""
+    """This has each side's move there, which is empty for a side that forfeited instead."""
 
 
 def played_alike(one: Record, other: Record) -> bool:
@@ -23,7 +23,10 @@ def played_alike(one: Record, other: Record) -> bool:
 
 
 def turned(one: Record, other: Record, movers: Sequence[int]) -> Turned | None:
-    """`movers` are the seats that made the moves of `one`."""
+    """Return where a pair's matches parted, or None unless the same side won both.
+
+    `movers` are the seats that made the moves of `one`.
+    """
     if one["winner"] != other["winner"]:
         return None
     both = zip_longest(_moves(one), _moves(other), fillvalue="")

@@ -1,4 +1,4 @@
-"""Rates the bots in files of records: `rate`, which `zsir rate` calls."""
+"""Rates the bots in files of records, for `zsir rate` and the library."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -57,7 +57,7 @@ def _in_words(clock: Clock) -> str:
 
 
 class _Wins:
-    """Who beat whom, and how the pairs among those matches came out."""
+    """Counts who beat whom, and how the pairs among those matches came out."""
 
     def __init__(self) -> None:
         self._wins = Counter[tuple[Entrant, Entrant, bool]]()
@@ -82,7 +82,7 @@ class _Wins:
         self._pairs += other._pairs
 
     def results(self, same: Mapping[Entrant, Entrant]) -> Results:
-        """`same` gives the entrant that each is rated as."""
+        """Return the counts as `Results`. `same` maps each entrant to the one it is rated as."""
         results = Results.of(
             (same[winner], same[loser], matches, matches if forfeit else 0)
             for (winner, loser, forfeit), matches in self._wins.items()

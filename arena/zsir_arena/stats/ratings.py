@@ -1,4 +1,4 @@
-"""Bradley-Terry ratings, fitted to all results at once so that their order does not matter."""
+"""Fits Bradley-Terry ratings to all results at once, so that their order does not matter."""
 
 from math import log
 from typing import NamedTuple
@@ -17,7 +17,10 @@ _SAMPLES_AT_ONCE = 200
 
 
 class Pairs(NamedTuple):
-    """An entry for each two players that met, in order. Players are numbered from 0."""
+    """Each array has an entry for each two players that met, in sorted order.
+
+    Players are numbered from 0, and `later` is the one with the higher number.
+    """
 
     players: int
     later: Ints
@@ -27,7 +30,7 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, players: int, winner: Ints, loser: Ints, wins: Ints) -> "Pairs":
-        """A winner and a loser may come several times."""
+        """Sum the wins by pair of players. The same winner and loser may come several times."""
         keys = np.maximum(winner, loser) * players + np.minimum(winner, loser)
         keys, pair = np.unique(keys, return_inverse=True)
         later, earlier = np.divmod(keys, max(1, players))
@@ -51,18 +54,27 @@ class Pairs(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """By player. Ratings and ranks mean something only within a group."""
+    """Each array has an entry for each player. Ratings compare only within a group."""
 
     rating: Floats
     margin: Floats
-    """Half the 95% interval, against the group's anchor."""
+    """The margin is half the 95% interval of the rating, measured against the group's anchor."""
     group: Ints
-    """Players that met, however indirectly, share one. The anchor's, or else the largest, is 0."""
+    """Players that met, however indirectly, share a group.
+
+    Group 0 is the anchor's, or else the largest.
+    """
     covariance: Covariance
-    """Of strengths in log-odds. Only that of a difference within a group means anything."""
+    """This is the covariance of the strengths, in log-odds.
+
+    It has a meaning only for differences within a group.
+    """
 
     def ranks(self, chosen: Ints) -> Ints:
-        """The best and the worst rank at 95%, among those of `chosen` (sorted) in one's group."""
+        """Return each chosen player's best and worst rank at 95%, among the chosen of its group.
+
+        `chosen` must be sorted.
+        """
         rng, group = np.random.default_rng(0), self.group[chosen]
         ahead = np.searchsorted(np.sort(group), group)  # those of earlier groups
         ranks = np.zeros((_RANK_SAMPLES, len(chosen)), np.int32)
@@ -81,7 +93,7 @@ def fit(
     unranked: Ints | None = None,
     variance_ratios: Floats | None = None,
 ) -> Fit:
-    """`anchor` is pinned at 1500, or else each group's mean is.
+    """Fit the ratings. The `anchor` is pinned at 1500, as is the mean of each group without it.
 
     `variance_ratios` compare the variance of each entry's wins with that of independent matches.
     They change the intervals, and not the ratings.
@@ -106,7 +118,7 @@ def fit(
 
 
 def _groups(pairs: Pairs, anchor: int | None, unranked: Ints | None) -> Ints:
-    """Those with ranked players come first."""
+    """Return each player's group, numbered so that groups with ranked players come first."""
     first = np.arange(pairs.players)  # becomes the first player of each one's group
     while (first[pairs.later] != first[pairs.earlier]).any():
         ends = first[pairs.later], first[pairs.earlier]
@@ -122,7 +134,7 @@ def _groups(pairs: Pairs, anchor: int | None, unranked: Ints | None) -> Ints:
 
 
 def _maximise(pairs: Pairs) -> tuple[Floats, Curvature]:
-    """The likeliest strengths in log-odds, by Newton's method."""
+    """Find the likeliest strengths in log-odds by Newton's method, and the curvature there."""
     players, later, earlier, later_won, earlier_won = pairs
 
     def cost(strength: Floats) -> float:

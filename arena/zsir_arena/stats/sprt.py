@@ -1,4 +1,4 @@
-"""The sequential test of whether the first side is `elo0` or `elo1` stronger."""
+"""Defines the sequential test of whether the first side is `elo0` or `elo1` stronger."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,9 +16,9 @@ class Sprt:
     elo0: float
     elo1: float
     alpha: float = 0.05
-    """The chance of accepting H1 when the truth is `elo0`."""
+    """This is the chance of accepting H1 when the truth is `elo0`."""
     beta: float = 0.05
-    """The chance of accepting H0 when the truth is `elo1`."""
+    """This is the chance of accepting H0 when the truth is `elo1`."""
 
     def __post_init__(self) -> None:
         if not (abs(self.elo0) <= WIDEST_ELO and abs(self.elo1) <= WIDEST_ELO):
@@ -34,17 +34,17 @@ class Sprt:
 
     @cached_property
     def shares(self) -> tuple[float, float]:
-        """Of wins, under H0 and H1."""
+        """These are the first side's shares of wins under H0 and under H1."""
         return 1 / (1 + 10 ** (-self.elo0 / 400)), 1 / (1 + 10 ** (-self.elo1 / 400))
 
     @cached_property
     def _steps(self) -> tuple[float, float]:
-        """What a win and a loss add to the ratio."""
+        """A win and a loss add these amounts to the log-likelihood ratio."""
         share0, share1 = self.shares
         return log(share1 / share0), log((1 - share1) / (1 - share0))
 
     def walds_llr(self, score: Score) -> float:
-        """The log-likelihood ratio of H1 to H0, for raw wins in matches that are independent."""
+        """Return the log-likelihood ratio of H1 to H0, for raw wins in independent matches."""
         win, loss = self._steps
         return score.wins * win + score.losses * loss
 

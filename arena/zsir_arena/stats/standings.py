@@ -1,4 +1,4 @@
-"""From who beat whom to a table of standings."""
+"""Turns counts of who beat whom into a table of standings."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,16 +16,16 @@ from zsir_arena.stats.ratings import Fit, Pairs, fit
 
 
 class Standing(NamedTuple):
-    """One row of ratings. Its fields are the keys of `zsir rate --json`."""
+    """A standing is one row of ratings. Its fields are the keys of `zsir rate --json`."""
 
     name: str
-    """With whatever tells it from other versions of that name."""
+    """The name includes whatever tells this version from others of that name."""
     version: str
     rank: int | None
-    """Within its group, and shared by equal ratings. None for a version that was replaced."""
+    """The rank is within the group, and equal ratings share one. A replaced version has None."""
     rank_interval: tuple[int, int] | None
     rating: float
-    """To a tenth, as is its interval. Every view formats these figures, so that none differ."""
+    """The rating and its interval are rounded to a tenth here, so that all views agree."""
     interval: tuple[float, float]
     matches: int
     wins: int
@@ -34,20 +34,20 @@ class Standing(NamedTuple):
 
 
 class Results:
-    """Who beat whom, and the ratings that follow."""
+    """Holds who beat whom, and the ratings that follow."""
 
     def __init__(self, entrants: Sequence[Entrant], rows: Ints) -> None:
-        """A row is a winner's and a loser's place in `entrants`, their matches and forfeits."""
+        """Each row has a winner's and a loser's index in `entrants`, their matches and forfeits."""
         order = sorted(np.unique(rows[:, :2]).tolist(), key=entrants.__getitem__)
         self.entrants = [entrants[at] for at in order]
-        """Those that have played."""
+        """Only the entrants that have played are kept."""
         self._places = {entrant: place for place, entrant in enumerate(self.entrants)}
         place, size = np.zeros(len(entrants), np.int64), len(order)
         place[order] = range(size)
         self.pairs = Pairs.of(size, place[rows[:, 0]], place[rows[:, 1]], rows[:, 2])
         self.matches = int(rows[:, 2].sum())
         self.paired_deals = Counter[tuple[Entrant, Entrant, int]]()
-        """Pairs of matches on the same decks, by their sides and how many the first side won."""
+        """This counts pairs of matches on the same decks, by their sides and the first's wins."""
         self._forfeits = np.bincount(place[rows[:, 1]], rows[:, 3], size)
 
     @classmethod
@@ -60,7 +60,7 @@ class Results:
         return cls(list(places), np.array(rows, np.int64).reshape(-1, 4))
 
     def scores(self, entrant: Entrant) -> dict[Entrant, Score]:
-        """Its wins and losses against each that it met."""
+        """Return an entrant's wins and losses against each opponent that it met."""
         _, later, earlier, later_won, earlier_won = self.pairs
         place, scores = self._places.get(entrant, -1), dict[Entrant, Score]()
         for own, other, won, lost in (
@@ -81,7 +81,7 @@ class Results:
         return fit(self.pairs, anchor, unranked, ratios)
 
     def _variance_ratios(self) -> Floats:
-        """For each two that met, the variance of their wins over that of independent matches."""
+        """Return, for each two that met, their wins' variance over that of independent matches."""
         players, later, earlier, later_won, earlier_won = self.pairs
         share, keys = later_won / (later_won + earlier_won), later * players + earlier
         covariances = np.zeros(len(keys))
@@ -99,7 +99,7 @@ class Results:
         return self.pairs.by_player(both, both)
 
     def standings(self, labels: Mapping[Entrant, str] | None = None) -> dict[Entrant, Standing]:
-        """Group by group: the latest versions by rank, and then those that were replaced."""
+        """Return the rows group by group: the latest versions by rank, then the replaced ones."""
         entrants, fitted = self.entrants, self.fitted
         labels, ranks = labels or telling_labels(entrants), self.ranks(lambda e: e.latest)
         won, table = self.pairs.by_player(self.pairs.later_won, self.pairs.earlier_won), {}
@@ -127,7 +127,7 @@ class Results:
     def ranks(
         self, is_ranked: Callable[[Entrant], bool]
     ) -> dict[Entrant, tuple[int, tuple[int, int]]]:
-        """Each one's rank among these in its group, with the range of that rank."""
+        """Return each ranked entrant's rank in its group, with the 95% range of that rank."""
         fitted, chosen = self.fitted, np.flatnonzero(list(map(is_ranked, self.entrants)))
         ranges = dict(zip(chosen.tolist(), fitted.ranks(chosen).tolist(), strict=True))
 

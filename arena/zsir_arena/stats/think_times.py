@@ -1,4 +1,4 @@
-"""Percentiles of think times, to two digits, in memory that does not grow."""
+"""Keeps percentiles of think times, to two digits, in memory that does not grow."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -12,10 +12,10 @@ def rounded(think_us: int) -> int:
 @dataclass
 class ThinkTimes:
     moves: Counter[int] = field(default_factory=Counter)
-    """By microseconds, rounded."""
+    """This counts the moves by their think time, in rounded microseconds."""
     longest_us: int = 0
     batched: bool = False
-    """Whether some are equal shares of a batch, which hide a slow turn."""
+    """This is true if some times are equal shares of a batch, which can hide a slow turn."""
 
     def add(self, moves: Mapping[int, int]) -> None:
         for think_us, number in moves.items():
@@ -23,7 +23,7 @@ class ThinkTimes:
             self.longest_us = max(self.longest_us, think_us)
 
     def percentile(self, percent: float) -> float:
-        """In seconds."""
+        """Return the think time, in seconds, that this percentage of the moves stayed within."""
         left = self.moves.total() * percent / 100
         for think_us in sorted(self.moves):
             left -= self.moves[think_us]

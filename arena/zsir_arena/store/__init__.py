@@ -1,1 +1,1 @@
-"""The SQLite file of a tournament or a ladder. All the SQL is in this folder."""
+"""Keeps the SQLite file of a tournament or a ladder. All the SQL is in this folder."""

@@ -1,4 +1,4 @@
-"""Who may enter bots. A token is shown once, and only its hash is kept."""
+"""Keeps the accounts that may enter bots. A token is shown once, and only its hash is kept."""
 
 import hashlib
 import re
@@ -12,7 +12,7 @@ _DAY_SECONDS = 86_400
 
 
 def token_hash(token: str) -> str:
-    """It has 256 random bits, so it needs neither salt nor a slow hash."""
+    """Hash a token. A token has 256 random bits, so it needs neither salt nor a slow hash."""
     return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
 
 
@@ -21,7 +21,10 @@ class Accounts:
         self._db = database
 
     def add(self, name: str) -> str:
-        """Gives the token. A revoked account gets a new one, and keeps its bots."""
+        """Add an account and return its token.
+
+        A revoked account gets a new token, and keeps its bots.
+        """
         if not re.fullmatch(r"\w[\w.+@ -]{0,63}", name) or name != name.strip():
             raise UsageError(
                 f"an account's name is up to 64 letters, digits and ._+@-, not {name!r}."
@@ -41,11 +44,11 @@ class Accounts:
             raise ArenaError(f"there is no account {name!r}.")
 
     def all(self) -> list[tuple[str, float, bool]]:
-        """Each one's name, when it was made, and whether its token is revoked."""
+        """Return each account's name, when it was made, and whether its token is revoked."""
         return self._db.rows("SELECT name, created, token_hash IS NULL FROM accounts ORDER BY name")
 
     def holder(self, hash: str) -> str | None:
-        """Of the token with this hash, if it is valid."""
+        """Return the account whose valid token has this hash, or None."""
         return self._db.value("SELECT name FROM accounts WHERE token_hash = ?", hash) or None
 
     def valid_hashes(self) -> set[str]:
@@ -59,11 +62,11 @@ class Accounts:
         return int(self._db.value("SELECT max(rowid) FROM submissions") or 0)
 
     def neutral_name(self, name: str) -> str:
-        """Name an account's bot that gave no name, always alike and without the account's."""
+        """Return a name for an account's unnamed bot, which is stable and hides the account's."""
         created = self._db.value("SELECT created FROM accounts WHERE name = ?", name)
         return f"bot-{hashlib.sha256(f'{created!r} {name}'.encode()).hexdigest()[:6]}"
 
     def submissions_today(self, name: str) -> int:
-        """In the last 24 hours."""
+        """Count the account's submissions in the last 24 hours."""
         query = "SELECT count(*) FROM submissions WHERE owner = ? AND time > ?"
         return int(self._db.value(query, name, time.time() - _DAY_SECONDS))

@@ -1,4 +1,4 @@
-"""What `zsir bot` does to a store's bots: the organiser to any, and an account to its own."""
+"""Carries out `zsir bot` on a store: on any bot for the organiser, on its own for an account."""
 
 import json
 from collections.abc import Iterator
@@ -43,7 +43,10 @@ class BotAdmin:
         return rows
 
     def log(self, name: str, version: str = "") -> bytes:
-        """Of the latest version unless one is named, since that is the one being mended."""
+        """Return the log of the version named, or else of the newest that is current or failed.
+
+        That is the one that its author is mending.
+        """
         versions = self._versions(name, version)
         latest = max(versions, key=lambda e: e.id if e.failure or e.current else 0)
         elsewhere = any(e.kind == "remote" and (e.latest or e == latest) for e in versions)
@@ -58,7 +61,7 @@ class BotAdmin:
                     yield encode(as_seen_by(json.loads(line), sides.index(entrant.id)))
 
     def roll_back(self, name: str, version: str = "") -> str:
-        """To the version named, or else to the one that the current replaced. Gives its hash."""
+        """Make the version named current, or else the one before the current. Return its hash."""
         versions = self._versions(name, version)
         current = next((e.id for e in versions if e.current and not version), float("inf"))
         hosted = {e.id: e for e in versions if e.kind == "hosted" and e.hash and e.id < current}
@@ -93,7 +96,10 @@ class BotAdmin:
             redraw_history(self._store, self._store.matches.first_of(entrant.bot))
 
     def _versions(self, name: str, version: str = "") -> list[Entrant]:
-        """`version` is the start of a hash, the same with "#2" after it, or a whole label."""
+        """Return the bot's versions that `version` matches, or all of them if it is empty.
+
+        It is the start of a hash, the same with "#2" after it, or a whole label.
+        """
         if found := find_version(version, self._bots.find(name, self._owner)):
             return found
         raise ArenaError(f"{name} has no version {version}.")

@@ -1,4 +1,4 @@
-"""The store's SQLite file: opening it, bringing it up to date, and transactions."""
+"""Opens the store's SQLite file, brings it up to date, and runs transactions on it."""
 
 import json
 import os
@@ -28,7 +28,7 @@ _OF_READING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR_READ, sqlite3.SQLITE_IO
 
 
 class Database:
-    """Any thread may use it, one at a time."""
+    """Wraps one connection to a store. Any thread may use it, and they take turns."""
 
     def __init__(self, folder: Path, create: bool = False) -> None:
         self.path = folder / STORE
@@ -56,7 +56,7 @@ class Database:
             _migrate(self._connection)
 
     def _read_only(self) -> None:
-        """An archived store stays as it is. One of an earlier schema is migrated in a copy."""
+        """Open a store that cannot be written to, migrating a copy if its schema is old."""
         try:
             self._schema()
         except sqlite3.OperationalError:  # in WAL mode even a reader needs to make a file beside it
@@ -88,12 +88,12 @@ class Database:
             return self._connection.execute(query, list(map(_storable, values))).fetchall()
 
     def numbers(self, query: str, *values: object) -> "array[int]":
-        """All the cells, row by row, in a tenth of the memory that `rows` would take."""
+        """Return all the cells, row by row, in a tenth of the memory that `rows` would take."""
         with self._lock, self._explaining():
             return array("q", chain.from_iterable(self._connection.execute(query, values)))
 
     def value(self, query: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None if there is no row."""
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
 
@@ -105,11 +105,14 @@ class Database:
             self._connection.executemany(statement, rows)
 
     def writing(self) -> AbstractContextManager[None]:
-        """All or nothing, and on the disk when the outermost block ends."""
+        """Make a block's writes all or nothing.
+
+        They are on the disk when the outermost such block ends.
+        """
         return self._transaction("BEGIN IMMEDIATE")
 
     def reading(self) -> AbstractContextManager[None]:
-        """The store as it was at one moment, whoever is writing."""
+        """Let a block see the store as it was at one moment, even while others write."""
         return self._transaction("BEGIN")
 
     @contextmanager
@@ -129,7 +132,7 @@ class Database:
         self.run("REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
 
     def back_up(self, target: Path) -> None:
-        """A consistent copy, whoever is writing."""
+        """Write a consistent copy of the store to a new file, even while others write."""
         if target.exists():
             raise ArenaError(f"{target} already exists, and is left as it is.")
         with self._lock, self._explaining(), writing_whole(target, _PRIVATE) as draft:
@@ -161,7 +164,7 @@ def _connect(path: Path | str) -> sqlite3.Connection:
 
 
 def _temporary_copy(source: sqlite3.Connection) -> sqlite3.Connection:
-    """It takes the place of `source`, which is closed."""
+    """Copy a database to a temporary file, close `source`, and return the copy's connection."""
     with closing(source):
         copy = _connect("")  # SQLite's name for a temporary file
         source.backup(copy)
@@ -169,7 +172,7 @@ def _temporary_copy(source: sqlite3.Connection) -> sqlite3.Connection:
 
 
 def _copy_of_files(path: Path) -> sqlite3.Connection:
-    """A temporary copy of a store that SQLite cannot open in place, with what its log holds."""
+    """Open a temporary copy of a store and its write-ahead log, if it cannot be opened in place."""
 
     def written() -> dict[Path, int]:
         files = path, path.with_name(f"{STORE}-wal")
@@ -188,7 +191,7 @@ def _copy_of_files(path: Path) -> sqlite3.Connection:
 
 
 def _create(path: Path) -> None:
-    """Whole or not at all, so that an empty file is never taken for a new store."""
+    """Create a store whole or not at all, so that an empty file is never taken for a new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name(f"{STORE}.lock")):  # `serve` and `user add` may start together
         if not path.exists():
@@ -212,13 +215,13 @@ def _migrate(connection: sqlite3.Connection) -> None:
 
 
 def _storable(value: object) -> object:
-    """SQLite's text is UTF-8, and a message may quote a file's name that is not."""
+    """Escape any text that is not UTF-8, as a file's name in a message may be, for SQLite."""
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 @contextmanager
 def owning(folder: Path) -> Iterator[None]:
-    """Only one process plays in a folder. The lock goes with the process, however that ends."""
+    """Lock a folder so that only this process plays in it. The lock ends if the process does."""
     lock = FileLock(folder / "owner.lock")
     try:
         lock.acquire(blocking=False)

@@ -1,4 +1,4 @@
-"""Each version's rating over time, for its chart."""
+"""Keeps each version's rating over time, for its chart."""
 
 import json
 import time
@@ -29,7 +29,7 @@ class Point(NamedTuple):
 
 
 def history_of(store: Store, version: int, now: Standing | None) -> list[Point]:
-    """It ends at the present standing."""
+    """Return the points of a version's chart, ending with its present standing."""
     if not now:
         return []
     query = """
@@ -42,7 +42,7 @@ def history_of(store: Store, version: int, now: Standing | None) -> list[Point]:
 
 
 def note_ratings(store: Store, at: float | None = None) -> Results:
-    """Gives the results that it read."""
+    """Fit the ratings, add them to the history, and return the results that were fitted."""
     with store.database.reading():
         versions, wins = store.bots.versions(), store.matches.wins()
     results = results_of(wins, versions)
@@ -51,7 +51,7 @@ def note_ratings(store: Store, at: float | None = None) -> Results:
 
 
 def redraw_history(store: Store, first: int | None) -> None:
-    """Fit it all again from this match on, once what counts there has changed."""
+    """Fit the history again from the match `first` on, after a change in which matches count."""
     if not first:
         return
     versions, last = store.bots.versions(), store.matches.count()
@@ -74,7 +74,7 @@ def redraw_history(store: Store, first: int | None) -> None:
 
 
 def _note(store: Store, results: Results, versions: Collection[Entrant], at: float) -> None:
-    """A version's history gains a point whenever its matches have grown by a tenth."""
+    """Add a point to the history of each version whose matches have grown by a tenth."""
     db = store.database
     noted = dict(db.rows("SELECT version, max(matches) FROM rating_history GROUP BY version"))
     figures = zip(results.entrants, results.matches_by_entrant, *results.fitted[:2], strict=True)

@@ -23,9 +23,9 @@ class Importer:
     def __init__(self, store: Store) -> None:
         store.database.set("kind", "records")
         self.files: list[Path] = []
-        """Where each match came from."""
+        """This has the file that each match came from, in the order of the matches."""
         self.partners: dict[int, list[str]] = {}
-        """The two names in each version that is a side of two different bots."""
+        """This has the two bots' names for each version that stands for a mixed side."""
         self._paths: dict[Path, Path] = {}
         self._store = store
         self._bots: dict[str, int] = {}
@@ -36,7 +36,10 @@ class Importer:
     def read(
         self, matches: Iterable[RecordedMatch], same_bots: Callable[[], Mapping[Entrant, Entrant]]
     ) -> None:
-        """`same_bots` is asked once all have been read, and only if there is a new one."""
+        """Add these matches to the store.
+
+        `same_bots` is called after all have been read, and only if they hold a new entrant.
+        """
         # So they are kept on the disk meanwhile, as they may have come from a pipe.
         with tempfile.TemporaryFile() as checked:
             seats = set[Entrant]()
@@ -86,7 +89,10 @@ class Importer:
 
 
 def _side(partners: list[Entrant]) -> Entrant:
-    """Two different partners are one entrant, whose parameters are theirs by place."""
+    """Return one entrant for a side.
+
+    For two different partners, it has both names, and both sets of parameters marked [1] and [2].
+    """
     if len(set(partners)) == 1:
         return partners[0]
     params = {

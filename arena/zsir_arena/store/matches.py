@@ -1,4 +1,4 @@
-"""The store's matches, with the counts of wins and think times that are derived from them."""
+"""Keeps the store's matches, and the counts of wins and think times that are derived from them."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -31,14 +31,14 @@ _RECORD = """ifnull((
 
 class Finished(NamedTuple):
     sides: tuple[int, int]
-    """The versions."""
+    """These are the ids of the two sides' versions."""
     record: Record
     movers: Sequence[int]
     rated: bool = True
 
 
 class Listed(NamedTuple):
-    """A match, as one of its sides sees it."""
+    """Describes a match as one of its sides sees it."""
 
     id: int
     opponent: int
@@ -48,13 +48,13 @@ class Listed(NamedTuple):
 
 class Stored(NamedTuple):
     line: str
-    """Its record."""
+    """This is the match's record, as JSON."""
     sides: tuple[int, int]
     number: int
 
 
 def results_of(wins: Sequence[int], versions: Collection[Entrant]) -> Results:
-    """`wins` is as `Matches.wins` gives it. Those of excluded bots are left out."""
+    """Make `Results` of what `Matches.wins` returned, leaving out excluded bots' matches."""
     rated, rows = [e for e in versions if not e.excluded], np.array(wins, np.int64).reshape(-1, 4)
     place = np.full(max([rows[:, :2].max(initial=0), *(e.id for e in rated)]) + 1, -1)
     place[[entrant.id for entrant in rated]] = range(len(rated))
@@ -67,7 +67,7 @@ class Matches:
         self._db = database
 
     def add(self, finished: Sequence[Finished]) -> None:
-        """They are on the disk when this returns."""
+        """Store these matches. They are on the disk when this returns."""
         matches, sides = [], []
         with self._db.writing():
             for number, (versions, record, *_) in enumerate(finished, self.count() + 1):
@@ -82,7 +82,7 @@ class Matches:
                 self._db.set("batched", sorted(shared.union(self._batched())))
 
     def tally(self, finished: Iterable[Finished], sign: int) -> None:
-        """Add them to the wins and the think times, or with -1 take them out."""
+        """Add matches to the wins and the think times, or with a `sign` of -1 take them out."""
         wins, times, buckets = [], Counter[tuple[int, int]](), Counter[tuple[int, int]]()
         for versions, record, movers, rated in finished:
             if rated:
@@ -115,7 +115,7 @@ class Matches:
         return list(self._db.setting("batched") or [])
 
     def count(self) -> int:
-        """Matches are numbered from 1, and none is ever removed."""
+        """Count the matches. They are numbered from 1, and none is ever removed."""
         return int(self._db.value("SELECT max(id) FROM matches") or 0)
 
     def first_of(self, bot: int) -> int | None:
@@ -123,14 +123,14 @@ class Matches:
         return cast(int | None, self._db.value(query, bot))
 
     def played(self) -> Counter[frozenset[int]]:
-        """By pair of versions."""
+        """Count the rated matches of each pair of versions."""
         played = Counter[frozenset[int]]()
         for winner, loser, matches in self._db.rows("SELECT winner, loser, matches FROM wins"):
             played[frozenset((winner, loser))] += matches
         return played
 
     def wins(self) -> Sequence[int]:
-        """Row after row of a winner, a loser, their matches, and the forfeits among those."""
+        """Return rows, end to end, of a winner, a loser, their matches and the forfeits."""
         return self._db.numbers("SELECT winner, loser, matches, forfeits FROM wins")
 
     def versions_played(self) -> set[int]:
@@ -138,11 +138,11 @@ class Matches:
         return set(self._db.numbers(query))
 
     def records(self) -> Iterator[str]:
-        """As lines of JSON."""
+        """Yield every record as a line of JSON."""
         return (line for line, *_ in self.stored())
 
     def stored(self, version: int | None = None) -> Iterator[Stored]:
-        """The matches so far, or those of one version, a page at a time."""
+        """Yield the matches so far, or those of one version, reading a page at a time."""
         source = "sides JOIN matches ON id = match WHERE version = ? AND match"
         source, chosen = (source, [version]) if version else ("matches WHERE id", [])
         query = f"""
@@ -160,12 +160,12 @@ class Matches:
         return Stored(rows[0][0], rows[0][1:], number) if rows else None
 
     def results_by_match(self, version: int) -> dict[int, tuple[int, int]]:
-        """Its opponent and its result in each that is not void."""
+        """Return a version's opponent and result in each of its matches that is not void."""
         query = "SELECT match, opponent, result FROM sides WHERE version = ? AND match NOT IN void"
         return {number: (other, result) for number, other, result in self._db.rows(query, version)}
 
     def with_id(self, id: str) -> list[tuple[int, str | None]]:
-        """The number and the run of each whose record has this id."""
+        """Return the number and the run of each match whose record has this id."""
         query = """
             SELECT id, json_extract(record, '$.run') FROM matches
             WHERE json_extract(record, '$.id') = ?
@@ -175,7 +175,7 @@ class Matches:
     def matches_of(
         self, version: int, before: int, most: int, opponent: int | None, at_least: int
     ) -> list[Listed]:
-        """Newest first, with a result of `at_least` or worse."""
+        """List a version's matches with a result of `at_least` or worse, the newest first."""
         against = "AND opponent = ?" if opponent else ""
         # Written out, so that SQLite sees that the index of forfeits will do.
         result = {WON: "", LOST: f"AND result >= {LOST}", FORFEITED: f"AND result = {FORFEITED}"}

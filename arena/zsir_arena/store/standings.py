@@ -1,4 +1,4 @@
-"""A store's standings at one moment. The terminal, JSON, CSV and pages only format this."""
+"""Ranks a store's versions at one moment. The terminal, JSON, CSV and pages only format this."""
 
 from collections import defaultdict
 from typing import Any
@@ -11,7 +11,7 @@ from zsir_arena.store.store import Store
 
 class Standings:
     def __init__(self, store: Store, telling: bool = False) -> None:
-        """Labels are public, unless they are to be `telling`, with parameters in them."""
+        """The labels are fit for the public, unless `telling` lets them show parameters."""
         with store.database.reading():
             self.format, of_a_file = store.format, store.kind == "records"
             self.stored = store.matches.count()
@@ -21,40 +21,40 @@ class Standings:
         entrants = [e._replace(current=True) for e in self._read] if of_a_file else self._read
         self.entrants = {entrant.id: entrant for entrant in entrants}
         self.families: defaultdict[int, list[Entrant]] = defaultdict(list)
-        """Each bot's versions, in the order of entry."""
+        """This has each bot's versions, in the order of entry."""
         for entrant in entrants:
             self.families[entrant.bot].append(entrant)
         self.results = results = results_of(wins, entrants)
         self.matches = results.matches
-        """Those that count. The rest of the `stored` do not."""
+        """This many of the `stored` matches count toward the ratings."""
 
         self.labels = (telling_labels if telling else public_labels)(entrants)
         for family in self.families.values():
             if len(shown := [e for e in family if e.latest or e.id in played] or family[-1:]) == 1:
                 self.labels[shown[0]] = shown[0].name
         self.rated = results.standings(self.labels)
-        """Group by group: current versions by rank, and then older ones."""
+        """The rows go group by group: current versions by rank, and then older ones."""
         self.unrated = [
             entrant
             for family in self.families.values()
             for entrant in [entrant for entrant in family if entrant.latest] or family[-1:]
             if entrant not in self.rated
         ]
-        """Current versions, and the last attempt of a bot that has none."""
+        """These have no rating yet: current versions, and the last try of a bot with none."""
 
     def twins(self, entrant: Entrant) -> list[Entrant]:
-        """The versions that differ from it only in their parameters."""
+        """Return the bot's other versions that differ from this one only in their parameters."""
         return [e for e in self.families[entrant.bot] if e.hash == entrant.hash and e != entrant]
 
     def describe(self, entrant: Entrant) -> dict[str, Any]:
-        """Nothing in it is private."""
+        """Return a version's row as JSON data, with nothing private in it."""
         described = {"name": self.labels[entrant], "version": entrant.hash}
         described |= {"kind": entrant.kind, "status": entrant.status}
         return described | (self.rated[entrant]._asdict() if entrant in self.rated else {})
 
     @property
     def groups(self) -> int:
-        """Of ranked bots. Those of different groups never met, however indirectly."""
+        """This counts the groups of ranked bots. Different groups never met, even indirectly."""
         return len({standing.group for standing in self.rated.values() if standing.rank})
 
     def as_dict(self) -> dict[str, Any]:

@@ -12,7 +12,10 @@ _AT_ONCE = 2000
 
 
 def void_matches(store: Store, bot: int | None, since: datetime | None, undo: bool) -> int:
-    """Those of this bot that ended since then. Gives how many it changed."""
+    """Void the matches of `bot` that ended `since` a time, or with `undo` let them count again.
+
+    Either may be None, for no such limit. Return how many matches were changed.
+    """
     db = store.database
     query = f"""
         SELECT id FROM matches WHERE id {"" if undo else "NOT"} IN void AND (?1 IS NULL OR id IN (

@@ -1,4 +1,7 @@
-"""Where a server listens, HOST:PORT or unix:PATH, and the certificate that it shows there."""
+"""Parses the address that a server listens on, and checks its TLS certificate.
+
+An address is HOST:PORT or unix:PATH.
+"""
 
 import errno
 import ipaddress
@@ -33,7 +36,7 @@ class TcpAddress:
 
     @property
     def from_here(self) -> str:
-        """What a bot on this machine dials."""
+        """A bot on this machine dials this address."""
         return str(replace(LOOPBACK, port=self.port) if self.ip.is_unspecified else self)
 
     @property
@@ -45,7 +48,7 @@ class TcpAddress:
         return socket.create_server((str(self.ip), self.port), family=family, backlog=512)
 
     def claim(self) -> None:
-        """Raise `OSError` if it cannot be had. gRPC's own error would not say why."""
+        """Raise `OSError` if the port cannot be bound, since gRPC's error would not say why."""
         self.listen().close()
 
 
@@ -63,7 +66,10 @@ class UnixAddress:
     from_here = from_anywhere = property(__str__)
 
     def claim(self) -> None:
-        """Raise `OSError` if it cannot be had. gRPC would silently take over a live socket."""
+        """Raise `OSError` if the path cannot be bound.
+
+        gRPC would silently take over a live socket.
+        """
         with socket.socket(socket.AF_UNIX) as probe:
             if self.path.is_socket():
                 if probe.connect_ex(str(self.path)) != errno.ECONNREFUSED:
@@ -79,7 +85,7 @@ LOOPBACK = TcpAddress(ipaddress.ip_address("127.0.0.1"), 0)
 
 
 def listen_address(text: str | None) -> Address:
-    """From --listen, for a referee that has no TLS."""
+    """Parse --listen for a referee without TLS, and warn if other machines can reach it."""
     if not (address := parse_address(text)).local:
         say(f"Listening on {text} without TLS: anyone on the way can read cards and tokens.")
     return address
@@ -129,7 +135,7 @@ class Tls(NamedTuple):
     key: Path
 
     def check(self) -> None:
-        """gRPC would only say that it cannot listen."""
+        """Explain what is wrong with the files, since gRPC would only say that it cannot listen."""
         try:
             for file in self:
                 file.read_bytes()

@@ -1,4 +1,4 @@
-"""When a message that trio's own thread reads may have arrived.
+"""Estimates the earliest time at which a message that trio's thread reads can have arrived.
 
 That thread sees nothing while it works for another table, and a bot must not be charged for that.
 """
@@ -11,7 +11,7 @@ _NO_WAIT_SECONDS = 0.0002
 class ArrivalTime(trio.abc.Instrument):
     def __init__(self) -> None:
         self.earliest = self._looked = self._waiting_since = trio.current_time()
-        """For whatever trio's last look at the descriptors found."""
+        """Whatever trio's last poll of the descriptors found arrived no earlier than this."""
 
     @staticmethod
     def of_this_run() -> "ArrivalTime":

@@ -25,7 +25,7 @@ def _grpc_loop() -> asyncio.AbstractEventLoop:
 
 
 class ToTrio:
-    """Made on trio's thread, and then used from any."""
+    """Calls functions on trio's thread. Create it on that thread, and then use it from any."""
 
     def __init__(self) -> None:
         self._token = trio.lowlevel.current_trio_token()
@@ -37,7 +37,7 @@ class ToTrio:
 
 
 class Bridge(ToTrio):
-    """Both ways."""
+    """Passes work both from gRPC's thread to trio's, and from trio's to gRPC's."""
 
     to_trio = ToTrio.call
 
@@ -45,13 +45,16 @@ class Bridge(ToTrio):
         _grpc_loop().call_soon_threadsafe(function, *args)
 
     async def run_on_grpc(self, work: Coroutine[Any, Any, _Result]) -> _Result:
-        """Shielded, since a server half started or half stopped would have no owner."""
+        """Run `work` on gRPC's thread to its end, even if the caller is cancelled.
+
+        A server that was half started or half stopped would have no owner.
+        """
         with trio.CancelScope(shield=True):
             result = await self.try_on_grpc(work)
         return result  # noqa: RET504  # mypy cannot know that this scope swallows nothing
 
     async def try_on_grpc(self, work: Coroutine[Any, Any, _Result]) -> _Result:
-        """Cancelled there if it is cancelled here."""
+        """Run `work` on gRPC's thread, and cancel it if the caller is cancelled."""
         done = trio.Event()
         future = asyncio.run_coroutine_threadsafe(work, _grpc_loop())
         future.add_done_callback(lambda _: self.to_trio(done.set))

@@ -8,14 +8,20 @@ _Item = TypeVar("_Item", bound=Hashable)
 
 
 def parse_ip(host: str) -> bytes:
-    """Packed, which is quick to hash. An IPv4 peer of an IPv6 socket is given as IPv4."""
+    """Return an IP address as bytes, which are quick to hash.
+
+    An IPv4 peer of an IPv6 socket is returned as IPv4.
+    """
     ip = ipaddress.ip_address(host.partition("%")[0])
     return (getattr(ip, "ipv4_mapped", None) or ip).packed
 
 
 class Capacity(Generic[_Item]):
-    """When it is full, the source that holds the most loses its oldest. Refusing the newest instead
-    would let whoever filled it keep everyone else out."""
+    """Holds a limited number of items, each from some IP address.
+
+    When it is full, the address that holds the most loses its oldest item. Refusing the newest
+    instead would let whoever filled it keep everyone else out.
+    """
 
     def __init__(self, most: int) -> None:
         self._most = most
@@ -23,7 +29,10 @@ class Capacity(Generic[_Item]):
         self._held: dict[bytes, dict[_Item, None]] = {}
 
     def add(self, item: _Item, ip: bytes) -> _Item | None:
-        """Gives the one that must go, if any. Adding an item again makes it the newest."""
+        """Add an item, and return the one that was dropped to make room, if any.
+
+        Adding an item again makes it the newest.
+        """
         self.discard(item)
         source = self._sources[item] = ip[:8]  # one host has a whole IPv6 /64
         self._held.setdefault(source, {})[item] = None

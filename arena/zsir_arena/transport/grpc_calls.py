@@ -1,4 +1,4 @@
-"""Ordinary gRPC calls, handled on trio."""
+"""Runs the handlers of ordinary gRPC calls on trio."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
@@ -17,7 +17,10 @@ _Message = TypeVar("_Message", bound=Message)
 
 
 class Call:
-    """To read or write is to trust the caller, so a handler checks the token first."""
+    """A handler reads a call's requests and writes its responses through this.
+
+    Doing either lifts the limits on callers without a token, so a handler must check `token` first.
+    """
 
     def __init__(self, context: Context, bridge: Bridge) -> None:
         self._context = context
@@ -27,7 +30,7 @@ class Call:
         self.token = str(metadata.get("authorization", "")).removeprefix("Bearer ")
 
     async def read(self, kind: type[_Message]) -> _Message | None:
-        """None after the caller's last message."""
+        """Return the caller's next message, or None after its last."""
         self._bridge.to_grpc(self._trust)
         data = await self._bridge.try_on_grpc(self._context.read())
         try:
@@ -41,13 +44,13 @@ class Call:
 
 
 Handler = Callable[[Call], Awaitable[None]]
-"""Raises `Refusal` to fail the call, and is cancelled if the caller leaves."""
+"""A handler raises `Refusal` to fail its call, and is cancelled if the caller leaves."""
 
 
 def method_handlers(
     handlers: Mapping[str, Handler], nursery: trio.Nursery
 ) -> "dict[str, grpc.RpcMethodHandler[bytes, bytes]]":
-    """On the wire, every kind of method is a stream each way."""
+    """Wrap trio handlers for gRPC, as streams each way, which every method is on the wire."""
     bridge = Bridge()
 
     def adapt(handler: Handler) -> "grpc.RpcMethodHandler[bytes, bytes]":

@@ -1,4 +1,4 @@
-"""The gRPC server, with health checks and reflection."""
+"""Runs the gRPC server, with health checks and reflection."""
 
 import os
 from collections.abc import AsyncIterator, Mapping
@@ -58,7 +58,7 @@ async def serve(
     services: Mapping[str, Methods] = {},
     public: bool = False,
 ) -> AsyncIterator[Address]:
-    """Listen for bots. Gives the address with its real port.
+    """Listen for bots, and yield the address with the port that was really bound.
 
     A `public` server may be reached across a network, through a proxy if it is on loopback.
     """

@@ -1,4 +1,4 @@
-"""One bot's gRPC stream as a `Link`.
+"""Makes a `Link` of one bot's gRPC stream.
 
 The time of each message is taken here, on gRPC's thread, since the way to trio can take tens of
 milliseconds under load.

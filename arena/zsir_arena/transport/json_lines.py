@@ -1,4 +1,4 @@
-"""The protocol's messages as lines of JSON, for a bot that speaks over stdin and stdout."""
+"""Reads and writes messages as lines of JSON, for a bot that speaks over stdin and stdout."""
 
 import json
 import re
@@ -22,7 +22,11 @@ _NUMBERED = re.compile(rb'\{"answer": ?\{"number": ?([1-9][0-9]{0,8}),(.*\n)').f
 
 @lru_cache(_MOST_KEPT)
 def _without_number(rest: bytes) -> bytes | None:
-    """Most answers repeat an earlier one but for their number, and JSON is slow to read."""
+    """Return the encoded answer for the `rest` of a line after its number, or None if it is bad.
+
+    Most answers repeat an earlier one but for their number, and JSON is slow to read, so this is
+    cached.
+    """
     with suppress(json_format.ParseError, TypeError, ValueError):
         message = _read(json.loads(b'{"answer":{"number":0,' + rest))
         return None if message.answer.number else message.SerializeToString()
@@ -39,7 +43,7 @@ def _read(fields: dict[str, Any]) -> pb.PlayRequest:
 
 class JsonLines:
     def __init__(self, log: Callable[[bytes], None], spoken: type[Message]) -> None:
-        """`spoken` is what the referee's messages are read as, to be written in JSON."""
+        """The referee's messages are parsed as the type `spoken` before they become JSON."""
         self._log = log
         self._as_json = encoded_as_json(spoken.DESCRIPTOR)
         self._unfinished = bytearray()
@@ -93,7 +97,10 @@ class JsonLines:
             ) from None
 
     def _explain(self, keys: list[str], error: str) -> str:
-        """A reason is public, so it has only the protocol's words. The parser's go in the log."""
+        """Return why a message was refused, and put the parser's own error in the bot's log.
+
+        The reason is public, so it uses only the protocol's words and none of the bot's.
+        """
         words = re.sub(r"^(Failed to parse \w+ field: )*", "", " ".join(error.split()))
         self._parser_said = words[:500].rstrip(".")
         self._log(f"[zsir: {self._parser_said}]\n".encode(errors="replace"))

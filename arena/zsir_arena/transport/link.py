@@ -1,4 +1,4 @@
-"""The interface of one connection to a bot, over gRPC, a local socket or stdio."""
+"""Defines the interface of one connection to a bot, over gRPC, a local socket or stdio."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -12,7 +12,7 @@ _MOST_UNREAD = 64
 
 
 class Status(Enum):
-    """Why a stream ends. The names are gRPC's, and referee.proto says what each means."""
+    """A status says why a stream ends. The names are gRPC's, and referee.proto explains each."""
 
     OK = auto()
     DEADLINE_EXCEEDED = auto()
@@ -39,8 +39,10 @@ class Refusal(Exception):
 
 
 class MessageLimits:
-    """Bounds what a bot can make the referee hold. A bot only ever replies, so a few more messages
-    than ours are a flood."""
+    """Bounds how many messages a bot can make the referee hold.
+
+    A bot only ever replies, so a few more messages than the referee sent are a flood.
+    """
 
     def __init__(self) -> None:
         self._credit = _MOST_BETWEEN_OURS
@@ -58,10 +60,13 @@ class MessageLimits:
 
 class Link(Protocol):
     quick_seconds: float
-    """A bot that answered within this is next waited for by `receive_briefly`."""
+    """If a bot answered within this time, `receive_briefly` waits for its next answer."""
 
     def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
-        """Queue an encoded `PlayResponse`. `sent` is told, on any thread, when it leaves."""
+        """Queue an encoded `PlayResponse`.
+
+        `sent` is called, on any thread, with the time at which it leaves.
+        """
 
     def receive_briefly(self) -> None:
         """Block for up to 2 ms and pass on what comes, which saves a trip through trio."""

@@ -1,4 +1,4 @@
-"""A launched bot's socket, or its stdin and stdout, as a `Link` on the referee's own thread.
+"""Makes a `Link` of a launched bot's socket, or its stdin and stdout, on the referee's thread.
 
 Nothing here blocks for long, so a bot that sends half a message or never reads holds up nobody.
 """
@@ -32,15 +32,18 @@ _SLEEPS_AFTER_LOSING_IT = 100
 
 
 class Framing(Protocol):
-    """How messages are written as bytes. Reading raises `Refusal`."""
+    """A framing turns messages into bytes and back. It raises `Refusal` for bad bytes."""
 
     def encode(self, message: bytes) -> bytes: ...
 
     def decode(self, chunk: bytes) -> Iterable[pb.PlayRequest | None]:
-        """The messages that this chunk completes, or None for a blank. The last chunk is empty."""
+        """Return the messages that this chunk completes, with None for each blank line.
+
+        An empty chunk marks the end of the stream.
+        """
 
     def refused(self) -> str:
-        """What the bot's author should be shown of the last message."""
+        """Return what the bot's author should be shown of the message that was just refused."""
 
 
 class LocalLink:
@@ -54,7 +57,7 @@ class LocalLink:
         reader: RawIOBase,
         writer: RawIOBase,
     ) -> None:
-        """`reader` and `writer` do not block, and are the caller's to close after `run`."""
+        """`reader` and `writer` must not block. The caller closes them after `run`."""
         self._router = router
         self._session = session
         self._framing = framing
@@ -72,7 +75,7 @@ class LocalLink:
             self._poll.register(reader, select.POLLIN)
 
     async def run(self, end_writing: Callable[[], object]) -> None:
-        """Until the bot has closed its end, and has been sent all there is."""
+        """Carry messages until the bot has closed its end and has been sent all that is queued."""
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._write_rest, end_writing)
             arrival = ArrivalTime.of_this_run()

@@ -1,4 +1,4 @@
-"""A socket file for one launched bot, over which each message goes behind its length."""
+"""Serves a socket file to one launched bot. Each message on it is preceded by its length."""
 
 import socket
 import tempfile
@@ -19,7 +19,7 @@ from zsir_arena.transport.session import Session
 
 
 class LocalSocket:
-    """It takes one connection, and its file is then removed."""
+    """Accepts one connection, and then removes the socket file."""
 
     def __init__(self) -> None:
         with ExitStack() as made:

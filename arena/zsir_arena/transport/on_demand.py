@@ -1,4 +1,4 @@
-"""A gRPC server that starts when it is first needed, as gRPC is slow to load."""
+"""Starts a gRPC server only when it is first needed, since gRPC is slow to load."""
 
 import tempfile
 from contextlib import AsyncExitStack
@@ -12,7 +12,7 @@ from zsir_arena.transport.router import Router
 
 class ServerOnDemand:
     def __init__(self, wanted: Address | None, router: Router) -> None:
-        """With no address, it listens on a socket file that can be shown to a sandbox."""
+        """If no address is `wanted`, the server uses a socket file that a sandbox can be shown."""
         self._wanted = wanted
         self._router = router
         self._bound: Address | None = None

@@ -52,7 +52,10 @@ class Router:
         self._by_link.pop(link, None)
 
     def _session_on(self, link: Link) -> Session | None:
-        """None for a link that was refused or replaced, though its messages may still come."""
+        """Return the link's session, or None if the link was refused or replaced.
+
+        Messages may still arrive on such a link.
+        """
         session = self._by_link.get(link)
         return session if session and session.link is link else None
 

@@ -1,4 +1,4 @@
-"""The referee's half of the conversation with one bot, which may outlive a connection."""
+"""Holds the referee's half of the conversation with one bot, which may outlive a connection."""
 
 import json
 import secrets
@@ -16,7 +16,7 @@ from zsir_arena.referee.seat import BrokenProtocol, Choice, Fault, Reply
 from zsir_arena.transport.link import Link, Refusal, Status
 
 READY_SECONDS = 30.0
-"""To load, and to tidy up after each match."""
+"""A bot has this long to load, and to tidy up after each match."""
 
 # An answer is judged by when it arrived. This is how long past the deadline the referee waits for
 # one that is still on its way from the transport's thread.
@@ -50,7 +50,7 @@ class Session:
         self.hello: pb.Hello | None = None
         self.link: Link | None = None
         self.fault: Fault | None = None
-        """Set when the bot breaks the protocol or its process ends; it fails the next question."""
+        """This is set when the bot breaks the protocol or exits, and fails the next question."""
         self.leaving = self.has_been_ready = False
         self._params_json = json.dumps(params)
         self._readies_owed = 0
@@ -73,7 +73,7 @@ class Session:
             await self._waiting.park()
 
     def changed(self) -> None:
-        """Have those who wait look again."""
+        """Wake the tasks that wait on this session, so that they check their conditions again."""
         if self._waiting:
             self._waiting.unpark_all()
 

@@ -44,7 +44,7 @@ class Connections:
         self._by_inode: dict[int, Connection | None] = {}
 
     def list(self, still_open: set[Connection]) -> set[Connection]:
-        """Those known to be `still_open` cost no system call."""
+        """Return the server's connections. Those known to be `still_open` cost no system call."""
         known, self._by_inode = self._by_inode, {}
         for descriptor in set(_descriptors()) - {c.descriptor for c in still_open}:
             with suppress(OSError):  # it has been closed since, or it only listens

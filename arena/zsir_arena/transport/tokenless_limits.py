@@ -25,7 +25,7 @@ MOST_BYTES = 32 * 1024 * 1024
 _REVIEW_SECONDS = 0.25
 
 TRUST: ContextVar[Callable[[], None]] = ContextVar("trust", default=lambda: None)
-"""What the handler of a call runs, on gRPC's thread, once the caller's token has proved valid."""
+"""A call's handler runs this function, on gRPC's thread, once the token has proved valid."""
 
 
 class TokenlessLimits(grpc.aio.ServerInterceptor):
@@ -145,7 +145,10 @@ async def _run(handler: Any, requests: object, context: Any) -> None:
 
 
 def _parse_peer(text: str) -> Peer | None:
-    """From gRPC's "ipv6:%5B::1%5D:1234". There is none on a Unix socket."""
+    """Parse gRPC's name for a peer, such as "ipv6:%5B::1%5D:1234".
+
+    Return None for a peer on a Unix socket.
+    """
     host, _, port = unquote(text).partition(":")[2].rpartition(":")
     with suppress(ValueError):
         return parse_ip(host.strip("[]")), int(port)
