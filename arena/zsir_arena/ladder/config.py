@@ -1,11 +1,10 @@
 """Reads ladder.toml, a ladder's settings, and writes the commented defaults."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import tomli_w
+import tomlkit
 from pydantic import AfterValidator, Field
 
 from zsir_arena.common.clock import Clock
@@ -25,8 +24,12 @@ from zsir_arena.transport.address import Tls
 CONFIG = "ladder.toml"
 # A restored backup may be on another machine. The store remembers every other setting.
 _OF_THE_MACHINE = {
-    *("listen", "web", "public_address"),
-    *("tls_certificate", "tls_key", "behind_tls_proxy"),
+    "listen",
+    "web",
+    "public_address",
+    "tls_certificate",
+    "tls_key",
+    "behind_tls_proxy",
 }
 
 _HEADING = """\
@@ -130,18 +133,23 @@ def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:
 
     A new file has the `remembered` settings, and the defaults of all others as comments.
     """
-    path, text = folder / CONFIG, _HEADING
+    path = folder / CONFIG
     if not path.exists():
-        for key, default in Config().model_dump().items():
-            text += f"\n## {_COMMENTS[key]}\n" if key in _COMMENTS else ""
-            if remembered.get(key, default) != default:
-                text += tomli_w.dumps({key: remembered[key]})
-            else:
-                shown = "30s" if key == "reserve" else default
-                text += f"# {key} = {json.dumps(shown, ensure_ascii=False)}\n"
         with writing_whole(path) as draft:
-            draft.write_text(text, encoding="utf-8")
+            draft.write_text(_new_file_text(remembered), encoding="utf-8")
     config = read_settings(path, Config)
     if not config.format.clock.move_time_ms:
         raise ArenaError(f'{path}: "move_time" is at least 1ms.')
     return config
+
+
+def _new_file_text(remembered: Mapping[str, Any]) -> str:
+    text = _HEADING
+    for key, default in Config().model_dump().items():
+        if key in _COMMENTS:
+            text += f"\n## {_COMMENTS[key]}\n"
+        if remembered.get(key, default) != default:
+            text += tomlkit.dumps({key: remembered[key]})
+        else:
+            text += "# " + tomlkit.dumps({key: "30s" if key == "reserve" else default})
+    return text

@@ -3,7 +3,7 @@
 import secrets
 from typing import Any
 
-import tomli_w
+import tomlkit
 from pydantic_core import from_json
 
 from zsir_arena.bots.built_in import RESERVED
@@ -41,7 +41,8 @@ class Quotas:
         raise Refusal(Status.UNAUTHENTICATED, "has a wrong or revoked token in ZSIR_TOKEN")
 
     def check_submission(self, owner: str) -> None:
-        if self._accounts.submissions_today(owner) >= (most := self._config.submissions_per_day):
+        most = self._config.submissions_per_day
+        if self._accounts.submissions_today(owner) >= most:
             raise Refusal(
                 Status.RESOURCE_EXHAUSTED, f"is over its account's {most} new versions in 24 hours"
             )
@@ -56,8 +57,8 @@ class Quotas:
                 Status.INVALID_ARGUMENT, "needs a name of printable characters, with no @"
             )
         held = self._bots.named(name)
-        anothers = held and held.owner != owner and (held.current or held.excluded)
-        if anothers or name_key(name) in RESERVED:
+        belongs_to_another = held and held.owner != owner and (held.current or held.excluded)
+        if belongs_to_another or name_key(name) in RESERVED:
             raise taken(name)
         if held and held.excluded:
             raise Refusal(Status.PERMISSION_DENIED, "was excluded by the organiser")
@@ -85,7 +86,7 @@ def read_sent_params(text: str) -> dict[str, Any]:
     """Parse a bot's parameters from JSON, and refuse any that a bot.toml could not hold."""
     try:
         params = Manifest(run=["-"], params=from_json(text or "{}")).params
-        tomli_w.dumps(params)  # TOML has no null
+        tomlkit.item(params)  # TOML has no null
     except (ValueError, TypeError):
         reason = "has parameters that are not a JSON object such as a bot.toml could hold"
         raise Refusal(Status.INVALID_ARGUMENT, reason) from None
