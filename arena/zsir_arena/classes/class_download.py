@@ -76,8 +76,11 @@ def _sites(students: list[dict[_Entry, Part]]) -> Counter[str]:
 
 
 def _is_a_wrapper(names: list[str], is_folder: bool) -> bool:
-    part = read_name(names[0], is_folder) if len(names) == 1 else None
-    return bool(part and is_folder and not part.site)
+    """Say whether these names are one folder around the whole download, and no student's."""
+    if len(names) != 1 or not is_folder:
+        return False
+    part = read_name(names[0], is_folder)
+    return part is not None and not part.site
 
 
 def _list(folder: Path) -> list[_Entry]:
@@ -153,10 +156,14 @@ def _by_student(
         raise ArenaError(f"{download} holds no submission: no folder, zip or .py file.")
     _refuse_too_many(download, len(students))
     sites = _sites(list(students.values()))
-    kinds = (f"{number:,} {f'from {s}' if s else 'by their names'}" for s, number in sites.items())
+    kinds = [
+        f"{number:,} from {site}" if site else f"{number:,} by their names"
+        for site, number in sites.items()
+    ]
     say(f"{download} has {count(len(students), 'student')}: {', '.join(kinds)}.")
     if strays:
-        say(f"Left out, as no student's: {', '.join(strays[:20])}{' …' * (len(strays) > 20)}")
+        more = " …" if len(strays) > 20 else ""
+        say(f"Left out, as no student's: {', '.join(strays[:20])}{more}")
     return list(students.values())
 
 

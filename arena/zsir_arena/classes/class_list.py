@@ -196,7 +196,8 @@ def _names_groups(students: dict[str, Spec], rows: list[Spec]) -> bool:
         for row in rows
         if row.handed_in.owner and row.roster_id in students
     ]
-    return 2 * sum(_letters(name) != _letters(owner) for name, owner in pairs) > len(pairs)
+    differing = sum(_letters(name) != _letters(owner) for name, owner in pairs)
+    return differing > len(pairs) / 2
 
 
 def _letters(name: str) -> str:

@@ -66,8 +66,10 @@ def _listed(file: Path, rows: _Rows) -> list[Spec]:
     for line, (id, name, path) in rows:
         name = _tidy(name) or "unnamed"  # never the id, which is private
         fault = "the id is empty" if not id.strip("`") else name_fault(name) or name_fault(id)
-        if fault or id in listed:
-            raise ArenaError(f"{file}, line {line}: {fault or f'the id {id} is there twice'}.")
+        if not fault and id in listed:
+            fault = f"the id {id} is there twice"
+        if fault:
+            raise ArenaError(f"{file}, line {line}: {fault}.")
         spec = spec_of_path(_locate(file.parent, path)) if path else Spec()
         listed[id] = spec._replace(name=name, roster_id=id)
     if not listed:
@@ -116,7 +118,8 @@ def _worksheet(file: Path, tables: list[_Rows]) -> Roster | None:
 def _participants(file: Path, rows: _Rows, column: int) -> dict[str, list[str]]:
     """Give the rows below a header, if in this column each has the same word before a number."""
     ids = [PARTICIPANT.fullmatch("".join(cells[column : column + 1])) for _, cells in rows]
-    if not (last := ids[-1]):
+    last = ids[-1]
+    if not last:
         return {}
     numbers = [id["number"] if id and id["prefix"] == last["prefix"] else "" for id in ids]
     first = next(at for at, number in enumerate(numbers) if number)
@@ -139,7 +142,8 @@ def _tables(file: Path) -> Iterator[_Rows]:
     if file.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise ArenaError(f"{file} cannot be read. Save it as .xlsx or as CSV.")
     if file.suffix.lower() in (".xlsx", ".xlsm"):
-        from zsir_arena.classes.spreadsheet import sheets_of  # slow to load
+        # openpyxl is slow to load.
+        from zsir_arena.classes.spreadsheet import sheets_of
 
         yield from sheets_of(file)
         return

@@ -20,10 +20,8 @@ Rows = list[tuple[int, list[str]]]
 def sheets_of(file: Path) -> Iterator[Rows]:
     with trying_to(f"read {file}"), file.open("rb") as content:
         try:
-            if (
-                sum(part.file_size for part in zipfile.ZipFile(content).infolist())
-                > _LARGEST_UNPACKED
-            ):
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
+            if unpacked > _LARGEST_UNPACKED:
                 raise ArenaError(f"{file} is over the limit of {_LARGEST_UNPACKED:,} bytes.")
             with warnings.catch_warnings(action="ignore"):  # of styles that it does not know
                 book, sheets = load_workbook(content, read_only=True, data_only=True), []

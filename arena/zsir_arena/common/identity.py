@@ -64,7 +64,9 @@ class Entrant(NamedTuple):
             return self.state
         if self.held and self.latest:
             return "held"
-        return "failed" if self.failure else "active" if self.latest else "replaced"
+        if self.failure:
+            return "failed"
+        return "active" if self.latest else "replaced"
 
 
 class HandedIn(NamedTuple):

@@ -26,38 +26,51 @@ def run_to_end(
     If there is a `first_signal`, that is called instead, and only a second signal cancels. The work
     has a thread of its own, so the caller may be inside an event loop, as a notebook is.
     """
-    caught, results, working = list[int](), list[_Result](), trio.CancelScope()
-    tokens = list[trio.lowlevel.TrioToken]()
+    caught: list[int] = []
+    results: list[_Result] = []
+    working = trio.CancelScope()
+    token: trio.lowlevel.TrioToken | None = None
+
+    def call_on_trio(function: Callable[[], None]) -> None:
+        if token:
+            with suppress(trio.RunFinishedError):
+                token.run_sync_soon(function)
 
     def react() -> None:
-        first_signal() if first_signal and not caught[1:] else working.cancel()
+        if first_signal and len(caught) == 1:
+            first_signal()
+        else:
+            working.cancel()
 
     def catch(number: int, frame: object) -> None:
         caught.append(number)
-        with suppress(IndexError, trio.RunFinishedError):
-            tokens[0].run_sync_soon(react)
+        call_on_trio(react)
 
     async def main() -> None:
-        tokens.append(trio.lowlevel.current_trio_token())
+        nonlocal token
+        token = trio.lowlevel.current_trio_token()
         with working:
             if not caught:
                 results.append(await work())
 
     with ExitStack() as handlers, concurrent.futures.ThreadPoolExecutor(1) as thread:
-        for number in STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ():
-            # Under nohup, a hang-up is meant to be ignored.
-            if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:
-                handlers.callback(signal.signal, number, signal.signal(number, catch))
+        if threading.current_thread() is threading.main_thread():
+            for number in STOP_SIGNALS:
+                # Under nohup, a hang-up is meant to be ignored.
+                if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:
+                    previous = signal.signal(number, catch)
+                    handlers.callback(signal.signal, number, previous)
         running = thread.submit(run_fairly, main)
         try:
             while not running.done():  # in steps, since not every system interrupts a wait
                 concurrent.futures.wait([running], 0.2)
         finally:
-            with suppress(IndexError, trio.RunFinishedError):
-                tokens[0].run_sync_soon(working.cancel)
+            call_on_trio(working.cancel)
     if raised := running.exception():
-        is_pipe = isinstance(first_error(raised), BrokenPipeError)
-        raise (first_error(raised) if is_pipe else explained(raised) or raised) from None
+        first = first_error(raised)
+        if isinstance(first, BrokenPipeError):
+            raise first from None
+        raise explained(raised) or raised from None
     if caught:
         raise KeyboardInterrupt if caught[0] == signal.SIGINT else SystemExit(128 + caught[0])
     return results[0]

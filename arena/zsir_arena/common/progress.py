@@ -43,6 +43,7 @@ async def _lines(unit: str, so_far: Callable[[], Progress]) -> None:
 
 
 async def _bar(so_far: Callable[[], Progress]) -> None:
+    # Rich is slow to load, and only a terminal needs it.
     from rich import progress
     from rich.console import Console
 

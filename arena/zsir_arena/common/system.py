@@ -73,11 +73,9 @@ def raise_file_limit() -> None:
     """Allow more open files, since each bot needs a few and the usual limit is 256 or 1,024."""
     if sys.platform != "win32":
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 65_536 if sys.platform == "linux" else 10_240
         with suppress(OSError, ValueError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE,
-                (max(soft, min(hard, 65_536 if sys.platform == "linux" else 10_240)), hard),
-            )
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, wanted)), hard))
 
 
 def signal_group(leader: int, *, kill: bool) -> None:

@@ -6,7 +6,6 @@ In the referee's own process they would delay its messages.
 import json
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 from zsir_arena.bots.archives import pack_zip
 from zsir_arena.bots.resolver import Resolver
@@ -16,6 +15,7 @@ from zsir_arena.common.identity import canonical
 from zsir_arena.ladder.matchmaking import Knowledge
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.history import note_ratings
+from zsir_arena.store.listed_version import ListedVersion
 from zsir_arena.store.store import Store
 from zsir_arena.store.uploads import Upload
 
@@ -27,7 +27,7 @@ def refit(folder: Path) -> Knowledge:
     return Knowledge.of(latest, results.pairs, results.fitted)
 
 
-def list_versions(folder: Path, owner: str) -> list[dict[str, Any]]:
+def list_versions(folder: Path, owner: str) -> list[ListedVersion]:
     with Store(folder) as store:
         return BotAdmin(store, owner).list_versions()
 
@@ -40,7 +40,8 @@ def write_records(folder: Path, owner: str, name: str, version: str, path: Path)
 def unpack_upload(folder: Path, number: int, limit: int, cache: VersionStore) -> Upload:
     """Find the bot in an upload and keep its snapshot, unless that has been done."""
     with ExitStack() as held, Store(folder) as store:
-        if (upload := store.uploads.get(number)).hash:
+        upload = store.uploads.get(number)
+        if upload.hash:
             return upload
         file = held.enter_context(cache.scratch()) / "upload.zip"
         file.write_bytes(store.uploads.archive(number))

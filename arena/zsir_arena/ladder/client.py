@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 import grpc
 from google.protobuf import json_format
@@ -22,6 +22,7 @@ from zsir_arena.common.errors import ArenaError, BotError, UsageError, trying_to
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.system import hide_own_environment
 from zsir_arena.common.text import duration, say, size
+from zsir_arena.store.listed_version import ListedVersion
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
 SILENCE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
@@ -144,12 +145,12 @@ class LadderClient:
                     say(f"After {duration(round(now - started))}, {news}")
                     told, told_at = news, now
 
-    # The rest is as the ladder's own `BotAdmin` does it.
+    # The methods below match those of `BotAdmin`, so that `zsir bot` can use either.
 
-    def list_versions(self) -> list[dict[str, Any]]:
+    def list_versions(self) -> list[ListedVersion]:
         (listed,) = self._call(pb.ListVersionsResponse, [pb.ListVersionsRequest()])
-        whole = partial(json_format.MessageToDict, always_print_fields_with_no_presence=True)
-        return list(map(whole, listed.versions))
+        as_dict = partial(json_format.MessageToDict, always_print_fields_with_no_presence=True)
+        return [cast(ListedVersion, as_dict(version)) for version in listed.versions]
 
     def log(self, name: str, version: str = "") -> bytes:
         (log,) = self._call(pb.GetLogResponse, [pb.GetLogRequest(name=name, version=version)])

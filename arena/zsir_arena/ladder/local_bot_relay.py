@@ -140,10 +140,14 @@ class _Relay:
             case "deal_end" if remembers:
                 self._bot.announce(message)
             case "match_end":
-                result, self._match_id = MatchResult(message.match_end), None
-                self.wins, self.losses = self.wins + result.won, self.losses + (not result.won)
-                if result.reason and not result.won:
-                    say(f"Match {result.match_id}: {result.reason}.")
+                result = MatchResult(message.match_end)
+                self._match_id = None
+                if result.won:
+                    self.wins += 1
+                else:
+                    self.losses += 1
+                    if result.reason:
+                        say(f"Match {result.match_id}: {result.reason}.")
                 if remembers:
                     self._bot.announce(message)
                 self._program.refuse_an_edit()

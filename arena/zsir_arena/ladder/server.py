@@ -118,15 +118,18 @@ class _Ladder:
         refresh_built_ins(store)
         # The first share of the cores is for the referee, builds, and bots that face remote ones.
         shares, archives = cache.for_tables(jobs or cores()), store.bots.snapshot
-        tables = shares[1:] or shares if config.admits_remote_bots else shares
+        tables = shares[1:] if config.admits_remote_bots and len(shares) > 1 else shares
         unhurried = partial(LocalPool, [replace(cache, sandbox=None)], archives, nice=True)
 
         async with AsyncExitStack() as stack:
-            enter, reader = stack.enter_async_context, stack.enter_context(Store(store.folder))
-            pool: Pool = (local := await enter(LocalPool(tables, archives)))
+            enter = stack.enter_async_context
+            reader = stack.enter_context(Store(store.folder))
+            local = await enter(LocalPool(tables, archives))
+            pool: Pool = local
             builders = await enter(LocalPool(shares[:1] * _BUILDERS, archives, nice=True))
             background, fitter = await enter(unhurried()), await enter(unhurried())
             if cluster:
+                # Dask is optional, and slow to load.
                 from zsir_arena.workers.dask_pool import open_cluster
 
                 pool = await enter(
@@ -167,7 +170,8 @@ class _Ladder:
             yield address.from_anywhere
 
     def live(self) -> Live:
-        self.monitor.connections.set(len(online := self.remote_bots.online))
+        online = self.remote_bots.online
+        self.monitor.connections.set(len(online))
         return Live(online, self.monitor.metrics())
 
     async def follow_store(
@@ -228,7 +232,8 @@ class _Ladder:
         fitted = 0, set[int](), self.void  # the ladder was fitted as it opened
         while True:
             started = time.monotonic()
-            if fitted != (state := (self.pairings.results.stored, self.excluded, self.void)):
+            state = self.pairings.results.stored, self.excluded, self.void
+            if state != fitted:
                 try:
                     await self.fit(fitter)
                     fitted = state

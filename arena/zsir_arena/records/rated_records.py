@@ -79,10 +79,12 @@ class DistinctRecords:
         self.finish()
 
     def admit(self, record: Record, file: Path, line: int) -> bool:
-        self.place, format = (file, line), (record["players"], record["target"])
+        self.place = file, line
+        format = record["players"], record["target"]
         if any(w not in (None, has) for w, has in zip(self._wanted, format, strict=True)):
             return False
-        if self._seen & (fingerprints := _fingerprints(record, self._clocks_apart)):
+        fingerprints = _fingerprints(record, self._clocks_apart)
+        if self._seen & fingerprints:
             self._note_repeat(record)
             return False
         self._seen |= fingerprints
@@ -133,7 +135,8 @@ class RatedRecords(DistinctRecords):
         elif not rated_sides(record):
             self._unrated["a mixed side, or one bot on both"] += 1
         else:
-            self._paired += record.get("paired", False)
+            if record.get("paired"):
+                self._paired += 1
             if clock := clock_of(record):
                 self._clocks.add(clock)
         self._seats.update(seated(record))
@@ -164,7 +167,9 @@ class RatedRecords(DistinctRecords):
 
         One that nobody owns joins an owner of the same identity, where it is clear which.
         """
-        alike, same, seats = defaultdict(list), dict[Entrant, Entrant](), Counter[Entrant]()
+        alike = defaultdict(list)
+        same: dict[Entrant, Entrant] = {}
+        seats = Counter[Entrant]()
         for entrant, times in self._seats.items():
             seats[self._with_owner.get(entrant, entrant)] += times
         for entrant in sorted(seats, key=lambda e: (e.name != ANCHOR, -seats[e], e)):
@@ -175,11 +180,13 @@ class RatedRecords(DistinctRecords):
                 entrant for entrant in entrants if not entrant.owner and entrant.name not in owned
             ]
             same |= {entrant: owned[entrant.name] for entrant in entrants if entrant.name in owned}
-            if names := [*owned.values(), *rest] if len(owned) == 1 else rest:
-                same |= dict.fromkeys(rest, names[0])
-                if names[1:]:
-                    others = ", ".join(entrant.name for entrant in names[1:])
-                    say(f"{names[0].name} also played as {others}: the same files and parameters.")
+            merged = [*owned.values(), *rest] if len(owned) == 1 else rest
+            if merged:
+                kept, *aliases = merged
+                same |= dict.fromkeys(rest, kept)
+                if aliases:
+                    others = ", ".join(entrant.name for entrant in aliases)
+                    say(f"{kept.name} also played as {others}: the same files and parameters.")
         return {e: same[self._with_owner.get(e, e)] for e in self._seats}
 
 

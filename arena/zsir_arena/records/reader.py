@@ -70,11 +70,12 @@ class RecordsFile:
                     if growing and not ended and len(line) < LONGEST_LINE and _is_begun(written):
                         self.unfinished = BadRecord(_CUT_OFF).at(self.path, number)
                         return
-                    raise (
-                        bad.at(self.path, number) if isinstance(bad, BadRecord) else bad
-                    ) from None
+                    if isinstance(bad, BadRecord):
+                        raise bad.at(self.path, number) from None
+                    raise
                 self.bytes_read += len(written)
-                self._lines_read += ended
+                if ended:
+                    self._lines_read += 1
                 if record:
                     yield number, record
 
@@ -96,13 +97,14 @@ def parse_record(line: str) -> Record:
         raise BadRecord(_explain(line, error)) from None
     if record["format"] != FORMAT:
         raise BadRecord(_other_format(record["format"]))
-    if (players := record["players"]) not in PLAYERS:
+    players = record["players"]
+    if players not in PLAYERS:
         raise BadRecord(f'"players" is 2 or 4, not {players}')
     for key in ("seats", "versions", "params", "random_seeds"):
         values = record.get(key)
         if isinstance(values, list) and len(values) != players:
             raise BadRecord(f'"{key}" has {len(values)} entries, but "players" is {players}')
-    if len(record.get("owners", "ab")) != 2:
+    if "owners" in record and len(record["owners"]) != 2:
         raise BadRecord('"owners" has one entry for each of the two sides')
     if not all(0 <= v <= 1 for given in record.get("values", {}).values() for v in given.values()):
         raise BadRecord('"values" are chances, from 0 to 1')

@@ -92,7 +92,8 @@ def choose_match(
 
     `run` is the start of the id of the run that it must belong to.
     """
-    ids: list[str] = []
+    first_id: str | None = None
+    last_id: str | None = None
     found: dict[str, RecordedMatch] = {}
     try:
         for match in matches:
@@ -101,17 +102,27 @@ def choose_match(
                     return match
                 if match.id == match_id:
                     found.setdefault(match.run or str(match.deals), match)
-                ids[1:] = [match.id]
+                if first_id is None:
+                    first_id = match.id
+                last_id = match.id
     except ArenaError:
-        if not found:  # else it is in a later line than the one that is wanted
+        if not found:  # a bad line after the wanted match does not matter
             raise
     if len(found) > 1:
         raise _ambiguous(list(found.values()), source)
     if not found:
-        wanted = f"match {match_id}" * bool(match_id) + f" of the run {run}" * bool(run)
-        span = f" Its first is {ids[0]}, and its last {ids[-1]}." if ids else ""
-        raise ArenaError(f"{source} has no {wanted.removeprefix(' of the ') or 'match'}.{span}")
-    return found.popitem()[1]
+        span = "" if first_id is None else f" Its first is {first_id}, and its last {last_id}."
+        raise ArenaError(f"{source} has no {_describe_wanted(match_id, run)}.{span}")
+    (match,) = found.values()
+    return match
+
+
+def _describe_wanted(match_id: str | None, run: str | None) -> str:
+    if match_id and run:
+        return f"match {match_id} of the run {run}"
+    if match_id:
+        return f"match {match_id}"
+    return f"run {run}" if run else "match"
 
 
 def _ambiguous(namesakes: list[RecordedMatch], source: Path | str) -> UsageError:

@@ -99,5 +99,10 @@ def _wrong_match_end(match: Match, record: Record) -> str | None:
         to_move = match.deals[-1].to_move
         if fault and fault["seat"] not in ([to_move] if on_turn else range(match.players)):
             return f"the fault is given to seat {fault['seat']}, but seat {to_move} was to move"
-        loser = fault["seat"] % 2 if fault else to_move % 2 if on_turn else 1 - winner
+        if fault:
+            loser = fault["seat"] % 2
+        elif on_turn:
+            loser = to_move % 2
+        else:
+            return None  # nothing says which side failed
     return f'"winner" is {winner}, but that side lost' if winner == loser else None

@@ -61,9 +61,11 @@ def _last_line(record: Record, sides: list[str]) -> str:
         points = [sum(deal["game_points"][side] for deal in record["deals"]) for side in (0, 1)]
         return f"\n{sides[winner]} wins the match, {points[winner]}:{points[1 - winner]}."
     why = f": {fault['reason']}" if fault else ""
-    why += f" ({fault['error']})" if fault and "error" in fault else ""
+    if fault and "error" in fault:
+        why += f" ({fault['error']})"
     return f"\n{sides[1 - winner]} forfeits ({record['ending']}){why}. {sides[winner]} wins."
 
 
 def _luck_line(luck: float, sides: list[str]) -> str:
-    return f"The luck of the cards was worth {abs(luck):.2f} wins to {sides[luck < 0]}."
+    luckier = sides[1] if luck < 0 else sides[0]
+    return f"The luck of the cards was worth {abs(luck):.2f} wins to {luckier}."

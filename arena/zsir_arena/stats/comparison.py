@@ -30,13 +30,15 @@ class Comparison:
             self._ratio.add(score)
             zero, one = self._ratio.misfits()
             self.llr = zero - one
-            # Equal bots, midway between the bounds, fit both hypotheses equally ill for ever.
-            self._all_even &= won == 0.5
+            # Equal bots, midway between the bounds, fit both hypotheses equally badly for ever.
+            if won != 0.5:
+                self._all_even = False
             self.is_over = self._all_even and min(zero, one) > max(map(abs, self.sprt.bounds))
         else:
             self._wins += int(won)
             self.llr = self.sprt.walds_llr(Score(self._wins, self.raw.count - self._wins))
-        self.is_over |= bool(self.verdict)
+        if self.verdict:
+            self.is_over = True
 
     @property
     def verdict(self) -> str | None:

@@ -47,7 +47,8 @@ class Curvature(NamedTuple):
 
     def rows(self, start: int, end: int) -> Floats:
         """Return these rows of the lower triangle, as a dense block."""
-        block, own = np.zeros((end - start, end)), slice(*np.searchsorted(self.later, [start, end]))
+        block = np.zeros((end - start, end))
+        own = slice(*np.searchsorted(self.later, [start, end]))
         block[self.later[own] - start, self.earlier[own]] = -self.weight[own]
         np.fill_diagonal(block[:, start:], self.diagonal[start:end])
         return block
@@ -94,7 +95,8 @@ class Covariance:
         """Return the covariance matrix of the `chosen` players, whose numbers must be sorted."""
         part = np.zeros((len(chosen), len(chosen)))
         for _, end, block in self._each():
-            columns = block[:, chosen[: (reach := np.searchsorted(chosen, end))]]
+            reach = np.searchsorted(chosen, end)
+            columns = block[:, chosen[:reach]]
             part[:reach, :reach] += columns.T @ columns
         return part
 
@@ -102,6 +104,7 @@ class Covariance:
         """Draw `count` rows of random errors for the `chosen` players, who must be sorted."""
         errors = np.zeros((count, len(chosen)))
         for _, end, block in self._each():
-            columns = block[:, chosen[: (reach := np.searchsorted(chosen, end))]]
+            reach = np.searchsorted(chosen, end)
+            columns = block[:, chosen[:reach]]
             errors[:, :reach] += rng.standard_normal((count, len(block))) @ columns
         return errors

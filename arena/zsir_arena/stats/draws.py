@@ -69,7 +69,8 @@ def _add_deal(cells: list[int], number: int, recorded: DealRecord, players: int)
 
     add_draws(0, len(deck))
     for moves, move in enumerate(map(_move, recorded["moves"].split()), 1):
-        if not (stock_size := len(deal.stock)):
+        stock_size = len(deal.stock)
+        if not stock_size:
             break
         if isinstance(move, Card):
             whereabouts[_RANK[move]] -= IN_HAND[deal.to_move]

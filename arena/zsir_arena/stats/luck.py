@@ -33,7 +33,9 @@ def luck_of_matches(records: Sequence[Record]) -> list[float]:
 
 def luck_by_move(record: Record) -> list[list[float]]:
     """Return, for each deal, the match's luck so far when it was dealt and after each move."""
-    (draws, luck), course, so_far = _luck_toward_matches([record]), [], 0.0
+    draws, luck = _luck_toward_matches([record])
+    course = []
+    so_far = 0.0
     for number, deal in enumerate(record["deals"]):
         own, moves = draws.deal == number, len(deal["moves"].split())
         steps = so_far + np.bincount(draws.move[own], luck[own], moves + 1).cumsum()
@@ -69,7 +71,12 @@ def _after_a_deal(ours: int, theirs: int) -> tuple[float, float]:
     """
 
     def chance(ours: int, theirs: int) -> float:
-        return 1 if ours <= 0 else 0 if theirs <= 0 else sum(_after_a_deal(ours, theirs)) / 2
+        if ours <= 0:
+            return 1
+        if theirs <= 0:
+            return 0
+        return sum(_after_a_deal(ours, theirs)) / 2
 
     won = sum(share * chance(ours - award, theirs) for award, share in _AWARDS.items())
-    return won, sum(share * chance(ours, theirs - award) for award, share in _AWARDS.items())
+    lost = sum(share * chance(ours, theirs - award) for award, share in _AWARDS.items())
+    return won, lost

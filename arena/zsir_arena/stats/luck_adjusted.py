@@ -20,7 +20,8 @@ class Adjusted(MeanScore):
         # Between unequal bots the cards decide less, and taking all their luck out would add noise.
         # How much counts is judged from earlier matches alone, so the mean taken out stays zero.
         counts = min(1.0, max(0.0, self._luck_by_result / (self._luck_squared + self._caution)))
-        self.add(score := won - counts * luck)
+        score = won - counts * luck
+        self.add(score)
         self._won += won
         self._luck_by_result += luck * (won - self._won / self.count)
         self._luck_squared += luck**2

@@ -14,7 +14,9 @@ from zsir import Rank
 from zsir_arena.stats.arrays import Ints, Singles
 from zsir_arena.stats.draws import IN_HAND, IN_STOCK, RANKS, Draws
 
-_KIND = np.array([0 if r is Rank.SEVEN else 1 if r in (Rank.ACE, Rank.TEN) else 2 for r in RANKS])
+_SEVEN, _FAT, _PLAIN = range(3)
+_KIND_OF_RANK = {Rank.SEVEN: _SEVEN, Rank.ACE: _FAT, Rank.TEN: _FAT}
+_KIND = np.array([_KIND_OF_RANK.get(rank, _PLAIN) for rank in RANKS])
 _DIGITS = np.arange(5 * IN_STOCK)[:, None] // [*IN_HAND, IN_STOCK] % 5
 _POSSIBLE = _DIGITS.sum(axis=1) <= 4
 _SPREADS = int(_POSSIBLE.sum())

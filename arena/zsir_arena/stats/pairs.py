@@ -29,11 +29,16 @@ def turned(one: Record, other: Record, movers: Sequence[int]) -> Turned | None:
     """
     if one["winner"] != other["winner"]:
         return None
-    both = zip_longest(_moves(one), _moves(other), fillvalue="")
-    at, moves = next(((n, m) for n, m in enumerate(both) if m[0] != m[1]), (len(movers), ("", "")))
+    at, moves = len(movers), ("", "")
+    for number, both in enumerate(zip_longest(_moves(one), _moves(other), fillvalue="")):
+        if both[0] != both[1]:
+            at, moves = number, both
+            break
     side = movers[at] % 2 if at < len(movers) else 1 - one["winner"]  # or it forfeited there
     ids = one["id"], other["id"]
-    return Turned(ids[::-1] if side else ids, one["winner"], at + 1, moves[::-1] if side else moves)
+    if side == 1:
+        ids, moves = ids[::-1], moves[::-1]
+    return Turned(ids, one["winner"], at + 1, moves)
 
 
 def _moves(record: Record) -> list[str]:

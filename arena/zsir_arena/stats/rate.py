@@ -31,7 +31,7 @@ def rate(
         if sides := rated_sides(record):
             by_clock[None if pool_clocks else clock_of(record)].add(record, sides)
     clocks = sorted(filter(None, by_clock), key=lambda clock: (-by_clock[clock].total(), clock))
-    if clocks and None in by_clock:  # nothing says that theirs was another than the commonest
+    if clocks and None in by_clock:  # records with no clock are taken to have the commonest
         by_clock[clocks[0]].include(by_clock.pop(None))
     same = records.same_bots() if by_clock else {}
     results = {clock: by_clock[clock].results(same) for clock in clocks or by_clock}
@@ -62,17 +62,19 @@ class _Wins:
     def __init__(self) -> None:
         self._wins = Counter[tuple[Entrant, Entrant, bool]]()
         self._pairs = Counter[tuple[Entrant, Entrant, int]]()
-        self._half_pairs: dict[tuple[str, int, tuple[Entrant, Entrant]], bool] = {}
+        # This has the first side's wins, 0 or 1, in each pair whose other match is still to come.
+        self._half_pairs: dict[tuple[str, int, tuple[Entrant, Entrant]], int] = {}
 
     def add(self, record: Record, sides: tuple[Entrant, Entrant]) -> None:
         winner, number = record["winner"], record["id"]
         self._wins[sides[winner], sides[1 - winner], forfeited(record)] += 1
         if record.get("paired") and number.isdecimal() and len(number) < 20:
             pair = record.get("run", ""), int(number) // 2, sides
+            won = 1 if winner == 0 else 0
             if pair in self._half_pairs:
-                self._pairs[*sides, self._half_pairs.pop(pair) + (winner == 0)] += 1
+                self._pairs[*sides, self._half_pairs.pop(pair) + won] += 1
             else:
-                self._half_pairs[pair] = winner == 0
+                self._half_pairs[pair] = won
 
     def total(self) -> int:
         return self._wins.total()

@@ -50,4 +50,6 @@ class Sprt:
 
     def verdict(self, llr: float) -> Literal["H0", "H1"] | None:
         low, high = self.bounds
-        return "H0" if llr <= low else "H1" if llr >= high else None
+        if llr <= low:
+            return "H0"
+        return "H1" if llr >= high else None

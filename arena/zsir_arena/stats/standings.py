@@ -101,8 +101,10 @@ class Results:
     def standings(self, labels: Mapping[Entrant, str] | None = None) -> dict[Entrant, Standing]:
         """Return the rows group by group: the latest versions by rank, then the replaced ones."""
         entrants, fitted = self.entrants, self.fitted
-        labels, ranks = labels or telling_labels(entrants), self.ranks(lambda e: e.latest)
-        won, table = self.pairs.by_player(self.pairs.later_won, self.pairs.earlier_won), {}
+        labels = labels or telling_labels(entrants)
+        ranks = self.ranks(lambda entrant: entrant.latest)
+        won = self.pairs.by_player(self.pairs.later_won, self.pairs.earlier_won)
+        table = {}
         for at, entrant in enumerate(entrants):
             rating, margin = float(fitted.rating[at]), float(fitted.margin[at])
             rank, rank_interval = ranks.get(entrant, (None, None))

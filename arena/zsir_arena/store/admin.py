@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import Entrant, State
@@ -12,13 +11,13 @@ from zsir_arena.common.text import iso_time
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.writer import encode
 from zsir_arena.store.history import redraw_history
+from zsir_arena.store.listed_version import ListedVersion
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 
 _CONNECTED = (
     b"\n[zsir: a connected bot's output stays on its owner's machine. zsir connect says where.]\n"
 )
-_LISTED = ("name", "version", "kind", "entered", "status", "reason", "matches", "rating")
 
 
 class BotAdmin:
@@ -27,20 +26,10 @@ class BotAdmin:
         self._bots = store.bots
         self._owner = owner
 
-    def list_versions(self) -> list[dict[str, Any]]:
-        standings, rows = Standings(self._store), []
-        for entrant in sorted(standings.entrants.values(), key=lambda e: e.name.casefold()):
-            if self._owner in (None, entrant.owner):
-                row = standings.describe(entrant) | {"name": entrant.name}
-                row |= {
-                    "entered": iso_time(entrant.entered),
-                    "reason": entrant.held or entrant.failure,
-                }
-                row = {"matches": 0} | {key: row[key] for key in _LISTED if key in row}
-                twins = standings.twins(entrant)
-                place = 1 + sum(twin.id < entrant.id for twin in twins) if twins else 0
-                rows.append(row | {"place": place, "differing": telling_params(entrant, twins)})
-        return rows
+    def list_versions(self) -> list[ListedVersion]:
+        standings = Standings(self._store)
+        by_name = sorted(standings.entrants.values(), key=lambda e: e.name.casefold())
+        return [_listed(e, standings) for e in by_name if self._owner in (None, e.owner)]
 
     def log(self, name: str, version: str = "") -> bytes:
         """Return the log of the version named, or else of the newest that is current or failed.
@@ -49,8 +38,10 @@ class BotAdmin:
         """
         versions = self._versions(name, version)
         latest = max(versions, key=lambda e: e.id if e.failure or e.current else 0)
-        elsewhere = any(e.kind == "remote" and (e.latest or e == latest) for e in versions)
-        return (self._bots.log(latest.id) or latest.failure.encode()) + _CONNECTED * elsewhere
+        log = self._bots.log(latest.id) or latest.failure.encode()
+        if any(e.kind == "remote" and (e.latest or e == latest) for e in versions):
+            log += _CONNECTED
+        return log
 
     def records(self, name: str, version: str = "") -> Iterator[str]:
         for entrant in self._versions(name, version):
@@ -103,3 +94,22 @@ class BotAdmin:
         if found := find_version(version, self._bots.find(name, self._owner)):
             return found
         raise ArenaError(f"{name} has no version {version}.")
+
+
+def _listed(entrant: Entrant, standings: Standings) -> ListedVersion:
+    twins = standings.twins(entrant)
+    earlier_twins = [twin for twin in twins if twin.id < entrant.id]
+    row = ListedVersion(
+        matches=0,
+        name=entrant.name,
+        version=entrant.hash,
+        kind=entrant.kind,
+        entered=iso_time(entrant.entered),
+        status=entrant.status,
+        reason=entrant.held or entrant.failure,
+        place=len(earlier_twins) + 1 if twins else 0,
+        differing=telling_params(entrant, twins),
+    )
+    if standing := standings.rated.get(entrant):
+        row["matches"], row["rating"] = standing.matches, standing.rating
+    return row

@@ -207,7 +207,8 @@ def _migrate(connection: sqlite3.Connection) -> None:
         for step in MIGRATIONS[schema:]:
             statement = ""
             for line in step.splitlines(keepends=True):  # executescript would commit early
-                if sqlite3.complete_statement(statement := statement + line):
+                statement += line
+                if sqlite3.complete_statement(statement):
                     connection.execute(statement)
                     statement = ""
         connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")

@@ -66,7 +66,8 @@ def redraw_history(store: Store, first: int | None) -> None:
     wins, reached = array("q"), 0
     for step in range(1, _STEPS_REDRAWN + 1):
         # Closer together at first, where ratings move the most.
-        if (upto := first + (last - first) * step**2 // _STEPS_REDRAWN**2) > reached:
+        upto = first + (last - first) * step**2 // _STEPS_REDRAWN**2
+        if upto > reached:
             wins += store.database.numbers(query, reached, upto)
             at = max(since, _time_of_match(store, upto))  # tables finish out of order
             _note(store, results_of(wins, versions), versions, at)

@@ -40,7 +40,7 @@ class Importer:
 
         `same_bots` is called after all have been read, and only if they hold a new entrant.
         """
-        # So they are kept on the disk meanwhile, as they may have come from a pipe.
+        # The matches wait in a file until then, since a pipe could not be read a second time.
         with tempfile.TemporaryFile() as checked:
             seats = set[Entrant]()
             for match in matches:

@@ -73,7 +73,8 @@ class Matches:
             for number, (versions, record, *_) in enumerate(finished, self.count() + 1):
                 winner, loser = record["winner"], 1 - record["winner"]
                 matches.append((number, *versions, encode(record)))
-                for side, result in (winner, WON), (loser, LOST + forfeited(record)):
+                loss = FORFEITED if forfeited(record) else LOST
+                for side, result in (winner, WON), (loser, loss):
                     sides.append((versions[side], number, side, versions[1 - side], result))
             self._db.run_many("INSERT INTO matches VALUES (?, ?, ?, ?)", matches)
             self._db.run_many("INSERT OR IGNORE INTO sides VALUES (?, ?, ?, ?, ?)", sides)
@@ -87,9 +88,8 @@ class Matches:
         for versions, record, movers, rated in finished:
             if rated:
                 winner = record["winner"]
-                wins.append(
-                    (versions[winner], versions[1 - winner], sign, sign * forfeited(record))
-                )
+                forfeits = sign if forfeited(record) else 0
+                wins.append((versions[winner], versions[1 - winner], sign, forfeits))
             for seat, think_us in zip(movers, record.get("think_us", []), strict=False):
                 times[versions[seat % 2], think_us] += sign
         for (version, think_us), moves in times.items():
@@ -143,12 +143,16 @@ class Matches:
 
     def stored(self, version: int | None = None) -> Iterator[Stored]:
         """Yield the matches so far, or those of one version, reading a page at a time."""
-        source = "sides JOIN matches ON id = match WHERE version = ? AND match"
-        source, chosen = (source, [version]) if version else ("matches WHERE id", [])
-        query = f"""
-            SELECT id, {_RECORD}, first, second FROM {source} BETWEEN ? AND ?
-            ORDER BY {"match" if version else "id"} LIMIT {_PAGE}
-        """
+        if version:
+            source = """
+                sides JOIN matches ON id = match
+                WHERE version = ? AND match BETWEEN ? AND ? ORDER BY match
+            """
+            chosen = [version]
+        else:
+            source = "matches WHERE id BETWEEN ? AND ? ORDER BY id"
+            chosen = []
+        query = f"SELECT id, {_RECORD}, first, second FROM {source} LIMIT {_PAGE}"
         start, last = 1, self.count()
         while rows := self._db.rows(query, *chosen, start, last):
             start = rows[-1][0] + 1

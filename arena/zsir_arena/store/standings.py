@@ -28,9 +28,10 @@ class Standings:
         self.matches = results.matches
         """This many of the `stored` matches count toward the ratings."""
 
-        self.labels = (telling_labels if telling else public_labels)(entrants)
+        self.labels = telling_labels(entrants) if telling else public_labels(entrants)
         for family in self.families.values():
-            if len(shown := [e for e in family if e.latest or e.id in played] or family[-1:]) == 1:
+            shown = [e for e in family if e.latest or e.id in played] or family[-1:]
+            if len(shown) == 1:  # its name alone is then enough
                 self.labels[shown[0]] = shown[0].name
         self.rated = results.standings(self.labels)
         """The rows go group by group: current versions by rank, and then older ones."""

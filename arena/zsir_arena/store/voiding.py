@@ -22,7 +22,7 @@ def void_matches(store: Store, bot: int | None, since: datetime | None, undo: bo
             SELECT match FROM sides JOIN versions ON versions.id = version WHERE bot = ?1
         )) AND (?2 IS NULL OR json_extract(record, '$.time') >= ?2) ORDER BY id
     """
-    start = since and since.astimezone(UTC).isoformat(timespec="milliseconds")
+    start = since.astimezone(UTC).isoformat(timespec="milliseconds") if since else None
     numbers, changed = db.numbers(query, bot, start), 0
     # In parts, so that a ladder that is playing does not wait long to store its results.
     for first in range(0, len(numbers), _AT_ONCE):

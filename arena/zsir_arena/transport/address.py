@@ -63,7 +63,13 @@ class UnixAddress:
     def bound_to(self, port: int) -> "UnixAddress":
         return self
 
-    from_here = from_anywhere = property(__str__)
+    @property
+    def from_here(self) -> str:
+        return str(self)
+
+    @property
+    def from_anywhere(self) -> str:
+        return str(self)
 
     def claim(self) -> None:
         """Raise `OSError` if the path cannot be bound.
@@ -86,7 +92,8 @@ LOOPBACK = TcpAddress(ipaddress.ip_address("127.0.0.1"), 0)
 
 def listen_address(text: str | None) -> Address:
     """Parse --listen for a referee without TLS, and warn if other machines can reach it."""
-    if not (address := parse_address(text)).local:
+    address = parse_address(text)
+    if not address.local:
         say(f"Listening on {text} without TLS: anyone on the way can read cards and tokens.")
     return address
 
@@ -126,8 +133,12 @@ def listening(address: Address) -> socket.socket:
 
 def url_of(server: socket.socket, tls: bool = False) -> str:
     host, port = server.getsockname()[:2]
-    host = socket.gethostname() if host in ("0.0.0.0", "::") else host
-    return f"http{'s' * tls}://{f'[{host}]' if ':' in host else host}:{port}/"
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    elif ":" in host:
+        host = f"[{host}]"
+    scheme = "https" if tls else "http"
+    return f"{scheme}://{host}:{port}/"
 
 
 class Tls(NamedTuple):

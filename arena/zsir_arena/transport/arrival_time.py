@@ -15,8 +15,10 @@ class ArrivalTime(trio.abc.Instrument):
 
     @staticmethod
     def of_this_run() -> "ArrivalTime":
-        if not (own := _OF_THE_RUN.get()):
-            _OF_THE_RUN.set(own := ArrivalTime())
+        own = _OF_THE_RUN.get()
+        if not own:
+            own = ArrivalTime()
+            _OF_THE_RUN.set(own)
             trio.lowlevel.add_instrument(own)
         return own
 
@@ -25,7 +27,7 @@ class ArrivalTime(trio.abc.Instrument):
 
     def after_io_wait(self, timeout: float) -> None:
         now = trio.current_time()
-        # What was there at once came at some time since the look before.
+        # If the poll did not have to wait, the message came at some time since the poll before.
         self.earliest = now if now - self._waiting_since > _NO_WAIT_SECONDS else self._looked
         self._looked = now
 

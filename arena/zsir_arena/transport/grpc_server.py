@@ -36,7 +36,7 @@ _KEEPALIVE = [
     ("grpc.server.max_pending_requests", 10_000),
     ("grpc.server.max_pending_requests_hard_limit", 20_000),
 ]
-# What gRPC itself can bound of a stranger's use. tokenless_limits.py bounds the rest.
+# These are the limits on strangers that gRPC itself can set. tokenless_limits.py sets the rest.
 _PUBLIC = [
     ("grpc.server_handshake_timeout_ms", 20_000),
     ("grpc.max_connection_idle_ms", 60_000),  # with no call

@@ -57,7 +57,7 @@ class GrpcLink:
             self._router.received(self, *self._inbox.get())
 
     def close(self, status: Status, reason: str = "") -> None:
-        self._bridge.to_grpc(self._end, status, reason and f"This bot {reason}.")
+        self._bridge.to_grpc(self._end, status, f"This bot {reason}." if reason else "")
 
     # On gRPC's thread.
 

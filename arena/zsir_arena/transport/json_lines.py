@@ -61,7 +61,9 @@ class JsonLines:
         return self._whole_lines(chunk)
 
     def _whole_lines(self, chunk: bytes) -> Iterator[pb.PlayRequest | None]:
-        *ends, rest = (chunk or b"\n" * bool(self._unfinished)).split(b"\n")
+        if not chunk and self._unfinished:
+            chunk = b"\n"  # the end of the stream also ends its last line
+        *ends, rest = chunk.split(b"\n")
         for end in ends:
             self._add(end)
             self._line, self._unfinished = bytes(self._unfinished), bytearray()

@@ -26,7 +26,8 @@ _CHUNK = 64 * 1024
 _BRIEF_MS = 1
 # Waking a sleeping core costs more than a quick bot's move, so the referee stays awake this long.
 _SPIN_SECONDS = 0.0003
-# On a busy machine, to give way is to lose the core for milliseconds. It then sleeps for a while.
+# On a busy machine, yielding the core loses it for milliseconds. Once that has happened, the
+# referee sleeps instead of spinning for its next waits.
 _LOST_CORE_SECONDS = 0.002
 _SLEEPS_AFTER_LOSING_IT = 100
 
@@ -98,7 +99,8 @@ class LocalLink:
         data = self._framing.encode(message)
         if sent:
             sent(self._now())
-        if (written := 0 if self._unsent else self._write(data)) < len(data):
+        written = 0 if self._unsent else self._write(data)
+        if written < len(data):
             self._unsent.append(memoryview(data)[written:])
             self._idle_writer.unpark()
 
@@ -134,8 +136,11 @@ class LocalLink:
             chunk = self._reader.read(_CHUNK) if self._reading else None
         except OSError:
             chunk = b""
+        if chunk is None:
+            return
         try:
-            for message in () if chunk is None or self._closed else self._framing.decode(chunk):
+            messages = () if self._closed else self._framing.decode(chunk)
+            for message in messages:
                 self._limits.received()
                 if message and not self._closed:
                     if message.HasField("hello"):  # nobody else could reach this link

@@ -37,11 +37,11 @@ class LocalSocket:
             connection, _ = self._listener.accept()
         connection.setblocking(False)
         with connection, open(connection.fileno(), "r+b", 0, closefd=False) as stream:
-            link = LocalLink(router, session, _BehindLengths(), stream, stream)
+            link = LocalLink(router, session, _LengthPrefixed(), stream, stream)
             await link.run(partial(connection.shutdown, socket.SHUT_WR))
 
 
-class _BehindLengths:
+class _LengthPrefixed:
     def __init__(self) -> None:
         self._unread = bytearray()
 
@@ -57,9 +57,11 @@ class _BehindLengths:
     def _whole_messages(self) -> Iterator[pb.PlayRequest]:
         unread = self._unread
         while len(unread) >= LENGTH_BYTES:
-            if (length := int.from_bytes(unread[:LENGTH_BYTES])) > LARGEST_MESSAGE:
+            length = int.from_bytes(unread[:LENGTH_BYTES])
+            if length > LARGEST_MESSAGE:
                 raise Refusal(Status.RESOURCE_EXHAUSTED, "gave a message's length as over 4 MiB")
-            if len(unread) < (end := LENGTH_BYTES + length):
+            end = LENGTH_BYTES + length
+            if len(unread) < end:
                 return
             message = _parse(bytes(unread[LENGTH_BYTES:end]))
             del unread[:end]

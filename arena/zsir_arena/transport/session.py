@@ -103,9 +103,12 @@ class Session:
                 self._yielded = trio.current_time()
         finally:
             self._question = None
-        if (reply := question.reply) and reply[1] <= seconds:
-            self._quick = link is not None and reply[1] < link.quick_seconds
-            return reply
+        reply = question.reply
+        if reply:
+            _, think_seconds = reply
+            if think_seconds <= seconds:
+                self._quick = link is not None and think_seconds < link.quick_seconds
+                return reply
         if self.fault:
             raise self.fault
         if not self.link and not reply:
@@ -125,7 +128,8 @@ class Session:
         if not self.link:
             self._missed.append(message)
             return
-        self._readies_owed += message.HasField("match_end")
+        if message.HasField("match_end"):
+            self._readies_owed += 1
         self.link.send(message.SerializeToString())
 
     def fail(self, fault: Fault) -> None:
@@ -155,7 +159,9 @@ class Session:
         if not resumed:
             self.id, self.leaving = secrets.token_hex(16), False
             self._missed.clear()  # a new process has no use for the ends of matches it never saw
-        self.link, self.hello, self._readies_owed = link, self.hello or hello, 1
+        self.link = link
+        self.hello = self.hello or hello
+        self._readies_owed = 1
         welcome = pb.Welcome(session_id=self.id, params_json=self._params_json)
         link.send(pb.PlayResponse(welcome=welcome).SerializeToString())
         while self._missed:
@@ -169,7 +175,8 @@ class Session:
             case "answer":
                 self._receive_answer(message.answer, at)
             case "ready":
-                self._readies_owed, self.has_been_ready = max(0, self._readies_owed - 1), True
+                self._readies_owed = max(0, self._readies_owed - 1)
+                self.has_been_ready = True
             case "leave":
                 self.leaving = True
             case "hello":
@@ -202,7 +209,8 @@ class Session:
                 choices.append((choice.move, call, choice.note, choice.error, choice.values))
         except KeyError as unknown:
             raise Refusal(Status.INVALID_ARGUMENT, f"made the unknown call {unknown}") from None
-        question.reply = choices, at - question.started if at > question.started else 0.0
+        think_seconds = at - question.started if at > question.started else 0.0
+        question.reply = choices, think_seconds
 
     def detach(self, refusal: Refusal | None) -> None:
         if refusal:

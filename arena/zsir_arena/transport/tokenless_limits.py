@@ -78,9 +78,11 @@ class TokenlessLimits(grpc.aio.ServerInterceptor):
             self._trusted.add(peer)
             self._in_use[limit] = peer
 
-        if oldest := self._calls.add((limit, peer), peer[0] if peer else b""):
-            oldest[0].reschedule(0)
-            self._unwanted.add(oldest[1])  # a caller that reads no status would still hold it
+        if dropped := self._calls.add((limit, peer), peer[0] if peer else b""):
+            dropped_limit, dropped_peer = dropped
+            dropped_limit.reschedule(0)
+            # Its connection is ended too, since a caller that reads no status would keep the call.
+            self._unwanted.add(dropped_peer)
         TRUST.set(trust)
         try:
             yield
@@ -121,9 +123,11 @@ class TokenlessLimits(grpc.aio.ServerInterceptor):
             if oldest := self._connections.add(connection, connection.peer[0]):
                 going.add(oldest)
         # Those that have sent the most go first, and a Hello is small.
-        received, total = {c: c.bytes_received() for c in strangers - going}, 0
+        received = {c: c.bytes_received() for c in strangers - going}
+        total = 0
         for connection in sorted(received, key=received.__getitem__):
-            if (total := total + received[connection]) > MOST_BYTES:
+            total += received[connection]
+            if total > MOST_BYTES:
                 going.add(connection)
         for connection in going:
             if connection.peer not in self._trusted:
@@ -134,8 +138,10 @@ async def _run(handler: Any, requests: object, context: Any) -> None:
     method = (
         handler.stream_stream or handler.unary_stream or handler.stream_unary or handler.unary_unary
     )
-    if not handler.request_streaming and (requests := await context.read()) is grpc.aio.EOF:
-        return
+    if not handler.request_streaming:
+        requests = await context.read()
+        if requests is grpc.aio.EOF:
+            return
     outcome = method(requests, context)
     if inspect.isasyncgen(outcome):
         async for response in outcome:
