@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 import grpc
 from google.protobuf import json_format
@@ -22,6 +22,7 @@ from zsir_arena.common.errors import ArenaError, BotError, UsageError, trying_to
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.system import hide_own_environment
 from zsir_arena.common.text import duration, say, size
+from zsir_arena.store.listed_version import ListedVersion
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
 SILENCE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
@@ -43,7 +44,7 @@ class LadderClient:
 
     @classmethod
     def of(cls, address: str | None, ca: Path | None, insecure: bool) -> "LadderClient":
-        """With the token in ZSIR_TOKEN."""
+        """Make a client from a command's options and the account's token in ZSIR_TOKEN."""
         if not address:
             raise UsageError("say which ladder, with --server HOST:PORT.")
         is_host = "/" not in address and address.split(":")[-1].isdigit()
@@ -63,7 +64,10 @@ class LadderClient:
             return open_channel(self.address, self.ca, self.insecure)
 
     def health(self, seconds: float) -> grpc.StatusCode:
-        """OK from a ladder. Anything but the codes of silence is an answer from something."""
+        """Return the status of a health check, which is OK from a ladder.
+
+        Any other code that is not in `SILENCE` means that some other server answered.
+        """
         with self.channel() as channel:
             check: grpc.UnaryUnaryMultiCallable[bytes, bytes]
             check = channel.unary_unary("/grpc.health.v1.Health/Check")
@@ -100,7 +104,7 @@ class LadderClient:
         )
 
     def submit(self, entrant: Entrant, archive: bytes) -> pb.SubmitResponse:
-        """Raises `BotError` unless it is accepted."""
+        """Upload a bot and wait for the ladder's verdict. Raise `BotError` if it is rejected."""
         pieces = (
             pb.SubmitRequest(chunk=archive[at : at + _CHUNK])
             for at in range(0, len(archive), _CHUNK)
@@ -124,12 +128,10 @@ class LadderClient:
             done.set()
         if outcome.failure:
             raise BotError(outcome.name, f"was not accepted: it {outcome.failure}", outcome.detail)
-        if not outcome.params_json and (entrant.values or outcome.name != entrant.name):
-            say("This ladder's zsir is older, so it takes the name and parameters from bot.toml.")
         return outcome
 
     def _tell_progress(self, done: threading.Event, examined: threading.Event) -> None:
-        """Each change, and now and then that there is none. An older ladder tells nothing."""
+        """Report each step of the ladder's build and check, and repeat a step that takes long."""
         started = told_at = time.monotonic()
         told = ""
         with suppress(ArenaError):
@@ -143,12 +145,12 @@ class LadderClient:
                     say(f"After {duration(round(now - started))}, {news}")
                     told, told_at = news, now
 
-    # The rest is as the ladder's own `BotAdmin` does it.
+    # The methods below match those of `BotAdmin`, so that `zsir bot` can use either.
 
-    def list_versions(self) -> list[dict[str, Any]]:
+    def list_versions(self) -> list[ListedVersion]:
         (listed,) = self._call(pb.ListVersionsResponse, [pb.ListVersionsRequest()])
-        whole = partial(json_format.MessageToDict, always_print_fields_with_no_presence=True)
-        return list(map(whole, listed.versions))
+        as_dict = partial(json_format.MessageToDict, always_print_fields_with_no_presence=True)
+        return [cast(ListedVersion, as_dict(version)) for version in listed.versions]
 
     def log(self, name: str, version: str = "") -> bytes:
         (log,) = self._call(pb.GetLogResponse, [pb.GetLogRequest(name=name, version=version)])

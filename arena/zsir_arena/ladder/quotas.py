@@ -1,9 +1,9 @@
-"""An account's quotas of bots and uploads, and which names it may use."""
+"""Checks an account's quotas of bots and uploads, and which names it may use."""
 
 import secrets
 from typing import Any
 
-import tomli_w
+import tomlkit
 from pydantic_core import from_json
 
 from zsir_arena.bots.built_in import RESERVED
@@ -18,7 +18,10 @@ from zsir_arena.transport.link import Refusal, Status
 
 
 def taken(name: str) -> Refusal:
-    """Its example may be typed as it stands, since a bot is most often named after its folder."""
+    """Return the refusal for a name that is taken, with an example of another.
+
+    The example can usually be typed as it stands, since most bots are named after their folder.
+    """
     example = f"{name:.60}-{secrets.randbelow(9000) + 1000}={name:.60}"
     why = f"has a name that is taken; put another before its folder, as in {join_command(example)}"
     return Refusal(Status.PERMISSION_DENIED, why)
@@ -38,20 +41,24 @@ class Quotas:
         raise Refusal(Status.UNAUTHENTICATED, "has a wrong or revoked token in ZSIR_TOKEN")
 
     def check_submission(self, owner: str) -> None:
-        if self._accounts.submissions_today(owner) >= (most := self._config.submissions_per_day):
+        most = self._config.submissions_per_day
+        if self._accounts.submissions_today(owner) >= most:
             raise Refusal(
                 Status.RESOURCE_EXHAUSTED, f"is over its account's {most} new versions in 24 hours"
             )
 
     def check_name(self, owner: str, name: str) -> Entrant | None:
-        """Gives whoever has that name now: the account's own bot, or a rejected upload."""
+        """Check that the account may use this name, and return the entrant that has it now.
+
+        That is the account's own bot, a rejected upload, or None.
+        """
         if name_fault(name) or "@" in name:
             raise Refusal(
                 Status.INVALID_ARGUMENT, "needs a name of printable characters, with no @"
             )
         held = self._bots.named(name)
-        anothers = held and held.owner != owner and (held.current or held.excluded)
-        if anothers or name_key(name) in RESERVED:
+        belongs_to_another = held and held.owner != owner and (held.current or held.excluded)
+        if belongs_to_another or name_key(name) in RESERVED:
             raise taken(name)
         if held and held.excluded:
             raise Refusal(Status.PERMISSION_DENIED, "was excluded by the organiser")
@@ -64,7 +71,10 @@ class Quotas:
         return held
 
     def claim(self, owner: str, name: str) -> int:
-        """Gives the account's bot of that name, which may be new. Call it within a transaction."""
+        """Return the id of the account's bot of this name, adding one if there is none.
+
+        Call this within a transaction.
+        """
         if held := self.check_name(owner, name):
             if held.owner == owner:
                 return held.bot
@@ -73,10 +83,10 @@ class Quotas:
 
 
 def read_sent_params(text: str) -> dict[str, Any]:
-    """They come as JSON, and are held to what a manifest could say."""
+    """Parse a bot's parameters from JSON, and refuse any that a bot.toml could not hold."""
     try:
         params = Manifest(run=["-"], params=from_json(text or "{}")).params
-        tomli_w.dumps(params)  # TOML has no null
+        tomlkit.item(params)  # TOML has no null
     except (ValueError, TypeError):
         reason = "has parameters that are not a JSON object such as a bot.toml could hold"
         raise Refusal(Status.INVALID_ARGUMENT, reason) from None

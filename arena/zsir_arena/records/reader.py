@@ -20,14 +20,14 @@ _RECORD = TypeAdapter(Record)  # lax, since some languages write every number as
 
 
 class BadRecord(Exception):
-    """What is wrong with a record, for a caller who knows where it came from."""
+    """Says what is wrong with a record. A caller adds its file and line with `at`."""
 
     def at(self, path: Path, line: int) -> ArenaError:
         return ArenaError(f"{path}, line {line}: {self}.")
 
 
 def read_records(path: Path, strict: bool = True) -> Iterator[tuple[int, Record]]:
-    """Each record with its line number. A file with none is an error.
+    """Yield each record with its line number. A file with no records is an error.
 
     Unless it is `strict`, it leaves out a last line that is unfinished, and says so.
     """
@@ -42,16 +42,19 @@ def read_records(path: Path, strict: bool = True) -> Iterator[tuple[int, Record]
 
 
 class RecordsFile:
-    """A file that may be read again, from where its last reading ended."""
+    """Reads a file of records, and can later go on from where the last reading ended."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.bytes_read = self._lines_read = 0
         self.unfinished: ArenaError | None = None
-        """What was wrong with the last line that was left for later."""
+        """This is the error for an unfinished last line that was left for a later reading."""
 
     def read_on(self, growing: bool) -> Iterator[tuple[int, Record]]:
-        """The last line of a `growing` file may be half written, and is then left for later."""
+        """Yield the records that have not been read yet, each with its line number.
+
+        The last line of a `growing` file may be half written, and is then left for later.
+        """
         with reading_text(self.path), self.path.open("rb") as content:
             if self.bytes_read:
                 content.seek(self.bytes_read)
@@ -67,17 +70,18 @@ class RecordsFile:
                     if growing and not ended and len(line) < LONGEST_LINE and _is_begun(written):
                         self.unfinished = BadRecord(_CUT_OFF).at(self.path, number)
                         return
-                    raise (
-                        bad.at(self.path, number) if isinstance(bad, BadRecord) else bad
-                    ) from None
+                    if isinstance(bad, BadRecord):
+                        raise bad.at(self.path, number) from None
+                    raise
                 self.bytes_read += len(written)
-                self._lines_read += ended
+                if ended:
+                    self._lines_read += 1
                 if record:
                     yield number, record
 
 
 def _is_begun(line: bytes) -> bool:
-    """Whether it may be a record that is half written. A power cut can leave zeros for one."""
+    """Say whether a line may be a half-written record. A power cut can leave zeros for one."""
     with suppress(ValueError):
         from_json(line)
         return False
@@ -93,13 +97,14 @@ def parse_record(line: str) -> Record:
         raise BadRecord(_explain(line, error)) from None
     if record["format"] != FORMAT:
         raise BadRecord(_other_format(record["format"]))
-    if (players := record["players"]) not in PLAYERS:
+    players = record["players"]
+    if players not in PLAYERS:
         raise BadRecord(f'"players" is 2 or 4, not {players}')
     for key in ("seats", "versions", "params", "random_seeds"):
         values = record.get(key)
         if isinstance(values, list) and len(values) != players:
             raise BadRecord(f'"{key}" has {len(values)} entries, but "players" is {players}')
-    if len(record.get("owners", "ab")) != 2:
+    if "owners" in record and len(record["owners"]) != 2:
         raise BadRecord('"owners" has one entry for each of the two sides')
     if not all(0 <= v <= 1 for given in record.get("values", {}).values() for v in given.values()):
         raise BadRecord('"values" are chances, from 0 to 1')

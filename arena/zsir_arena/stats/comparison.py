@@ -1,4 +1,4 @@
-"""What the results so far say of two sides: by matches or by pairs, with luck or without."""
+"""Compares two sides by their results so far: by matches or by pairs, with luck or without."""
 
 from zsir.score import MeanScore, Score
 from zsir_arena.stats.gsprt import GeneralisedRatio
@@ -16,7 +16,7 @@ class Comparison:
         self.adjusted = Adjusted(paired) if adjust else None
         self.llr = 0.0
         self.is_over = False
-        """Whether the test has decided, or never will."""
+        """This is true once the test has decided, or it is clear that it never will."""
         self._ratio = GeneralisedRatio(*sprt.shares) if sprt and (paired or adjust) else None
         self._wins = 0
         self._all_even = True
@@ -30,13 +30,15 @@ class Comparison:
             self._ratio.add(score)
             zero, one = self._ratio.misfits()
             self.llr = zero - one
-            # Equal bots, midway between the bounds, fit both hypotheses equally ill for ever.
-            self._all_even &= won == 0.5
+            # Equal bots, midway between the bounds, fit both hypotheses equally badly for ever.
+            if won != 0.5:
+                self._all_even = False
             self.is_over = self._all_even and min(zero, one) > max(map(abs, self.sprt.bounds))
         else:
             self._wins += int(won)
             self.llr = self.sprt.walds_llr(Score(self._wins, self.raw.count - self._wins))
-        self.is_over |= bool(self.verdict)
+        if self.verdict:
+            self.is_over = True
 
     @property
     def verdict(self) -> str | None:

@@ -1,4 +1,4 @@
-"""Rates the bots in files of records: `rate`, which `zsir rate` calls."""
+"""Rates the bots in files of records, for `zsir rate` and the library."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -31,7 +31,7 @@ def rate(
         if sides := rated_sides(record):
             by_clock[None if pool_clocks else clock_of(record)].add(record, sides)
     clocks = sorted(filter(None, by_clock), key=lambda clock: (-by_clock[clock].total(), clock))
-    if clocks and None in by_clock:  # nothing says that theirs was another than the commonest
+    if clocks and None in by_clock:  # records with no clock are taken to have the commonest
         by_clock[clocks[0]].include(by_clock.pop(None))
     same = records.same_bots() if by_clock else {}
     results = {clock: by_clock[clock].results(same) for clock in clocks or by_clock}
@@ -57,22 +57,24 @@ def _in_words(clock: Clock) -> str:
 
 
 class _Wins:
-    """Who beat whom, and how the pairs among those matches came out."""
+    """Counts who beat whom, and how the pairs among those matches came out."""
 
     def __init__(self) -> None:
         self._wins = Counter[tuple[Entrant, Entrant, bool]]()
         self._pairs = Counter[tuple[Entrant, Entrant, int]]()
-        self._half_pairs: dict[tuple[str, int, tuple[Entrant, Entrant]], bool] = {}
+        # This has the first side's wins, 0 or 1, in each pair whose other match is still to come.
+        self._half_pairs: dict[tuple[str, int, tuple[Entrant, Entrant]], int] = {}
 
     def add(self, record: Record, sides: tuple[Entrant, Entrant]) -> None:
         winner, number = record["winner"], record["id"]
         self._wins[sides[winner], sides[1 - winner], forfeited(record)] += 1
         if record.get("paired") and number.isdecimal() and len(number) < 20:
             pair = record.get("run", ""), int(number) // 2, sides
+            won = 1 if winner == 0 else 0
             if pair in self._half_pairs:
-                self._pairs[*sides, self._half_pairs.pop(pair) + (winner == 0)] += 1
+                self._pairs[*sides, self._half_pairs.pop(pair) + won] += 1
             else:
-                self._half_pairs[pair] = winner == 0
+                self._half_pairs[pair] = won
 
     def total(self) -> int:
         return self._wins.total()
@@ -82,7 +84,7 @@ class _Wins:
         self._pairs += other._pairs
 
     def results(self, same: Mapping[Entrant, Entrant]) -> Results:
-        """`same` gives the entrant that each is rated as."""
+        """Return the counts as `Results`. `same` maps each entrant to the one it is rated as."""
         results = Results.of(
             (same[winner], same[loser], matches, matches if forfeit else 0)
             for (winner, loser, forfeit), matches in self._wins.items()

@@ -12,14 +12,17 @@ _AT_ONCE = 2000
 
 
 def void_matches(store: Store, bot: int | None, since: datetime | None, undo: bool) -> int:
-    """Those of this bot that ended since then. Gives how many it changed."""
+    """Void the matches of `bot` that ended `since` a time, or with `undo` let them count again.
+
+    Either may be None, for no such limit. Return how many matches were changed.
+    """
     db = store.database
     query = f"""
         SELECT id FROM matches WHERE id {"" if undo else "NOT"} IN void AND (?1 IS NULL OR id IN (
             SELECT match FROM sides JOIN versions ON versions.id = version WHERE bot = ?1
         )) AND (?2 IS NULL OR json_extract(record, '$.time') >= ?2) ORDER BY id
     """
-    start = since and since.astimezone(UTC).isoformat(timespec="milliseconds")
+    start = since.astimezone(UTC).isoformat(timespec="milliseconds") if since else None
     numbers, changed = db.numbers(query, bot, start), 0
     # In parts, so that a ladder that is playing does not wait long to store its results.
     for first in range(0, len(numbers), _AT_ONCE):

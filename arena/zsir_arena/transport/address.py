@@ -1,4 +1,7 @@
-"""Where a server listens, HOST:PORT or unix:PATH, and the certificate that it shows there."""
+"""Parses the address that a server listens on, and checks its TLS certificate.
+
+An address is HOST:PORT or unix:PATH.
+"""
 
 import errno
 import ipaddress
@@ -33,7 +36,7 @@ class TcpAddress:
 
     @property
     def from_here(self) -> str:
-        """What a bot on this machine dials."""
+        """A bot on this machine dials this address."""
         return str(replace(LOOPBACK, port=self.port) if self.ip.is_unspecified else self)
 
     @property
@@ -45,7 +48,7 @@ class TcpAddress:
         return socket.create_server((str(self.ip), self.port), family=family, backlog=512)
 
     def claim(self) -> None:
-        """Raise `OSError` if it cannot be had. gRPC's own error would not say why."""
+        """Raise `OSError` if the port cannot be bound, since gRPC's error would not say why."""
         self.listen().close()
 
 
@@ -60,10 +63,19 @@ class UnixAddress:
     def bound_to(self, port: int) -> "UnixAddress":
         return self
 
-    from_here = from_anywhere = property(__str__)
+    @property
+    def from_here(self) -> str:
+        return str(self)
+
+    @property
+    def from_anywhere(self) -> str:
+        return str(self)
 
     def claim(self) -> None:
-        """Raise `OSError` if it cannot be had. gRPC would silently take over a live socket."""
+        """Raise `OSError` if the path cannot be bound.
+
+        gRPC would silently take over a live socket.
+        """
         with socket.socket(socket.AF_UNIX) as probe:
             if self.path.is_socket():
                 if probe.connect_ex(str(self.path)) != errno.ECONNREFUSED:
@@ -79,8 +91,9 @@ LOOPBACK = TcpAddress(ipaddress.ip_address("127.0.0.1"), 0)
 
 
 def listen_address(text: str | None) -> Address:
-    """From --listen, for a referee that has no TLS."""
-    if not (address := parse_address(text)).local:
+    """Parse --listen for a referee without TLS, and warn if other machines can reach it."""
+    address = parse_address(text)
+    if not address.local:
         say(f"Listening on {text} without TLS: anyone on the way can read cards and tokens.")
     return address
 
@@ -120,8 +133,12 @@ def listening(address: Address) -> socket.socket:
 
 def url_of(server: socket.socket, tls: bool = False) -> str:
     host, port = server.getsockname()[:2]
-    host = socket.gethostname() if host in ("0.0.0.0", "::") else host
-    return f"http{'s' * tls}://{f'[{host}]' if ':' in host else host}:{port}/"
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    elif ":" in host:
+        host = f"[{host}]"
+    scheme = "https" if tls else "http"
+    return f"{scheme}://{host}:{port}/"
 
 
 class Tls(NamedTuple):
@@ -129,7 +146,7 @@ class Tls(NamedTuple):
     key: Path
 
     def check(self) -> None:
-        """gRPC would only say that it cannot listen."""
+        """Explain what is wrong with the files, since gRPC would only say that it cannot listen."""
         try:
             for file in self:
                 file.read_bytes()

@@ -1,4 +1,4 @@
-"""When a message that trio's own thread reads may have arrived.
+"""Estimates the earliest time at which a message that trio's thread reads can have arrived.
 
 That thread sees nothing while it works for another table, and a bot must not be charged for that.
 """
@@ -11,12 +11,14 @@ _NO_WAIT_SECONDS = 0.0002
 class ArrivalTime(trio.abc.Instrument):
     def __init__(self) -> None:
         self.earliest = self._looked = self._waiting_since = trio.current_time()
-        """For whatever trio's last look at the descriptors found."""
+        """Whatever trio's last poll of the descriptors found arrived no earlier than this."""
 
     @staticmethod
     def of_this_run() -> "ArrivalTime":
-        if not (own := _OF_THE_RUN.get()):
-            _OF_THE_RUN.set(own := ArrivalTime())
+        own = _OF_THE_RUN.get()
+        if not own:
+            own = ArrivalTime()
+            _OF_THE_RUN.set(own)
             trio.lowlevel.add_instrument(own)
         return own
 
@@ -25,7 +27,7 @@ class ArrivalTime(trio.abc.Instrument):
 
     def after_io_wait(self, timeout: float) -> None:
         now = trio.current_time()
-        # What was there at once came at some time since the look before.
+        # If the poll did not have to wait, the message came at some time since the poll before.
         self.earliest = now if now - self._waiting_since > _NO_WAIT_SECONDS else self._looked
         self._looked = now
 

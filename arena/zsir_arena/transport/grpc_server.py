@@ -1,4 +1,4 @@
-"""The gRPC server, with health checks and reflection."""
+"""Runs the gRPC server, with health checks and reflection."""
 
 import os
 from collections.abc import AsyncIterator, Mapping
@@ -36,7 +36,7 @@ _KEEPALIVE = [
     ("grpc.server.max_pending_requests", 10_000),
     ("grpc.server.max_pending_requests_hard_limit", 20_000),
 ]
-# What gRPC itself can bound of a stranger's use. tokenless_limits.py bounds the rest.
+# These are the limits on strangers that gRPC itself can set. tokenless_limits.py sets the rest.
 _PUBLIC = [
     ("grpc.server_handshake_timeout_ms", 20_000),
     ("grpc.max_connection_idle_ms", 60_000),  # with no call
@@ -58,7 +58,7 @@ async def serve(
     services: Mapping[str, Methods] = {},
     public: bool = False,
 ) -> AsyncIterator[Address]:
-    """Listen for bots. Gives the address with its real port.
+    """Listen for bots, and yield the address with the port that was really bound.
 
     A `public` server may be reached across a network, through a proxy if it is on loopback.
     """

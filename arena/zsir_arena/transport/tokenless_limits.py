@@ -25,7 +25,7 @@ MOST_BYTES = 32 * 1024 * 1024
 _REVIEW_SECONDS = 0.25
 
 TRUST: ContextVar[Callable[[], None]] = ContextVar("trust", default=lambda: None)
-"""What the handler of a call runs, on gRPC's thread, once the caller's token has proved valid."""
+"""A call's handler runs this function, on gRPC's thread, once the token has proved valid."""
 
 
 class TokenlessLimits(grpc.aio.ServerInterceptor):
@@ -78,9 +78,11 @@ class TokenlessLimits(grpc.aio.ServerInterceptor):
             self._trusted.add(peer)
             self._in_use[limit] = peer
 
-        if oldest := self._calls.add((limit, peer), peer[0] if peer else b""):
-            oldest[0].reschedule(0)
-            self._unwanted.add(oldest[1])  # a caller that reads no status would still hold it
+        if dropped := self._calls.add((limit, peer), peer[0] if peer else b""):
+            dropped_limit, dropped_peer = dropped
+            dropped_limit.reschedule(0)
+            # Its connection is ended too, since a caller that reads no status would keep the call.
+            self._unwanted.add(dropped_peer)
         TRUST.set(trust)
         try:
             yield
@@ -121,9 +123,11 @@ class TokenlessLimits(grpc.aio.ServerInterceptor):
             if oldest := self._connections.add(connection, connection.peer[0]):
                 going.add(oldest)
         # Those that have sent the most go first, and a Hello is small.
-        received, total = {c: c.bytes_received() for c in strangers - going}, 0
+        received = {c: c.bytes_received() for c in strangers - going}
+        total = 0
         for connection in sorted(received, key=received.__getitem__):
-            if (total := total + received[connection]) > MOST_BYTES:
+            total += received[connection]
+            if total > MOST_BYTES:
                 going.add(connection)
         for connection in going:
             if connection.peer not in self._trusted:
@@ -134,8 +138,10 @@ async def _run(handler: Any, requests: object, context: Any) -> None:
     method = (
         handler.stream_stream or handler.unary_stream or handler.stream_unary or handler.unary_unary
     )
-    if not handler.request_streaming and (requests := await context.read()) is grpc.aio.EOF:
-        return
+    if not handler.request_streaming:
+        requests = await context.read()
+        if requests is grpc.aio.EOF:
+            return
     outcome = method(requests, context)
     if inspect.isasyncgen(outcome):
         async for response in outcome:
@@ -145,7 +151,10 @@ async def _run(handler: Any, requests: object, context: Any) -> None:
 
 
 def _parse_peer(text: str) -> Peer | None:
-    """From gRPC's "ipv6:%5B::1%5D:1234". There is none on a Unix socket."""
+    """Parse gRPC's name for a peer, such as "ipv6:%5B::1%5D:1234".
+
+    Return None for a peer on a Unix socket.
+    """
     host, _, port = unquote(text).partition(":")[2].rpartition(":")
     with suppress(ValueError):
         return parse_ip(host.strip("[]")), int(port)
