@@ -3,28 +3,20 @@
 import difflib
 import math
 import re
+import tomllib
 import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
 
 import charset_normalizer
-import tomlkit
 from pydantic import BaseModel, ConfigDict, ValidationError
-from tomlkit.exceptions import InvalidCharInStringError, ParseError, TOMLKitError
 
 from zsir_arena.common.errors import ArenaError, trying_to
 
 _LARGEST_FILE = 1024 * 1024
 # The last two are known only by their byte order mark, as PowerShell and Excel write it.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32"]
-
-# tomlkit's time for a dotted key grows with the cube of its parts, so a stranger's file could
-# occupy it for hours. This limits the number of dotted keys times the cube of the deepest.
-_MOST_KEY_COST = 500_000
-_KEY_PART = r"""[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*"""
-_DOTTED_KEY = re.compile(r"(?m)(?:^|[\[{,])" + _KEY_PART + r"(?:\." + _KEY_PART + r"){1,100}[=\]]")
-# TOML 1.1 made escapes of \e and \x, but in "bin\engine" or "bin\x64" they are a Windows path.
-_NEW_ESCAPE = re.compile(r"\\[ex]")
+_PLACE = re.compile(r"at line (\d+), column (\d+)")
 
 
 class Settings(BaseModel):
@@ -50,6 +42,14 @@ def read_settings(path: Path, kind: type[_Settings]) -> _Settings:
 
 
 def read_text(path: Path, limit: int, save_as: str = "UTF-8") -> str:
+    text, _ = read_as_saved(path, limit, save_as)
+    return re.sub("\r\n?", "\n", text)
+
+
+def read_as_saved(
+    path: Path, limit: int = _LARGEST_FILE, save_as: str = "UTF-8"
+) -> tuple[str, str]:
+    """Give a file's text with its own line ends, and the encoding in which to write it back."""
     with trying_to(f"read {path}"):
         if path.stat().st_size > limit:
             raise ArenaError(f"{path} is over the limit of {limit:,} bytes.")
@@ -60,53 +60,28 @@ def read_text(path: Path, limit: int, save_as: str = "UTF-8") -> str:
     ).best()
     if decoded is None or "\0" in str(decoded):
         raise ArenaError(f"{path} is not UTF-8 text. Save it as {save_as}.")
-    return re.sub("\r\n?", "\n", str(decoded))
+    if decoded.encoding == "utf_8" and decoded.bom:
+        return str(decoded), "utf_8_sig"
+    return str(decoded), decoded.encoding
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path, _LARGEST_FILE)
-    if not text.endswith("\n"):
-        text += "\n"  # or tomlkit gives no column for an error at the end of the last line
-    depths = [key.count(".") + 1 for key in _DOTTED_KEY.findall(text)]
-    if len(depths) * max(depths, default=0) ** 3 > _MOST_KEY_COST:
-        raise ArenaError(f"{path} is nested too deeply, or has too many keys with dots.")
     try:
-        if _NEW_ESCAPE.search(text):
-            # "\?" is an error just where a backslash escapes, and not in 'literal text'.
-            tomlkit.parse(_NEW_ESCAPE.sub(r"\\?", text))
-        return tomlkit.parse(text).unwrap()
+        # tomlkit, which writes our files, reads slowly enough for an upload to stall a ladder.
+        return tomllib.loads(text)
     except RecursionError:
         raise ArenaError(f"{path} is nested too deeply.") from None
-    except (TOMLKitError, ValueError) as error:
-        raise ArenaError(f"{path} is not valid TOML: {_explain_syntax(text, error)}") from None
+    except ValueError as error:  # TOML's own, or a number too long for Python
+        raise ArenaError(f"{path} is not valid TOML: {error}. {_hint(text, error)}") from None
 
 
-def _explain_syntax(text: str, error: Exception) -> str:
-    """Say what tomlkit found wrong, where that is, and what usually causes it."""
-    if not isinstance(error, ParseError):
-        return str(error).rstrip(".") + "."
-    fault = str(error).removesuffix(f" at line {error.line} col {error.col}").rstrip(".")
-    if "levels deep" in fault:
-        return "it is nested too deeply."
-    if isinstance(error.__cause__, TOMLKitError):  # a repeated key, which is noticed lines later
-        return f"{fault}. Give each key and each [table] once."
-
-    # tomlkit also starts a line at characters such as U+2028, where an editor does not.
-    offset = sum(map(len, text.splitlines(keepends=True)[: error.line - 1])) + error.col
-    start = text.rfind("\n", 0, offset) + 1
-    line, column = text[start:].partition("\n")[0], offset - start
-    if isinstance(error, InvalidCharInStringError):
-        fault = "A backslash in quotes begins an escape, and this is none"
-    elif column == len(line) and ("\\n" in fault or "\\u000a" in fault):
-        fault = "The line ends too soon"
-    number = text.count("\n", 0, start) + 1
-    return f"{fault} (at line {number}, column {column + 1}). {_hint(line, column)}"
-
-
-def _hint(line: str, column: int) -> str:
-    """Name an invisible character in the word that has the error, or else the usual mistakes."""
-    word = re.split(r"""[ "'=]""", line[: column + 1].rstrip(" "))[-1]
-    for there in word:
+def _hint(text: str, error: ValueError) -> str:
+    """Name an invisible character at the place of the error, or else the usual mistakes."""
+    line = text
+    if place := _PLACE.search(str(error)):
+        line = text.split("\n")[int(place[1]) - 1]
+        there = line[int(place[2]) - 1 :][:1]
         if not there.isascii() and not there.isprintable():
             name = unicodedata.name(there, "control character").lower()
             return f"There is a {name} (U+{ord(there):04X}) there. Delete it, or type a space."

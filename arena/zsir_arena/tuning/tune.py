@@ -1,6 +1,5 @@
 """Begins or resumes a tuning, and writes its result into the bot.toml."""
 
-import codecs
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, ExitStack
@@ -22,6 +21,7 @@ from zsir_arena.common.errors import ArenaError, UsageError, trying_to
 from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.output import VERSIONS, writing_whole
 from zsir_arena.common.quantities import LARGEST_BOT, read_size
+from zsir_arena.common.settings import read_as_saved
 from zsir_arena.common.system import cores, join_command
 from zsir_arena.common.text import say
 from zsir_arena.launch.program import Program
@@ -189,10 +189,9 @@ def _summary(tuning: Tuning, folder: Path, programs: list[Program]) -> TuningSum
 
 
 def _write(manifest: Path, values: dict[str, float]) -> None:
-    """Put the values into a bot.toml, whose comments, order and line ends stay as they are."""
+    """Put the values into a bot.toml, whose comments, order, line ends and encoding stay as they are."""
     with trying_to(f"write {manifest}"):
-        before = manifest.read_bytes()
-        text = before.decode("utf-8-sig", "replace")
+        text, encoding = read_as_saved(manifest)
         try:
             document = tomlkit.parse(text)
             params: Any = next(table for key, table in document.items() if key.lower() == "params")
@@ -200,7 +199,6 @@ def _write(manifest: Path, values: dict[str, float]) -> None:
             raise ArenaError(f"cannot write {manifest}: it has no valid [params] now.") from None
         for name, value in values.items():
             params[name] = value
-        encoding = "utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8"
         target = manifest.resolve()
         with writing_whole(target) as draft:
             draft.write_bytes(document.as_string().encode(encoding))
