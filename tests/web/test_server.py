@@ -1,5 +1,6 @@
 """Which connections the pages' server keeps, with its limits made small."""
 
+import inspect
 import socket
 import ssl
 import time
@@ -151,3 +152,17 @@ def test_http_2_is_not_to_be_had_over_tls(tls):
                 assert piece
 
     visit(insist, tls[0])
+
+
+@pytest.mark.parametrize(
+    ("private", "parameters"),
+    [
+        (server.TCPServer, ["app", "config", "context", "state", "stream"]),
+        (server.TCPServer.run, ["self"]),
+        (server.WorkerContext, ["max_requests"]),
+        (server.wrap_app, ["app", "wsgi_max_body_size", "mode"]),
+    ],
+)
+def test_hypercorns_private_interface_is_as_the_server_expects(private, parameters):
+    """The other tests here hold what it does with a connection, with TLS and without."""
+    assert list(inspect.signature(private).parameters) == parameters

@@ -1,7 +1,9 @@
 """Serves an application with Hypercorn, on trio, and drops the connections that get nowhere.
 
 Connections are accepted here, since Hypercorn can neither bound their number nor end one that does
-not read, and its `read_timeout` also cuts off a long download.
+not read, and its `read_timeout` also cuts off a long download. It has no public way to be handed a
+connection, so `TCPServer`, `WorkerContext` and `wrap_app` are its private ones. The tests of this
+module fail when those change.
 """
 
 import logging
@@ -23,9 +25,9 @@ from zsir_arena.transport.capacity import Capacity, parse_ip
 
 MOST_CONNECTIONS = 500
 REQUEST_SECONDS = 5.0
-"""For a TLS handshake, and for the head of each request."""
+"""The time allowed for a TLS handshake, and for the head of each request."""
 STALL_SECONDS = 60.0
-"""For a connection to take the next piece of an answer. What it sends earns it no time."""
+"""The time allowed for taking the next piece of an answer. Sending earns a connection no time."""
 _PIECE_BYTES = 16 * 1024
 _log = logging.getLogger("zsir.web")  # which by default shows only what went wrong
 
@@ -63,7 +65,7 @@ class _Connection(trio.abc.HalfCloseableStream):
 
 
 async def serve_pages(app: ASGIApp, server: socket.socket, tls: Tls | None = None) -> None:
-    """Until cancelled."""
+    """Serve `app` on a listening socket until cancelled."""
     config = Config()
     config.errorlog = _log
     config.include_server_header = False
@@ -72,31 +74,35 @@ async def serve_pages(app: ASGIApp, server: socket.socket, tls: Tls | None = Non
     config.alpn_protocols = ["http/1.1"]
     if tls:
         config.certfile, config.keyfile = map(str, tls)
-    encryption, context = config.create_ssl_context(), WorkerContext(None)
+    encryption, context = config.create_ssl_context(), WorkerContext(max_requests=None)
     capacity = Capacity[_Connection](MOST_CONNECTIONS)
 
-    async def as_agreed(scope: Scope, receive: Receive, send: Send) -> None:
-        unagreed = tls and scope["http_version"] == "2"
-        await (PlainTextResponse("Use HTTP/1.1.", 505) if unagreed else app)(scope, receive, send)
+    async def refuse_http_2(scope: Scope, receive: Receive, send: Send) -> None:
+        """Hypercorn speaks HTTP/2 to a client that just starts to, whatever TLS agreed on."""
+        if tls and scope["http_version"] == "2":
+            await PlainTextResponse("Use HTTP/1.1.", 505)(scope, receive, send)
+        else:
+            await app(scope, receive, send)
 
-    wrapped = wrap_app(cast(Framework, as_agreed), 0, "asgi")
+    wrapped = wrap_app(cast(Framework, refuse_http_2), wsgi_max_body_size=0, mode="asgi")
 
-    async def converse(connection: _Connection) -> None:
+    async def serve_requests(connection: _Connection) -> None:
         stream: Any = connection
         if encryption:
             stream = trio.SSLStream(stream, encryption, server_side=True, https_compatible=True)
+        requests = TCPServer(app=wrapped, config=config, context=context, state={}, stream=stream)
         try:
-            await TCPServer(wrapped, config, context, {}, stream)
+            await requests.run()
         except Exception as error:  # what one visitor sends must not stop the pages
             _log.info("a connection failed: %r", error)
         connection.life.cancel()
 
-    async def attend(stream: trio.SocketStream) -> None:
+    async def serve_connection(stream: trio.SocketStream) -> None:
         with suppress(OSError):  # it has gone already
             connection = _Connection(stream, capacity)
             try:
                 async with trio.open_nursery() as nursery:
-                    nursery.start_soon(converse, connection)
+                    nursery.start_soon(serve_requests, connection)
                     try:
                         with connection.life:
                             await trio.sleep_forever()
@@ -107,4 +113,4 @@ async def serve_pages(app: ASGIApp, server: socket.socket, tls: Tls | None = Non
                 capacity.discard(connection)
 
     listener = trio.SocketListener(trio.socket.from_stdlib_socket(server.dup()))
-    await trio.serve_listeners(attend, [listener])
+    await trio.serve_listeners(serve_connection, [listener])
