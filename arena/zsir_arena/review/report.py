@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from zsir import Ending
 from zsir.score import Z_95
@@ -20,22 +20,55 @@ _LEAST_COST_SHOWN = 0.01  # below it, both moves may round to the same percentag
 _T_95 = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
 
 
+class MistakeReport(TypedDict):
+    """One costly decision, as `zsir review --json` gives it."""
+
+    match: str
+    run: str | None
+    move: int
+    seat: int
+    hand: list[str]
+    trick: list[str]
+    played: str
+    better: str
+    cost: float
+    situation: str
+    values: dict[str, float]
+    debug: NotRequired[str]
+    """The command that gives the bot this turn again."""
+    replay: NotRequired[str]
+    """The command that shows this move in a browser."""
+    page: NotRequired[str]
+    """The address of this move. Only the pages' reviews have it, in place of the commands."""
+
+
+class SituationReport(TypedDict):
+    """A bot's decisions in one situation, as `zsir review --json` gives them."""
+
+    situation: str
+    decisions: int
+    cost_per_deal: float
+    judge_agrees: float
+    judge_prefers: str | None
+    example: MistakeReport | None
+
+
 @dataclass
 class Review:
-    """Its fields are the keys of `zsir review --json`."""
+    """What a bot's decisions cost it. The fields are the keys of `zsir review --json`."""
 
     bot: str
     judge: str
     matches: int
     forfeits: int
-    """The bot's own. The deal that a forfeit cut short is not counted."""
+    """The matches that the bot forfeited. A deal that a forfeit cut short is not counted."""
     deals: int
     decisions: int
     cost_per_deal: float
     cost_interval: list[float] | None
-    """None if one match, or one pair, is all there is."""
-    situations: list[dict[str, Any]]
-    worst: list[dict[str, Any]]
+    """The 95% interval, or None if only one match or one pair was reviewed."""
+    situations: list[SituationReport]
+    worst: list[MistakeReport]
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -55,7 +88,7 @@ class _Situation:
 
 
 class Costs:
-    """Matches may be added in any order."""
+    """Adds up the costs of a bot's decisions. Matches may be added in any order."""
 
     def __init__(self) -> None:
         self.matches = self._forfeits = 0
@@ -64,27 +97,40 @@ class Costs:
         """The worst decision of each situation."""
         self._situations = defaultdict[str, _Situation](_Situation)
         # By match, or by pair, since the two matches of a pair share their cards.
-        self._deals, self._costs = Counter[object](), defaultdict[object, float](float)
+        self._deals = Counter[object]()
+        self._costs = defaultdict[object, float](float)
 
     def add(self, match: RecordedMatch, seats: list[int], decisions: Iterable[Decision]) -> None:
-        forfeited = match.ending != Ending.PLAYED
         self.matches += 1
-        self._forfeits += forfeited and match.winner != seats[0] % 2
-        if not (deals := len(match.deals) - forfeited):
+        deals = len(match.deals)
+        if match.ending != Ending.PLAYED:
+            deals -= 1  # the forfeit cut the last one short
+            if match.winner != seats[0] % 2:
+                self._forfeits += 1
+        if not deals:
             return
         paired = match.paired and match.id.isdecimal() and len(match.id) < 20
         group = (match.run, int(match.id) // 2) if paired else self.matches
-        self._deals[group] += deals * len({seat % 2 for seat in seats})
-        for decision in (d for d in decisions if d.view.deal_number < deals):
-            self._costs[group] += decision.cost
-            situation = self._situations[decision.situation]
-            situation.decisions += 1
-            situation.cost += decision.cost
-            situation.agreed += decision.agreed
-            if not decision.agreed:
-                situation.instead[situation_of(decision.view, decision.better)] += decision.cost
-                if decision.cost > _LEAST_COST_SHOWN:
-                    self.worst.append(Mistake(match, decision))
+        sides = {seat % 2 for seat in seats}
+        self._deals[group] += deals * len(sides)
+        for decision in decisions:
+            if decision.view.deal_number < deals:
+                self._costs[group] += decision.cost
+                self._add_decision(match, decision)
+        self._keep_the_worst()
+
+    def _add_decision(self, match: RecordedMatch, decision: Decision) -> None:
+        situation = self._situations[decision.situation]
+        situation.decisions += 1
+        situation.cost += decision.cost
+        if decision.agreed:
+            situation.agreed += 1
+            return
+        situation.instead[situation_of(decision.view, decision.better)] += decision.cost
+        if decision.cost > _LEAST_COST_SHOWN:
+            self.worst.append(Mistake(match, decision))
+
+    def _keep_the_worst(self) -> None:
         self.worst.sort(key=_dearest_first)
         seen, varied = Counter[str](), []
         for mistake in self.worst:
@@ -102,28 +148,36 @@ class Costs:
             _describe(name, its, deals, self.examples.get(name))
             for name, its in self._situations.items()
         ]
+        situations.sort(key=lambda its: (-its["cost_per_deal"], its["situation"]))
         return Review(
-            bot,
-            judge,
-            self.matches,
-            self._forfeits,
-            deals,
-            sum(its.decisions for its in self._situations.values()),
-            round(cost, _DECIMALS),
-            self._interval(cost),
-            sorted(situations, key=lambda its: (-its["cost_per_deal"], its["situation"])),
-            list(map(_describe_mistake, self.worst)),
+            bot=bot,
+            judge=judge,
+            matches=self.matches,
+            forfeits=self._forfeits,
+            deals=deals,
+            decisions=sum(its.decisions for its in self._situations.values()),
+            cost_per_deal=round(cost, _DECIMALS),
+            cost_interval=self._interval(cost),
+            situations=situations,
+            worst=list(map(_describe_mistake, self.worst)),
         )
 
     def _interval(self, cost: float) -> list[float] | None:
-        if (freedom := len(self._deals) - 1) < 1:
+        freedom = len(self._deals) - 1
+        if freedom < 1:
             return None
         squares = sum((self._costs[g] - cost * deals) ** 2 for g, deals in self._deals.items())
         error = sqrt(squares * (freedom + 1) / freedom) / self._deals.total()
-        t = _T_95.get(freedom, Z_95 + (Z_95**3 + Z_95) / (4 * freedom - 4 or 1))
+        t = _student_t(freedom)
         # Of very few matches, it would otherwise reach far past what a share of a win can be.
         ends = max(cost - t * error, min(cost, 0)), min(cost + t * error, max(cost, 1))
         return [round(end, _DECIMALS) for end in ends]
+
+
+def _student_t(freedom: int) -> float:
+    if freedom in _T_95:
+        return _T_95[freedom]
+    return Z_95 + (Z_95**3 + Z_95) / (4 * (freedom - 1))
 
 
 def _dearest_first(mistake: Mistake) -> tuple[float, int, int]:
@@ -132,7 +186,7 @@ def _dearest_first(mistake: Mistake) -> tuple[float, int, int]:
 
 def _describe(
     name: str, situation: _Situation, deals: int, example: Mistake | None
-) -> dict[str, Any]:
+) -> SituationReport:
     dearest = max(sorted(situation.instead), key=situation.instead.__getitem__, default=None)
     return {
         "situation": name,
@@ -144,7 +198,7 @@ def _describe(
     }
 
 
-def _describe_mistake(mistake: Mistake) -> dict[str, Any]:
+def _describe_mistake(mistake: Mistake) -> MistakeReport:
     match, decision = mistake
     view = decision.view
     return {

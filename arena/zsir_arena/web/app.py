@@ -5,7 +5,7 @@ import mimetypes
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -48,16 +48,21 @@ def make_app(
     """`table` has the routes of `zsir play`. A `local` site is for this machine's user alone."""
     pages = Pages(site, playing=bool(table))
 
-    def route(path: str, respond: Callable[[Any], Response], make: Callable[..., Any]) -> Route:
+    def route(path: str, respond: Callable[[Any], Response], make: Callable[..., object]) -> Route:
+        """Answer with what `make` gives for the numbers in the path."""
+
         def endpoint(request: Request) -> Response:
-            arguments = {key: _number(text) for key, text in request.path_params.items()}
-            if make in (pages.bot, site.matches):
-                arguments = _filters(request) | arguments
-            if make == pages.bot:
-                arguments["host"] = _host(request)
-            return respond(make(**arguments))
+            return respond(make(**_path_numbers(request)))
 
         return Route(path, endpoint)
+
+    def bot(request: Request) -> Response:
+        number = _path_numbers(request)["number"]
+        return HTMLResponse(pages.bot(number, *_filters(request), host=_host(request)))
+
+    def matches_of_bot(request: Request) -> Response:
+        number = _path_numbers(request)["number"]
+        return JSONResponse(site.matches(number, *_filters(request)))
 
     def join(request: Request) -> Response:
         return HTMLResponse(pages.join(_host(request), str(request.url.replace(query=""))))
@@ -78,7 +83,8 @@ def make_app(
         return HTMLResponse(pages.match(key))
 
     def find(request: Request) -> Response:
-        first, *others = site.find(id := request.query_params.get("id", "").strip())
+        id = request.query_params.get("id", "").strip()
+        first, *others = site.find(id)
         if others:
             return HTMLResponse(pages.match(id, depth=1))
         return RedirectResponse(f"../{site.page_of(first.number, site.shown(first))}", 303)
@@ -117,8 +123,8 @@ def make_app(
         route("/", HTMLResponse, pages.standings),
         route("/matrix/", HTMLResponse, pages.matrix),
         route("/matrix/{row}-{column}/", HTMLResponse, pages.matrix),
-        route("/bots/{number}/", HTMLResponse, pages.bot),
-        route("/bots/{number}/{before}/", HTMLResponse, pages.bot),
+        Route("/bots/{number}/", bot),
+        Route("/bots/{number}/{before}/", bot),
         route("/bots/{number}/against/{opponent}/", HTMLResponse, pages.pairing),
         route("/bots/{number}/against/{opponent}/{before}/", HTMLResponse, pages.pairing),
         Route("/matches/", find),
@@ -129,7 +135,7 @@ def make_app(
         route("/api/standings", JSONResponse, site.summary),
         route("/api/head-to-head", partial(StreamingResponse, media_type=_JSON), head_to_head),
         route("/api/bots/{number}", JSONResponse, site.bot),
-        route("/api/bots/{number}/matches", JSONResponse, site.matches),
+        Route("/api/bots/{number}/matches", matches_of_bot),
         route("/api/bots/{number}/records", download, records),
         route("/api/matches/{number}", partial(Response, media_type=_JSON), site.record),
         route("/api/records", download, records),
@@ -144,8 +150,9 @@ def make_app(
 
 
 def _in_chunks(lines: Iterator[str]) -> Iterator[str]:
-    """Each piece of a response costs a trip to a thread."""
-    return iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), "")
+    """Join many lines into one piece, since each piece of a response costs a trip to a thread."""
+    while chunk := "".join(islice(lines, _LINES_AT_ONCE)):
+        yield chunk
 
 
 def _review_routes(site: Site, reviews: Reviews, pages: Pages) -> list[Route]:
@@ -155,12 +162,18 @@ def _review_routes(site: Site, reviews: Reviews, pages: Pages) -> list[Route]:
         return JSONResponse(await reviews.of_match(match))
 
     async def of_bot(request: Request) -> Response:
-        version, partner = (
-            _number(request.path_params["number"]),
-            request.query_params.get("partner"),
+        version = _number(request.path_params["number"])
+        so_far = await reviews.of_bot(version, _query_number(request, "partner"))
+        page = pages.render(
+            "review",
+            3,
+            version=version,
+            most=MOST_MATCHES,
+            review=so_far.review,
+            working=so_far.working,
+            error=so_far.error,
         )
-        report = await reviews.of_bot(version, _number(partner) if partner else None)
-        return HTMLResponse(pages.render("review", 3, version=version, most=MOST_MATCHES, **report))
+        return HTMLResponse(page)
 
     return [
         Route("/matches/{key}/review", of_replay),
@@ -172,13 +185,30 @@ def _host(request: Request) -> str:
     return request.url.hostname or "localhost"
 
 
-def _number(text: str) -> Any:
+def _number(text: str) -> int:
     if not text.isascii() or not text.isdecimal() or len(text) > 15:
         raise NotFound("such page")
     return int(text)
 
 
-def _filters(request: Request) -> dict[str, Any]:
-    query = request.query_params
-    numbers = {key: _number(query[key]) for key in ("before", "opponent") if query.get(key)}
-    return numbers | {"only": query.get("only", "")}
+def _path_numbers(request: Request) -> dict[str, int]:
+    return {key: _number(text) for key, text in request.path_params.items()}
+
+
+def _query_number(request: Request, key: str) -> int | None:
+    text = request.query_params.get(key)
+    return _number(text) if text else None
+
+
+class _Filters(NamedTuple):
+    """Which of a bot's matches a request asks for."""
+
+    before: int | None
+    opponent: int | None
+    only: str
+
+
+def _filters(request: Request) -> _Filters:
+    before = _path_numbers(request).get("before", _query_number(request, "before"))
+    only = request.query_params.get("only", "")
+    return _Filters(before, _query_number(request, "opponent"), only)

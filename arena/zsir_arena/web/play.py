@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import trio
 
@@ -35,8 +34,9 @@ from zsir_arena.web.reviews import Reviews, judges
 from zsir_arena.web.server import serve_pages
 from zsir_arena.web.site import OwnRecords, Site
 from zsir_arena.web.slow_answers import SlowAnswers
-from zsir_arena.web.table import PERSON, PersonsTable
+from zsir_arena.web.table import Hint, MatchOver, PersonsTable
 from zsir_arena.web.table_routes import table_routes
+from zsir_arena.web.table_seats import PERSON
 
 
 def play_in_browser(
@@ -47,20 +47,22 @@ def play_in_browser(
     web: str | None,
     announce: Callable[[str], None],
 ) -> None:
-    """Until it is stopped. `announce` is given the link."""
-    format = Format.read((4 if partner else 2) if players is None else players, target)
+    """Serve a person's table until the command is stopped. `announce` is given the link."""
+    if players is None:
+        players = 4 if partner else 2
+    format = Format.read(players, target)
     if partner and format.players == 2:
         raise UsageError("a --partner needs --players 4.")
     address, rival = parse_address(web), read_spec(bot)
     mate = read_spec(partner) if partner else rival._replace(name="partner")
-    specs = [rival, mate, rival][: format.players - 1]
+    specs = [rival] if format.players == 2 else [rival, mate, rival]
     secret = "" if address.local else secrets.token_hex(16)
 
-    def keep(result: Result) -> dict[str, Any]:
+    def keep(result: Result) -> MatchOver:
         try:
             seated.refuse_an_edit()
         except SourceChanged as error:
-            return {"trouble": str(error)}
+            return MatchOver(trouble=str(error))
         files.writer.write(result.record)
         if not result.record["fault"]:
             seated.note_played()
@@ -70,7 +72,7 @@ def play_in_browser(
         importer.flush()
         site.refresh()
         match = site.recorded(site.match(store.matches.count()))
-        kept = {"replay": site.page_of(match.line, match.record)}
+        kept = MatchOver(replay=site.page_of(match.line, match.record))
         if fault := match.fault:
             debug = debug_command(match, fault["seat"], False, bots=own.bots)
             kept["debug"] = f"{debug} --move {len(result.movers) + 1}"
@@ -84,10 +86,10 @@ def play_in_browser(
             trio.open_nursery() as nursery,
         ):
             await seated.take_seats(seating)
-            reviews, hints = Reviews(site, judge, nursery), SlowAnswers(nursery)
+            reviews, hints = Reviews(site, judge, nursery), SlowAnswers[Hint](nursery)
             table = PersonsTable(seated.for_a_match, MatchSettings(*format), keep, judge, hints)
             nursery.start_soon(table.run)
-            announce(url_of(server) + (secret and f"{secret}/"))
+            announce(f"{url_of(server)}{secret}/" if secret else url_of(server))
             routes = table_routes(table, Pages(site, playing=True))
             await serve_pages(make_app(site, routes, address.local, secret, reviews), server)
 
@@ -111,7 +113,7 @@ def play_in_browser(
 
 
 class _SeatedBots:
-    """Their author may change them between matches."""
+    """The bots at a person's table, which their author may change between matches."""
 
     def __init__(self, specs: list[Spec]) -> None:
         self.saved: list[SavedSpec] = []
@@ -122,7 +124,7 @@ class _SeatedBots:
         self._seats: list[BotSeat] = []
 
     async def load(self) -> str:
-        """Give the name of the person's opponent."""
+        """Load the bots, and give the name of the person's opponent."""
         self._bots = await self._loader.load(self._specs)
         seated = map(SavedSpec.of, self._loader.specs, (bot.entrant for bot in self._bots))
         self.saved[:] = dict.fromkeys([*seated, *self.saved])
@@ -134,7 +136,7 @@ class _SeatedBots:
         await self._prepare()
 
     async def for_a_match(self) -> Sequence[Seat]:
-        """Give each as it is now. If one has changed, all are built and started again."""
+        """Give the prepared seats. If a bot has changed, all are built and started again."""
         if not self._bots or await trio.to_thread.run_sync(self._has_changed):
             launched = [at for at, seat in enumerate(self._seats) if isinstance(seat, LaunchedSeat)]
             for at in launched:

@@ -3,23 +3,46 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 import trio
 
+from zsir import Card, Move
 from zsir_arena.common.errors import ArenaError, explained
 from zsir_arena.common.system import cores
 from zsir_arena.records.recorded_match import RecordedMatch
+from zsir_arena.records.values import Values
 from zsir_arena.review.decision import Decision
 from zsir_arena.review.judge import Judge
-from zsir_arena.review.report import Costs, Mistake
+from zsir_arena.review.report import Costs, Mistake, Review
 from zsir_arena.review.run import add_costs
 from zsir_arena.web.addresses import lasting_key
 from zsir_arena.web.site import NotFound, Site
-from zsir_arena.web.slow_answers import WAIT_SECONDS, Answer, SlowAnswers
+from zsir_arena.web.slow_answers import WAIT_SECONDS, Failed, SlowAnswers, Working
 
 MOST_MATCHES = 1000
 _MOST_JUDGES = 4
+
+
+class JudgedMove(TypedDict):
+    hand: list[Card]
+    values: Values
+    played: Move
+    better: Move
+    cost: float
+    mistake: bool
+    situation: str
+
+
+class MatchReview(TypedDict):
+    decisions: dict[int, JudgedMove]
+    """The key is the number of the move."""
+
+
+class ReviewSoFar(NamedTuple):
+    review: Review
+    working: bool
+    error: str
 
 
 @dataclass
@@ -41,22 +64,26 @@ class Reviews:
         self._judge = judge
         self._site = site
         self._nursery = nursery
-        self._answers = SlowAnswers(nursery)
+        self._answers = SlowAnswers[MatchReview](nursery)
         self._reports: dict[tuple[int, int | None], _Report] = {}
         self._stopped = False
 
-    async def of_match(self, match: RecordedMatch) -> Answer:
-        async def work_out() -> Answer:
-            made = [d for s in range(match.players) for d in await self._judge.decisions(match, s)]
-            return {"decisions": {d.view.move_number: _describe(d) for d in made}}
+    async def of_match(self, match: RecordedMatch) -> MatchReview | Working | Failed:
+        async def work_out() -> MatchReview:
+            judged = {}
+            for seat in range(match.players):
+                for decision in await self._judge.decisions(match, seat):
+                    judged[decision.view.move_number] = _describe(decision)
+            return MatchReview(decisions=judged)
 
         return await self._answers.get(lasting_key(match.record), work_out)
 
-    async def of_bot(self, version: int, partner: int | None) -> dict[str, Any]:
-        """Of a side of two different bots, `partner` chooses the first or the second, from 1."""
+    async def of_bot(self, version: int, partner: int | None) -> ReviewSoFar:
+        """Review a version. If it is a side of two different bots, `partner` is 1 or 2."""
         name = self._site.name(version)
         if partner is not None:
-            if not 1 <= partner <= len(partners := self._site.partners(version)):
+            partners = self._site.partners(version)
+            if not 1 <= partner <= len(partners):
                 raise NotFound("such partner")
             name = partners[partner - 1]
         report = self._reports.setdefault((version, partner), _Report())
@@ -71,10 +98,10 @@ class Reviews:
         for its in review.situations:
             if its["example"]:
                 its["example"]["page"] = self._page_of(report.costs.examples[its["situation"]])
-        return {"review": review, "working": report.working, "error": report.error}
+        return ReviewSoFar(review, report.working, report.error)
 
     def stop(self) -> None:
-        """Take up no more matches for its reports."""
+        """Take up no more matches for the reports on bots."""
         self._stopped = True
 
     def _page_of(self, mistake: Mistake) -> str:
@@ -99,14 +126,15 @@ class Reviews:
         for stored in islice(
             self._site.store.matches.stored(version), report.taken_up, MOST_MATCHES
         ):
-            match, report.taken_up = self._site.recorded(stored), report.taken_up + 1
+            match = self._site.recorded(stored)
+            report.taken_up += 1
             seats = [seat for seat in range(match.players) if stored.sides[seat % 2] == version]
             yield match, [seat for seat in seats if partner in (None, seat // 2 + 1)]
             if self._stopped:
                 return
 
 
-def _describe(decision: Decision) -> dict[str, Any]:
+def _describe(decision: Decision) -> JudgedMove:
     return {
         "hand": decision.view.hand,
         "values": decision.values,

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Generic, TypedDict, TypeVar
 
 import trio
 
@@ -11,35 +11,46 @@ from zsir_arena.common.errors import ArenaError, explained
 WAIT_SECONDS = 2.0
 """How long a request waits for its answer, before it is told that the work goes on."""
 
-Answer = dict[str, Any]
+_Answer = TypeVar("_Answer")
+
+
+class Working(TypedDict):
+    working: bool
+
+
+class Failed(TypedDict):
+    error: str
 
 
 @dataclass
-class _Work:
+class _Work(Generic[_Answer]):
+    answer: _Answer | Working | Failed
     done: trio.Event = field(default_factory=trio.Event)
-    answer: Answer = field(default_factory=lambda: {"working": True})
 
 
-class SlowAnswers:
+class SlowAnswers(Generic[_Answer]):
     def __init__(self, nursery: trio.Nursery) -> None:
         self._nursery = nursery
-        self._begun: dict[Hashable, _Work] = {}
+        self._begun: dict[Hashable, _Work[_Answer]] = {}
 
-    async def get(self, key: Hashable, work_out: Callable[[], Awaitable[Answer]]) -> Answer:
-        """Give the answer, an `error`, or `working`. Once it has been given, it is forgotten."""
+    async def get(
+        self, key: Hashable, work_out: Callable[[], Awaitable[_Answer]]
+    ) -> _Answer | Working | Failed:
+        """Start the work unless it has begun, and wait a while. An answer is given only once."""
         if key not in self._begun:
-            self._begun[key] = _Work()
-            self._nursery.start_soon(_finish, self._begun[key], work_out)
+            self._begun[key] = _Work(Working(working=True))
+            self._nursery.start_soon(self._finish, self._begun[key], work_out)
         work = self._begun[key]
         with trio.move_on_after(WAIT_SECONDS):
             await work.done.wait()
             self._begun.pop(key, None)
         return work.answer
 
-
-async def _finish(work: _Work, work_out: Callable[[], Awaitable[Answer]]) -> None:
-    try:
-        work.answer = await work_out()
-    except* (ArenaError, OSError) as raised:
-        work.answer = {"error": str(explained(raised) or raised.exceptions[0])}
-    work.done.set()
+    async def _finish(
+        self, work: _Work[_Answer], work_out: Callable[[], Awaitable[_Answer]]
+    ) -> None:
+        try:
+            work.answer = await work_out()
+        except* (ArenaError, OSError) as raised:
+            work.answer = Failed(error=str(explained(raised) or raised.exceptions[0]))
+        work.done.set()

@@ -1,23 +1,54 @@
-"""A person's table: referees them at seat 0 with no clock, and says what their browser may know."""
+"""A person's table: has the referee play their matches, and says what their browser may know.
 
-import math
+The browser is told nothing but the scenes and the person's legal moves. Each of its requests
+carries the stamp of the state that it saw, so it may safely ask again when no answer comes.
+"""
+
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from typing import TypedDict
 
 import trio
 
-from zsir import Call, Ending
+from zsir import Call, DealResult, View
 from zsir_arena.common.errors import ArenaError, explained
-from zsir_arena.common.identity import Entrant
-from zsir_arena.common.text import duration
-from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
-from zsir_arena.referee.seat import Choice, Fault, Seat
-from zsir_arena.referee.solo_match import EmptySeat
-from zsir_arena.review.judge import AFTER_A_HINT, Judge
-from zsir_arena.web.scenes import Narrator
-from zsir_arena.web.slow_answers import Answer, SlowAnswers
+from zsir_arena.common.text import say
+from zsir_arena.records.values import Values
+from zsir_arena.referee.match import MatchSettings, Result
+from zsir_arena.referee.order import Order
+from zsir_arena.referee.seat import Seat
+from zsir_arena.referee.table import Table
+from zsir_arena.review.judge import Judge
+from zsir_arena.web.scenes import LiveScenes, Scene
+from zsir_arena.web.slow_answers import Failed, SlowAnswers, Working
+from zsir_arena.web.table_seats import PersonSeat, UntimedSeat
 
-PERSON = "You"
+
+class MatchOver(TypedDict, total=False):
+    """What the browser shows after a match."""
+
+    trouble: str
+    """Why it could not be played or kept."""
+    replay: str
+    debug: str
+    """After a forfeit, the command that gives the bot that turn again."""
+    log: str
+
+
+class TableState(TypedDict):
+    run: str
+    match: int
+    changes: int
+    stamp: str
+    seats: list[str]
+    target: int
+    scenes: list[Scene]
+    legal: list[str]
+    preparing: bool
+    over: MatchOver | None
+
+
+class Hint(TypedDict):
+    values: Values
 
 
 class PersonsTable:
@@ -25,33 +56,66 @@ class PersonsTable:
         self,
         seat_bots: Callable[[], Awaitable[Sequence[Seat]]],
         settings: MatchSettings,
-        keep: Callable[[Result], dict[str, Any]],
+        keep: Callable[[Result], MatchOver],
         judge: Judge,
-        hints: SlowAnswers,
+        hints: SlowAnswers[Hint],
     ) -> None:
-        """`seat_bots` comes before each match. `keep` stores one, and says where it is."""
-        self._person = EmptySeat()
-        self._person.entrant = Entrant(PERSON)
+        """`seat_bots` gives the prepared bots before each match, and `keep` stores its result."""
         self._seat_bots = seat_bots
         self._settings = settings
         self._keep = keep
         self._judge = judge
         self._hints = hints
+        self._person = PersonSeat(self._show)
+        self._bots: list[UntimedSeat] = []
         self._names: list[str] = []
-        self._number = self._changes = 0
-        self._narrator = Narrator([], [])
-        self._legal: list[str] = []
-        self._turn, self._hinted = b"", False
-        self._chosen: Choice | None = None
-        self._patience: trio.CancelScope | None = None
+        self._live: LiveScenes | None = None
+        self._number = 0
         self._preparing = True
-        self._over: dict[str, Any] | None = None
+        self._over: MatchOver | None = None
+        self._changes = 0
         self._changed = trio.Event()
 
-    # What the browser does. It is told nothing but the narrator's scenes and its legal moves.
-    # All that it asks carries a stamp, so it may safely ask again when no answer comes.
+    async def run(self) -> None:
+        """Play a match, and another whenever the person asks for one."""
+        while True:
+            try:
+                result = await self._play(await self._seat_bots())
+                self._over = self._keep(result)
+            except* (ArenaError, OSError) as raised:
+                trouble = explained(raised) or raised.exceptions[0]
+                self._over = MatchOver(trouble=str(trouble))
+                self._preparing = False
+            self._note_change()
+            while self._over:
+                await self.wait_for_change()
 
-    def state(self) -> dict[str, Any]:
+    async def _play(self, bots: Sequence[Seat]) -> Result:
+        if self._live:
+            self._number += 1
+        self._bots = [UntimedSeat(bot, self._show) for bot in bots]
+        seats: list[Seat] = [self._person, *self._bots]
+        self._names = [seat.entrant.name for seat in seats]
+        self._live = LiveScenes(self._settings.dealer(self._number), self._names, viewer=0)
+        results: list[Result] = []
+        order = Order(range(self._number, self._number + 1), results.append)
+        await Table(seats, self._settings, order, say).play()
+        (result,) = results
+        self._live.end(result.record)
+        return result
+
+    def _show(self, position: View | DealResult) -> None:
+        assert self._live
+        self._live.catch_up(position)
+        self._preparing = False
+        self._note_change()
+
+    def _note_change(self) -> None:
+        self._changes += 1
+        self._changed.set()
+        self._changed = trio.Event()
+
+    def state(self) -> TableState:
         return {
             "run": self._settings.run,
             "match": self._number,
@@ -59,109 +123,49 @@ class PersonsTable:
             "stamp": self.stamp,
             "seats": self._names,
             "target": self._settings.target,
-            "scenes": self._narrator.scenes,
-            "legal": self._legal,
+            "scenes": self._live.scenes if self._live else [],
+            "legal": self._person.legal,
             "preparing": self._preparing,
             "over": self._over,
         }
 
     @property
     def stamp(self) -> str:
-        """Changes whenever the state does."""
+        """The stamp changes whenever the state does."""
         return f"{self._settings.run}-{self._changes}"
 
     async def wait_for_change(self) -> None:
         await self._changed.wait()
 
     def move(self, stamp: str, move: str, call: Call | None) -> bool:
-        """A slip or a second click is refused, where a bot would forfeit."""
-        if stamp != self.stamp or move not in self._legal:
+        """Make the person's move, and say whether it was made. A second click is refused."""
+        if stamp != self.stamp or not self._person.choose(move, call):
             return False
-        note = AFTER_A_HINT if self._hinted else ""
-        self._chosen, self._legal = (move, call, note, "", {}), []
-        self._tell()
+        self._note_change()
         return True
 
-    async def hint(self, stamp: str) -> Answer:
-        """The judge is sent the person's turn, as a bot in that seat would be."""
-        if stamp != self.stamp or not self._legal:
-            return {}
-        turn = self._turn
+    async def hint(self, stamp: str) -> Hint | Working | Failed | None:
+        """Send the person's turn to the judge. Give None if that turn has passed."""
+        if stamp != self.stamp or not self._person.legal:
+            return None
+        turn = self._person.turn
 
-        async def ask() -> Answer:
-            return {"values": await self._judge.hint(turn)}
+        async def ask() -> Hint:
+            return Hint(values=await self._judge.hint(turn))
 
         answer = await self._hints.get(stamp, ask)
         if "values" in answer and stamp == self.stamp:
-            self._hinted = True
+            self._person.had_a_hint = True
         return answer
 
     def end(self, stamp: str) -> None:
-        """The bot that is thinking forfeits."""
-        if stamp == self.stamp and self._patience:
-            self._patience.cancel()
+        """End the match against the bot that is thinking."""
+        if stamp == self.stamp:
+            for bot in self._bots:
+                bot.stop_waiting()
 
     def again(self, stamp: str) -> None:
         if stamp == self.stamp and self._over:
-            self._over, self._preparing = None, True
-            self._tell()
-
-    # What the referee does.
-
-    async def run(self) -> None:
-        while True:
-            try:
-                seats = [self._person, *await self._seat_bots()]
-                self._over = self._keep(await self._play(seats))
-            except* (ArenaError, OSError) as raised:
-                trouble = explained(raised) or raised.exceptions[0]
-                self._over, self._preparing = {"trouble": str(trouble)}, False
-            self._tell()
-            while self._over:
-                await self.wait_for_change()
-
-    async def _play(self, seats: Sequence[Seat]) -> Result:
-        self._number += bool(self._names)
-        match = RefereedMatch(self._settings.dealer(self._number), self._settings, seats)
-        self._names, self._preparing = [seat.entrant.name for seat in seats], False
-        self._narrator, deal = Narrator(self._names, open_hands=[0]), None
-        while not match.result:
-            if match.deal is not deal:
-                self._narrator.dealt(deal := match.deal)
-            seat = match.to_move
-            try:
-                match.play(
-                    *await (self._bots_choice(match) if seat else self._persons_choice(match))
-                )
-            except Fault as fault:
-                match.forfeit(fault)
-                seats[seat].dismiss()
-            else:
-                self._narrator.moved(deal, seat, (deal.trick.moves or deal.tricks[-1].moves)[-1])
-        self._narrator.ended(match.deal, match.result.record)
-        return match.result
-
-    async def _bots_choice(self, match: RefereedMatch) -> tuple[Choice, int]:
-        started = trio.current_time()
-        self._tell()
-        with trio.CancelScope() as self._patience:
-            (choice,), took = await match.seats[match.to_move].ask([match.turn()], math.inf)
-            return choice, int(took * 1e6)
-        waited = duration(round(trio.current_time() - started))
-        raise Fault(
-            Ending.TIMEOUT, f"it was still thinking after {waited}, and the match was ended"
-        )
-
-    async def _persons_choice(self, match: RefereedMatch) -> tuple[Choice, int]:
-        started = trio.current_time()
-        self._chosen, self._legal = None, list(match.deal.legal)
-        self._turn, self._hinted = match.turn(), False
-        self._tell()
-        while not (chosen := self._chosen):
-            await self.wait_for_change()
-        return chosen, int((trio.current_time() - started) * 1e6)
-
-    def _tell(self) -> None:
-        self._changes += 1
-        self._changed.set()
-        self._changed = trio.Event()
+            self._over = None
+            self._preparing = True
+            self._note_change()
