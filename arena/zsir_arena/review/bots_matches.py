@@ -27,7 +27,7 @@ from zsir_arena.records.writer import encode
 _MOST_LISTED = 12
 
 _Seated = tuple[str, Entrant]
-"""With its label in the records."""
+"""A bot's label in the records, and the entrant that it stands for."""
 
 
 class BotsMatches:
@@ -42,7 +42,8 @@ class BotsMatches:
         self._seats = defaultdict[_Seated, dict[int, list[int]]](dict)
         records = DistinctRecords(players, target)
         for record in records.read([file]):
-            self._lines[line := records.place[1]] = encode(record)
+            line = records.place[1]
+            self._lines[line] = encode(record)
             self._runs[record["id"]].add(record.get("run"))
             for seat, held in enumerate(zip(record["seats"], seated(record), strict=True)):
                 self._seats[held].setdefault(line, []).append(seat)
@@ -59,22 +60,22 @@ class BotsMatches:
         return len(self._runs[match.id]) > 1
 
     def _named(self, bot: str) -> list[_Seated]:
-        """Find it by its label, its name, its name and hash, or as any BOT argument."""
+        """Find a bot by its label, its name, its name and hash, or as any BOT argument."""
         if found := [held for held in self._seats if name_key(held[0]) == name_key(bot)]:
             return found
         entrants = [entrant for _, entrant in self._seats]
         name, _, version = bot.rpartition("@")
-        same = (
-            find_named(bot, entrants)
-            or (version and find_version(version, find_named(name, entrants)))
-            or _as_resolved(bot, entrants)
-        )
+        same = find_named(bot, entrants)
+        if not same and version:
+            same = find_version(version, find_named(name, entrants))
+        if not same:
+            same = _as_resolved(bot, entrants)
         if same:
             return [held for held in self._seats if held[1] in same]
         raise UsageError(f"{self._file} has no bot {bot!r}. It has {self._listed()}.")
 
     def _obvious(self) -> list[_Seated]:
-        """The only one that is no built-in, or else the only one that is in every match."""
+        """Find the only bot that is no built-in, or else the only one that is in every match."""
         matches = defaultdict[str, set[int]](set)
         for (_, entrant), seats in self._seats.items():
             matches[entrant.name].update(seats)
@@ -95,8 +96,9 @@ class BotsMatches:
             raise UsageError(f"say which --bot to review: {self._listed(found)}.")
         chosen = defaultdict[int, list[int]](list)
         for held in found:
-            for line, seats in self._seats[held].items() if held not in others else ():
-                chosen[line] += seats
+            if held not in others:
+                for line, seats in self._seats[held].items():
+                    chosen[line] += seats
         if others:
             names = dict.fromkeys(with_hash(other, other.name) for _, other in reversed(others))
             say(
@@ -119,11 +121,9 @@ def _as_resolved(bot: str, entrants: list[Entrant]) -> list[Entrant]:
     except ArenaError:  # it may be no more than a name that is misspelt
         return []
     if spec.word:
-        return (
-            find_same(built_in(spec.word).entrant, entrants, by_files)
-            if spec.word in BUILT_IN
-            else []
-        )
+        if spec.word not in BUILT_IN:
+            return []
+        return find_same(built_in(spec.word).entrant, entrants, by_files)
     with naming(spec), ExitStack() as held:
         resolver = Resolver(held)
         spec = resolver.pin(spec)
@@ -131,7 +131,10 @@ def _as_resolved(bot: str, entrants: list[Entrant]) -> list[Entrant]:
     if spec.settings:
         return find_same(wanted, entrants, by_files_and_params)
     same = find_same(wanted, entrants, by_files_and_params, by_files)
+    if same or spec.version:
+        return same
     # Its author has often edited it since, so a name counts too.
-    for name in () if spec.version else [*map(spec.name_by_path, (3, 2, 1)), wanted.name]:
-        same = same or find_named(name, entrants)
-    return same
+    for name in [*map(spec.name_by_path, (3, 2, 1)), wanted.name]:
+        if named := find_named(name, entrants):
+            return named
+    return []

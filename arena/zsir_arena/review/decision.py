@@ -1,4 +1,4 @@
-"""One decision and its cost, from two independent estimates of each move's value."""
+"""Works out what one decision cost, from two independent estimates of each move's value."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,9 +9,9 @@ from zsir_arena.records.values import Values
 from zsir_arena.review.situations import situation_of
 
 Estimates = Sequence[dict[str, Values]]
-"""Two of them, each by the number of the move."""
+"""Two independent estimates. Each holds the values of the legal moves, by the move's number."""
 
-# By the target. A longer match hangs less on one move.
+# The least cost of a mistake, by the match's target. A longer match hangs less on one move.
 _MISTAKE = {1: 0.05, 5: 0.02, 10: 0.015}
 
 
@@ -21,7 +21,7 @@ class Decision(NamedTuple):
     better: Move
     """The judge's choice, which may be the move played."""
     cost: float
-    """A share of a win. Noise can make it negative."""
+    """The chance of winning that was given up. Noise can make it negative."""
     values: Values
 
     @property
@@ -38,13 +38,14 @@ class Decision(NamedTuple):
 
 
 def has_a_choice(view: View) -> bool:
-    """Cards of one rank are one move."""
+    """Say whether the legal moves differ. Cards of one rank count as one move."""
     return len({move.rank for move in view.legal}) > 1
 
 
 def decisions_of(match: RecordedMatch, estimates: Estimates) -> Iterator[Decision]:
     for view, move in match.turns():
-        if (number := str(view.move_number)) in estimates[0]:
+        number = str(view.move_number)
+        if number in estimates[0]:
             yield weigh(view, Move(move), *(estimate[number] for estimate in estimates))
 
 

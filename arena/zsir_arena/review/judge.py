@@ -26,7 +26,7 @@ from zsir_arena.review.saved_estimates import SavedEstimates
 
 JUDGE = "champion"
 AFTER_A_HINT = "after a hint"
-"""The note on a person's move."""
+"""The note on a move that a person made after asking for a hint."""
 _CLOCK = Clock(*DEFAULT_CLOCK_MS)
 _PATIENCE_SECONDS = 60.0
 _ANSWERS_IN_A_CLOSER_ESTIMATE = 4
@@ -34,7 +34,7 @@ _HOW = "To judge, a bot gives values for all its legal moves: in Python, move.wi
 
 
 class Judge:
-    """Up to `jobs` processes of one bot, each started when it is first needed."""
+    """Runs up to `jobs` processes of one bot, each started when it is first needed."""
 
     def __init__(self, program: Program, seating: Seating, jobs: int) -> None:
         self.name = program.entrant.name
@@ -80,14 +80,15 @@ async def open_judge(bot: str, jobs: int) -> AsyncIterator[Judge]:
         if not program.command:
             raise UsageError("a judge is a bot that the arena starts, so it cannot be remote.")
         async with open_seating(None) as seating:
-            with closing((judge := Judge(program, seating, jobs)).saved):
+            judge = Judge(program, seating, jobs)
+            with closing(judge.saved):
                 yield judge
 
 
 async def _estimate(
     judge: LaunchedSeat, recorded: RecordedMatch, seat: int, number: int
 ) -> dict[str, Values]:
-    """The match goes as it was recorded. A judge with a memory is shown the forced moves too."""
+    """Value a seat's choices in a recorded match. A judge with a memory sees forced moves too."""
     await judge.prepare()
     # Its seeds owe nothing to the cards, nor to those that the bot had.
     seed = zlib.crc32(ascii((recorded.id, seat, number)).encode())

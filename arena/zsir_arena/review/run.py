@@ -37,18 +37,21 @@ def review_bot(
         raise UsageError("--matches and --jobs are whole numbers, and at least 1.")
     records = records_of(Path(file))
     own = BotsMatches(records, str(bot) if bot else None, players, target)
-    total, costs, judges = min(len(own), matches or len(own)), Costs(), list[str]()
+    total = min(len(own), matches or len(own))
+    costs = Costs()
+    judge_name = ""
 
     async def work() -> None:
+        nonlocal judge_name
         async with (
             open_judge(str(judge), min(total, jobs or cores())) as opened,
             showing_progress(lambda: Progress(costs.matches, total, "")),
         ):
-            judges.append(opened.name)
+            judge_name = opened.name
             await add_costs(opened, islice(own, total), costs)
 
     def summary() -> Review:
-        review = costs.review(own.label, judges[0])
+        review = costs.review(own.label, judge_name)
         for described, (match, decision) in zip(review.worst, costs.worst, strict=True):
             view, by_run = decision.view, own.shares_its_id(match)
             move = "--move", str(view.move_number)
@@ -56,18 +59,23 @@ def review_bot(
             described["debug"] = f"{debug} {join_command(*move)}"
             replay = ["zsir", "view", str(records), *match_options(match, by_run), *move]
             for option, value in ("--players", players), ("--target", target):
-                replay += [option, str(value)] if value else []
-            replay += ["--judge", str(judge)] if judge != JUDGE else []
+                if value:
+                    replay += [option, str(value)]
+            if judge != JUDGE:
+                replay += ["--judge", str(judge)]
             described["replay"] = join_command(*replay)
         return review
 
     try:
         run_to_end(work)
     except KeyboardInterrupt:
-        if report and costs.matches and (so_far := summary()).deals:
-            report(so_far)
+        if report and costs.matches:
+            so_far = summary()
+            if so_far.deals:
+                report(so_far)
         raise
-    if not (review := summary()).deals:
+    review = summary()
+    if not review.deals:
         raise ArenaError(
             f"{own.label} has no finished deal to review: each was forfeited. zsir show says why."
         )
@@ -79,7 +87,7 @@ def review_bot(
 async def add_costs(
     judge: Judge, matches: Iterable[tuple[RecordedMatch, list[int]]], costs: Costs
 ) -> None:
-    """Each match comes with the seats that are to be reviewed in it."""
+    """Judge the given seats of each match, and add their decisions to `costs`."""
     waiting = iter(matches)
 
     async def review_next() -> None:

@@ -18,7 +18,7 @@ _ESTIMATES = TypeAdapter(tuple[dict[str, Values], dict[str, Values]])
 
 
 class SavedEstimates:
-    """A file for each judge and file of records. A line is a key, a space, and JSON."""
+    """There is a file for each judge and file of records. A line is a key, a space, and JSON."""
 
     def __init__(self, judge: Entrant) -> None:
         self._judge = _digest(judge.identity).decode()
@@ -33,7 +33,8 @@ class SavedEstimates:
 
     def add(self, match: RecordedMatch, seat: int, estimates: Estimates) -> None:
         key, records = _key(match, seat), match.file
-        self._known(records)[key] = line = to_json(estimates)
+        line = to_json(estimates)
+        self._known(records)[key] = line
         try:
             if records not in self._files:
                 self._files[records] = self._open(records)
@@ -54,13 +55,16 @@ class SavedEstimates:
         if records not in self._read:
             self._read[records] = {}
             with suppress(OSError), self._path(records).open("rb") as lines:
-                self._read[records].update(line.partition(b" ")[::2] for line in lines)
+                for line in lines:
+                    key, _, estimates = line.partition(b" ")
+                    self._read[records][key] = estimates
         return self._read[records]
 
     def _open(self, records: Path) -> IO[bytes] | None:
         if not records.is_file() or records.parent == Path("/dev"):
             return None  # a pipe
-        (path := self._path(records)).parent.mkdir(exist_ok=True)
+        path = self._path(records)
+        path.parent.mkdir(exist_ok=True)
         path.with_name(".gitignore").write_text("*\n")
         return path.open("ab", buffering=0)
 

@@ -8,7 +8,7 @@ _COMPARED_BYTES = 4096
 
 
 class FileMark(NamedTuple):
-    """A file's size, time and both ends. Comparing all of it would be too slow for a long run."""
+    """Holds a file's size, time and both ends. Comparing all of a long run would be too slow."""
 
     size: int
     modified_ns: int

@@ -24,9 +24,13 @@ _LONG_LOAD_BYTES = 5_000_000
 
 
 def files_in(source: Path) -> list[Path]:
-    """A file, a run's folder, or a folder of runs, oldest first."""
+    """List the files of records in a file, a run's folder or a folder of runs, oldest first."""
     path = records_of(source)
     return sorted(path.glob(f"*/{RECORDS}")) if path.is_dir() else [path]
+
+
+def _files_in_all(sources: Sequence[Path]) -> list[Path]:
+    return [file for source in sources for file in files_in(source)]
 
 
 class FollowedFiles:
@@ -57,9 +61,10 @@ class FollowedFiles:
     def _format(
         self, players: int | None, target: int | None, run: str | None
     ) -> tuple[int | None, int | None]:
-        """A folder of runs seldom has just one, so there it is that of `run`, or of the last."""
+        """Choose the format to show. Among runs that differ, it is `run`'s or the last one's."""
         formats = []
-        for file in (file for s in self._sources if s.is_dir() for file in files_in(s)):
+        folders = [source for source in self._sources if source.is_dir()]
+        for file in _files_in_all(folders):
             with suppress(ArenaError, StopIteration):
                 _, first = next(RecordsFile(file).read_on(growing=True))
                 if players in (None, first["players"]) and target in (None, first["target"]):
@@ -75,13 +80,13 @@ class FollowedFiles:
         return formats[-1]
 
     async def load(self) -> None:
-        files = [file for source in self._sources for file in files_in(source)]
+        files = _files_in_all(self._sources)
         total = sum(file.stat().st_size for file in files if os.path.isfile(file))
         if total > _LONG_LOAD_BYTES:
             say(f"Reading {size(total)} of records.")
 
         def so_far() -> Progress:
-            """Checking them is one half of the work, and storing them the other."""
+            """Count checking the records as one half of the work, and storing them as the other."""
             read = sum(file.bytes_read for file in self._files.values()) / max(1, total)
             stored = len(self._importer.files) / max(1, self._checked)
             return Progress(round(50 * min(2, read + stored)), 100, "")
@@ -112,7 +117,7 @@ class FollowedFiles:
         self._importer.read(self._new_matches(strictly), self._records.same_bots)
 
     def _admit(self, record: Record, path: Path, line: int, strictly: bool) -> bool:
-        """Strictly, several formats are an error. Otherwise the first is shown."""
+        """Say whether to show a record. A second format is an error only when read `strictly`."""
         format = record["players"], record["target"]
         if any(wanted not in (None, has) for wanted, has in zip(self._wanted, format, strict=True)):
             if (key := lasting_key(record)) not in self.left_out:
@@ -125,8 +130,9 @@ class FollowedFiles:
         return self._records.admit(record, path, line)
 
     def _new_matches(self, strictly: bool) -> Iterator[RecordedMatch]:
-        for path in (path for source in self._sources for path in files_in(source)):
-            file = self._files.setdefault(key := path.resolve(), RecordsFile(path))
+        for path in _files_in_all(self._sources):
+            key = path.resolve()
+            file = self._files.setdefault(key, RecordsFile(path))
             if key in self._stopped or not (strictly or path.exists()):
                 continue
             if path.is_file():

@@ -7,11 +7,17 @@ import gzip
 import json
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
+from typing import TypedDict
 
 _PAGES_IN_A_PACK = 100
 
-Page = str | dict[str, str]
-"""Its HTML, or {"movedTo": path} if it only leads to another."""
+
+class Moved(TypedDict):
+    movedTo: str
+
+
+Page = str | Moved
+"""A page is its HTML, or `Moved` if it only leads to another."""
 
 
 def packs_of(pages: Mapping[str, Callable[[], Page]]) -> Iterator[tuple[str, str]]:

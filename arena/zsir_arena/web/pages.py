@@ -1,9 +1,9 @@
-"""A site's pages as HTML. Links are relative, so they work from any folder of any host."""
+"""Renders a site's pages. Links are relative, so they work from any folder of any host."""
 
 import json
+import math
 import re
 import secrets
-from typing import Any
 
 import jinja2
 
@@ -18,6 +18,7 @@ from zsir_arena.records.writer import encode
 from zsir_arena.scheduling.debug_command import debug_command
 from zsir_arena.store.matches import Stored
 from zsir_arena.web import charts
+from zsir_arena.web.api import BotDetails
 from zsir_arena.web.scenes import CALLS, ENDINGS, Scene, isolated, scenes_of, shortened, spoken
 from zsir_arena.web.site import LONGEST_LABEL, NotFound, Site
 from zsir_arena.web.wheel import wheel_name
@@ -43,7 +44,7 @@ TEMPLATES.filters["shortened"] = shortened
 TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
-def _by_key(scenes: list[Scene]) -> dict[str, list[Any]]:
+def _by_key(scenes: list[Scene]) -> dict[str, list[object]]:
     """Give a list for each key, which is much smaller than the keys again in each scene."""
     keys = dict.fromkeys(key for scene in scenes for key in scene)
     return {key: [scene.get(key) for scene in scenes] for key in keys}
@@ -52,12 +53,14 @@ def _by_key(scenes: list[Scene]) -> dict[str, list[Any]]:
 class Pages:
     def __init__(self, site: Site, static: bool = False, playing: bool = False) -> None:
         self._site = site
-        self._modes = {"static": static, "playing": playing}
+        self._static = static
+        self._playing = playing
 
-    def render(self, template: str, depth: int, packed: bool = False, **values: Any) -> str:
-        """`depth` is how many folders down the page is, unless it is packed."""
-        static = self._modes["static"]
-        root = "./" if packed and static else "../" * depth or "./"
+    def render(self, template: str, depth: int, packed: bool = False, **values: object) -> str:
+        """Render a page that is `depth` folders down. A packed one is shown at the root."""
+        static = self._static
+        at_the_root = depth == 0 or (packed and static)
+        root = "./" if at_the_root else "../" * depth
 
         def url(path: str) -> str:
             if static and PACKED.fullmatch(path):
@@ -67,7 +70,9 @@ class Pages:
             return root + path
 
         page = TEMPLATES.get_template(f"{template}.html")
-        return page.render(self._modes, site=self._site, url=url, page=template, **values)
+        return page.render(
+            static=static, playing=self._playing, site=self._site, url=url, page=template, **values
+        )
 
     def standings(self) -> str:
         standings = self._site.summary()
@@ -75,16 +80,24 @@ class Pages:
         return self.render("standings", 0, scale=scale, **standings)
 
     def blocks(self) -> range:
-        return range(max(1, -(-len(self._site.standings.rated) // BLOCK)))
+        return range(max(1, math.ceil(len(self._site.standings.rated) / BLOCK)))
 
     def matrix(self, row: int | None = None, column: int | None = None) -> str:
         at = row or 0, column or 0
         if max(at) not in self.blocks():
             raise NotFound("such part of the matrix")
-        table = self._site.head_to_head(*(slice(n * BLOCK, (n + 1) * BLOCK) for n in at))
-        table["scores"] = list(table["scores"])
-        depth = 1 if row is None else 2
-        return self.render("matrix", depth, at=at, blocks=self.blocks(), size=BLOCK, **table)
+        rows, columns = (slice(block * BLOCK, (block + 1) * BLOCK) for block in at)
+        table = self._site.head_to_head(rows, columns)
+        return self.render(
+            "matrix",
+            1 if row is None else 2,
+            at=at,
+            blocks=self.blocks(),
+            size=BLOCK,
+            rows=table["rows"],
+            columns=table["columns"],
+            scores=list(table["scores"]),
+        )
 
     def bot(
         self,
@@ -107,7 +120,7 @@ class Pages:
             **self._site.matches(number, before, opponent, only),
         )
 
-    def _logs_command(self, bot: dict[str, Any], host: str) -> str:
+    def _logs_command(self, bot: BotDetails, host: str) -> str:
         """Give the command by which a ladder's entrant reads this version's output."""
         if not self._site.joining:
             return ""
@@ -136,10 +149,10 @@ class Pages:
         )
 
     def match(self, key: str, depth: int = 2) -> str:
-        """Its replay, or a choice if several runs have that id."""
-        first, *others = found = self._site.find(key)
-        if not others:
-            return self.replay(first)
+        """Render a match's replay, or a choice if several runs have a match of that id."""
+        found = self._site.find(key)
+        if len(found) == 1:
+            return self.replay(found[0])
         records = {stored.number: self._site.shown(stored) for stored in found}
         pages = {self._site.page_of(number, record): record for number, record in records.items()}
         return self.render("namesakes", depth, packed=True, pages=pages)
@@ -165,7 +178,7 @@ class Pages:
             debug = [debug_command(own, seat, by_run, bots=site.own.bots) for seat in seats]
         else:
             command = join_command("zsir", "debug", "YOUR-BOT", download, "--match", record["id"])
-            debug = [command for _ in seats]
+            debug = [command] * len(seats)
         followed = [seat for seat, name in enumerate(record["seats"]) if name not in BUILT_IN]
         return self.render(
             "replay",
@@ -179,7 +192,7 @@ class Pages:
                 "debug": debug,
                 "record": encode(record),
             },
-            followed=(followed or [0])[0],
+            followed=followed[0] if followed else 0,
             sides=sides,
             reports=[self._report(sides[seat % 2], seat) for seat in seats] if sides else None,
             record=record,
@@ -193,7 +206,7 @@ class Pages:
         return f"bots/{version}/review/{query}"
 
     def join(self, host: str, page: str) -> str:
-        """`page` is its own address."""
+        """Render the page that says how to join. `page` is that page's own address."""
         if not self._site.joining:
             raise NotFound("ladder to join here")
         return self.render(

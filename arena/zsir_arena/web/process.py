@@ -26,7 +26,7 @@ async def run_site_apart(
     tls: Tls | None,
     live: Callable[[], Live],
 ) -> None:
-    """`ladder` is its folder, title and how to join. The process is replaced if it dies."""
+    """Keep the pages' process running. `ladder` is the folder, the title and how to join."""
     while True:
         process = await start_module(__name__, pass_fds=[server.fileno()])
         assert process.stdin
@@ -46,6 +46,7 @@ async def run_site_apart(
 
 
 def main() -> None:
+    # The ladder imports this module too, and need not load Starlette, Hypercorn and Jinja.
     from zsir_arena.web.view import serve_live
 
     step_back()

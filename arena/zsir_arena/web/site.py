@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import trio
 
@@ -30,13 +30,22 @@ from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.web.addresses import IN_A_PATH, lasting_key
+from zsir_arena.web.api import (
+    BotDetails,
+    BotSummary,
+    HeadToHead,
+    ListedMatch,
+    MatchList,
+    Named,
+    Summary,
+)
 
 
 class OwnRecords(NamedTuple):
     files: list[Path]
-    """Where each match is."""
+    """The file that holds each match."""
     bots: list[SavedSpec]
-    """Those that played, if no run.json says so."""
+    """The bots that played, if no run.json names them."""
     partners: Mapping[int, list[str]]
     """The two names in each version that is a side of two different bots."""
     left_out: Mapping[str, Path]
@@ -53,7 +62,7 @@ _MOST_NAMESAKES = 100
 
 
 class NotFound(Exception):
-    """Its text reads on from "There is no"."""
+    """Something is not on this site. The text completes the sentence "There is no …"."""
 
 
 class Site:
@@ -80,32 +89,34 @@ class Site:
         self.standings = Standings(store or self.store, telling=bool(self.own))
 
     async def keep_fresh(self, read_on: Callable[[], "Site"] | None) -> "Site":
-        """`read_on` may add to the store. If it gives another site, this ends and returns that."""
+        """Keep the standings current, until `read_on` gives another site. Return that one."""
         with Store(self.store.folder) as store:  # its own connection, which no page waits for
             while True:
                 started = time.monotonic()
-                if read_on and (current := await trio.to_thread.run_sync(read_on)) is not self:
-                    return current
+                if read_on:
+                    current = await trio.to_thread.run_sync(read_on)
+                    if current is not self:
+                        return current
                 with suppress(ArenaError):  # the last standings are better than none
                     if not await trio.to_thread.run_sync(self.standings.is_current, store):
                         await trio.to_thread.run_sync(self.refresh, store)
                 await trio.sleep(min(30, max(1, 10 * (time.monotonic() - started))))
 
-    def summary(self) -> dict[str, Any]:
-        standings, format = self.standings, self.standings.format
+    def summary(self) -> Summary:
+        standings = self.standings
+        format = standings.format
         describe = partial(self._describe, standings)
-        return standings.as_dict() | {
-            "players": format and format.players,
-            "target": format and format.target,
+        return {
+            "matches": standings.matches,
+            "uncounted": standings.stored - standings.matches,
             "ratings": list(map(describe, standings.rated)),
             # A bot may have been excluded for its very name.
             "unrated": [describe(entrant) for entrant in standings.unrated if not entrant.excluded],
+            "players": format.players if format else None,
+            "target": format.target if format else None,
         }
 
-    def head_to_head(
-        self, rows: slice = slice(None), columns: slice = slice(None)
-    ) -> dict[str, Any]:
-        """Its `scores` are made a row at a time, since thousands of versions have millions."""
+    def head_to_head(self, rows: slice = slice(None), columns: slice = slice(None)) -> HeadToHead:
         standings = self.standings
         down, across = list(standings.rated)[rows], list(standings.rated)[columns]
         places = {entrant: place for place, entrant in enumerate(across)}
@@ -127,19 +138,23 @@ class Site:
         standings = self._standings_with(number)
         return history_of(self.store, number, standings.rated.get(standings.entrants[number]))
 
-    def bot(self, number: int) -> dict[str, Any]:
+    def bot(self, number: int) -> BotDetails:
         standings, history = self._standings_with(number), self.history(number)
         entrant, times = standings.entrants[number], self.store.matches.think_times(number)
         met = standings.results.scores(entrant)
         scores = {other: met[other] for other in standings.rated if other in met}
-        return self._describe(standings, entrant) | {
+        return {
+            **self._describe(standings, entrant),
             "versions": [
-                self._describe(standings, version)
-                | {"entered": iso_time(version.entered), "place": _place(standings, version)}
+                {
+                    **self._describe(standings, version),
+                    "entered": iso_time(version.entered),
+                    "place": _place(standings, version),
+                }
                 for version in reversed(standings.families[entrant.bot])
             ],
             "opponents": [
-                _named(standings, other) | {"wins": score.wins, "losses": score.losses}
+                {**_named(standings, other), "wins": score.wins, "losses": score.losses}
                 for other, score in scores.items()
             ],
             "history": [
@@ -152,13 +167,13 @@ class Site:
 
     def matches(
         self, number: int, before: int | None = None, opponent: int | None = None, only: str = ""
-    ) -> dict[str, Any]:
+    ) -> MatchList:
         standings = self._standings_with(number)
         if only not in FILTERS:
             raise NotFound("such filter")
         newest = min(before or _NEWEST, standings.stored + 1)  # whose opponents the standings knows
         found = self.store.matches.matches_of(number, newest, PAGE + 1, opponent, FILTERS[only])
-        rows = []
+        rows: list[ListedMatch] = []
         for listed in found[:PAGE]:
             record = json.loads(listed.record)
             side = record["winner"] if listed.result == WON else 1 - record["winner"]
@@ -177,7 +192,7 @@ class Site:
                     "time": record.get("time", ""),
                 }
             )
-        return {"matches": rows, "next": rows[-1]["id"] if found[PAGE:] else None}
+        return {"matches": rows, "next": rows[-1]["id"] if len(found) > PAGE else None}
 
     def match(self, number: int) -> Stored:
         if not (stored := self.store.matches.match(number)):
@@ -206,7 +221,7 @@ class Site:
         return None
 
     def record(self, number: int) -> str:
-        """As a line of JSON."""
+        """Give a match's record as a line of JSON."""
         return encode(self.shown(self.match(number))) + "\n"
 
     def page_of(self, number: int, record: Record) -> str:
@@ -222,7 +237,7 @@ class Site:
         return f"matches/~{number}/"
 
     def find(self, key: str) -> list[Stored]:
-        """The matches that an id, or a replay's address, may mean."""
+        """Give the matches that an id, or a replay's address, may mean."""
         id, tilde, run = key.rpartition("~")
         if tilde and self.of_files and (number := self._number_of(key)):
             return [self.match(number)]
@@ -237,17 +252,17 @@ class Site:
 
     def _number_of(self, key: str) -> int | None:
         """Find a match by its lasting key. Only one whose key holds no id needs all to be read."""
-        if id := key.rpartition("~")[0]:
-            numbers = [number for number, _ in self.store.matches.with_id(id)]
-        else:
-            with self._keying:
-                while stored := self.store.matches.match(self._keyed + 1):
-                    self._keyed += 1
-                    self._numbers.setdefault(lasting_key(json.loads(stored.line)), stored.number)
-            return self._numbers.get(key)
-        return next(
-            (n for n in numbers if lasting_key(json.loads(self.match(n).line)) == key), None
-        )
+        id = key.rpartition("~")[0]
+        if id:
+            for number, _ in self.store.matches.with_id(id):
+                if lasting_key(json.loads(self.match(number).line)) == key:
+                    return number
+            return None
+        with self._keying:
+            while stored := self.store.matches.match(self._keyed + 1):
+                self._keyed += 1
+                self._numbers.setdefault(lasting_key(json.loads(stored.line)), stored.number)
+        return self._numbers.get(key)
 
     def shown(self, stored: Stored) -> Record:
         record = parse_record(stored.line)  # which drops any key that is not known to be harmless
@@ -262,15 +277,20 @@ class Site:
                 public["seats"][side::2] = [label] * (record["players"] // 2)
         return public
 
-    def _describe(self, standings: Standings, entrant: Entrant) -> dict[str, Any]:
+    def _describe(self, standings: Standings, entrant: Entrant) -> BotSummary:
         online = entrant.id in self.live.online
-        described = {"id": entrant.id, "online": online} | standings.describe(entrant)
+        described = cast(
+            BotSummary, {"id": entrant.id, "online": online, **standings.describe(entrant)}
+        )
         if entrant.failure:
             described["failure"] = kind_of_failure(entrant.failure)
-        return described | ({"params": entrant.values} if self.own else {})
+        if self.own:
+            described["params"] = entrant.values
+        return described
 
     def _standings_with(self, number: int) -> Standings:
-        if number not in (standings := self.standings).entrants:
+        standings = self.standings  # another thread may replace them
+        if number not in standings.entrants:
             raise NotFound(f"bot {number}")
         return standings
 
@@ -278,8 +298,10 @@ class Site:
 def _place(standings: Standings, version: Entrant) -> int | None:
     """Number the versions that differ only in their parameters, in the order of entry."""
     twins = standings.twins(version)
-    return 1 + sum(twin.id < version.id for twin in twins) if twins and version.hash else None
+    if not twins or not version.hash:
+        return None
+    return 1 + sum(twin.id < version.id for twin in twins)
 
 
-def _named(standings: Standings, entrant: Entrant) -> dict[str, Any]:
+def _named(standings: Standings, entrant: Entrant) -> Named:
     return {"id": entrant.id, "name": standings.labels[entrant]}

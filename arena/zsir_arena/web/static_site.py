@@ -21,7 +21,7 @@ _IMPORT = re.compile(r'(?m)^import .*"\./(.+)";\n')
 
 
 def write_site(sources: Sequence[Path], players: int | None, target: int | None, out: Path) -> int:
-    """Into a new folder or over an earlier site. Gives how many replays."""
+    """Write the site into a new folder or over an earlier one, and give the number of replays."""
     with open_site(sources, players, target, own=False) as (site, _), trying_to(f"write in {out}"):
         claim_folder(out, SITE_MARK)
         for folder in _OURS:
@@ -82,7 +82,7 @@ def _replays(site: Site, pages: Pages) -> dict[str, Callable[[], Page]]:
         return pages.replay(site.match(number))
 
     def by_id(id: str, path: str) -> Page:
-        return pages.match(id) if site.find(id)[1:] else {"movedTo": path}
+        return pages.match(id) if len(site.find(id)) > 1 else {"movedTo": path}
 
     for stored in site.store.matches.stored():
         record = site.shown(stored)
@@ -93,7 +93,7 @@ def _replays(site: Site, pages: Pages) -> dict[str, Callable[[], Page]]:
 
 
 def _without_modules(script: str, included: set[str]) -> str:
-    """After those that it imports. A browser loads no module from the disk."""
+    """Join a script to those that it imports, since a browser loads no module from the disk."""
     if script in included:
         return ""
     included.add(script)

@@ -36,9 +36,10 @@ def open_site(
     run: str | None = None,
 ) -> Iterator[tuple[Site, Callable[[], Site] | None]]:
     """Give the site, and what reads on in its files. Only `own` files show what is private."""
-    title = count(len(sources), "file") if sources[1:] else tidy_name(sources[0].resolve().name)
+    several = len(sources) > 1
+    title = count(len(sources), "file") if several else tidy_name(sources[0].resolve().name)
     if stores := [source for source in sources if (source / STORE).exists()]:
-        if sources[1:]:
+        if several:
             raise UsageError(f"{stores[0]} is a tournament or a ladder, which is viewed by itself.")
         with Store(stores[0]) as store:
             site = Site(store, title)
@@ -85,7 +86,7 @@ async def serve_live(
 
 
 class Opening(NamedTuple):
-    """Which replay a link is to open, if any."""
+    """Says which replay a link is to open, if any."""
 
     match: str | None = None
     run: str | None = None
@@ -99,9 +100,15 @@ class Opening(NamedTuple):
         stored = (site.match(number) for number, _ in site.store.matches.with_id(self.match))
         shown = f"the view of {site.title}"  # which has one format, as its files may not
         found = choose_match(map(site.recorded, stored), shown, self.match, self.run)
-        if self.move and self.move > (moves := len(found.steps()) + bool(found.fault)):
+        page = site.page_of(found.line, found.record)
+        if not self.move:
+            return page
+        moves = len(found.steps())
+        if found.fault:
+            moves += 1  # the turn that was forfeited
+        if self.move > moves:
             raise UsageError(f"this match has moves 1 to {moves}, not {self.move}.")
-        return site.page_of(found.line, found.record) + (f"#move-{self.move}" if self.move else "")
+        return f"{page}#move-{self.move}"
 
 
 def serve_site(
@@ -113,7 +120,7 @@ def serve_site(
     opening: Opening,
     judge: str,
 ) -> None:
-    """Until it is stopped. `announce` is given the link."""
+    """Serve the pages until the command is stopped. `announce` is given the link."""
     address = parse_address(web)
     with (
         open_site(sources, players, target, address.local, opening.run) as (site, read_on),

@@ -1,0 +1,97 @@
+"""The shapes of the JSON API's answers, from which the pages are drawn too."""
+
+from collections.abc import Iterator, Mapping
+from typing import NotRequired, TypedDict
+
+from zsir import Ending
+from zsir.score import Score
+
+
+class Named(TypedDict):
+    id: int
+    name: str
+
+
+class BotSummary(Named):
+    online: bool
+    version: str
+    kind: str
+    status: str
+    failure: NotRequired[str]
+    params: NotRequired[Mapping[str, object]]
+    """Only the visitor's own records show these."""
+    # Only a rated version has the rest.
+    rank: NotRequired[int | None]
+    rank_interval: NotRequired[tuple[int, int] | None]
+    rating: NotRequired[float]
+    interval: NotRequired[tuple[float, float]]
+    matches: NotRequired[int]
+    wins: NotRequired[int]
+    forfeits: NotRequired[int]
+    group: NotRequired[int]
+
+
+class Summary(TypedDict):
+    """The answer of /api/standings."""
+
+    matches: int
+    uncounted: int
+    ratings: list[BotSummary]
+    unrated: list[BotSummary]
+    players: int | None
+    target: int | None
+
+
+class HeadToHead(TypedDict):
+    """The answer of /api/head-to-head."""
+
+    rows: list[Named]
+    columns: list[Named]
+    scores: Iterator[list[Score]]
+    """They are made a row at a time, since thousands of versions have millions."""
+
+
+class BotVersion(BotSummary):
+    entered: str
+    place: int | None
+
+
+class Opponent(Named):
+    wins: int
+    losses: int
+
+
+class PastRating(TypedDict):
+    time: str
+    matches: int
+    rating: float
+    margin: float
+
+
+class BotDetails(BotSummary):
+    """The answer of /api/bots/ID."""
+
+    versions: list[BotVersion]
+    opponents: list[Opponent]
+    history: list[PastRating]
+    think_seconds: dict[str, float]
+    batched: bool
+
+
+class ListedMatch(TypedDict):
+    id: int
+    label: str
+    page: str
+    opponent: Named
+    result: str
+    rated: bool
+    ending: Ending
+    points: list[int]
+    time: str
+
+
+class MatchList(TypedDict):
+    """The answer of /api/bots/ID/matches."""
+
+    matches: list[ListedMatch]
+    next: int | None
