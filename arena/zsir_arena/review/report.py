@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from math import sqrt
+from math import fsum, sqrt
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from zsir import Ending
@@ -81,14 +81,14 @@ class Mistake(NamedTuple):
 
 class _Situation:
     def __init__(self) -> None:
-        self.decisions = self.agreed = 0
-        self.cost = 0.0
-        self.instead = defaultdict[str, float](float)
-        """The cost, by what the judge would have done."""
+        self.agreed = 0
+        self.costs: list[float] = []
+        self.instead = defaultdict[str, list[float]](list)
+        """The costs, by what the judge would have done."""
 
 
 class Costs:
-    """Adds up the costs of a bot's decisions. Matches may be added in any order."""
+    """Adds up the costs of a bot's decisions. The order of the matches changes no figure."""
 
     def __init__(self) -> None:
         self.matches = self._forfeits = 0
@@ -121,12 +121,11 @@ class Costs:
 
     def _add_decision(self, match: RecordedMatch, decision: Decision) -> None:
         situation = self._situations[decision.situation]
-        situation.decisions += 1
-        situation.cost += decision.cost
+        situation.costs.append(decision.cost)
         if decision.agreed:
             situation.agreed += 1
             return
-        situation.instead[situation_of(decision.view, decision.better)] += decision.cost
+        situation.instead[situation_of(decision.view, decision.better)].append(decision.cost)
         if decision.cost > _LEAST_COST_SHOWN:
             self.worst.append(Mistake(match, decision))
 
@@ -143,7 +142,7 @@ class Costs:
 
     def review(self, bot: str, judge: str) -> Review:
         deals = self._deals.total()
-        cost = sum(self._costs.values()) / max(1, deals)
+        cost = fsum(self._costs.values()) / max(1, deals)
         situations = [
             _describe(name, its, deals, self.examples.get(name))
             for name, its in self._situations.items()
@@ -155,7 +154,7 @@ class Costs:
             matches=self.matches,
             forfeits=self._forfeits,
             deals=deals,
-            decisions=sum(its.decisions for its in self._situations.values()),
+            decisions=sum(len(its.costs) for its in self._situations.values()),
             cost_per_deal=round(cost, _DECIMALS),
             cost_interval=self._interval(cost),
             situations=situations,
@@ -166,7 +165,7 @@ class Costs:
         freedom = len(self._deals) - 1
         if freedom < 1:
             return None
-        squares = sum((self._costs[g] - cost * deals) ** 2 for g, deals in self._deals.items())
+        squares = fsum((self._costs[g] - cost * deals) ** 2 for g, deals in self._deals.items())
         error = sqrt(squares * (freedom + 1) / freedom) / self._deals.total()
         t = _student_t(freedom)
         # Of very few matches, it would otherwise reach far past what a share of a win can be.
@@ -187,12 +186,13 @@ def _dearest_first(mistake: Mistake) -> tuple[float, int, int]:
 def _describe(
     name: str, situation: _Situation, deals: int, example: Mistake | None
 ) -> SituationReport:
-    dearest = max(sorted(situation.instead), key=situation.instead.__getitem__, default=None)
+    decisions, instead = len(situation.costs), situation.instead
+    dearest = max(sorted(instead), key=lambda other: fsum(instead[other]), default=None)
     return {
         "situation": name,
-        "decisions": situation.decisions,
-        "cost_per_deal": round(situation.cost / deals, _DECIMALS),
-        "judge_agrees": round(situation.agreed / situation.decisions, 3),
+        "decisions": decisions,
+        "cost_per_deal": round(fsum(situation.costs) / deals, _DECIMALS),
+        "judge_agrees": round(situation.agreed / decisions, 3),
         "judge_prefers": dearest,
         "example": _describe_mistake(example) if example else None,
     }
