@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from textwrap import indent
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -10,7 +10,7 @@ import zsir_arena
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json
 from zsir_arena.common.text import count
-from zsir_arena.review.report import Review
+from zsir_arena.review.report import MistakeReport, Review
 
 _SITUATIONS = 8
 _WORST = 5
@@ -79,7 +79,7 @@ def _parts(review: Review) -> Iterator[str]:
         yield from map(_mistake, review.worst[:_WORST])
 
 
-def _mistake(worst: dict[str, Any]) -> str:
+def _mistake(worst: MistakeReport) -> str:
     played, better, values = worst["played"], worst["better"], worst["values"]
     trick = f"on {' '.join(worst['trick'])}" if worst["trick"] else "to lead"
     return (
