@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
-import tomli_w
 from pydantic import Field, JsonValue, field_validator
 
+from zsir_arena.bots.manifest_text import manifest_text
 from zsir_arena.bots.windows_habits import as_on_disk, despite_crlf
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.labels import name_fault
@@ -131,4 +131,4 @@ def written_manifest(run: list[str]) -> bytes:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     file = file_named(folder, MANIFEST) or folder / MANIFEST
-    file.write_bytes(tomli_w.dumps(manifest.model_dump(exclude_defaults=True)).encode())
+    file.write_bytes(manifest_text(manifest.model_dump(exclude_defaults=True)).encode())
