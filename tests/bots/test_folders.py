@@ -82,6 +82,7 @@ def test_a_folder_is_built_when_its_sources_change_and_only_then(capsys):
 
     versions = []
     assert [built(), built()] == [True, False]
+    write("my-bot/runs/old/.zsir-run", "")
     write("my-bot/runs/old/matches.jsonl", '{"format":1,"id":"0"}')
     write("my-bot/m.jsonl", '{"format":1,"id":"0"}')
     write("my-bot/result.json", '{"names": ["a", "b"], "matches": 1}')

@@ -250,8 +250,7 @@ def ignore_patterns(version: Version) -> GitIgnoreSpec:
 def _is_our_output(name: str, path: Path) -> bool:
     """A store, cache, site or run, which may hold other people's bots; or a run's results."""
     if name.endswith("/"):
-        marked = any(os.path.exists(path / mark) for mark in MARKS)
-        return marked or (name.startswith("runs/") and _holds_results(path / "matches.jsonl"))
+        return any(os.path.exists(path / mark) for mark in MARKS)
     has_logs = os.path.exists(path.with_name(f"{path.stem}-logs") / RUN_MARK)  # from --out
     is_result = path.suffix in (".json", ".jsonl") and ("/" not in name or has_logs)
     return is_result and _holds_results(path)
