@@ -23,6 +23,7 @@ from zsir_arena.bots.spec import read_spec
 from zsir_arena.common.causes import cause_in
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import BotError
+from zsir_arena.common.failure import Failure, FailureKind
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.interrupts import run_to_end
@@ -37,6 +38,7 @@ from zsir_arena.transport.json_writer import as_json
 from zsir_arena.workers.jobs import Report
 from zsir_arena.workers.kept_bots import KeptBots, worker_seating
 
+_HELLO = "hello"
 _BATCH = 12
 _ROUND_SECONDS = 0.5  # so that a slow thinker plays only one match a round
 _HELLO_FIX = (
@@ -58,29 +60,42 @@ _EXIT_FIX = "Exit with status 0 when the stream ends with OK, or at the end of s
 
 
 class Finding(NamedTuple):
+    """How the bot did in one situation. If it passed, `trouble` is empty."""
+
     situation: str
     trouble: str = ""
-    """Empty if it passed."""
     fix: str = ""
     sent: str = ""
     detail: str = ""
+    broke_protocol: bool = False
+    failure_to_start: Failure | None = None
 
     @property
     def cause(self) -> str:
-        """The same for failures that one change would mend."""
-        if self.fix == _MESSAGE_FIX:
+        """This is the same for all findings that one change would mend."""
+        if self.broke_protocol:
             return self.trouble
         return cause_in(self.detail) or f"{self.situation}: {self.trouble}"
 
     @property
     def advice(self) -> str:
         # Where its own code says what failed, advice on the protocol would mislead.
-        fix = f"mend {cause}." if (cause := cause_in(self.detail)) else self.fix
-        return "\n".join(filter(None, [self.sent and f"It was sent {self.sent}", f"Fix: {fix}"]))
+        cause = cause_in(self.detail)
+        fix = f"Fix: mend {cause}." if cause else f"Fix: {self.fix}"
+        return f"It was sent {self.sent}\n{fix}" if self.sent else fix
 
     @property
     def explanation(self) -> str:
         return f"{self.detail.rstrip()}\n{self.advice}".lstrip("\n")
+
+    def as_error(self, name: str) -> BotError:
+        """Give the error that keeps the bot with this name out of a contest."""
+        if failure := self.failure_to_start:
+            kind, trouble = failure.kind, failure.trouble
+        else:
+            kind = FailureKind.CHECK
+            trouble = f'failed the check "{self.situation}": {self.trouble}'
+        return BotError(name, trouble, self.detail, self.advice, kind)
 
 
 @dataclass
@@ -89,7 +104,7 @@ class Checker:
     _clock: Clock
     _report: Callable[[Finding], None]
     _format: Format | None = None
-    """Given a contest's, it tests only what loses matches there, and stops at the first failure."""
+    """With a contest's format, only what loses matches there is tested, up to the first failure."""
     think_times: ThinkTimes = field(default_factory=ThinkTimes)
     _failed = False
     _matches = 0
@@ -100,15 +115,18 @@ class Checker:
         return not self._format
 
     async def check(self) -> None:
-        if not await self._try("hello", _HELLO_FIX, self._bot.prepare):
+        if not await self._try(_HELLO, _HELLO_FIX, self._bot.prepare):
             return
-        plain = situations.of_format(*self._format[:2]) if self._format else situations.PLAIN
+        plain = situations.PLAIN
+        if self._format:
+            plain = situations.of_format(self._format.players, self._format.target)
         for situation in plain:
             await self._try(situation.name, situation.fix, partial(self._play, situation))
-        await self._try(*situations.SECOND_MATCH[:2], self._play_twice)
+        second, unknown = situations.SECOND_MATCH, situations.UNKNOWN_FIELDS
+        await self._try(second.name, second.fix, self._play_twice)
         if not self.thorough:
             return
-        await self._try(*situations.UNKNOWN_FIELDS[:2], self._speak_a_later_version)
+        await self._try(unknown.name, unknown.fix, self._speak_a_later_version)
         if self._bot.takes_batches:
             await self._try("the same answers in a batch", _BATCH_FIX, self._batch)
         if isinstance(self._bot, LaunchedSeat):
@@ -122,22 +140,30 @@ class Checker:
             await self._bot.prepare()
             await test()
         except BotError as error:
-            fix = _HELLO_FIX if name == "hello" else _READY_FIX
-            fix = self._fix_for_its_end() or fix
-            self._report(Finding(name, f"it {error.trouble}", fix, detail=error.output))
+            self._report(self._finding_of_error(name, error.failure))
         except Fault as fault:
-            if isinstance(fault, BrokenProtocol):
-                self._report(Finding(name, fault.reason, _MESSAGE_FIX, detail=fault.detail))
-            else:
-                fix = _TIME_FIX if fault.ending is Ending.TIMEOUT else fix
-                fix = self._fix_for_its_end() or fix
-                self._report(Finding(name, fault.reason, fix, self._sent, fault.detail))
+            self._report(self._finding_of_fault(name, fault, fix))
         else:
             self._report(Finding(name))
             return True
         self._failed = True
         self._bot.dismiss()
         return False
+
+    def _finding_of_error(self, name: str, failure: Failure) -> Finding:
+        at_the_start = name == _HELLO
+        fix = self._fix_for_its_end() or (_HELLO_FIX if at_the_start else _READY_FIX)
+        finding = Finding(name, f"it {failure.trouble}", fix, detail=failure.output)
+        return finding._replace(failure_to_start=failure) if at_the_start else finding
+
+    def _finding_of_fault(self, name: str, fault: Fault, fix: str) -> Finding:
+        if isinstance(fault, BrokenProtocol):
+            return Finding(
+                name, fault.reason, _MESSAGE_FIX, detail=fault.detail, broke_protocol=True
+            )
+        if fault.ending is Ending.TIMEOUT:
+            fix = _TIME_FIX
+        return Finding(name, fault.reason, self._fix_for_its_end() or fix, self._sent, fault.detail)
 
     def _fix_for_its_end(self) -> str | None:
         """A bot that was killed has not misread its turn, so advice on the turn would mislead."""
@@ -148,7 +174,9 @@ class Checker:
 
     async def _ask(self, turns: list[bytes], seconds: float) -> Reply:
         shown = as_json(pb.Turn.FromString(turns[0]))
-        self._sent = f"{len(turns)} turns in one question" if turns[1:] else f"the turn {shown}"
+        self._sent = (
+            f"{len(turns)} turns in one question" if len(turns) > 1 else f"the turn {shown}"
+        )
         choices, took = await self._bot.ask(turns, seconds)
         if len(turns) == 1:
             self.think_times.add({int(took * 1e6): 1})
@@ -161,7 +189,7 @@ class Checker:
     async def _play(
         self, situation: Situation, dress: Callable[[bytes], bytes] = bytes, keep: bool = False
     ) -> list[tuple[bytes, Choice]]:
-        """Gives the bot's turns and its choices.
+        """Play a match in this situation, and give the bot's turns and its choices.
 
         Unless `keep`, the next situation gets a fresh process, so that it fails by itself.
         """
@@ -190,7 +218,8 @@ class Checker:
     async def _play_twice(self) -> None:
         first, second = situations.FIRST_MATCH, situations.SECOND_MATCH
         if self._format:
-            first, second = (match.in_format(*self._format[:2]) for match in (first, second))
+            first = first.in_format(self._format.players, self._format.target)
+            second = second.in_format(self._format.players, self._format.target)
         await self._play(first, keep=True)
         if self._bot.takes_batches:  # it hears of no end but that of a match it forfeits
             self._match(first).forfeit(Fault(Ending.TIMEOUT, "this is a drill"))
@@ -209,7 +238,7 @@ class Checker:
             self._sent += "with a field of that name"
 
     async def _batch(self) -> None:
-        """Asks every turn of some matches again, mixed up, once the bot has seen them all.
+        """Ask every turn of some matches again, mixed up, once the bot has seen them all.
 
         A memory shows best while it is filling, so each round has a fresh process. Answers are
         compared within one process, as even the order of a set may differ in the next.
@@ -240,7 +269,8 @@ class Checker:
     async def _exit(self) -> None:
         assert isinstance(self._bot, LaunchedSeat)
         self._sent = "the end of the stream"
-        if not (ended := await self._bot.close()) or not ended.clean:
+        ended = await self._bot.close()
+        if not ended or not ended.clean:
             how = ended or f"was still running {duration(EXIT_SECONDS)} later"
             raise Fault(Ending.CRASH, f"it {how}", self._bot.last_output())
 
@@ -248,14 +278,15 @@ class Checker:
 def check_bot(
     text: str, clock: Clock, listen: str | None, report: Callable[[Finding], None]
 ) -> tuple[str, ThinkTimes]:
-    """Reports each finding as it comes. Gives the bot's name and its think times."""
+    """Report each finding as it comes, and give the bot's name and its think times."""
     address, spec = listen_address(listen), read_spec(text)
 
     async def work() -> tuple[str, ThinkTimes]:
         bots = await loader.load([spec])
         async with open_seating(None, address) as seating:
             (seat,) = seating.seat(bots, LaunchOptions(spoken=LaterResponse))
-            await (checker := Checker(seat, clock, report)).check()
+            checker = Checker(seat, clock, report)
+            await checker.check()
         return seat.entrant.name or "The bot", checker.think_times
 
     with Loader() as loader:
@@ -264,7 +295,7 @@ def check_bot(
 
 @dataclass(frozen=True)
 class BuildAndCheck:
-    """A worker's job. Raises `BotError` with the first thing that is wrong with the bot."""
+    """This job for a worker raises `BotError` with the first thing that is wrong with the bot."""
 
     entrants: tuple[Entrant]
     format: Format
@@ -279,7 +310,6 @@ class BuildAndCheck:
             async with worker_seating(cache) as seating:
                 (seat,) = seating.seat([program], options)
                 await Checker(seat, self.format.clock, findings.append, self.format).check()
-        if failed := next((finding for finding in findings if finding.trouble), None):
-            trouble = f'failed the check "{failed.situation}": {failed.trouble}'
-            trouble = failed.trouble.removeprefix("it ") if failed.situation == "hello" else trouble
-            raise BotError(program.entrant.name, trouble, failed.detail, failed.advice)
+        for finding in findings:
+            if finding.trouble:
+                raise finding.as_error(program.entrant.name)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from zsir_arena.common.errors import BotError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.system import shell
 from zsir_arena.common.text import printable
@@ -75,11 +76,12 @@ async def run_step(
 ) -> None:
     """Run a shell command for the bot of this name. A `token` marks all that it starts."""
     if missing := missing_tool(command):
-        raise BotError(name, missing)
+        raise BotError(name, missing, kind=FailureKind.BUILD)
     output = BuildOutput(watch)
     step = Program(Entrant(name), shell(command), folder, packages=packages)
     io = ProcessIO({"ZSIR_TOKEN": token} if token else {}, output.write)
     async with run_unsandboxed(step, io) as process:
         ended = await process.ended()
     if not ended.clean:
-        raise BotError(name, f"did not build: {command} {ended}", str(output))
+        trouble = f"did not build: {command} {ended}"
+        raise BotError(name, trouble, str(output), kind=FailureKind.BUILD)

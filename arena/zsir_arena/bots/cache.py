@@ -29,6 +29,7 @@ from zsir_arena.bots.version import ContentChanged, Version
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.bots.writes import collect_writes, expect_writes
 from zsir_arena.common.errors import ArenaError, ArenasFault, BotError, Unfit
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.system import flush_to_disk, python_in, share_cores
 from zsir_arena.common.text import duration
@@ -88,9 +89,8 @@ class BuildCache:
             raise ArenaError(f"version {entrant.hash} has been removed from {self.store.folder}.")
         with trio.move_on_after(BUILD_SECONDS):
             return await self._program(_Order(version, entrant, held, watch))
-        raise BotError(
-            entrant.name, f"did not build: its build took over {duration(BUILD_SECONDS)}"
-        )
+        trouble = f"did not build: its build took over {duration(BUILD_SECONDS)}"
+        raise BotError(entrant.name, trouble, kind=FailureKind.BUILD)
 
     async def authors_program(
         self,
@@ -116,7 +116,9 @@ class BuildCache:
         except ContentChanged as changed:
             raise self.store.damaged(version, changed.name) from None
         except Unfit as unfit:
-            raise BotError(entrant.name, f"did not build: {unfit}") from None
+            raise BotError(
+                entrant.name, f"did not build: {unfit}", kind=FailureKind.BUILD
+            ) from None
         manifest, stdio = version.manifest, version.manifest.protocol == "stdio"
         params = manifest.params | {
             key: value for key, value in entrant.values.items() if manifest.params.get(key) != value
@@ -134,7 +136,8 @@ class BuildCache:
                 and "/" not in command[0]
                 and not visible(self.python).has_tool(command[0])
             ):
-                raise BotError(entrant.name, f"could not be started: {not_shown(command[0])}")
+                trouble = f"could not be started: {not_shown(command[0])}"
+                raise BotError(entrant.name, trouble, kind=FailureKind.START)
             return replace(program, command=command)
 
         def python() -> str:
@@ -151,7 +154,7 @@ class BuildCache:
             return await install(wanted, self.python, self.store, order.held) if wanted else None
         except PipCannotWork as error:
             trouble = f"cannot get its packages on this machine: {error}"
-            raise ArenasFault(order.entrant.name, trouble) from None
+            raise ArenasFault(order.entrant.name, trouble, kind=FailureKind.BUILD) from None
 
     async def _built_folder(self, order: "_Order", packages: Path | None) -> BuildFolder:
         """A bot's folders are chosen and built by one process at a time."""
@@ -254,7 +257,9 @@ class BuildCache:
                         known = lacks(command, source, str(output), visible(self.python))
                         hint = f" ({'; '.join(known)})" if known else ""
                         trouble = f"did not build: {command} {ended}{hint}"
-                        raise BotError(order.entrant.name, trouble, str(output))
+                        raise BotError(
+                            order.entrant.name, trouble, str(output), kind=FailureKind.BUILD
+                        )
                     made.mkdir()
                     await trio.to_thread.run_sync(unpack_tar, archive, made, _LARGEST_FOLDER)
                 await trio.to_thread.run_sync(open_up, made)

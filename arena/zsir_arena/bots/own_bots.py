@@ -69,9 +69,11 @@ class OwnBots:
             ]
             if named := [name for name in ignored if name.rstrip("/") in error.output]:
                 advice = f"A build gets no file that {IGNORE_FILE} names, so not {listed(named)}."
-                raise BotError(error.name, error.trouble, error.output, advice) from None
+                raise BotError(
+                    error.name, error.trouble, error.output, advice, error.failure.kind
+                ) from None
             raise
-        for log in [name for name in version.files if name.endswith(".log")][:1]:
+        if log := next((name for name in version.files if name.endswith(".log")), None):
             say(f"Each change to {log} makes a new version, unless it is in {IGNORE_FILE}.")
         return program
 

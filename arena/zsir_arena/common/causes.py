@@ -63,7 +63,7 @@ def without_folders(text: str) -> str:
 
 
 def cause_in(output: str) -> str:
-    """Empty if the output shows none. It is the bot's own text, and so is private."""
+    """Give the error that the output shows, if any. It is the bot's own text, and so is private."""
     output = output[-8000:].replace("\r\n", "\n")
     for pattern in _ERROR_LINES:
         if found := re.search(pattern, output, re.MULTILINE):
@@ -87,20 +87,18 @@ def _cure(cause: str, output: str) -> str:
 
 
 def error_line(output: str) -> str:
-    """Its cause, or else its last line."""
-    return cause_in(output) or _shown(output.strip().rpartition("\n")[2])
+    """Give the cause that the output shows, or else its last line."""
+    return cause_in(output) or _last_line(output)
 
 
-def with_cause(trouble: str, output: str) -> str:
-    """With no error in the output, its last line stands in, marked as no more than that."""
-    trouble = without_folders(trouble)
-    if cause := cause_in(output):
-        return f"{trouble}: {cause}"
-    if "did not start: it exited with status 0" in trouble:
-        return f"{trouble}, without playing; in Python, end the file with zsir.run(act)"
-    if last := error_line(output):
-        return f"{trouble}; its last line was: {last}{_cure('', output)}"
-    return trouble
+def last_line_with_cure(output: str) -> str:
+    """Give the last line of an output that shows no cause, with the cure if one is known."""
+    last = _last_line(output)
+    return last + _cure("", output) if last else ""
+
+
+def _last_line(output: str) -> str:
+    return _shown(output.strip().rpartition("\n")[2])
 
 
 def kind_of_failure(failure: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from zsir_arena.common.causes import with_cause
+from zsir_arena.common.failure import Blame, Failure, FailureKind
 
 
 class ArenaError(Exception):
@@ -19,32 +19,52 @@ class UsageError(ArenaError):
 
 
 class Unfit(ArenaError):
-    """Why what was given is no bot. It reads on from the bot's name and a colon."""
+    """What was given is no bot. The text says why, and reads on from a name and a colon."""
 
 
 class BotError(ArenaError):
     """A bot cannot be made to play at all. That is no match's result."""
 
-    def __init__(self, name: str, trouble: str, output: str = "", advice: str = "") -> None:
-        self.name, self.trouble, self.output, self.advice = name, trouble, output, advice
-        shown = "\n".join(f"    {line}" for line in self.detail.splitlines())
-        super().__init__(f"{name} {trouble}." + (f" Its last output:\n{shown}" if shown else ""))
+    _blame = Blame.BOT
+
+    def __init__(
+        self,
+        name: str,
+        trouble: str,
+        output: str = "",
+        advice: str = "",
+        kind: FailureKind = FailureKind.OTHER,
+    ) -> None:
+        self.name = name
+        self.failure = Failure(kind, trouble, output, advice, self._blame)
+        super().__init__(self.failure.message(name))
+
+    @property
+    def trouble(self) -> str:
+        return self.failure.trouble
+
+    @property
+    def output(self) -> str:
+        return self.failure.output
 
     @property
     def reason(self) -> str:
-        """On one line, for a table: the trouble, and its cause."""
-        return with_cause(self.trouble, self.output)
+        return self.failure.reason
 
     @property
     def detail(self) -> str:
-        return "\n".join(filter(None, [self.output.rstrip(), self.advice]))
+        return self.failure.detail
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.name, self.trouble, self.output, self.advice)
+        failure = self.failure
+        arguments = self.name, failure.trouble, failure.output, failure.advice, failure.kind
+        return type(self), arguments, vars(self)
 
 
 class ArenasFault(BotError):
     """A bot cannot play because of the arena's machine. That is never held against it."""
+
+    _blame = Blame.ARENA
 
 
 class SourceChanged(ArenaError):
@@ -80,7 +100,7 @@ def reading_text(path: Path, save_as: str = "UTF-8") -> Iterator[None]:
 
 
 def first_error(error: BaseException) -> BaseException:
-    """Of tasks that failed together, the error to show: a bug if there is one, else the first."""
+    """Choose which error of a group to show: a bug if there is one, or else the first."""
     if not isinstance(error, BaseExceptionGroup):
         return error
     errors = [first_error(inner) for inner in error.exceptions]
@@ -88,7 +108,7 @@ def first_error(error: BaseException) -> BaseException:
 
 
 def explained(raised: BaseException) -> ArenaError | None:
-    """What to tell the user, unless it is a bug or an interrupt."""
+    """Give the error to show to the user, or None for a bug or an interrupt."""
     error = first_error(raised)
     if not isinstance(error, OSError) or not error.strerror:
         return error if isinstance(error, ArenaError) else None

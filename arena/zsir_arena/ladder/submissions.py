@@ -12,7 +12,8 @@ import trio
 from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.authoring.check import BuildAndCheck
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.common.errors import ArenaError, ArenasFault, BotError, Unfit
+from zsir_arena.common.errors import ArenaError, BotError, Unfit
+from zsir_arena.common.failure import Blame
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key
 from zsir_arena.ladder.background_jobs import unpack_upload
@@ -130,7 +131,7 @@ class Submissions:
             reach("being checked, once a table is free")
             entrant = entrant._replace(remark=built)
             error = await prepare(self._tables, BuildAndCheck((entrant,), self._config.format))
-        if isinstance(error, ArenasFault):
+        if error and error.failure.blame is Blame.ARENA:
             raise error
         response = pb.SubmitResponse(
             name=upload.name, version=upload.hash, params_json=upload.params
@@ -160,7 +161,8 @@ class Submissions:
         if error:
             passed = [known.identity for known in bots.versions_of(bot) if not known.failure]
             if entrant.identity not in passed:  # or it stays as it was
-                version = bots.add_version(bot, entrant._replace(failure=error.reason))
+                failed = entrant._replace(failure=error.reason)
+                version = bots.add_version(bot, failed, error.failure.kind)
                 bots.add_to_log(version, f"{error}\n".encode(errors="replace"))
             return
         version = bots.add_version(bot, entrant)

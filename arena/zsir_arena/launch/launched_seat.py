@@ -22,6 +22,7 @@ from google.protobuf.message import Message
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.common.errors import BotError, SourceChanged, UsageError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.system import HAS_SOCKET_FILES, Exit, stdio_pipes
 from zsir_arena.common.text import duration
 from zsir_arena.launch.log import Log
@@ -75,6 +76,14 @@ def offers_a_socket() -> bool:
     if (wanted := os.environ.get("ZSIR_TRANSPORT", "").strip().lower()) not in ("", "grpc"):
         raise UsageError(f"ZSIR_TRANSPORT is grpc or empty, not {wanted!r}.")
     return HAS_SOCKET_FILES and not wanted
+
+
+class _Exited(Fault):
+    """The bot's process ended by itself."""
+
+    def __init__(self, how: Exit, output: str) -> None:
+        super().__init__(Ending.CRASH, f"it {how}", output)
+        self.how = how
 
 
 class Launch:
@@ -140,7 +149,7 @@ class Launch:
                     # An answer that it sent just before it exited still counts.
                     with trio.move_on_after(_LAST_WORDS_SECONDS):
                         await session.wait_until(lambda: not session.link)
-                    session.fail(Fault(Ending.CRASH, f"it {self.exit}", log.last_output()))
+                    session.fail(_Exited(self.exit, log.last_output()))
                 nursery.cancel_scope.cancel()
 
     async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
@@ -223,8 +232,12 @@ class LaunchedSeat:
         launch = self._launch = Launch(program, self._context, self._options, self._log)
         self._dismissed, launch.matches_before = "", self.matches_played
         if trouble := await self.await_ready():
+            fault = launch.session.fault
+            exited_cleanly = isinstance(fault, _Exited) and fault.how.clean
+            kind = FailureKind.EARLY_EXIT if exited_cleanly else FailureKind.START
             await launch.stop(_DISMISSAL_SECONDS)
-            raise BotError(self.entrant.name, f"did not start: {trouble}", self._log.last_output())
+            trouble = f"did not start: {trouble}"
+            raise BotError(self.entrant.name, trouble, self.last_output(), kind=kind)
         hello = launch.session.hello
         if first and self._options.batches and hello and hello.stateless:
             self.takes_batches = True
@@ -276,7 +289,8 @@ class LaunchedSeat:
     def _refuse_a_hang(self, trouble: str) -> None:
         if not (self._options.may_hang or self._dismissed or self._launched.session.fault):
             self._dismissed = trouble
-            raise BotError(self.entrant.name, f"hung after a match: {trouble}", self.last_output())
+            trouble = f"hung after a match: {trouble}"
+            raise BotError(self.entrant.name, trouble, self.last_output(), kind=FailureKind.HANG)
 
     @property
     def _launched(self) -> Launch:

@@ -13,6 +13,7 @@ import psutil
 import trio
 
 from zsir_arena.common.errors import BotError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.system import OWN_GROUP, Exit, as_launched, signal_group
 from zsir_arena.launch.program import Program
 
@@ -94,9 +95,8 @@ async def run_unsandboxed(
                 as_launched(program.command), cwd=program.folder, env=_environment(own), **options
             )
     except OSError as error:
-        raise BotError(
-            program.entrant.name, f"could not be started: {program.command[0]}: {error.strerror}"
-        ) from None
+        trouble = f"could not be started: {program.command[0]}: {error.strerror}"
+        raise BotError(program.entrant.name, trouble, kind=FailureKind.START) from None
 
     async with draining(process.stderr or process.stdout, io.output):
         try:

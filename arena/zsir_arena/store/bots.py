@@ -5,6 +5,7 @@ import time
 from difflib import get_close_matches
 
 from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant, HandedIn, State
 from zsir_arena.common.labels import name_key
 from zsir_arena.common.same_bot import find_named
@@ -53,7 +54,8 @@ class Bots:
             return found
         close = get_close_matches(name, [version.name for version in known], n=1)
         whose = "you have" if owner else "there is"
-        raise ArenaError(f"{whose} no bot {name!r}." + "".join(f" Is it {c}?" for c in close))
+        hint = f" Is it {close[0]}?" if close else ""
+        raise ArenaError(f"{whose} no bot {name!r}.{hint}")
 
     def add_bot(self, new: Entrant, key: str = "") -> int:
         query = """
@@ -93,16 +95,20 @@ class Bots:
                 *(name, bot),
             )
 
-    def add_version(self, bot: int, entrant: Entrant) -> int:
-        """Or find it again, in which case its `failure` replaces what was known."""
+    def add_version(
+        self, bot: int, entrant: Entrant, failure_kind: FailureKind = FailureKind.OTHER
+    ) -> int:
+        """Add a version or find it again. Its `failure`, of this kind, replaces what was known."""
         query = """
-            INSERT INTO versions (bot, kind, hash, params, entered, failure)
-            VALUES (?, ?, ?, ?, ?, ?)
-            ON CONFLICT (bot, kind, hash, params) DO UPDATE SET failure = excluded.failure
+            INSERT INTO versions (bot, kind, hash, params, entered, failure, failure_kind)
+            VALUES (?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT (bot, kind, hash, params) DO UPDATE
+                SET failure = excluded.failure, failure_kind = excluded.failure_kind
             RETURNING id
         """
-        entered, failure = entrant.entered or time.time(), entrant.failure
-        return int(self._db.value(query, bot, entrant.kind, *entrant.identity, entered, failure))
+        version = bot, entrant.kind, *entrant.identity, entrant.entered or time.time()
+        kind = failure_kind if entrant.failure else None
+        return int(self._db.value(query, *version, entrant.failure, kind))
 
     def make_current(self, version: int, since: float | None = None) -> None:
         with self._db.writing():
@@ -162,12 +168,16 @@ class Bots:
         return dict(self._db.rows("SELECT version, account FROM handed_in WHERE account != ''"))
 
     def note_prepared(self, version: int, held: str = "", remark: str = "") -> None:
-        """It has been built, or is `held` through no fault of its own. Either ends a failure."""
-        query = "UPDATE versions SET failure = '', held = ?, remark = ? WHERE id = ?"
+        """End a version's failure: it has been built, or is `held` through no fault of its own."""
+        query = """
+            UPDATE versions SET failure = '', failure_kind = NULL, held = ?, remark = ? WHERE id = ?
+        """
         self._db.run(query, held, remark, version)
 
-    def set_failure(self, version: int, failure: str) -> None:
-        self._db.run("UPDATE versions SET failure = ?, held = '' WHERE id = ?", failure, version)
+    def set_failure(self, version: int, reason: str, kind: FailureKind = FailureKind.OTHER) -> None:
+        """Note why a version cannot play. An empty reason ends its failure."""
+        query = "UPDATE versions SET failure = ?, failure_kind = ?, held = '' WHERE id = ?"
+        self._db.run(query, reason, kind if reason else None, version)
 
     def keep_snapshot(self, hash: str, archive: bytes) -> None:
         self._db.run("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", hash, archive)

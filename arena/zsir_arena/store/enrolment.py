@@ -10,6 +10,7 @@ from pathlib import Path
 from zsir_arena.bots.built_in import RESERVED, built_in
 from zsir_arena.bots.spec import Spec, built_in_label, by_path
 from zsir_arena.common.errors import UsageError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import free_name, name_key, tell_apart, with_id
 from zsir_arena.common.same_bot import by_files, by_name, by_origin, by_roster_id, is_same
@@ -61,7 +62,8 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
                     bots.rename(before.bot, name)
                     taken.add(name)
             bot = before.bot if before else bots.add_bot(new._replace(name=names[spec]))
-            versions[spec] = bots.add_version(bot, new)
+            kind = FailureKind.NOT_HANDED_IN if spec.missing else FailureKind.UNUSABLE_FILES
+            versions[spec] = bots.add_version(bot, new, failure_kind=kind)
             bots.make_current(versions[spec])
             if any(spec.handed_in):
                 bots.note_handed_in(versions[spec], spec.handed_in)
@@ -110,7 +112,7 @@ def say_unlisted(store: Store) -> None:
             "zsir", "bot", "retire", "--dir", store.folder, *as_arguments(e.name for e in bots)
         )
         say(f"No longer listed, but still played and graded: {', '.join(map(with_id, bots))}.")
-        say(f"To retire {'them' if bots[1:] else 'it'}: {retire}")
+        say(f"To retire {'them' if len(bots) > 1 else 'it'}: {retire}")
 
 
 def _is_named(spec: Spec) -> bool:

@@ -148,5 +148,18 @@ MIGRATIONS = [
     ALTER TABLE handed_in ADD COLUMN account TEXT NOT NULL DEFAULT '';
     ALTER TABLE versions ADD COLUMN held TEXT NOT NULL DEFAULT '';  -- a fault of the arena's
     ALTER TABLE versions ADD COLUMN remark TEXT NOT NULL DEFAULT '';
+
+    -- A value of FailureKind, or null if there is no failure. Earlier stores had only the words.
+    ALTER TABLE versions ADD COLUMN failure_kind TEXT;
+    UPDATE versions SET failure_kind = CASE
+        WHEN failure GLOB 'did not build*' OR failure GLOB 'was not built*' THEN 'build'
+        WHEN failure GLOB 'needs *, which is not on the PATH*' THEN 'build'
+        WHEN failure GLOB 'did not start*' OR failure GLOB 'could not be started*' THEN 'start'
+        WHEN failure GLOB 'failed the check*' THEN 'check'
+        WHEN failure GLOB 'forfeited * in a row*' THEN 'forfeits'
+        WHEN failure GLOB 'hung after a match*' THEN 'hang'
+        WHEN failure GLOB 'not handed in*' OR failure GLOB 'there is no*' THEN 'not_handed_in'
+        ELSE 'unusable_files' END
+    WHERE failure != '';
     """,
 ]
