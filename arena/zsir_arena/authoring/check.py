@@ -60,7 +60,7 @@ _EXIT_FIX = "Exit with status 0 when the stream ends with OK, or at the end of s
 
 
 class Finding(NamedTuple):
-    """How the bot did in one situation. If it passed, `trouble` is empty."""
+    """A finding says how the bot did in one situation. If it passed, `trouble` is empty."""
 
     situation: str
     trouble: str = ""

@@ -37,13 +37,13 @@ _ON_THE_TERMINAL = LaunchOptions(partial(run_unsandboxed, attached=True), ready_
 class Rerun(NamedTuple):
     view: View
     then: Move | None
-    """None on the turn that was forfeited."""
+    """This is the recorded move, or None on the turn that was forfeited."""
     now: Move | Fault
     seconds: float
 
     @property
     def same(self) -> bool:
-        """Suits never matter."""
+        """Two moves are the same if they have one rank and one call, since suits never matter."""
         then, now = self.then, self.now
         if then is None or not isinstance(now, Move):
             return False
@@ -59,7 +59,7 @@ def debug_bot(
     begin: Callable[[int, Entrant], None],
     report: Callable[[Rerun], None],
 ) -> None:
-    """`begin` is told the seat and the bot, and `report` each turn."""
+    """Ask a bot a recorded match's turns. `begin` is told its seat, and `report` each turn."""
     address, spec = listen_address(listen), read_spec(text)
 
     async def work() -> None:
@@ -84,7 +84,10 @@ def debug_bot(
 
 
 def _own_seats(record: Record, bot: Entrant) -> list[int]:
-    """Those of this very bot first. Its author has often edited it since, so a name counts too."""
+    """Find the seats that this bot had, with the surest first.
+
+    Its author has often edited it since, so a seat with only its name counts too.
+    """
     seats, clues = seated(record), (by_files_and_params, by_files, by_name, by_short_name)
     found = (n for clue in clues for n, held in enumerate(seats) if is_same(bot, held, clue))
     return list(dict.fromkeys(found))

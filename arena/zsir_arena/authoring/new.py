@@ -15,14 +15,14 @@ _ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust"}
 
 
 def example_bots() -> Path:
-    """Inside the package when it is installed from a wheel, and beside it in a checkout."""
+    """Find the examples, which are inside the package in a wheel and beside it in a checkout."""
     package = Path(__file__).parents[1]
     installed = package / "example_bots"
     return installed if installed.is_dir() else package.parents[1] / "example_bots"
 
 
 def write_starter(language: str, folder: Path) -> tuple[list[str], str | None]:
-    """Gives the commands that get it playing, and what it needs that this machine lacks."""
+    """Write a starter bot. Give the commands that get it playing, and what this machine lacks."""
     wanted = _ALIASES.get(language.lower(), language.lower())
     if wanted not in LANGUAGES + EXAMPLES:
         raise UsageError(

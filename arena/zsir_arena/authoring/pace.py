@@ -28,22 +28,22 @@ _BATCH_SECONDS = 0.05
 
 
 class Pace(NamedTuple):
-    """In seconds, with the referee's own work."""
+    """A bot's times are in seconds, and include the referee's own work."""
 
     start: float = 0.0
     move: float = 0.0
     between_matches: float = 0.0
     batched_move: float | None = None
-    """If it takes batches."""
+    """This is None unless the bot takes batches."""
     wrote: str = ""
-    """A file that it added to its folder meanwhile, which will not outlast its process."""
+    """This names a file that the bot added to its folder, which will not outlast its process."""
     remark: str = ""
-    """That of its program."""
+    """This is the remark of the bot's `Program`."""
 
 
 @dataclass(frozen=True)
 class MeasurePace:
-    """A worker's job. The bot plays a few moves against random ones, which count for nothing."""
+    """In this job for a worker, the bot plays a few uncounted moves against random ones."""
 
     entrants: tuple[Entrant]
     format: Format

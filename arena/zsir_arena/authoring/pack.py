@@ -29,7 +29,7 @@ _PORTABLE = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts")
 
 
 def list_files(spec: Spec) -> Version | None:
-    """Give what of it would be packed, unless it is a built-in or remote."""
+    """Give the version that would be packed, unless the bot is a built-in or remote."""
     if spec.word:
         return None
     with naming(spec), ExitStack() as held:
@@ -48,7 +48,8 @@ def pack(
         raise UsageError(f"{spec.word} has no files to pack: give a folder, a zip or a file.")
     with naming(spec), ExitStack() as held:
         resolver = Resolver(held, limit=limit)
-        version = resolver.version(pinned := resolver.pin(spec))
+        pinned = resolver.pin(spec)
+        version = resolver.version(pinned)
         entrant = entrant_of(pinned, version)
         if pinned.version and not spec.name:  # it goes by its bot's name, without the hash
             entrant = entrant._replace(name=entrant.name.rpartition("@")[0])
@@ -64,14 +65,15 @@ def pack(
             write_manifest(folder, manifest)
         if manifest.build and run_to_end(partial(_bundle, entrant.name, folder, manifest)):
             is_changed = True
-            if (ignore_file := folder / IGNORE_FILE).exists():  # which must not drop the bundle
+            ignore_file = folder / IGNORE_FILE
+            if ignore_file.exists():  # which must not drop the bundle
                 kept = re.findall(rb"(?m)^!.*", ignore_file.read_bytes().removeprefix(BOM_UTF8))
                 ignore_file.write_bytes(b"\n".join(kept))
         return entrant, pack_zip(version_at(folder, False, limit) if is_changed else version)
 
 
 def write_pack(spec: Spec, out: Path | None, limit: int, report: Callable[[Version], None]) -> Path:
-    """Write it beside the bot, unless `out` says where."""
+    """Write the bot's zip beside it, unless `out` says where."""
     if not out:
         whole = spec.path.resolve() if spec.path else Path(spec.name_by_path()).absolute()
         stem = whole.name if whole.is_dir() else whole.stem
@@ -85,7 +87,7 @@ def write_pack(spec: Spec, out: Path | None, limit: int, report: Callable[[Versi
 
 
 async def _bundle(name: str, folder: Path, manifest: Manifest) -> bool:
-    """Whether there was anything to add."""
+    """Add the bot's dependencies to its folder, and say whether there were any to add."""
 
     async def step(command: str) -> None:
         say(f"Packing {name}: {command}")

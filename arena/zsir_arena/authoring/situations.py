@@ -23,14 +23,14 @@ class Situation(NamedTuple):
     name: str
     fix: str
     reached: Callable[[View], object]
-    """Whether this turn is the one to test. With none, the match is played out."""
+    """This says whether a turn is the one to test. If none is, the match is played out."""
     hands: tuple[str, ...] = ("", "")
-    """By seat, from the leader. Those left empty are dealt at random."""
+    """The hands go by seat, from the leader. Those left empty are dealt at random."""
     seat: int = 0
     target: int = 1
     others: Callable[[View], Move] = lambda view: capturing_least(view)
     shuffle: int = 0
-    """Which of the seed's decks it is played with."""
+    """This chooses one of the seed's decks."""
 
     def in_format(self, players: int, target: int) -> "Situation":
         """Give the same situation at a table of this format, which has no fewer seats."""
@@ -53,7 +53,7 @@ class Situation(NamedTuple):
 
 
 def capturing_least(view: View) -> Move:
-    """Captures as seldom as it can, to keep the bot out of situations that are tested elsewhere."""
+    """Capture as seldom as possible, to keep the bot out of situations tested elsewhere."""
     return min(view.legal, key=lambda move: (move != PASS, view.trick.is_captured_by(move)))
 
 

@@ -22,7 +22,7 @@ class Listed(NamedTuple):
     label: str
     hash: str
     played: float
-    """When it last played a match out, or 0."""
+    """This is when the version last played a match out, or 0."""
     size: int
     role: str | None
     """It is the bot's "present" version, or its "previous" one."""
@@ -33,15 +33,15 @@ class Listed(NamedTuple):
 class Restored(NamedTuple):
     label: str
     replaced: str | None
-    """The label of the version that was there, if that was a bot."""
+    """This is the label of the version that was there, if that was a bot."""
     replaced_files: Path | None
-    """The folder that now has every file which was replaced."""
+    """This folder now has every file that was replaced."""
     further: list[str]
-    """Files that the bot has beyond the version's, since that does not ignore them."""
+    """The bot has these files beyond the version's, since the version does not ignore them."""
 
 
 def list_versions(spec: Spec | None) -> list[Listed]:
-    """List those of one bot, or one version, or all."""
+    """List the versions of one bot, or one version, or all."""
     history = History(VersionStore.at(VERSIONS))
     if not spec:
         everywhere = history.store.all_notes()
@@ -97,7 +97,8 @@ def untag(spec: Spec, text: str) -> str:
 
 def restore_version(spec: Spec) -> Restored:
     """Put the version that the spec names in the place of the bot at its path."""
-    if not (spec.version and (typed := spec.path)):
+    typed = spec.path
+    if not spec.version or not typed:
         raise UsageError("--restore needs a bot's path and a version, as in my-bot@previous.")
     with naming(spec), ExitStack() as held:
         resolver = Resolver(held)
@@ -108,7 +109,8 @@ def restore_version(spec: Spec) -> Restored:
         if typed.suffix.lower() not in (".py", ".zip") and not os.path.lexists(typed):
             typed.mkdir(parents=True)
         is_a_deleted_script = is_script(typed) and not os.path.lexists(typed)
-        if not (path := typed if is_a_deleted_script else resolver.own_path(spec)):
+        path = typed if is_a_deleted_script else resolver.own_path(spec)
+        if not path:
             raise ArenaError(
                 f"{spec.path} is a zip, so nothing is restored into it. "
                 "To write that version as a zip, give it to zsir pack."

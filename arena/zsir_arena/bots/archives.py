@@ -34,7 +34,7 @@ _OF_THE_ARCHIVE = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, UnicodeError, ValueError)
 
 Entries = dict[str, zipfile.ZipInfo]
-"""By their names as they are unpacked."""
+"""A zip's entries go by the names under which they are unpacked."""
 
 
 class _Member(NamedTuple):
@@ -68,7 +68,7 @@ def _naming_damage() -> Iterator[None]:
 
 
 def entries_of(archive: zipfile.ZipFile) -> Entries:
-    """Without what no bot needs and may be huge: git's store, and a virtual environment's files."""
+    """List a zip's entries, without git's store and virtual environments, which may be huge."""
     entries = {_name_of(entry): entry for entry in archive.infolist()}
     if archive.comment == _OUR_MARK:
         return entries

@@ -21,11 +21,11 @@ from zsir_arena.launch.program import Program, Stamp
 @dataclass(frozen=True)
 class AuthorsFolder:
     path: Path
-    """The bot's own folder, or its lone file."""
+    """This is the bot's own folder, or its lone file."""
     is_lone_file: bool
     left_out: Mapping[str, str]
     has_this_version: bool
-    """If not, an earlier version plays, and what that writes is not moved here."""
+    """If this is false, an earlier version plays, and what that writes is not moved here."""
 
     @property
     def folder(self) -> Path:
@@ -33,7 +33,7 @@ class AuthorsFolder:
 
     @property
     def data(self) -> tuple[Path, ...]:
-        """What the bot is likely to read, though its hash does not name it."""
+        """The bot is likely to read these, though its hash does not name them."""
         names = (name for name, why in self._shared.items() if why in (IGNORED, SECRET, NAMED_ONLY))
         paths = (self.folder / name for name in names)
         return tuple(path for path in paths if not (path / "pyvenv.cfg").exists())

@@ -32,13 +32,13 @@ _TOOLCHAINS = {
 
 
 def known_tools(command: str) -> list[str]:
-    """The well-known tools that a command, or a step of it, begins with."""
+    """List the well-known tools that a command, or a step of it, begins with."""
     first_words = re.findall(r"(?:^|&&|;)\s*(\w+)(?=\s|$)", command)
     return [word for word in first_words if word in _TOOLCHAINS]
 
 
 def missing_tool(command: str) -> str | None:
-    """What to tell the user, if a command begins with a well-known tool that is not installed."""
+    """Say what to install, if a command begins with a well-known tool that is missing."""
     for tool in known_tools(command):
         if not shutil.which(tool):
             return f"needs {tool}, which is not on the PATH: install {_TOOLCHAINS[tool]}"
@@ -46,11 +46,11 @@ def missing_tool(command: str) -> str | None:
 
 
 Watch = Callable[[str], object]
-"""Is told a build's last line, now and then."""
+"""A watch is told a build's last line, now and then."""
 
 
 class BuildOutput(bytearray):
-    """The end of it, which is shown whole only if the build fails."""
+    """This keeps the end of a build's output, which is shown only if the build fails."""
 
     def __init__(self, watch: Watch | None = None) -> None:
         self._watch, self._told = watch, -math.inf

@@ -20,7 +20,10 @@ def not_shown(tool: str) -> str:
 
 
 def lacks(command: str, source: Path, output: str, shown: Visible) -> list[str]:
-    """Only what is known to be so. It is often nothing, as after a compiler's error."""
+    """List what a failed build is known to have lacked.
+
+    After a compiler's error, that is nothing.
+    """
     named = dict.fromkeys([*known_tools(command), *_NOT_FOUND.findall(output)])
     missing = [tool for tool in named if not shown.has_tool(tool)]
     found = [not_shown(tool) for tool in missing]
@@ -62,7 +65,7 @@ def _lists_dependencies(parse: Callable[[str], object]) -> Callable[[str], bool]
 
 
 def _has_remote(table: object) -> bool:
-    """At any depth, since Cargo also has dependencies for a target and for a workspace."""
+    """Look for a remote dependency at any depth, since Cargo's targets and workspaces have some."""
     return isinstance(table, dict) and any(
         not all(map(_is_local, inner.values()))
         if key.lower().endswith("dependencies") and isinstance(inner, dict)

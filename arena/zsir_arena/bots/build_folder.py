@@ -28,21 +28,21 @@ _DEPENDENCIES = {
 
 @dataclass
 class Built:
-    """What a folder held when its last build had succeeded."""
+    """A folder held this when its last build had succeeded."""
 
     hash: str = ""
     command: str = ""
     time: float = 0.0
     sources: dict[str, str] = field(default_factory=dict)
-    """The version's files by name, each with its digest, or empty if the build changed it."""
+    """This has the digest of each of the version's files, or "" if the build changed that file."""
     stamps: dict[str, Stamp] = field(default_factory=dict)
-    """Those of all files, the build's outputs too."""
+    """These are the stamps of all files, the build's outputs too."""
     folders: list[str] = field(default_factory=list)
 
 
 @dataclass
 class About:
-    """What pruning needs to know of a folder."""
+    """Pruning needs to know this about a folder."""
 
     hash: str = ""
     bytes: int = 0
@@ -89,7 +89,7 @@ class BuildFolder:
         self.write("built", vars(built))
 
     def holds(self, version: Version) -> bool:
-        """Whether it has this version built, and nothing has changed any of that since."""
+        """Say whether this version is built here, and nothing has changed any of that since."""
         built = self.built()
         is_this = (
             built.hash == version.hash and built.sources.keys() == wanted_sources(version).keys()

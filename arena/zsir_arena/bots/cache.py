@@ -47,7 +47,7 @@ _LARGEST_FOLDER = 2**31
 class BuildCache:
     store: VersionStore
     sandbox: Sandbox | None = None
-    """Where its bots are built and run, unless they are trusted."""
+    """Its bots are built and run in this sandbox, unless they are trusted."""
     python: str = sys.executable
 
     @classmethod
@@ -183,7 +183,7 @@ class BuildCache:
         return folder
 
     def _take_folder(self, key: str, order: "_Order") -> tuple[BuildFolder, bool]:
-        """Lease the folder that needs the least work. Also gives whether it needs none."""
+        """Lease the folder that needs the least work, and also say whether it needs none."""
         store, version = self.store, order.version
         with store.locked():
             places = list(store.builds.glob(f"{key}-*"))

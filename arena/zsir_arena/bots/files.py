@@ -21,7 +21,7 @@ from zsir_arena.common.settings import read_text
 
 IGNORE_FILE = ".zsirignore"
 FOLDER_MARK = ".zsir-folder"
-"""Is in a folder that a bot made for its own writing, and so need not be given."""
+"""This marks a folder that a bot made for its own writing, which so need not be handed in."""
 VENDORED = ("vendor/", "node_modules/")  # kept whole: checksums cover even their litter
 
 # Why a file is left out.
@@ -111,7 +111,7 @@ class Listing:
                     empty.add(prefix)
             for path in paths:
                 is_folder = os.path.isdir(path)
-                name = prefix + path.name + "/" * is_folder
+                name = f"{prefix}{path.name}/" if is_folder else prefix + path.name
                 if why := self._why_left_out(name, path) or self._bad_link(path, above):
                     self.left_out[name] = why
                 elif is_folder and not self._is_inner_link(path):
@@ -128,7 +128,7 @@ class Listing:
             self._keep_empty_folders(walked, empty)
 
     def _keep_empty_folders(self, walked: dict[str, Path], empty: set[str]) -> None:
-        """One with only ignored files, such as logs, counts as empty if the bot names it."""
+        """Keep empty folders. One with only ignored files counts as empty if the bot names it."""
         with_ignored = _folders_of(name for name, why in self.left_out.items() if why == IGNORED)
         filled = _folders_of([*self.kept, *empty])
         candidates = with_ignored.intersection(walked) - filled
@@ -159,7 +159,7 @@ class Listing:
         return OF_A_TOOL if os.path.exists(path / "CACHEDIR.TAG") else None
 
     def _is_built(self, name: str, path: Path) -> bool:
-        """Whether its author has made it by running the build by hand."""
+        """Say whether the author made this file or folder by running the build by hand."""
         if name == "target/" and any((self._folder / n).exists() for n in _BUILD_INTO_TARGET):
             return True
         if name.endswith("/"):
@@ -183,14 +183,14 @@ class Listing:
         return None
 
     def _is_inner_link(self, path: Path) -> bool:
-        """One that would work the same in a copy of the folder."""
+        """Say whether this is a link that would work the same in a copy of the folder."""
         if not path.is_symlink() or path.readlink().is_absolute():
             return False
         by_name = os.path.normpath(path.parent.relative_to(self._folder) / path.readlink())
         return self._is_plain(by_name) and path.resolve() == (self._root / by_name).resolve()
 
     def _is_plain(self, name: str) -> bool:
-        """Whether it stays inside the folder, both by name and through any link."""
+        """Say whether a name stays inside the folder, both as written and through any link."""
         inside = (self._root / name).resolve().is_relative_to(self._root)
         return inside and not Path(name).is_absolute() and ".." not in Path(name).parts
 
@@ -212,12 +212,12 @@ def _named_in(files: Iterable[Path], names: set[str]) -> set[str]:
 
 
 def is_litter(name: str) -> bool:
-    """Whether this entry among a class's submissions is nobody's."""
+    """Say whether this entry among a class's submissions is nobody's."""
     return name.startswith((".", "~$")) or is_a_tools_own(name)
 
 
 def is_a_tools_own(name: str) -> bool:
-    """Whether an editor, version control, Python or the system keeps it for itself."""
+    """Say whether an editor, version control, Python or the system keeps this name for itself."""
     return _LITTER.match_file(name)
 
 
@@ -242,13 +242,13 @@ def read_ignore_file(file: Path) -> GitIgnoreSpec:
 
 
 def ignore_patterns(version: Version) -> GitIgnoreSpec:
-    """Give those of a version's own .zsirignore."""
+    """Give the patterns of a version's own .zsirignore."""
     file = version.contents.get(IGNORE_FILE)
     return read_ignore_file(file) if isinstance(file, Path) else GitIgnoreSpec.from_lines([])
 
 
 def _is_our_output(name: str, path: Path) -> bool:
-    """A store, cache, site or run, which may hold other people's bots; or a run's results."""
+    """Say whether this is a run's results, or a folder of ours that may hold others' bots."""
     if name.endswith("/"):
         return any(os.path.exists(path / mark) for mark in MARKS)
     has_logs = os.path.exists(path.with_name(f"{path.stem}-logs") / RUN_MARK)  # from --out
@@ -257,7 +257,7 @@ def _is_our_output(name: str, path: Path) -> bool:
 
 
 def _holds_results(file: Path) -> bool:
-    """Or is about to: a shell has just opened it for the command's output."""
+    """Say whether a file holds results, or a shell has just opened it for this command's output."""
     if not os.path.isfile(file):
         return False
     with suppress(OSError):

@@ -36,7 +36,7 @@ _MANIFESTS = (MANIFEST, f"{MANIFEST}.txt")
 
 
 def locate(path: Path, handed_in: bool) -> Path:
-    """The bot's own folder, zip or lone file, from under whatever folders wrap it."""
+    """Find the bot's own folder, zip or lone file, under whatever folders wrap it."""
     if not path.is_dir():
         path.stat()  # which says why, if it is not there
         return path
@@ -54,15 +54,17 @@ def locate(path: Path, handed_in: bool) -> Path:
             raise _several(found, path)
         return found[0]
     files = [file for files in by_folder.values() for file in files]
-    if len(zips := list(filter(is_zip, files))) == 1:
+    zips = list(filter(is_zip, files))
+    if len(zips) == 1:
         return zips[0]
-    if len(scripts := list(filter(python.is_script, files))) == 1:
+    scripts = list(filter(python.is_script, files))
+    if len(scripts) == 1:
         return scripts[0].parent
     raise _several(zips, path) if zips else _no_bot(files)
 
 
 def may_hold_a_bot(folder: Path) -> bool:
-    """Whether `locate` would find one there, or several."""
+    """Say whether `locate` would find a bot in this folder, or several."""
     files = Listing(folder, None, follow_links=True, searching=True).kept.values()
     return any(is_zip(file) or python.is_script(file) or _holds_a_bot([file]) for file in files)
 
@@ -75,7 +77,8 @@ def version_at(path: Path, handed_in: bool, limit: int) -> Version:
         return _of_script(path, handed_in, limit)
     if handed_in:
         if not path.is_file() or not head_of(path).startswith((b"#!", b"\x7fELF")):
-            cure = f"; {_CURES[end]}" if (end := path.suffix.lower()) in _CURES else ""
+            end = path.suffix.lower()
+            cure = f"; {_CURES[end]}" if end in _CURES else ""
             raise Unfit(f"{path.name} is not a folder, a zip, a .py file or a Linux program{cure}")
     elif not path.is_file() or not os.access(path, os.X_OK):
         raise Unfit(
@@ -99,19 +102,20 @@ def version_of_command(command: tuple[str, ...], handed_in: bool, limit: int) ->
             kept |= {file.relative_to(Path.cwd()).as_posix(): file for file in found}
         elif not (at or is_own_program(word)) or not os.path.exists(value):
             continue
-        elif ignored.match_file(relative_path(path) + "/" * path.is_dir()):
+        elif ignored.match_file(relative_path(path) + ("/" if path.is_dir() else "")):
             left_out[value] = IGNORED
         elif path.is_file() or (path.is_dir() and Path.cwd() in path.parents):
             own, others = _named_by(path, handed_in)
             clashes = any(kept.get(name, file) != file for name, file in own.items())
-            kept |= {f"{at}/" * clashes + name: file for name, file in own.items()}
+            prefix = f"{at}/" if clashes else ""
+            kept |= {prefix + name: file for name, file in own.items()}
             left_out |= others
-            words[at] = option + equals + f"{at}/" * clashes + path.name
+            words[at] = option + equals + prefix + path.name
     return _with_manifest(kept, left_out, words, limit)
 
 
 def _named_by(path: Path, handed_in: bool) -> tuple[dict[str, Path], dict[str, str]]:
-    """A file with what it imports, or a folder's files; and what is left out."""
+    """Give a file with what it imports, or a folder's files, and then what is left out."""
     if path.is_dir():
         listing = Listing(path, None, follow_links=not handed_in)
         inside = {f"{path.name}/{name}": file for name, file in listing.kept.items()}
@@ -187,7 +191,7 @@ def _holds_a_bot(files: list[Path]) -> bool:
 
 
 def _refuse_links_out(folder: Path) -> None:
-    """Among the files that are read before the rest are listed."""
+    """Refuse a link out of the bot among the files that are read before the rest are listed."""
     for path in folder.iterdir():
         is_read = path.name.lower() in (MANIFEST, IGNORE_FILE, ".zsir")
         if is_read and not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
@@ -205,7 +209,9 @@ def _several(found: list[Path], top: Path) -> Unfit:
 
 
 def _no_bot(files: list[Path]) -> Unfit:
-    names = ", ".join(file.name for file in sorted(files)[:3]) + " and more" * (len(files) > 3)
+    names = ", ".join(file.name for file in sorted(files)[:3])
+    if len(files) > 3:
+        names += " and more"
     cures = (_CURES.get(file.suffix.lower()) for file in files)
     cure = next(filter(None, cures), f"a bot needs a .py file that calls zsir.run, or a {MANIFEST}")
     there = f"only {names}" if files else "nor any file"

@@ -25,7 +25,7 @@ class Loader:
 
     def __init__(self, sandbox: "Sandbox | None" = None) -> None:
         self.specs: list[Spec] = []
-        """Those that it last loaded, with each earlier version pinned to its hash."""
+        """These were loaded last, with each earlier version pinned to its hash."""
         self._sandbox = sandbox
         self._held = ExitStack()
         self._own: OwnBots | None = None
@@ -45,7 +45,7 @@ class Loader:
             return spec, Program(entrant, params=params)
         if spec.word:
             return spec, built_in(spec.word, spec.name)
-        from zsir_arena.bots.own_bots import OwnBots  # slow to load, and built-ins need none
+        from zsir_arena.bots.own_bots import OwnBots  # slow to load
 
         self._own = self._own or OwnBots(self._held, self._sandbox)
         return await self._own.load(spec)

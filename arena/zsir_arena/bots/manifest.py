@@ -41,7 +41,10 @@ class Manifest(Settings):
         return join_command(*self.build) if isinstance(self.build, list) else self.build or ""
 
     def command_in(self, folder: Path, python: Callable[[], str]) -> tuple[str, ...]:
-        """Its "python" is whichever interpreter the bot should run on."""
+        """Give the command that runs the bot.
+
+        `python` gives the interpreter that it should run on.
+        """
         first, *rest = (as_on_disk(folder, word) for word in self.run)
         # An author's own interpreter, such as .venv/bin/python, is on no other machine.
         elsewhere = _PYTHON.fullmatch(first) and not (
@@ -111,7 +114,7 @@ def _with_plain_spaces(text: str) -> str:
 
 
 def file_named(folder: Path, name: str) -> Path | None:
-    """In any letter case, as it would be found on Windows or macOS."""
+    """Find a file by its name in any letter case, as Windows or macOS would."""
     found = [path for path in folder.iterdir() if path.name.lower() == name and path.is_file()]
     return max(found, default=None)
 
@@ -125,7 +128,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def written_manifest(run: list[str]) -> bytes:
-    """The bot.toml that stands in for a lone file's or a command's. It is part of their hash."""
+    """Give the bot.toml that a lone file or a command gets. It is part of their hash."""
     return f"run = {json.dumps(run, ensure_ascii=False)}\n".encode(errors="replace")
 
 

@@ -28,7 +28,7 @@ class OwnBots:
         self._cache = BuildCache(self._resolver.store, sandbox)
         collect_after_kills(self._cache.store)
         self._present: dict[Spec, str] = {}
-        """The hash of each bot that plays as it is, and not as it was."""
+        """This has the hash of each bot that plays as it is now, and not as an earlier version."""
 
     async def load(self, spec: Spec) -> tuple[Spec, Program]:
         """Give the spec, pinned if it names an earlier version, and the program."""
@@ -78,7 +78,7 @@ class OwnBots:
         return program
 
     def has_changed(self) -> bool:
-        """Whether a bot that plays as it is has been edited since it was loaded."""
+        """Say whether a bot that plays as it is now has been edited since it was loaded."""
         with ExitStack() as held:
             resolver = Resolver(held)
             return any(resolver.present_hash(spec) != hash for spec, hash in self._present.items())

@@ -15,7 +15,7 @@ _TYPES = {bool: "true or false", int: "a whole number", float: "a number"}
 def read_params(
     settings: Sequence[str], defaults: Mapping[str, Any] = {}, manifest: Path | None = None
 ) -> dict[str, Any]:
-    """The defaults, with those given. With a `manifest`, each needs a default and keeps its type.
+    """Lay values over the defaults. With a `manifest`, each needs a default and keeps its type.
 
     Without one, a value is a number or a truth value if it reads as one, and is not in quotes.
     """

@@ -17,9 +17,9 @@ from zsir_arena.launch.process import ProcessIO, run_unsandboxed
 from zsir_arena.launch.program import Program
 
 LARGEST_INSTALL = 4 * 10**9
-"""Bytes for one bot's wheels and what they unpack to, together."""
+"""One bot's wheels and what they unpack to may take this many bytes together."""
 BLOCK = 4096
-"""What even an empty file costs."""
+"""Even an empty file takes this many bytes."""
 _WATCH_SECONDS = 0.1
 _LOG = "pip.log"
 _NO_ANSWER = re.compile(r"Could not fetch URL (\S+): (?!404 )(.*) - skipping")

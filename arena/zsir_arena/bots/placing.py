@@ -39,7 +39,8 @@ def place(version: Version, folder: Path, names: Iterable[str], date: float | No
     for empty in ["", *version.folders]:
         (folder / empty).mkdir(parents=True, exist_ok=True)
     for name in names:
-        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         if name in version.links:
             links.append(name)
         elif name in version.files:

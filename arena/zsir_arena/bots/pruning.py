@@ -15,7 +15,7 @@ _OF_EARLIER_RELEASES = ("unpacked", "snapshots", "built", "built-bare")
 
 
 class Bounds(NamedTuple):
-    """How much may stay. What is needed, in use or tagged stays even beyond that."""
+    """This much may stay in a store. What is needed, in use or tagged stays even beyond it."""
 
     versions: int = 0
     version_bytes: int = 0
@@ -57,7 +57,7 @@ def prune(store: VersionStore, bounds: Bounds, needed: Collection[str] = ()) -> 
 def _builds_to_remove(
     store: VersionStore, bounds: Bounds, needed: Collection[str]
 ) -> tuple[list[Path], set[str]]:
-    """Also gives the packages that the other builds need."""
+    """Choose the builds to remove, and also give the packages that the other builds need."""
     folders = [BuildFolder(path) for path in store.builds.iterdir() if path.is_dir()]
     in_use = store.in_use([folder.place for folder in folders])
     unwanted, packages, kept, octets = [], set(), 0, 0

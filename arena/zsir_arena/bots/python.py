@@ -18,7 +18,7 @@ _LARGEST_SCRIPT = 5_000_000  # bytes that are read to learn these things
 
 
 def interpreter_for(folder: Path, sources: Iterable[Path] = ()) -> str:
-    """The bot's own .venv, else the active environment if that has the SDK, else the arena's."""
+    """Choose the bot's .venv, else the active environment if that has the SDK, else the arena's."""
     if (own := python_in(folder / ".venv")).is_file():
         if any(map(_imports_the_sdk, sources)) and not _has_sdk(own, folder):
             raise ArenaError(
@@ -55,7 +55,7 @@ def _imports_the_sdk(file: Path) -> bool:
 
 
 def main_scripts(files: Iterable[Path]) -> list[Path]:
-    """Of one folder's files, those that its bot may be started by."""
+    """Choose those of one folder's files that its bot may be started by."""
     scripts = sorted(filter(is_script, files))
     named = [script for script in scripts if script.name.lower() == "bot.py"]
     found = named[-1:] or list(filter(starts_a_bot, scripts))
@@ -65,7 +65,7 @@ def main_scripts(files: Iterable[Path]) -> list[Path]:
 
 
 def imports_of(script: Path) -> set[Path]:
-    """The modules in and below its folder that a script imports, at any depth."""
+    """Find the modules in and below a script's folder that it imports, at any depth."""
     found, unread = set[Path](), [script]
     while unread:
         for file in _imported(unread.pop(), script.parent):
@@ -76,7 +76,7 @@ def imports_of(script: Path) -> set[Path]:
 
 
 def module_files(module: str, root: Path) -> Iterator[Path]:
-    """Every file that importing it could load."""
+    """Give every file that importing this module could load."""
     for part in filter(str.isidentifier, module.split(".")):
         root /= part
         yield from (root.with_suffix(".py"), root / "__init__.py")

@@ -17,7 +17,7 @@ _FILE_ENDINGS = (".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz", ".xz", "
 
 
 def read_requirements(path: Path) -> list[str]:
-    """Names and versions only: a URL, a path or an option could make pip fetch or run anything."""
+    """Read names and versions only: a URL, a path or an option could make pip run anything."""
     wanted, comment = set(), ""
     for number, line in enumerate(read_lines(path, _LARGEST_FILE, REQUIREMENTS), 1):
         text = re.sub(r"(^|\s)#.*", "", line).strip()

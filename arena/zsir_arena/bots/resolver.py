@@ -36,7 +36,7 @@ from zsir_arena.common.quantities import LARGEST_BOT, read_size
 from zsir_arena.common.text import say
 
 Keep = Callable[[str, bytes], None]
-"""Stores an archive under its hash."""
+"""This stores an archive under its hash."""
 
 _MOST_ZIPS = 2  # one within another
 _READINGS = 3  # of a bot whose author is saving files just then
@@ -50,9 +50,9 @@ class Resolver:
     held: ExitStack
     """The versions that it gives can be read until this is closed."""
     handed_in: bool = False
-    """Whether the bots are strangers', which get no file from outside their own folders."""
+    """This is true of strangers' bots, which get no file from outside their own folders."""
     limit: int | None = None
-    """On a bot's bytes. With none, only a zip has one."""
+    """A bot may have this many bytes. With no limit here, only a zip has one."""
 
     def __post_init__(self) -> None:
         self._present: dict[tuple[Path | None, tuple[str, ...]], Version] = {}
@@ -60,7 +60,7 @@ class Resolver:
 
     @cached_property
     def store(self) -> VersionStore:
-        """The author's store. In a read-only folder, one stands in that does not last."""
+        """This is the author's store. In a read-only folder, a temporary one stands in."""
         store = VersionStore.at(VERSIONS)
         nearest = next(path for path in (store.folder, *store.folder.parents) if path.exists())
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
@@ -159,7 +159,8 @@ class Resolver:
         handed_in, limit = self.handed_in, self.limit or sys.maxsize
         if spec.command or not spec.path:
             return version_of_command(spec.command, handed_in, limit)
-        path = locate(top := spec.path, handed_in)
+        top = spec.path
+        path = locate(top, handed_in)
         for zips in range(_MOST_ZIPS + 1):
             if is_zip(path):
                 if zips == _MOST_ZIPS:
@@ -167,7 +168,8 @@ class Resolver:
                 scratch = Path(self.held.enter_context(tempfile.TemporaryDirectory()))
                 with path.open("rb") as archive:
                     unpack_zip(archive, scratch, self.limit or read_size("", LARGEST_BOT))
-                path = locate(top := scratch, handed_in := True)
+                top, handed_in = scratch, True
+                path = locate(top, handed_in)
         try:
             version = version_at(path, handed_in, limit)
         except ArenaError as error:

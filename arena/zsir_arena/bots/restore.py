@@ -25,7 +25,7 @@ _Move = tuple[Path, Path]
 
 
 def restore(store: VersionStore, version: Version, folder: Path, own: list[str]) -> Path | None:
-    """`own` names the files that are the bot's now. Gives the folder with all that was replaced."""
+    """Replace the bot's `own` files by a version's. Give the folder with all that was replaced."""
     folder = folder.resolve()
     if (folder / ".zsir").is_symlink():
         raise ArenaError(f"{folder / '.zsir'} is a link, so what is replaced cannot be kept there.")

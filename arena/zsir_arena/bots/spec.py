@@ -26,38 +26,38 @@ _KINDS = (
 
 
 class Spec(NamedTuple):
-    """A bot as it was typed or handed in. It has a word, a path or a command."""
+    """A spec is a bot as it was typed or handed in. It has a word, a path or a command."""
 
     name: str = ""
-    """If it was given one."""
+    """This is empty unless the bot was given a name."""
     word: str = ""
-    """A built-in's name, or "remote"."""
+    """This is a built-in's name, or "remote"."""
     path: Path | None = None
-    """A command's is its script or program, if that is a file of the bot's own."""
+    """A command's path is its script or program, if that is a file of the bot's own."""
     command: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
     roster_id: str = ""
     origin: str = ""
-    """The same whenever the same bot is entered again."""
+    """The origin is the same whenever the same bot is entered again."""
     version: str = ""
-    """What followed the @: a tag, the start of a hash, or "previous". The path may be gone."""
+    """This followed the @: a tag, the start of a hash, or "previous". The path may be gone."""
     started_in: Path = Path()
-    """The folder that its run began in, where its versions are kept."""
+    """The bot's run began in this folder, where its versions are kept."""
     handed_in: HandedIn = HandedIn()
     neutral_name: str = ""
-    """For a student's, whose path is private."""
+    """A student's bot goes by this name, since its path is private."""
     failure: str = ""
-    """Why its files could not be got."""
+    """If the bot's files could not be got, this says why."""
 
     @property
     def missing(self) -> bool:
-        """Whether it is a roster's row with nothing handed in."""
+        """This is true of a roster's row with nothing handed in."""
         there = self.failure or (self.path and os.path.exists(self.path))
         return bool(self.roster_id) and not there
 
     @property
     def argument(self) -> str:
-        """A BOT argument for it that has no name, and no relative path unless it is a command."""
+        """This is a BOT argument with no name, and with no relative path unless it is a command."""
         if self.word:
             return ",".join([self.word, *self.settings])
         if self.version and not self.command:
@@ -65,7 +65,7 @@ class Spec(NamedTuple):
         return self.origin
 
     def name_by_path(self, depth: int = 1) -> str:
-        """The last parts of its path: `bot`, and then `paprika/bot`."""
+        """Name the bot by the last parts of its path: `bot`, and then `paprika/bot`."""
         if self.neutral_name:
             return self.neutral_name
         if not (path := self.path):
@@ -113,7 +113,7 @@ def _read_target(text: str) -> Spec | None:
 
 
 def _read_version(text: str) -> Spec | None:
-    """`[NAME=]BOT@VERSION[,KEY=VALUE...]`, unless it is a command that happens to end so."""
+    """Read `[NAME=]BOT@VERSION[,KEY=VALUE...]`, unless it is a command that happens to end so."""
     target, comma, rest = text.partition(",")
     if not (found := _VERSION.fullmatch(target)):
         return None
@@ -140,7 +140,7 @@ def _is_marked_as_a_bot(path: Path) -> bool:
 
 
 def _begins_a_command(name: str, target: Spec) -> bool:
-    """Whether what stands before a "=" is no name, as in `python bot.py --style=greedy`."""
+    """Say whether what stands before a "=" is no name, as in `python bot.py --style=greedy`."""
     first, *rest = name.split() or [""]
     if not rest:
         return False
@@ -188,11 +188,11 @@ def _not_found(text: str, command: list[str]) -> str:
 
 
 def by_path(depth: int) -> Callable[[Spec, str, object], str]:
-    """For `tell_apart`. A name that was given stays as it is."""
+    """Make a step for `tell_apart` that names bots by their paths. A given name stays as it is."""
     return lambda spec, label, _: label if spec.name or spec.word else spec.name_by_path(depth)
 
 
 def built_in_label(spec: Spec, others: Iterable[str]) -> str:
-    """A built-in's, beside other bots that have these names."""
+    """Give a built-in's label beside other bots that have these names."""
     yields = spec.word not in RESERVED and spec.word in map(name_key, others)
     return spec.name or (f"{spec.word}-built-in" if yields else spec.word)

@@ -38,15 +38,15 @@ class Version:
     hash: str
     manifest: Manifest
     files: Mapping[str, File]
-    """By name. A link to a file is among them, with the content that it leads to."""
+    """The files go by name. A link to a file is among them, with the content that it leads to."""
     links: Mapping[str, str]
-    """Where each link within the bot leads."""
+    """This says where each link within the bot leads."""
     folders: Sequence[str]
-    """Those that are empty. Each name ends with /."""
+    """These are the empty folders. Each name ends with /."""
     contents: Files
-    """Where each of its files is read from. What is read is checked against its digest."""
+    """This says where each file is read from. What is read is checked against its digest."""
     left_out: Mapping[str, str] = field(default_factory=dict)
-    """What lay beside its files when it was read, each with why it is not part of it."""
+    """These lay beside the bot's files when it was read. Each has the reason why it is left out."""
 
     @classmethod
     def read(
@@ -91,7 +91,7 @@ class Version:
 
     @property
     def own_manifest(self) -> Path | None:
-        """Its bot.toml, unless it has none or the arena wrote it."""
+        """This is the version's bot.toml, unless it has none or the arena wrote it."""
         name = self.file_named(MANIFEST)
         if not name or self.files[name].digest == digest(written_manifest(self.manifest.run)):
             return None

@@ -43,7 +43,7 @@ _LARGEST_ARCHIVE = 10**12  # it was held to its organiser's limit when it was ha
 
 @dataclass
 class Notes:
-    """What the store knows of a version. A path in it starts from the folder that holds runs/."""
+    """The store knows this of a version. A path in it starts from the folder that holds runs/."""
 
     hash: str
     name: str
@@ -51,11 +51,11 @@ class Notes:
     links: dict[str, str]
     folders: list[str] = field(default_factory=list)
     played: dict[str, float] = field(default_factory=dict)
-    """By path: when it last played a match out, as what was there."""
+    """For each path, this says when the version last played a match out from there."""
     tags: dict[str, dict[str, float]] = field(default_factory=dict)
-    """By path: its tags, each with when it was given."""
+    """For each path, this has the version's tags and when each was given."""
     test: dict[str, Any] | None = None
-    """Its last SPRT."""
+    """This is the outcome of the version's last SPRT."""
 
     @property
     def size(self) -> int:

@@ -62,7 +62,7 @@ def is_graded(entrant: Entrant) -> bool:
 
 
 def _completeness(store: Store, standings: Standings) -> Callable[[Entrant], bool | None]:
-    """Whether one has played all that the tournament asks, against all who still play."""
+    """Make a test of whether an entrant has played all its matches against those who still play."""
     if store.kind != "tournament":
         return lambda _: None
     matches, gauntlet = store.options.get("matches", 1), store.options.get("gauntlet")

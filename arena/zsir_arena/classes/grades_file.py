@@ -26,7 +26,7 @@ def as_csv(rows: Sequence[Row], line_end: str = "\n") -> str:
 
 
 def write_grades(store: Store, rows: Sequence[Row], out: Path) -> None:
-    """It replaces only a file that this store wrote and that nobody has changed since."""
+    """Write the grades. Replace only a file that this store wrote and nobody has changed since."""
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise UsageError(f"--out ends with .csv or .xlsx, and {out.name} does not.")
     written = store.database.setting("grades_written") or []
@@ -46,7 +46,8 @@ def write_grades(store: Store, rows: Sequence[Row], out: Path) -> None:
 
 
 def _write_workbook(rows: Sequence[Row], file: Path) -> None:
-    from openpyxl import Workbook  # slow to load
+    # openpyxl is slow to load, and only an .xlsx needs it.
+    from openpyxl import Workbook
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
@@ -56,11 +57,11 @@ def _write_workbook(rows: Sequence[Row], file: Path) -> None:
     for number, column in enumerate(rows[0] if rows else (), 1):
         values = [column, *(row[column] for row in rows)]
         for line, value in enumerate(values, 1):
-            cell = sheet.cell(
-                line, number, _tidy(value) or None if isinstance(value, str) else value
-            )
             if isinstance(value, str):
+                cell = sheet.cell(line, number, _tidy(value) or None)
                 cell.data_type, cell.number_format = "s", "@"  # never a formula, nor a number
+            else:
+                sheet.cell(line, number, value)
         sheet.cell(1, number).font = Font(bold=True)
         width = min(_WIDEST_COLUMN, 2 + max(len(str(value or "")) for value in values))
         sheet.column_dimensions[get_column_letter(number)].width = width
@@ -75,4 +76,5 @@ def _csv_cell(cell: Cell) -> Cell:
     """A spreadsheet would run a text that begins like a formula."""
     if not isinstance(cell, str):
         return f"{cell:.3f}" if isinstance(cell, float) else cell
-    return f"'{text}" if (text := _tidy(cell)).startswith(("=", "+", "-", "@")) else text
+    text = _tidy(cell)
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

@@ -45,19 +45,19 @@ class Submissions:
     _tables: Pool
     _background: Pool
     _connected: Container[str]
-    """The name keys of the remote bots that are here."""
+    """This holds the name keys of the remote bots that are connected."""
     _monitor: Monitor
     _nursery: trio.Nursery
-    """The ladder's own, so that a submission goes on if its author's connection breaks."""
+    """This is the ladder's nursery, so a submission goes on if its author's connection breaks."""
 
     def __post_init__(self) -> None:
         self.progress: dict[str, pb.GetProgressResponse] = {}
-        """By account, for those whose upload is being examined."""
+        """This has the progress of each account whose upload is being examined."""
         self._examined = Counter[str]()
         self._quotas = Quotas(self._store, self._config)
 
     def resume(self) -> None:
-        """Go on with those that were waiting when the ladder last stopped."""
+        """Go on with the uploads that were waiting when the ladder last stopped."""
         for upload in self._store.uploads.waiting():
             self._nursery.start_soon(self._see_through, upload, None)
 
@@ -87,7 +87,7 @@ class Submissions:
         return await outcome.receive()
 
     async def _see_through(self, upload: Upload, tell: Callable[[Outcome], None] | None) -> None:
-        """Only the first outcome is told. After a fault of the arena's, it tries again."""
+        """Examine an upload, and again after each fault of the arena's. Tell the first outcome."""
         seconds = FIRST_RETRY_SECONDS
         while True:
             outcome: Outcome

@@ -36,21 +36,21 @@ from zsir_arena.transport.router import Router
 from zsir_arena.transport.session import READY_SECONDS
 
 EXIT_SECONDS = 2.0
-"""For a bot to save its work at the end of a run."""
+"""A bot has this long to save its work at the end of a run."""
 _LAST_WORDS_SECONDS = _DISMISSAL_SECONDS = 0.2
 _NO_LOCK = nullcontext()
 SECONDS_BETWEEN_MATCHES = 5.0
-"""On average, where other bots wait. What is not used is saved, up to the time to start."""
+"""Where others wait, a bot has this long on average. It saves the rest, up to its time to start."""
 _SAFE_SHARE_OF_LIMITS = 0.75
 
 
 @dataclass(frozen=True)
 class SeatContext:
-    """What the seats of a run share."""
+    """The seats of a run share these."""
 
     router: Router
     address: Callable[[], Awaitable[str]]
-    """Where launched bots dial gRPC. The first call starts the server."""
+    """This gives the address at which launched bots dial gRPC. The first call starts the server."""
     nursery: trio.Nursery
     say: Callable[[str], None]
 
@@ -61,19 +61,23 @@ class LaunchOptions:
     ready_seconds: float = READY_SECONDS
     exit_seconds: float = EXIT_SECONDS
     batches: bool = True
-    """For a bot that says it is stateless."""
+    """This lets a bot that says it is stateless take batches."""
     may_hang: bool = True
-    """Between matches, and be restarted. Where other bots wait for the table, it is an error, and
-    a bot's time between matches is budgeted."""
+    """If true, a bot that hangs between matches is restarted.
+
+    If false, as where other bots wait for the table, a hang is an error and a bot's time between
+    matches is budgeted.
+    """
     spoken: type[Message] = pb.PlayResponse
     loading: AbstractAsyncContextManager[object] = _NO_LOCK
-    """Held while a bot starts."""
+    """This is held while a bot starts."""
     thinking: AbstractAsyncContextManager[object] = _NO_LOCK
-    """Held whenever it runs, where tables share cores. The wait for it is off the clock."""
+    """Where tables share cores, this is held while a bot runs. The wait for it is off the clock."""
 
 
 def offers_a_socket() -> bool:
-    if (wanted := os.environ.get("ZSIR_TRANSPORT", "").strip().lower()) not in ("", "grpc"):
+    wanted = os.environ.get("ZSIR_TRANSPORT", "").strip().lower()
+    if wanted not in ("", "grpc"):
         raise UsageError(f"ZSIR_TRANSPORT is grpc or empty, not {wanted!r}.")
     return HAS_SOCKET_FILES and not wanted
 
@@ -87,17 +91,17 @@ class _Exited(Fault):
 
 
 class Launch:
-    """A process, with a session and a token that no other launch has."""
+    """A launch is one process, with a session and a token that no other launch has."""
 
     def __init__(
         self, program: Program, context: SeatContext, options: LaunchOptions, log: Log
     ) -> None:
         self.session = context.router.open_session(program.params)
         self.matches_before = 0
-        """Those of its seat's earlier launches."""
+        """The seat's earlier launches played this many matches."""
         self.saved_seconds = options.ready_seconds
         self.exit: Exit | None = None
-        """How it ended, if it did so by itself."""
+        """This says how the process ended, if it did so by itself."""
         self._router = context.router
         self._running: Running | None = None
         self._life = trio.CancelScope()
@@ -153,7 +157,8 @@ class Launch:
                 nursery.cancel_scope.cancel()
 
     async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
-        if not (running := self._running):
+        running = self._running
+        if not running:
             return await self.session.ask(turns, seconds, values_wanted)
         running.resume()  # as `unpaused` does, which is too slow for every move
         try:
@@ -192,16 +197,16 @@ class LaunchedSeat:
         self.takes_batches = False
         self.log: Path | None = log.path
         self.seconds_waited = 0.0
-        """For it to start and to tidy up, off the clock."""
+        """The referee has waited this long, off the clock, for the bot to start and to tidy up."""
         self.matches_played = 0
-        """As far as whoever keeps it has counted."""
+        """Whoever keeps the seat counts its matches here."""
         self._program = program
         self._context = context
         self._options = options
         self._log = log
         self._launch: Launch | None = None
         self._dismissed = ""
-        """Why its process is to be replaced."""
+        """If the process is to be replaced, this says why."""
         self._told_of_restart = False
 
     async def prepare(self) -> None:
@@ -243,7 +248,7 @@ class LaunchedSeat:
             self.takes_batches = True
 
     async def await_ready(self) -> str | None:
-        """What is wrong, if the bot is not ready in time."""
+        """Wait until the bot is ready. If it is not ready in time, say what is wrong."""
         launch, session, options = self._launched, self._launched.session, self._options
         allowed = min(options.ready_seconds, math.inf if options.may_hang else launch.saved_seconds)
         if not session.ready and not session.fault:
@@ -270,7 +275,7 @@ class LaunchedSeat:
         return f"it did not {missing} within {duration(allowed)}{hint}"
 
     def keep_for(self, matches: int) -> None:
-        """It is about to play this many. If its process might then outgrow a limit, start afresh.
+        """Have the process replaced if it might outgrow a limit in this many more matches.
 
         All that it uses is taken to grow with each match, so that keeping it causes no forfeit.
         """
@@ -282,7 +287,9 @@ class LaunchedSeat:
     async def finish_match(self) -> None:
         """Wait until it has tidied up, so that a hang is this run's to report."""
         async with self._options.thinking:
-            if self._launch and not self._dismissed and (trouble := await self.await_ready()):
+            if not self._launch or self._dismissed:
+                return
+            if trouble := await self.await_ready():
                 self._refuse_a_hang(trouble)
                 self._dismissed = trouble
 
@@ -315,7 +322,7 @@ class LaunchedSeat:
         self._dismissed = "it failed a turn"
 
     async def close(self) -> Exit | None:
-        """Let the bot finish its last hook and exit by itself. Says how it did, if it did."""
+        """Let the bot finish its last hook and exit by itself. Give its exit, if it did so."""
         if not self._launch:
             return None
         await self.finish_match()
@@ -327,7 +334,7 @@ class LaunchedSeat:
 
     @property
     def exit(self) -> Exit | None:
-        """How its last process ended, if it did so by itself."""
+        """This says how the bot's last process ended, if it did so by itself."""
         return self._launch.exit if self._launch else None
 
     def written_files(self) -> list[str]:

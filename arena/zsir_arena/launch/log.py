@@ -30,12 +30,12 @@ class Log:
         self._append(f"[zsir: restarted, as {why}]\n".encode())
 
     def last_output(self) -> str:
-        """The last lines since the bot was started, fit for a terminal."""
+        """Give the last lines since the bot was started, fit for a terminal."""
         lines = self._last.decode(errors="replace").strip("\r\n").splitlines()
         return printable("\n".join(lines[-_LAST_LINES:]))
 
     def take(self) -> bytes:
-        """The end of what the file holds, which is then emptied."""
+        """Give the end of the file, and empty it."""
         self.file.seek(max(0, self.file.seek(0, 2) - _MOST_TAKEN))
         taken = self.file.read()
         self.file.truncate(0)

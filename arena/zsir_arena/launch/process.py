@@ -35,12 +35,15 @@ def _environment(own: Mapping[str, str]) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class ProcessIO:
-    """A process's variables, and where its input and output go."""
+    """This holds a process's variables, and says where its input and output go."""
 
     environment: Mapping[str, str]
     output: Callable[[bytes], None]
     pipes: tuple[int, int] | None = None
-    """The stdin and stdout of a bot that speaks through them. Its output is then stderr alone."""
+    """These are stdin and stdout, if the bot speaks through them.
+
+    Its output is then stderr alone.
+    """
 
     def streams(self) -> dict[str, Any]:
         stdin, stdout = self.pipes or (subprocess.DEVNULL, subprocess.PIPE)
@@ -49,7 +52,7 @@ class ProcessIO:
 
 
 class Running:
-    """A bot's process. Outside the sandbox, it is trusted to rest by itself."""
+    """This is a bot's process. Outside the sandbox, it is trusted to rest by itself."""
 
     def __init__(self, process: trio.Process) -> None:
         self._wait = process.wait
@@ -58,29 +61,29 @@ class Running:
         return Exit(await self._wait())
 
     def written_files(self, folder: Path) -> list[str]:
-        """Those that it has added to its own copy of this folder, if it has one."""
+        """Name the files that the bot has added to its own copy of this folder, if it has one."""
         return []
 
     def pause(self) -> None:
-        """It is not this bot's turn."""
+        """Stop the bot from running while it is not its turn."""
 
     def resume(self) -> None:
-        """It is its turn again."""
+        """Let a paused bot run again."""
 
     def share_of_limits(self) -> float:
-        """How much it uses of the limit that it is nearest to."""
+        """Give the share that the bot uses of the limit that it is nearest to."""
         return 0.0
 
 
 Runner = Callable[[Program, ProcessIO], AbstractAsyncContextManager[Running]]
-"""Runs a bot for as long as the block lasts, and leaves no descendant behind."""
+"""A runner runs a bot for as long as its block lasts, and leaves no descendant behind."""
 
 
 @asynccontextmanager
 async def run_unsandboxed(
     program: Program, io: ProcessIO, attached: bool = False
 ) -> AsyncIterator[Running]:
-    """An `attached` one has the user's terminal, where a debugger can talk to them."""
+    """Run a program. If it is `attached`, it has the user's terminal, as a debugger needs."""
     stdin, stdout = io.pipes or (None, None)
     options: Any = {"stdin": stdin, "stdout": stdout} if attached else io.streams() | OWN_GROUP
     own = {"ZSIR_TOKEN": secrets.token_hex(16), **io.environment}  # it marks descendants too

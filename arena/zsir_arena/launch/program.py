@@ -12,11 +12,11 @@ from zsir_arena.common.errors import SourceChanged
 from zsir_arena.common.identity import Entrant
 
 Files = Mapping[str, Path | bytes]
-"""By name, each file or the content that is written for it."""
+"""This maps each name to its file, or to the content that is written for it."""
 
 
 class Stamp(NamedTuple):
-    """What tells, without reading a file, that nothing has written to it."""
+    """An unchanged stamp shows, without reading a file, that nothing has written to it."""
 
     size: int
     modified_ns: int
@@ -34,35 +34,35 @@ class Stamp(NamedTuple):
 class Source(NamedTuple):
     digest: str
     stamp: Stamp | None = None
-    """Its stamp when it was last seen to have that digest."""
+    """The file had this stamp when it was last seen to have that digest."""
 
 
 @dataclass(frozen=True)
 class Program:
     entrant: Entrant
     command: tuple[str, ...] = ()
-    """Empty for a remote bot, which the arena does not start."""
+    """The command is empty for a remote bot, which the arena does not start."""
     folder: Path = Path()
-    """Where it runs."""
+    """The command runs in this folder."""
     params: dict[str, Any] = field(default_factory=dict)
-    """The entrant's, in the order of its bot.toml."""
+    """These are the entrant's parameters, in the order of its bot.toml."""
     stdio: bool = False
     packages: Path | None = None
-    """Python packages that the arena installed for it."""
+    """This folder has the Python packages that the arena installed for the bot."""
     remark: str = ""
-    """What it got in the place of packages that could not be installed."""
+    """This says what the bot got in the place of packages that could not be installed."""
     editable: tuple[Path, ...] = ()
-    """Folders of its version that go before what `pip install -e` has put on Python's path."""
+    """These folders of its version go before what `pip install -e` has put on Python's path."""
     sources: dict[Path, Source] = field(default_factory=dict, compare=False)
-    """The files that its hash names, as long as it is launched from them."""
+    """These are the files that its hash names, as long as it is launched from them."""
     in_place: bool = False
-    """Whether those are its author's own files, as a quoted command's are."""
+    """This is true if the sources are the author's own files, as a quoted command's are."""
     data: tuple[Path, ...] = ()
-    """The files and folders of its author's that it can read, but that its hash does not name."""
+    """The bot can read these files and folders of its author's, but its hash does not name them."""
 
     @property
     def has_our_sdk(self) -> bool:
-        """Whether it is known to take the local socket."""
+        """A bot that is known to have our SDK takes the local socket, and needs no gRPC server."""
         return self.entrant.kind == "built-in" and self.command[0] == sys.executable
 
     def changed_source(self) -> Path | None:
@@ -88,7 +88,7 @@ def digest(file: Path | bytes) -> str:
 
 
 def content_hash(digests: Mapping[str, str]) -> str:
-    """The hash of a version, from the digest of each of its files by name."""
+    """Give the hash of a version, from the digest of each of its files by name."""
     named = (
         name.encode(errors="replace") + b"\0" + bytes.fromhex(digests[name])
         for name in sorted(digests)

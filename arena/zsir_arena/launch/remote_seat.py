@@ -18,7 +18,7 @@ from zsir_arena.transport.session import READY_SECONDS, Session
 class RemoteSeat:
     entrant: Entrant
     _await_bot: Callable[["RemoteSeat"], Awaitable[None]]
-    """It comes before each match: it waits until the bot is ready, or raises."""
+    """This is called before each match. It waits until the bot is ready, or raises."""
     session: Session
     _ready_seconds: float = READY_SECONDS
     takes_batches = False
@@ -28,8 +28,11 @@ class RemoteSeat:
         await self._await_bot(self)
         self.session.fault = None  # whatever it did between matches forfeits none
 
-    async def await_ready(self, unless: Callable[[], object] = bool) -> str | None:
-        """What is wrong, if the bot's present connection is not ready in time."""
+    async def await_ready(self, unless: Callable[[], object] = lambda: False) -> str | None:
+        """Wait until the bot's present connection is ready.
+
+        If it is not in time, say what is wrong.
+        """
         session, link = self.session, self.session.link
         with trio.move_on_after(self._ready_seconds):
             await session.wait_until(

@@ -37,7 +37,7 @@ class Seating:
     def seat(
         self, bots: Sequence[Program], options: LaunchOptions = _UNSANDBOXED, first_seat: int = 0
     ) -> list[BotSeat]:
-        """A table's seats, each with a process or a token of its own."""
+        """Make a table's seats, each with a process or a token of its own."""
         return [
             self.launch(bot, options) if bot.command else self._remote(bot, number, options)
             for number, bot in enumerate(bots, first_seat)
@@ -48,21 +48,24 @@ class Seating:
     ) -> list[BotSeat]:
         """For `paired` deals, each bot is launched again for the second matches of pairs."""
         seats = self.seat(bots, options)
-        return seats + [self.launch(bot, options, ".mirrored") for bot in bots if paired]
+        if paired:
+            seats += [self.launch(bot, options, ".mirrored") for bot in bots]
+        return seats
 
     def launch(
         self, program: Program, options: LaunchOptions, log_suffix: str = ""
     ) -> LaunchedSeat:
-        """Its process starts when it is first prepared."""
+        """Make a seat for a program, whose process starts when the seat is first prepared."""
         stem = re.sub(r"[^\w=,+@-]", "_", program.entrant.name)[:60] + log_suffix
         stem = free_name(stem, [seat.log.stem for seat in self.seats if seat.log])
         log = Log(self._log_folder / f"{stem}.log")
-        self._logs[seat := LaunchedSeat(program, self.context, options, log)] = log
+        seat = LaunchedSeat(program, self.context, options, log)
+        self._logs[seat] = log
         self.seats.append(seat)
         return seat
 
     async def remove(self, seat: LaunchedSeat) -> bytes:
-        """Close it, and delete its log. Gives what was left in that."""
+        """Close a seat and delete its log. Give what was left in the log."""
         await seat.close()
         self.seats.remove(seat)
         log = self._logs.pop(seat)
@@ -86,7 +89,8 @@ class Seating:
                     self._invite(number, await self._public.address(), session.token)
                     await session.wait_until(lambda: session.link)
                 await seat.await_ready()
-            if (hello := session.hello) and seat.entrant is given:
+            hello = session.hello
+            if hello and seat.entrant is given:
                 # Two partners that call themselves the same are one entrant.
                 key = number % 2, given.name or hello.name.strip() or "remote", hello.version
                 taken = [other.entrant.name for other in self.seats if other is not seat]
@@ -94,7 +98,8 @@ class Seating:
                 seat.entrant = given._replace(name=name, hash=hello.version)
                 self.context.say(f"{name} is connected at seat {number}.")
 
-        self.seats.append(seat := RemoteSeat(given, await_bot, session, options.ready_seconds))
+        seat = RemoteSeat(given, await_bot, session, options.ready_seconds)
+        self.seats.append(seat)
         return seat
 
     def _invite(self, number: int, address: Address, token: str) -> None:

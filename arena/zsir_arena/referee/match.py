@@ -21,7 +21,7 @@ from zsir_arena.referee.seat import Choice, Fault, Seat
 
 @dataclass(frozen=True)
 class MatchSettings:
-    """What all the matches of a run share."""
+    """All the matches of a run share these settings."""
 
     players: int = 2
     target: int = 1
@@ -36,11 +36,11 @@ class MatchSettings:
 
 
 class Result(NamedTuple):
-    """A finished match, and after a forfeit what its author needs that a record must not hold."""
+    """A match's record comes with what a forfeiting bot's author needs but no record may hold."""
 
     record: Record
     movers: list[int]
-    """The seat that made each move."""
+    """This has the seat that made each move."""
     detail: str = ""
     log: Path | None = None
 
@@ -50,7 +50,7 @@ class RefereedMatch:
         self.id = dealer.match_id
         self.result: Result | None = None
         self.batched = False
-        """Whether any think time is a share of a batch's."""
+        """This is true once any think time is a share of a batch's."""
         self._settings = settings
         self.seats = seats
         self._clocks = [settings.clock] * settings.players
@@ -64,7 +64,7 @@ class RefereedMatch:
 
     @property
     def clock(self) -> Clock:
-        """That of the seat to move."""
+        """This is the clock of the seat to move."""
         return self._clocks[self.to_move]
 
     @property
@@ -175,7 +175,7 @@ class RefereedMatch:
 def with_checked_values(
     note: str, given: Values, legal: Sequence[Move]
 ) -> tuple[str, dict[str, float]]:
-    """A choice's note and values. Wrong values forfeit nothing, and the note says why they went."""
+    """Give a choice's note and values. Wrong values are dropped, and the note then says why."""
     try:
         return note, checked_values(given, legal)
     except ValueError as wrong:

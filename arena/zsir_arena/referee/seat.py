@@ -11,7 +11,7 @@ from zsir_arena.records.values import Values
 
 
 class Fault(Exception):
-    """Something a bot did that forfeits a match.
+    """A bot did something that forfeits a match.
 
     `reason` is the referee's own words, which go in the record. `detail` is the bot's, and is only
     shown to whoever runs the match.
@@ -25,22 +25,22 @@ class Fault(Exception):
 
 
 class BrokenProtocol(Fault):
-    """A message that is malformed or out of order, whatever the position."""
+    """The bot sent a message that is malformed or out of order, whatever the position."""
 
 
 Choice = tuple[str, Call | None, str, str, Values]
-"""A move, call, note, error and values, as the bot gave them. A bare tuple, for speed."""
+"""A choice is a bot's own move, call, note, error and values. It is a bare tuple, for speed."""
 
 Reply = tuple[list[Choice], float]
-"""A choice for each turn of a question, and the seconds that they took."""
+"""A reply has a choice for each turn of a question, and the seconds that they took."""
 
 
 class Seat(Protocol):
     entrant: Entrant
     takes_batches: bool
-    """Both are known once the seat has first been prepared."""
+    """This and `entrant` are known once the seat has first been prepared."""
     log: Path | None
-    """Where the bot's output is kept, if it is."""
+    """The bot's output is kept in this file, if anywhere."""
 
     async def prepare(self) -> None:
         """Wait, off the clock, until the bot is ready; start it afresh if it was dismissed."""

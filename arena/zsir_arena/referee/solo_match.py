@@ -38,14 +38,14 @@ class SoloMatch(RefereedMatch):
 
     @property
     def view(self) -> View:
-        """That of the seat to move."""
+        """This is the view of the seat to move."""
         return View(pb.Turn.FromString(self.turn()))
 
     def make(self, move: Move, think_us: int = 0) -> None:
         self.play((move, move.call, "", "", {}), think_us)
 
     def read(self, choice: Choice) -> Move | Fault:
-        """What would come of this choice, without making it."""
+        """Say what would come of this choice, without making it."""
         text, call, note, error, given = choice
         deal, move = self._dealer.deal, MOVE_FROM_WIRE.get(text)
         if error or move is None:

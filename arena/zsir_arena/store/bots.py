@@ -19,7 +19,7 @@ class Bots:
         self._db = database
 
     def versions(self) -> list[Entrant]:
-        """In the order of entry."""
+        """List all versions, in the order of entry."""
         return self._select("1")
 
     def version(self, number: int) -> Entrant:
@@ -29,7 +29,7 @@ class Bots:
         return self._select("b.id = ?", bot)
 
     def named(self, name: str) -> Entrant | None:
-        """The current version of the bot with this name, or else any."""
+        """Give the current version of the bot with this name, or else any of its versions."""
         return max(self._select("b.key = ?", name_key(name)), key=lambda e: e.current, default=None)
 
     def count_active(self, owner: str) -> int:
@@ -48,7 +48,10 @@ class Bots:
         return [Entrant._make([*row[:5], os.fsdecode(origin), *row[5:]]) for origin, *row in rows]
 
     def find(self, name: str, owner: str | None = None) -> list[Entrant]:
-        """The versions of the bot with this name or roster id. Given an owner, only theirs."""
+        """List the versions of the bot with this name or roster id.
+
+        With an owner, only theirs count.
+        """
         known = [version for version in self.versions() if owner in (None, version.owner)]
         if found := find_named(name, known):
             return found
@@ -66,7 +69,7 @@ class Bots:
         return int(self._db.value(query, *values, new.owner or None))
 
     def remove_rejected(self, bot: int) -> None:
-        """One that never had a version accepted, and so has nothing but the reasons why."""
+        """Remove a bot that never had a version accepted, and so has only the reasons why."""
         with self._db.writing():
             own = "SELECT id FROM versions WHERE bot = ?"
             self._db.run(f"DELETE FROM logs WHERE version IN ({own})", bot)
@@ -79,7 +82,7 @@ class Bots:
         self._db.run(query, roster_id, os.fsencode(origin), bot)
 
     def rename(self, bot: int, name: str) -> None:
-        """In its records too, so that they give the same standings."""
+        """Rename a bot, in its records too, so that they give the same standings."""
         self._db.run("UPDATE bots SET name = ?, key = ? WHERE id = ?", name, name_key(name), bot)
         for side in (0, 1):
             self._db.run(
@@ -118,7 +121,10 @@ class Bots:
                 self._begin_tenure(entered.bot, version, since)
 
     def accept(self, version: int, uploaded: float) -> None:
-        """It counts from its upload's end, so whatever its bot did after that still stands."""
+        """Make a version current as of its upload's end.
+
+        What its bot did after that still stands.
+        """
         with self._db.writing():
             bot = self.version(version).bot
             query = "SELECT version FROM tenures WHERE bot = ? AND since > ?"
@@ -141,7 +147,7 @@ class Bots:
         self._db.run("INSERT INTO tenures VALUES (?, ?, ?)", bot, version, since or time.time())
 
     def held(self, bot: int) -> list[int]:
-        """The versions that have been its current one, the latest first."""
+        """List the versions that have been this bot's current one, the latest first."""
         query = (
             "SELECT version FROM tenures WHERE bot = ? AND version ORDER BY since DESC, rowid DESC"
         )

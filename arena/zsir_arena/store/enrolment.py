@@ -23,7 +23,7 @@ _Test = Callable[[Spec, Entrant, Entrant], bool]
 
 
 def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
-    """Each one's version, which is now its bot's current one."""
+    """Enter these bots. Give the version of each, which is now its bot's current one."""
     others = [e.name for e in (*store.bots.versions(), *given.values()) if e.kind != "built-in"]
     given = {
         s: e._replace(name=built_in_label(s, others)) if s.word else e for s, e in given.items()
@@ -75,7 +75,11 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
 
 
 def _new_name(spec: Spec, new: Entrant, old: Entrant, taken: set[str]) -> str | None:
-    """Of a listed bot. One that was entered by its path loses a name that may be its student's."""
+    """Give a known bot's new name, if it gets one.
+
+    A bot that was entered by its path and is now on a class list loses its old name, which may be
+    its student's.
+    """
     own = new.roster_id and new.name != spec.neutral_name
     if own and free_name(new.name, taken) == new.name:
         return new.name
@@ -86,7 +90,7 @@ def _new_name(spec: Spec, new: Entrant, old: Entrant, taken: set[str]) -> str | 
 def _no_longer_listed(
     store: Store, specs: Collection[Spec], entered: list[Entrant]
 ) -> list[Entrant]:
-    """The active bots that a list of ids leaves out, and those whose path has gone."""
+    """List the active bots that a list of ids leaves out, and those whose path has gone."""
     has_ids, given = any(spec.roster_id for spec in specs), {entrant.bot for entrant in entered}
     folders = {Path(spec.origin).parent for spec in specs if spec.roster_id and spec.origin}
 
@@ -116,7 +120,7 @@ def say_unlisted(store: Store) -> None:
 
 
 def _is_named(spec: Spec) -> bool:
-    """By the organiser. A name that a bot gave itself proves nothing: forty may be my-bot."""
+    """Say whether the organiser named it. A bot's own name proves nothing: forty may be my-bot."""
     return bool(spec.name or spec.word)
 
 
@@ -156,7 +160,7 @@ def _goes_by_its_path(spec: Spec, new: Entrant, old: Entrant) -> bool:
 
 
 def _path_of(entrant: Entrant) -> str | None:
-    """Its origin without the parameters, if that is still there."""
+    """Give an entrant's origin without the parameters, if that path still exists."""
     parts = entrant.origin.split(",")
     paths = (",".join(parts[:end]) for end in range(len(parts), 0, -1))
     return next(filter(os.path.exists, paths), None)
@@ -173,7 +177,7 @@ def _names(new: Mapping[Spec, Entrant], taken: set[str]) -> dict[Spec, str]:
 
 
 def refresh_built_ins(store: Store) -> None:
-    """After an upgrade that changed one, it plays as a new version."""
+    """Enter a new version of each built-in that an upgrade has changed."""
     for entrant in store.bots.versions():
         if entrant.kind == "built-in" and entrant.current:
             with store.database.writing():

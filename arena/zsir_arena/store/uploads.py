@@ -10,7 +10,7 @@ class Upload(NamedTuple):
     owner: str
     name: str
     name_is_final: bool
-    """If not, a name in its bot.toml goes first."""
+    """If this is false, a name in the bot's bot.toml is used instead."""
     params: str
     time: float
     hash: str
@@ -31,7 +31,7 @@ class Uploads:
         return int(self._db.value(query, owner, name, name_is_final, params, time, archive))
 
     def waiting(self) -> list[Upload]:
-        """Give them all, in the order in which they ended."""
+        """List the uploads that have no verdict, in the order in which they ended."""
         query = "SELECT id, owner, name, name_is_final, params, time, hash FROM uploads ORDER BY id"
         return list(map(Upload._make, self._db.rows(query)))
 
@@ -42,12 +42,15 @@ class Uploads:
         return bytes(self._db.value("SELECT archive FROM uploads WHERE id = ?", number))
 
     def note_unpacked(self, upload: Upload) -> None:
-        """Its snapshot now stands in for the archive."""
+        """Note an upload's name, parameters and hash.
+
+        Its snapshot now stands in for the archive.
+        """
         query = "UPDATE uploads SET name = ?, params = ?, hash = ?, archive = x'' WHERE id = ?"
         self._db.run(query, upload.name, upload.params, upload.hash, upload.id)
 
     def remove(self, number: int) -> None:
-        """Its snapshot goes too, unless an accepted version or another upload has that hash."""
+        """Remove an upload, and its snapshot unless an accepted version or an upload needs that."""
         unused = """
             DELETE FROM snapshots WHERE hash = ?1 AND ?1 NOT IN (SELECT hash FROM uploads)
                 AND ?1 NOT IN (SELECT hash FROM versions JOIN tenures ON version = id)

@@ -16,8 +16,9 @@ _NAMESPACES = ("--unshare-pid", "--unshare-net", "--ro-bind", "/", "/")
 
 
 def obstacles() -> list[str]:
-    """Each with its cure. A container has several at once."""
-    if "--size" not in (usage := probe("bwrap", "--help")).stdout and usage.returncode == 0:
+    """List what keeps the sandbox from working, each with its cure. A container has several."""
+    usage = probe("bwrap", "--help")
+    if "--size" not in usage.stdout and usage.returncode == 0:
         version = probe("bwrap", "--version").stdout.strip()
         return [
             f"{version} is too old to limit a bot's scratch space. "
@@ -43,7 +44,8 @@ def _against_namespaces() -> Iterator[str]:
             "A seccomp filter limits this process's system calls. In Docker, add "
             "--security-opt seccomp=unconfined. Under systemd, set no RestrictNamespaces."
         )
-    if (label := _read("self/attr/current")).endswith("(enforce)"):
+    label = _read("self/attr/current")
+    if label.endswith("(enforce)"):
         yield (
             f"AppArmor confines this process as {label}. "
             "In Docker, add --security-opt apparmor=unconfined."

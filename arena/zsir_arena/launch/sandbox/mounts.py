@@ -11,26 +11,27 @@ from zsir_arena.launch.sandbox.toolchains import Visible
 MIB = 1024 * 1024
 BOT_FOLDER = "/bot"
 MARK = "/.sandbox"
-"""Exists only once all is mounted."""
+"""This folder exists only once everything is mounted."""
 
 
 @dataclass(frozen=True)
 class Limits:
     memory: int = 1024 * MIB
-    """Bytes, for all its processes together."""
+    """All of a bot's processes together may use this many bytes."""
     scratch: int = 64 * MIB
     threads: int = 256
-    """Processes count too."""
+    """Each process counts as a thread too."""
     open_files: int = 256
     one_group: bool = True
     """Its processes cannot leave their group, so that one signal pauses them all."""
 
 
 def bwrap_arguments(visible: Visible, limits: Limits, mounts: Sequence[str]) -> list[str]:
-    """bubblewrap's arguments, up to where the program's own begin."""
+    """Give bubblewrap's arguments, up to where the program's own begin."""
     words = ["--die-with-parent", "--hostname", "sandbox"]
     words += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
-    words += ["--new-session"] * limits.one_group  # a group without bubblewrap's outer process
+    if limits.one_group:
+        words += ["--new-session"]  # a group without bubblewrap's outer process
     words += ["--proc", "/proc", "--dev", "/dev"]
     for scratch in ("/tmp", "/dev/shm"):
         words += writable(scratch, limits.scratch)
@@ -68,12 +69,12 @@ def read_only(outside: Path, inside: Path | str) -> list[str]:
 
 
 def _parents(path: Path) -> list[str]:
-    """Left to itself, bubblewrap makes them for root's eyes only."""
+    """Make a path's parent folders readable. By itself, bubblewrap would let only root in."""
     return ["--perms", "755", "--dir", str(path.parent)]
 
 
 def _spare_user() -> int:
-    """An id that nobody has, since processes are counted by user."""
+    """Choose a user id that nobody has, since processes are counted by user."""
     ranges = [line.split() for line in Path("/proc/self/uid_map").read_text().splitlines()]
     if max(int(first) + int(size) for first, _, size in ranges) > 2**31:
         return 2**30 + secrets.randbelow(2**28)
@@ -81,7 +82,11 @@ def _spare_user() -> int:
 
 
 def environment(visible: Visible, limits: Limits, cores: int) -> dict[str, str]:
-    """Nothing of the organiser's. Runtimes are told their room, or they size up the machine."""
+    """Give a bot's variables, with none of the organiser's.
+
+    Runtimes are told how much room they have, since they would otherwise go by the size of the
+    whole machine.
+    """
     mib = limits.memory // MIB
     return {
         "PATH": visible.search_path,

@@ -22,10 +22,10 @@ _MOST_LOOKED_AT = 2000
 
 class OwnFolder:
     def __init__(self, folder: Path, program: str, scratch: int, opened: ExitStack) -> None:
-        """`program` is never copied. The files that are, stay `opened` for bubblewrap to read."""
+        """The `program` is never copied. Copied files stay `opened` for bubblewrap to read."""
         self.descriptors: list[int] = []
         self.mounted = [folder]
-        """The folder itself, unless all of it is copied."""
+        """This lists the real folder, unless all of it is copied and so it is not mounted."""
         self._opened, self._copied = opened, 0
         top = _entries(folder, _MOST_AT_THE_TOP)
         if top is None:
@@ -37,7 +37,8 @@ class OwnFolder:
             name = path.relative_to(folder).as_posix()
             inside, plain = f"{BOT_FOLDER}/{name}", not path.is_symlink()
             opens = plain and path.is_dir() and path.name not in _NEVER_COPIED
-            if opens and (inner := _entries(path, room)) is not None:
+            inner = _entries(path, room) if opens else None
+            if inner is not None:
                 made += ["--perms", "777", "--dir", inside]
                 waiting, room = waiting + deque(inner), room - len(inner)
             elif plain and path.is_file() and str(path) != program and self._fits(path):
@@ -56,20 +57,21 @@ class OwnFolder:
         return few and self._copied + file.stat().st_size <= _MOST_COPIED_BYTES
 
     def _open(self, file: Path) -> int:
-        self.descriptors.append(descriptor := os.open(file, os.O_RDONLY))
+        descriptor = os.open(file, os.O_RDONLY)
+        self.descriptors.append(descriptor)
         self._opened.callback(os.close, descriptor)
         self._copied += file.stat().st_size
         return descriptor
 
 
 def _entries(folder: Path, most: int) -> list[Path] | None:
-    """None if there are more."""
+    """List a folder's entries, or give None if there are more than `most`."""
     entries = list(islice(folder.iterdir(), most + 1))
     return sorted(entries) if len(entries) <= most else None
 
 
 def written_files(first_process: int, original: Path) -> list[str]:
-    """Some of the files that a running bot has added to its folder."""
+    """Name some of the files that a running bot has added to its folder."""
     folder = Path(f"/proc/{first_process}/root{BOT_FOLDER}")
     walk = islice(os.walk(folder), _MOST_LOOKED_AT)
     files = (Path(parent, name).relative_to(folder) for parent, _, names in walk for name in names)

@@ -70,8 +70,11 @@ class SandboxedProcess(Running):
 
     def share_of_limits(self) -> float:
         limits = self._limits
-        if not self._first or not (used := usage(self._first.pid, limits)).resident:
-            return 1.0  # it has ended, or cannot be seen
+        if not self._first:
+            return 1.0  # it cannot be seen
+        used = usage(self._first.pid, limits)
+        if not used.resident:
+            return 1.0  # it has ended
         return max(
             self._memory.at_most(self._first.pid, used) / limits.memory,
             used.files / _MOST_FILES,

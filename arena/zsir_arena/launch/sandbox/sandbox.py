@@ -53,10 +53,10 @@ class Sandbox:
     python: str = sys.executable
     limits: Limits = Limits()  # noqa: RUF009  # it is frozen
     cores: tuple[int, ...] = ()
-    """If empty, all that this process has."""
+    """With no cores named, bots may use all that this process has."""
 
     def launch_options(self) -> LaunchOptions:
-        """For one table. Its bots share its cores, and only one of them runs at a time."""
+        """Give the options for one table. Its bots share its cores, and only one runs at a time."""
         # Nothing that a bot could save outlasts it, so it needs no time to exit.
         return LaunchOptions(self._run, exit_seconds=0, loading=trio.Lock())
 
@@ -131,7 +131,8 @@ class Sandbox:
             for shown in visible(self.python).paths:
                 if folder.resolve().is_relative_to(shown):
                     raise ArenaError(f"bots can see {shown}, so keep {folder} somewhere else.")
-        if not (trouble := await self._trouble(self.python, "-c", "import zsir")):
+        trouble = await self._trouble(self.python, "-c", "import zsir")
+        if not trouble:
             return
         if refusal := await self._trouble("true"):
             found = [f"the sandbox does not work here: {refusal}.", *obstacles(), _SET_UP]

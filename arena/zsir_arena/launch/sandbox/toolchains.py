@@ -32,15 +32,15 @@ print(json.dumps([[sys.prefix, sys.base_prefix], own, searched, user_base]))
 
 class Visible(NamedTuple):
     paths: tuple[Path, ...]
-    """With no link in them."""
+    """These paths are resolved, so no part of them is a link."""
     stubs: tuple[Path, ...]
-    """Links and empty folders that are made anew, so what is in or beside them stays hidden."""
+    """These links and empty folders are made anew, so what is in or beside them stays hidden."""
     search_path: str
     user_base: str | None
-    """Where `pip install --user` put packages, which Python cannot tell from a bot's HOME."""
+    """`pip install --user` put packages here, which Python cannot tell from a bot's HOME."""
 
     def has_tool(self, name: str) -> bool:
-        """Whether a command of this name is on the PATH inside."""
+        """Say whether a command of this name is on the PATH inside the sandbox."""
         found = (shutil.which(name, path=folder) for folder in self.search_path.split(":"))
         return any(self._shows(Path(tool)) for tool in found if tool)
 
@@ -51,8 +51,9 @@ class Visible(NamedTuple):
 
 @functools.cache
 def visible(python: str) -> Visible:
-    """`python` is the interpreter that Python bots run on."""
-    if not (described := _output(python, "-P", "-c", _DESCRIBE_PYTHON)):
+    """Find what a sandbox shows of this machine, if Python bots run on this interpreter."""
+    described = _output(python, "-P", "-c", _DESCRIBE_PYTHON)
+    if not described:
         raise ArenaError(f"{python} cannot import zsir. Install zsir-arena in that environment.")
     prefixes, own, searched, user_base = json.loads(described)
     paths = [Path(root, part) for root in ("/", "/usr", "/usr/local") for part in _PARTS]
@@ -90,7 +91,7 @@ def _within(path: Path, folders: Iterable[Path]) -> bool:
 
 
 def _way_to(path: Path) -> Iterator[Path]:
-    """The links that are followed to a path that exists, and the folders that are left by `..`."""
+    """Give the links that are followed to an existing path, and the folders left by `..`."""
     for step in (path, *path.parents):
         if step.name == "..":
             yield step.parent.resolve()
@@ -101,22 +102,20 @@ def _way_to(path: Path) -> Iterator[Path]:
 
 
 def _is_shared(root: Path) -> bool:
-    """Whether other things are installed there too."""
+    """Say whether other things are installed in this folder too."""
     shared = Path("/usr"), Path("/usr/local"), Path.home(), Path.home() / ".local"
     return root.resolve() in map(Path.resolve, shared)
 
 
 def _toolchain_roots() -> list[Path]:
-    """Those that hold nothing but a toolchain, as a file that is always in one shows."""
+    """Find the folders that hold only a toolchain. Each is known by a file that it always has."""
     roots = [
         (_output("go", "env", "GOROOT"), "pkg/tool"),
         (_output("rustc", "--print", "sysroot"), "lib/rustlib"),
-        *(
-            (str(Path(found).resolve().parent.parent), mark)
-            for tool, mark in (("java", "lib/modules"), ("mvn", "bin/m2.conf"))
-            if (found := shutil.which(tool))
-        ),
     ]
+    for tool, mark in (("java", "lib/modules"), ("mvn", "bin/m2.conf")):
+        if found := shutil.which(tool):
+            roots.append((str(Path(found).resolve().parent.parent), mark))
     found_roots = [Path(root) for root, mark in roots if root and Path(root, mark).exists()]
     return [root for root in found_roots if not _is_shared(root)]
 

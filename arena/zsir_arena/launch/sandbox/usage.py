@@ -14,13 +14,13 @@ _SHARE_SPENT_COUNTING = 0.1
 
 class Usage(NamedTuple):
     resident: int = 0
-    """Bytes of memory. A page that processes share is counted once for each."""
+    """This is in bytes. A page that processes share is counted once for each."""
     faults: int = 0
     user_seconds: float = 0.0
     system_seconds: float = 0.0
     files: int = 0
     scratch: int = 0
-    """Bytes, in the fullest folder."""
+    """The fullest scratch folder holds this many bytes."""
     threads: int = 0
 
 
@@ -51,7 +51,7 @@ def usage(first_process: int, limits: Limits) -> Usage:
 
 
 class Memory:
-    """A sandbox's memory, with each shared page counted once.
+    """This measures a sandbox's memory, with each shared page counted once.
 
     That count walks every page of every process. So it is made only when the quick figures do not
     show that the limit is kept, and now and then in case they are fooled by huge pages.
