@@ -16,7 +16,7 @@ from zsir_arena.bots.build import run_step
 from zsir_arena.bots.resolver import take_snapshot
 from zsir_arena.bots.spec import Spec
 from zsir_arena.common.errors import ArenasFault, BotError, first_error
-from zsir_arena.common.failure import Blame, Failure, FailureKind
+from zsir_arena.common.failure import AtFault, Failure, FailureKind
 from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.seating import open_seating
@@ -51,7 +51,7 @@ def test_a_bot_that_does_not_start(script, kind, ending):
 
     write("bot.py", script)
     failure = failure_of(start, find_bot("bot.py"))
-    assert (failure.kind, failure.blame) == (kind, Blame.BOT)
+    assert (failure.kind, failure.at_fault) == (kind, AtFault.BOT)
     assert failure.reason.endswith(ending)
 
 
@@ -71,12 +71,14 @@ def test_a_check_keeps_the_kind_of_a_failure_to_start():
     )
 
 
-@pytest.mark.parametrize(("sort", "blame"), [(BotError, Blame.BOT), (ArenasFault, Blame.ARENA)])
-def test_an_error_survives_pickling(sort, blame):
+@pytest.mark.parametrize(
+    ("sort", "at_fault"), [(BotError, AtFault.BOT), (ArenasFault, AtFault.ARENA)]
+)
+def test_an_error_survives_pickling(sort, at_fault):
     error = sort("bot", "hung", "output", "advice", FailureKind.HANG)
     copy = pickle.loads(pickle.dumps(error))
     assert (type(copy), copy.name, str(copy)) == (sort, "bot", str(error))
-    assert copy.failure == Failure(FailureKind.HANG, "hung", "output", "advice", blame)
+    assert copy.failure == Failure(FailureKind.HANG, "hung", "output", "advice", at_fault)
 
 
 def test_every_kind_has_public_words():

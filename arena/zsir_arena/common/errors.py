@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from zsir_arena.common.failure import Blame, Failure, FailureKind
+from zsir_arena.common.failure import AtFault, Failure, FailureKind
 
 
 class ArenaError(Exception):
@@ -25,7 +25,7 @@ class Unfit(ArenaError):
 class BotError(ArenaError):
     """A bot cannot be made to play at all. That is no match's result."""
 
-    _blame = Blame.BOT
+    _at_fault = AtFault.BOT
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class BotError(ArenaError):
         kind: FailureKind = FailureKind.OTHER,
     ) -> None:
         self.name = name
-        self.failure = Failure(kind, trouble, output, advice, self._blame)
+        self.failure = Failure(kind, trouble, output, advice, self._at_fault)
         super().__init__(self.failure.message(name))
 
     @property
@@ -64,7 +64,7 @@ class BotError(ArenaError):
 class ArenasFault(BotError):
     """A bot cannot play because of the arena's machine. That is never held against it."""
 
-    _blame = Blame.ARENA
+    _at_fault = AtFault.ARENA
 
 
 class SourceChanged(ArenaError):

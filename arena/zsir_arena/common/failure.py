@@ -1,6 +1,6 @@
 """Why a bot cannot play: the kind of failure, its cause, the advice, and whose fault it is.
 
-A failure is made where it happens. Code decides by its kind and its blame, and never by its words.
+A failure is made where it happens. Code decides by its fields, and never by its words.
 """
 
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ _PUBLIC_WORDS = {
 }
 
 
-class Blame(Enum):
+class AtFault(Enum):
     BOT = auto()
     ARENA = auto()
     """The arena's machine is at fault, which is never held against the bot."""
@@ -56,7 +56,7 @@ class Failure:
     output: str = ""
     """This is the end of the output of the bot or of its build, and so is private."""
     advice: str = ""
-    blame: Blame = Blame.BOT
+    at_fault: AtFault = AtFault.BOT
 
     @property
     def cause(self) -> str:

@@ -13,7 +13,7 @@ from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.authoring.check import BuildAndCheck
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.common.errors import ArenaError, BotError, Unfit
-from zsir_arena.common.failure import Blame
+from zsir_arena.common.failure import AtFault
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key
 from zsir_arena.ladder.background_jobs import unpack_upload
@@ -131,7 +131,7 @@ class Submissions:
             reach("being checked, once a table is free")
             entrant = entrant._replace(remark=built)
             error = await prepare(self._tables, BuildAndCheck((entrant,), self._config.format))
-        if error and error.failure.blame is Blame.ARENA:
+        if error and error.failure.at_fault is AtFault.ARENA:
             raise error
         response = pb.SubmitResponse(
             name=upload.name, version=upload.hash, params_json=upload.params
