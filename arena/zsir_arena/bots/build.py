@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from zsir_arena.common.errors import BotError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.system import shell
 from zsir_arena.common.text import printable
@@ -31,13 +32,13 @@ _TOOLCHAINS = {
 
 
 def known_tools(command: str) -> list[str]:
-    """The well-known tools that a command, or a step of it, begins with."""
+    """List the well-known tools that a command, or a step of it, begins with."""
     first_words = re.findall(r"(?:^|&&|;)\s*(\w+)(?=\s|$)", command)
     return [word for word in first_words if word in _TOOLCHAINS]
 
 
 def missing_tool(command: str) -> str | None:
-    """What to tell the user, if a command begins with a well-known tool that is not installed."""
+    """Say what to install, if a command begins with a well-known tool that is missing."""
     for tool in known_tools(command):
         if not shutil.which(tool):
             return f"needs {tool}, which is not on the PATH: install {_TOOLCHAINS[tool]}"
@@ -45,11 +46,11 @@ def missing_tool(command: str) -> str | None:
 
 
 Watch = Callable[[str], object]
-"""Is told a build's last line, now and then."""
+"""A watch is told a build's last line, now and then."""
 
 
 class BuildOutput(bytearray):
-    """The end of it, which is shown whole only if the build fails."""
+    """This keeps the end of a build's output, which is shown only if the build fails."""
 
     def __init__(self, watch: Watch | None = None) -> None:
         self._watch, self._told = watch, -math.inf
@@ -75,11 +76,12 @@ async def run_step(
 ) -> None:
     """Run a shell command for the bot of this name. A `token` marks all that it starts."""
     if missing := missing_tool(command):
-        raise BotError(name, missing)
+        raise BotError(name, missing, kind=FailureKind.BUILD)
     output = BuildOutput(watch)
     step = Program(Entrant(name), shell(command), folder, packages=packages)
     io = ProcessIO({"ZSIR_TOKEN": token} if token else {}, output.write)
     async with run_unsandboxed(step, io) as process:
         ended = await process.ended()
     if not ended.clean:
-        raise BotError(name, f"did not build: {command} {ended}", str(output))
+        trouble = f"did not build: {command} {ended}"
+        raise BotError(name, trouble, str(output), kind=FailureKind.BUILD)

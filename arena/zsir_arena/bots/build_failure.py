@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,7 +20,10 @@ def not_shown(tool: str) -> str:
 
 
 def lacks(command: str, source: Path, output: str, shown: Visible) -> list[str]:
-    """Only what is known to be so. It is often nothing, as after a compiler's error."""
+    """List what a failed build is known to have lacked.
+
+    After a compiler's error, that is nothing.
+    """
     named = dict.fromkeys([*known_tools(command), *_NOT_FOUND.findall(output)])
     missing = [tool for tool in named if not shown.has_tool(tool)]
     found = [not_shown(tool) for tool in missing]
@@ -42,6 +44,16 @@ def _beginning(path: Path) -> str:
         return file.read(_LONGEST_FILE)
 
 
+def _parse_toml(text: str) -> object:
+    """Give None for a text that is not TOML."""
+    import tomlkit  # it would slow the start of every worker
+
+    try:
+        return tomlkit.parse(text).unwrap()
+    except tomlkit.exceptions.TOMLKitError:
+        return None
+
+
 def _lists_dependencies(parse: Callable[[str], object]) -> Callable[[str], bool]:
     def lists(text: str) -> bool:
         try:
@@ -53,7 +65,7 @@ def _lists_dependencies(parse: Callable[[str], object]) -> Callable[[str], bool]
 
 
 def _has_remote(table: object) -> bool:
-    """At any depth, since Cargo also has dependencies for a target and for a workspace."""
+    """Look for a remote dependency at any depth, since Cargo's targets and workspaces have some."""
     return isinstance(table, dict) and any(
         not all(map(_is_local, inner.values()))
         if key.lower().endswith("dependencies") and isinstance(inner, dict)
@@ -71,7 +83,7 @@ def _is_local(wanted: object) -> bool:
 # The file that lists dependencies, the folder that bundles them, and whether the file lists any.
 _PACKAGE_MANAGERS: dict[str, tuple[str, str, Callable[[str], bool]]] = {
     "go": ("go.mod", "vendor", lambda text: bool(re.search(r"(?m)^\s*require\b", text))),
-    "cargo": ("Cargo.toml", "vendor", _lists_dependencies(tomllib.loads)),
+    "cargo": ("Cargo.toml", "vendor", _lists_dependencies(_parse_toml)),
     "npm": ("package.json", "node_modules", _lists_dependencies(json.loads)),
     "mvn": ("pom.xml", ".m2", lambda _: True),  # Maven downloads even its compiler plugin
 }

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
-import tomli_w
 from pydantic import Field, JsonValue, field_validator
 
+from zsir_arena.bots.manifest_text import manifest_text
 from zsir_arena.bots.windows_habits import as_on_disk, despite_crlf
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.labels import name_fault
@@ -41,7 +41,10 @@ class Manifest(Settings):
         return join_command(*self.build) if isinstance(self.build, list) else self.build or ""
 
     def command_in(self, folder: Path, python: Callable[[], str]) -> tuple[str, ...]:
-        """Its "python" is whichever interpreter the bot should run on."""
+        """Give the command that runs the bot.
+
+        `python` gives the interpreter that it should run on.
+        """
         first, *rest = (as_on_disk(folder, word) for word in self.run)
         # An author's own interpreter, such as .venv/bin/python, is on no other machine.
         elsewhere = _PYTHON.fullmatch(first) and not (
@@ -111,7 +114,7 @@ def _with_plain_spaces(text: str) -> str:
 
 
 def file_named(folder: Path, name: str) -> Path | None:
-    """In any letter case, as it would be found on Windows or macOS."""
+    """Find a file by its name in any letter case, as Windows or macOS would."""
     found = [path for path in folder.iterdir() if path.name.lower() == name and path.is_file()]
     return max(found, default=None)
 
@@ -125,10 +128,10 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def written_manifest(run: list[str]) -> bytes:
-    """The bot.toml that stands in for a lone file's or a command's. It is part of their hash."""
+    """Give the bot.toml that a lone file or a command gets. It is part of their hash."""
     return f"run = {json.dumps(run, ensure_ascii=False)}\n".encode(errors="replace")
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     file = file_named(folder, MANIFEST) or folder / MANIFEST
-    file.write_bytes(tomli_w.dumps(manifest.model_dump(exclude_defaults=True)).encode())
+    file.write_bytes(manifest_text(manifest.model_dump(exclude_defaults=True)).encode())

@@ -12,7 +12,8 @@ import trio
 from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.authoring.check import BuildAndCheck
 from zsir_arena.bots.cache import BuildCache
-from zsir_arena.common.errors import ArenaError, ArenasFault, BotError, Unfit
+from zsir_arena.common.errors import ArenaError, BotError, Unfit
+from zsir_arena.common.failure import AtFault
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key
 from zsir_arena.ladder.background_jobs import unpack_upload
@@ -44,19 +45,19 @@ class Submissions:
     _tables: Pool
     _background: Pool
     _connected: Container[str]
-    """The name keys of the remote bots that are here."""
+    """This holds the name keys of the remote bots that are connected."""
     _monitor: Monitor
     _nursery: trio.Nursery
-    """The ladder's own, so that a submission goes on if its author's connection breaks."""
+    """This is the ladder's nursery, so a submission goes on if its author's connection breaks."""
 
     def __post_init__(self) -> None:
         self.progress: dict[str, pb.GetProgressResponse] = {}
-        """By account, for those whose upload is being examined."""
+        """This has the progress of each account whose upload is being examined."""
         self._examined = Counter[str]()
         self._quotas = Quotas(self._store, self._config)
 
     def resume(self) -> None:
-        """Go on with those that were waiting when the ladder last stopped."""
+        """Go on with the uploads that were waiting when the ladder last stopped."""
         for upload in self._store.uploads.waiting():
             self._nursery.start_soon(self._see_through, upload, None)
 
@@ -86,7 +87,7 @@ class Submissions:
         return await outcome.receive()
 
     async def _see_through(self, upload: Upload, tell: Callable[[Outcome], None] | None) -> None:
-        """Only the first outcome is told. After a fault of the arena's, it tries again."""
+        """Examine an upload, and again after each fault of the arena's. Tell the first outcome."""
         seconds = FIRST_RETRY_SECONDS
         while True:
             outcome: Outcome
@@ -130,7 +131,7 @@ class Submissions:
             reach("being checked, once a table is free")
             entrant = entrant._replace(remark=built)
             error = await prepare(self._tables, BuildAndCheck((entrant,), self._config.format))
-        if isinstance(error, ArenasFault):
+        if error and error.failure.at_fault is AtFault.ARENA:
             raise error
         response = pb.SubmitResponse(
             name=upload.name, version=upload.hash, params_json=upload.params
@@ -160,7 +161,8 @@ class Submissions:
         if error:
             passed = [known.identity for known in bots.versions_of(bot) if not known.failure]
             if entrant.identity not in passed:  # or it stays as it was
-                version = bots.add_version(bot, entrant._replace(failure=error.reason))
+                failed = entrant._replace(failure=error.reason)
+                version = bots.add_version(bot, failed, error.failure.kind)
                 bots.add_to_log(version, f"{error}\n".encode(errors="replace"))
             return
         version = bots.add_version(bot, entrant)

@@ -5,6 +5,7 @@ import time
 from difflib import get_close_matches
 
 from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant, HandedIn, State
 from zsir_arena.common.labels import name_key
 from zsir_arena.common.same_bot import find_named
@@ -18,7 +19,7 @@ class Bots:
         self._db = database
 
     def versions(self) -> list[Entrant]:
-        """In the order of entry."""
+        """List all versions, in the order of entry."""
         return self._select("1")
 
     def version(self, number: int) -> Entrant:
@@ -28,7 +29,7 @@ class Bots:
         return self._select("b.id = ?", bot)
 
     def named(self, name: str) -> Entrant | None:
-        """The current version of the bot with this name, or else any."""
+        """Give the current version of the bot with this name, or else any of its versions."""
         return max(self._select("b.key = ?", name_key(name)), key=lambda e: e.current, default=None)
 
     def count_active(self, owner: str) -> int:
@@ -47,13 +48,17 @@ class Bots:
         return [Entrant._make([*row[:5], os.fsdecode(origin), *row[5:]]) for origin, *row in rows]
 
     def find(self, name: str, owner: str | None = None) -> list[Entrant]:
-        """The versions of the bot with this name or roster id. Given an owner, only theirs."""
+        """List the versions of the bot with this name or roster id.
+
+        With an owner, only theirs count.
+        """
         known = [version for version in self.versions() if owner in (None, version.owner)]
         if found := find_named(name, known):
             return found
         close = get_close_matches(name, [version.name for version in known], n=1)
         whose = "you have" if owner else "there is"
-        raise ArenaError(f"{whose} no bot {name!r}." + "".join(f" Is it {c}?" for c in close))
+        hint = f" Is it {close[0]}?" if close else ""
+        raise ArenaError(f"{whose} no bot {name!r}.{hint}")
 
     def add_bot(self, new: Entrant, key: str = "") -> int:
         query = """
@@ -64,7 +69,7 @@ class Bots:
         return int(self._db.value(query, *values, new.owner or None))
 
     def remove_rejected(self, bot: int) -> None:
-        """One that never had a version accepted, and so has nothing but the reasons why."""
+        """Remove a bot that never had a version accepted, and so has only the reasons why."""
         with self._db.writing():
             own = "SELECT id FROM versions WHERE bot = ?"
             self._db.run(f"DELETE FROM logs WHERE version IN ({own})", bot)
@@ -77,7 +82,7 @@ class Bots:
         self._db.run(query, roster_id, os.fsencode(origin), bot)
 
     def rename(self, bot: int, name: str) -> None:
-        """In its records too, so that they give the same standings."""
+        """Rename a bot, in its records too, so that they give the same standings."""
         self._db.run("UPDATE bots SET name = ?, key = ? WHERE id = ?", name, name_key(name), bot)
         for side in (0, 1):
             self._db.run(
@@ -93,16 +98,20 @@ class Bots:
                 *(name, bot),
             )
 
-    def add_version(self, bot: int, entrant: Entrant) -> int:
-        """Or find it again, in which case its `failure` replaces what was known."""
+    def add_version(
+        self, bot: int, entrant: Entrant, failure_kind: FailureKind = FailureKind.OTHER
+    ) -> int:
+        """Add a version or find it again. Its `failure`, of this kind, replaces what was known."""
         query = """
-            INSERT INTO versions (bot, kind, hash, params, entered, failure)
-            VALUES (?, ?, ?, ?, ?, ?)
-            ON CONFLICT (bot, kind, hash, params) DO UPDATE SET failure = excluded.failure
+            INSERT INTO versions (bot, kind, hash, params, entered, failure, failure_kind)
+            VALUES (?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT (bot, kind, hash, params) DO UPDATE
+                SET failure = excluded.failure, failure_kind = excluded.failure_kind
             RETURNING id
         """
-        entered, failure = entrant.entered or time.time(), entrant.failure
-        return int(self._db.value(query, bot, entrant.kind, *entrant.identity, entered, failure))
+        version = bot, entrant.kind, *entrant.identity, entrant.entered or time.time()
+        kind = failure_kind if entrant.failure else None
+        return int(self._db.value(query, *version, entrant.failure, kind))
 
     def make_current(self, version: int, since: float | None = None) -> None:
         with self._db.writing():
@@ -112,7 +121,10 @@ class Bots:
                 self._begin_tenure(entered.bot, version, since)
 
     def accept(self, version: int, uploaded: float) -> None:
-        """It counts from its upload's end, so whatever its bot did after that still stands."""
+        """Make a version current as of its upload's end.
+
+        What its bot did after that still stands.
+        """
         with self._db.writing():
             bot = self.version(version).bot
             query = "SELECT version FROM tenures WHERE bot = ? AND since > ?"
@@ -135,7 +147,7 @@ class Bots:
         self._db.run("INSERT INTO tenures VALUES (?, ?, ?)", bot, version, since or time.time())
 
     def held(self, bot: int) -> list[int]:
-        """The versions that have been its current one, the latest first."""
+        """List the versions that have been this bot's current one, the latest first."""
         query = (
             "SELECT version FROM tenures WHERE bot = ? AND version ORDER BY since DESC, rowid DESC"
         )
@@ -162,12 +174,16 @@ class Bots:
         return dict(self._db.rows("SELECT version, account FROM handed_in WHERE account != ''"))
 
     def note_prepared(self, version: int, held: str = "", remark: str = "") -> None:
-        """It has been built, or is `held` through no fault of its own. Either ends a failure."""
-        query = "UPDATE versions SET failure = '', held = ?, remark = ? WHERE id = ?"
+        """End a version's failure: it has been built, or is `held` through no fault of its own."""
+        query = """
+            UPDATE versions SET failure = '', failure_kind = NULL, held = ?, remark = ? WHERE id = ?
+        """
         self._db.run(query, held, remark, version)
 
-    def set_failure(self, version: int, failure: str) -> None:
-        self._db.run("UPDATE versions SET failure = ?, held = '' WHERE id = ?", failure, version)
+    def set_failure(self, version: int, reason: str, kind: FailureKind = FailureKind.OTHER) -> None:
+        """Note why a version cannot play. An empty reason ends its failure."""
+        query = "UPDATE versions SET failure = ?, failure_kind = ?, held = '' WHERE id = ?"
+        self._db.run(query, reason, kind if reason else None, version)
 
     def keep_snapshot(self, hash: str, archive: bytes) -> None:
         self._db.run("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", hash, archive)
