@@ -173,7 +173,8 @@ _NAME, _NUMBER = "from_a_later_version", 1999
 
 
 def _later_pool() -> descriptor_pool.DescriptorPool:
-    file = descriptor_pb2.FileDescriptorProto.FromString(pb.DESCRIPTOR.serialized_pb)
+    file = descriptor_pb2.FileDescriptorProto()
+    pb.DESCRIPTOR.CopyToProto(file)
     for message in file.message_type:
         if message.name in ("PlayResponse", "Turn", "Table"):
             # It holds familiar keys, to catch a bot that searches the text instead of parsing it.

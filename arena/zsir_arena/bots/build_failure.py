@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -44,16 +45,6 @@ def _beginning(path: Path) -> str:
         return file.read(_LONGEST_FILE)
 
 
-def _parse_toml(text: str) -> object:
-    """Give None for a text that is not TOML."""
-    import tomlkit  # it would slow the start of every worker
-
-    try:
-        return tomlkit.parse(text).unwrap()
-    except tomlkit.exceptions.TOMLKitError:
-        return None
-
-
 def _lists_dependencies(parse: Callable[[str], object]) -> Callable[[str], bool]:
     def lists(text: str) -> bool:
         try:
@@ -83,7 +74,7 @@ def _is_local(wanted: object) -> bool:
 # The file that lists dependencies, the folder that bundles them, and whether the file lists any.
 _PACKAGE_MANAGERS: dict[str, tuple[str, str, Callable[[str], bool]]] = {
     "go": ("go.mod", "vendor", lambda text: bool(re.search(r"(?m)^\s*require\b", text))),
-    "cargo": ("Cargo.toml", "vendor", _lists_dependencies(_parse_toml)),
+    "cargo": ("Cargo.toml", "vendor", _lists_dependencies(tomllib.loads)),
     "npm": ("package.json", "node_modules", _lists_dependencies(json.loads)),
     "mvn": ("pom.xml", ".m2", lambda _: True),  # Maven downloads even its compiler plugin
 }
