@@ -26,8 +26,8 @@ from zsir_arena.common.identity import Entrant, canonical
 from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.tuning.ranges import Range
 from zsir_arena.tuning.state import Tuning
-from zsir_arena.tuning.trial import Outcome
 from zsir_arena.tuning.tuner import Tuner
+from zsir_arena.workers.jobs import Played
 
 MATCHES, RUNS, IDLE_RUNS = 20_000, 10, 400
 RANGES = [
@@ -60,8 +60,10 @@ class InProcess:
         self._bot = bot
 
     async def run(self, job: Any, report: object = None) -> Any:
-        first, second = (self._bot(side.values) for side in job.sides)
-        return Outcome(scores(first, second, job.settings.seed, job.pairs), None)
+        first, second = (self._bot(side.values) for side in job.bots)
+        dealers = map(job.settings.dealer, job.numbers)
+        winners = [play(first, second, dealer).match.winner for dealer in dealers]
+        return Played([0 if winner == 0 else 1 for winner in winners])
 
 
 def tuned(bot: Callable[[Values], Act], matches: int, run: int) -> Tuning:

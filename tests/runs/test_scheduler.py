@@ -10,9 +10,10 @@ from zsir_arena.authoring.pace import MeasurePace, Pace
 from zsir_arena.common.errors import BotError
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
+from zsir_arena.referee.blame import FailedSide
 from zsir_arena.referee.match import Result
-from zsir_arena.scheduling.scheduler import Absent
 from zsir_arena.store.store import Store
+from zsir_arena.tournament.contest import Absent
 from zsir_arena.tournament.round_robin import RoundRobin
 from zsir_arena.workers.jobs import Build, Played
 from zsir_arena.workers.pool import WorkerLost
@@ -40,9 +41,12 @@ class Pool:
                 await self._mishap(job, number)
                 record = foreign_record(number, [entrant.name for entrant in job.entrants])
                 report(Result(record | {"fault": None, "run": "r"}, []))
+        except BotError as error:
+            side = [entrant.name for entrant in job.entrants].index(error.name)
+            return Played(failed=FailedSide(side, BotError("a", error.trouble)))  # not by its name
         finally:
             self.busy -= 1
-        return Played({}, (0, 0), None)
+        return Played()
 
 
 @pytest.fixture

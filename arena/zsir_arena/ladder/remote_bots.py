@@ -16,9 +16,9 @@ from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.quotas import Quotas, read_sent_params, taken
 from zsir_arena.launch.remote_seat import RemoteSeat
 from zsir_arena.referee.seat import Fault
-from zsir_arena.scheduling.scheduler import Absent
 from zsir_arena.store.accounts import token_hash
 from zsir_arena.store.store import Store
+from zsir_arena.tournament.contest import Absent
 from zsir_arena.transport.link import Refusal, Status
 from zsir_arena.transport.session import Session
 
@@ -27,7 +27,7 @@ _NEXT_MATCH_SECONDS = 1.0
 
 @dataclass(eq=False)
 class RemoteBot:
-    """One that is connected, or is in a match that it could come back to."""
+    """This bot is connected, or is in a match that it could come back to."""
 
     seat: RemoteSeat
     """Its entrant has an id once it is in the store."""
@@ -50,7 +50,7 @@ class RemoteBot:
 
 
 def remote_hash(label: str) -> str:
-    """Marked, so that a label cannot pass for a hosted version and play in its name."""
+    """Make a hash of a label, marked so that it cannot pass for a hosted version's."""
     is_hash = re.fullmatch("[0-9a-f]{12,}", label)
     return "~" + (label if is_hash else hashlib.sha256(label.encode()).hexdigest())[:16]
 
@@ -59,12 +59,12 @@ def remote_hash(label: str) -> str:
 class RemoteBots:
     _store: Store
     _reader: Store
-    """For trio's thread alone, so that it never waits for a write."""
+    """Only trio's thread uses this store, so that it never waits for a write."""
     _config: Config
     _monitor: Monitor
     _nursery: trio.Nursery
     present: dict[str, RemoteBot] = field(default_factory=dict)
-    on_free: Callable[[], object] = bool
+    on_free: Callable[[], None] | None = None
 
     def admit(self, hello: pb.Hello) -> Session:
         try:
@@ -90,7 +90,8 @@ class RemoteBots:
             if old.seat.session.link:
                 raise Refusal(Status.ALREADY_EXISTS, "is already connected, in another version")
         others = [bot.seat.entrant.owner for bot in self.present.values() if bot is not old]
-        if others.count(owner) >= (most := self._config.connections_per_account):
+        most = self._config.connections_per_account
+        if others.count(owner) >= most:
             raise Refusal(Status.RESOURCE_EXHAUSTED, f"is over its account's {most} connections")
         if old:
             old.send_away(Status.ABORTED, "was replaced")
@@ -115,7 +116,8 @@ class RemoteBots:
             self._monitor.log("connected", **who, version=entrant.hash)
             while session.link and not session.leaving:
                 if session.ready:
-                    self.on_free()
+                    if self.on_free:
+                        self.on_free()
                     await session.wait_until(lambda: not bot.free)
                 else:
                     await seat.await_ready(unless=lambda: session.leaving)
@@ -153,7 +155,7 @@ class RemoteBots:
             raise Absent
 
     def _check(self, bot: RemoteBot) -> None:
-        """Against the store as it is now, before each match."""
+        """Send the bot away if the store no longer lets it play."""
         state = self._reader.bots.version(bot.seat.entrant.id).state
         if not self._reader.accounts.holder(bot.token_hash):
             bot.revoke()
@@ -171,5 +173,5 @@ class RemoteBots:
 
     @property
     def online(self) -> set[int]:
-        """The versions that are connected."""
+        """These are the ids of the versions that are connected."""
         return {bot.seat.entrant.id for bot in self.present.values() if bot.seat.session.link}

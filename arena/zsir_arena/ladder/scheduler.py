@@ -18,8 +18,8 @@ from zsir_arena.ladder.remote_bots import RemoteBot, RemoteBots
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.series import Enough, play_series
-from zsir_arena.scheduling.scheduler import Absent, Pairing, Scheduler
 from zsir_arena.store.store import Store
+from zsir_arena.tournament.contest import Absent, Contest, Pairing
 from zsir_arena.workers.jobs import Build, Play
 from zsir_arena.workers.kept_bots import worker_seating
 from zsir_arena.workers.pool import LocalPool, Pool, WorkerLost, prepare
@@ -32,7 +32,7 @@ _MOST_HOSTED_SEATS = 6
 
 
 @dataclass
-class LadderScheduler(Scheduler):
+class LadderScheduler(Contest):
     _reader: Store
     _config: Config
     _builders: Pool
@@ -53,7 +53,7 @@ class LadderScheduler(Scheduler):
         self._remote_bots.on_free = self.changed
 
     def host(self, entrants: Sequence[Entrant], nursery: trio.Nursery) -> None:
-        """These play from now on. One that is not built yet holds no table until it is."""
+        """Let these entrants play from now on. None of them holds a table until it is built."""
         builds_here = isinstance(self._pool, LocalPool)  # a cluster's workers build for themselves
         self.hosted = {e.id: e for e in entrants if not builds_here or self._cache.has_built(e)}
         for entrant in entrants:
@@ -63,11 +63,15 @@ class LadderScheduler(Scheduler):
                 nursery.start_soon(self._build, entrant)
 
     async def _build(self, entrant: Entrant) -> None:
-        if isinstance(error := await prepare(self._builders, Build((entrant,))), BotError):
-            self.results.blame(entrant.id, error)
+        built = await prepare(self._builders, Build((entrant,)))
+        if isinstance(built, BotError):
+            self.results.blame(entrant.id, built)
         self._building.remove(entrant.id)
 
-    def next_pairing(self) -> Pairing | None:
+    def is_over(self) -> bool:
+        return False
+
+    def next_to_play(self) -> Pairing | None:
         self._monitor.tables.set(len(self.playing))
         # Tables, and whether there is room for another, by how many of the two bots are remote.
         tables = Counter(sum(map(bool, seated)) for seated in self._seated.values())
@@ -80,7 +84,8 @@ class LadderScheduler(Scheduler):
         present = self._remote_bots.present.values() if remote_room else ()
         remote = {bot.seat.entrant.id: bot for bot in present if bot.free}
         field = {number: bot.seat.entrant for number, bot in remote.items()}
-        field |= self.hosted if any(room[:2]) else {}
+        if room[0] or room[1]:
+            field |= self.hosted
 
         def may_meet(one: int, other: int) -> bool:
             owner = field[one].owner
@@ -92,7 +97,7 @@ class LadderScheduler(Scheduler):
             return None
         if out := [n for n in pair if n not in remote and not self._is_active(field[n])]:
             del self.hosted[out[0]]  # since the last review
-            return self.next_pairing()
+            return self.next_to_play()
         # The first lead is drawn, since a pairing may end after any match.
         numbers = self.results.numbers(_PAIRING_MATCHES, played=randrange(4))
         pairing = Pairing((field[pair[0]], field[pair[1]]), numbers)
@@ -101,7 +106,7 @@ class LadderScheduler(Scheduler):
             bot.seated = True
         return pairing
 
-    async def play(self, pairing: Pairing) -> None:
+    async def play_matches(self, pairing: Pairing) -> None:
         def take(result: Result) -> None:
             if not all(map(self._is_active, pairing.entrants)):
                 raise Absent
@@ -120,7 +125,8 @@ class LadderScheduler(Scheduler):
 
         def take(result: Result) -> None:
             fault = result.record["fault"]
-            if fault and (bot := remote[fault["seat"]]) and bot.revoked:
+            at_fault = remote[fault["seat"]] if fault else None
+            if at_fault and at_fault.revoked:
                 raise Enough  # the ladder cut this match short, so it is void
             self.take(pairing, result)
             out = not all(map(self._is_active, pairing.entrants))
@@ -133,13 +139,14 @@ class LadderScheduler(Scheduler):
                 hosted = self._hosted_seat(pairing, side)
                 seats.append(bot.seat if bot else await stack.enter_async_context(hosted))
             settings = MatchSettings(*self._config.format)
-            await play_series(seats, pairing.numbers, settings, take, lambda _: None)
+            await play_series(seats, pairing.numbers, settings, take, lambda _: None, pairing.blame)
 
     @asynccontextmanager
     async def _hosted_seat(self, pairing: Pairing, side: int) -> AsyncIterator[Seat]:
         entrant = pairing.entrants[side]
         if not self._cache.has_built(entrant):
-            await self._builders.run(Build((entrant,)))
+            with pairing.blame.on_seat(side):
+                await self._builders.run(Build((entrant,)))
         options = replace(
             self._cache.launch_options(), batches=False, may_hang=False, thinking=self._thinking
         )
@@ -148,12 +155,14 @@ class LadderScheduler(Scheduler):
             await trio.to_thread.run_sync(
                 store.provide, [entrant], self._reader.bots.snapshot, held
             )
-            program = await self._cache.program(entrant, held)
+            with pairing.blame.on_seat(side):
+                program = await self._cache.program(entrant, held)
             seating = await stack.enter_async_context(worker_seating(self._cache))
             seat = seating.launch(program, options)
             try:
                 yield seat
-                await seat.close()
+                with pairing.blame.on_seat(side):
+                    await seat.close()
             finally:
                 pairing.seconds[side] += seat.seconds_waited
                 self.results.log(entrant.id, seat.take_output())
@@ -163,7 +172,8 @@ class LadderScheduler(Scheduler):
         for seat, think_us in zip(result.movers, result.record["think_us"], strict=True):
             pairing.seconds[seat % 2] += think_us / 1e6
         self._monitor.matches.inc()
-        if fault := (record := result.record)["fault"]:
+        record = result.record
+        if fault := record["fault"]:
             self._monitor.forfeits.labels(record["ending"]).inc()
             self._monitor.log("forfeit", bot=record["seats"][fault["seat"]], reason=fault["reason"])
 

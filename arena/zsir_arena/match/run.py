@@ -29,7 +29,8 @@ from zsir_arena.scheduling.ignored_data import changed_data, stamps_of
 from zsir_arena.scheduling.run_folder import RunFiles
 from zsir_arena.scheduling.saved_run import SavedRun, only_run_in, results_in
 from zsir_arena.stats.comparison import Comparison
-from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, Tally
+from zsir_arena.stats.forfeits import ForfeitsInARow
+from zsir_arena.stats.tally import Tally
 from zsir_arena.transport.address import Address
 from zsir_arena.workers.pool import LocalPool
 from zsir_arena.workers.shared_series import JoinSeries, play_series_together
@@ -57,6 +58,7 @@ class MatchRun:
         options, paired = self._saved.options, self._settings.paired
         test = options.test()
         self.tally = Tally()
+        self._in_a_row = ForfeitsInARow()  # a resumed run counts afresh
         self._total = options.total(paired)
         self._comparison = Comparison(paired, bool(test) and options.adjust is not False, test)
         self._evidence = Evidence(self._comparison)
@@ -86,7 +88,6 @@ class MatchRun:
         for result in results_in(self._files.records, saved.run):
             self._count(result)
         self._files.writer.note_size()
-        self.tally.forfeits_in_a_row = [0, 0]
         played = self._earlier = self.tally.score.matches
         was_finished = played >= self._total
         if self._comparison.is_over:
@@ -218,12 +219,13 @@ class MatchRun:
             self._is_saved = True
         self._files.writer.write(record)
         self._count(result)
+        self._in_a_row.add(record)
         if fault := record["fault"]:
             side = fault["seat"] % 2
             if tally.forfeits[side] <= _FORFEITS_TOLD:
                 self._tell_forfeit(result, fault["seat"], fault["reason"])
-            in_a_row = tally.forfeits_in_a_row[side]
-            if in_a_row >= MOST_FORFEITS_IN_A_ROW:
+            if self._in_a_row.are_too_many(side):
+                in_a_row = self._in_a_row.of(side)
                 raise ArenaError(
                     f"stopped, as {tally.names[side]} forfeited {in_a_row} matches in a row. "
                     f"In the last one {fault['reason']}."

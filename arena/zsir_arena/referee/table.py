@@ -14,6 +14,7 @@ from itertools import islice
 import trio
 
 from zsir_arena.common.text import count
+from zsir_arena.referee.blame import Blame
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
 from zsir_arena.referee.order import Source
 from zsir_arena.referee.seat import Fault, Seat
@@ -23,7 +24,7 @@ _SHARE_OF_MOVE_TIME = 0.1
 
 
 class BatchSize:
-    """How many turns to put into one question to an entrant, shared by all its processes.
+    """Decides how many turns go into one question to an entrant, for all its processes.
 
     Batching must never cost a bot a match. A batch has one move's time in all, and is kept to a
     small share of that.
@@ -58,7 +59,12 @@ class Table:
         settings: MatchSettings,
         order: Source[Result],
         say: Callable[[str], None],
+        blame: Blame | None = None,
+        batch_sizes: dict[str, BatchSize] | None = None,
     ) -> None:
+        """`batch_sizes` keeps what is learnt of each bot, for a later table of the same seats."""
+        self._blame = blame or Blame()
+        self._sizes_by_name = {} if batch_sizes is None else batch_sizes
         self._seats = seats
         players = settings.players
         self._sets = [seats[:players], seats[players:]] if settings.paired else [seats]
@@ -71,26 +77,30 @@ class Table:
     async def play(self) -> None:
         """Play until the order has no matches left."""
         async with trio.open_nursery() as nursery:
-            for seat in self._seats:
-                nursery.start_soon(seat.prepare)
-        move_seconds = self._settings.clock.move_seconds
-        sizes = {s.entrant.name: BatchSize(s.takes_batches, move_seconds) for s in self._seats}
-        self._sizes = [sizes[seat.entrant.name] for seat in self._seats]
+            for number in range(len(self._seats)):
+                nursery.start_soon(self._prepare, number)
+        for seat in self._seats:
+            new = BatchSize(seat.takes_batches, self._settings.clock.move_seconds)
+            self._sizes.append(self._sizes_by_name.setdefault(seat.entrant.name, new))
         stateless = all(seat.takes_batches for seat in self._seats)
         while self._open or not self._order.all_taken:
             if not self._open:
                 await self._order.wait_for_room()
             # Only a bot with no memory is ever restarted here in the middle of a match.
-            for seat in self._seats:
-                await seat.prepare()
+            for number in range(len(self._seats)):
+                await self._prepare(number)
             self._open_matches()
             if stateless and self._open:
                 await self._ask_next_seat()
             elif self._open:
                 await self._play_out(*self._open.values())
 
+    async def _prepare(self, number: int) -> None:
+        with self._blame.on_seat(number):
+            await self._seats[number].prepare()
+
     async def _play_out(self, match: RefereedMatch) -> None:
-        """One turn a question. Most moves come this way, so it does nothing else."""
+        """Ask one turn a question. Most moves come this way, so it does nothing else."""
         while not match.result:
             seat = match.seats[match.to_move]
             try:
@@ -149,7 +159,8 @@ class Table:
                 self._close(match, match.result)
 
     def _close(self, match: RefereedMatch, result: Result) -> None:
-        del self._open[number := int(match.id)]
+        number = int(match.id)
+        del self._open[number]
         self._order.finish(number, result)
 
     def _stop_batching(self, seat: Seat, size: BatchSize, turns: int, fault: Fault) -> None:

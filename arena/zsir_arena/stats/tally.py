@@ -8,16 +8,7 @@ from zsir.score import Score
 from zsir_arena.records.format import Record, side_name
 from zsir_arena.stats.think_times import ThinkTimes
 
-MOST_FORFEITS_IN_A_ROW = 10
-"""After this many, a bot is taken to be broken."""
 _MOST_UNSORTED = 5000
-
-
-def count_forfeits_in_a_row(by_side: list[int], record: Record) -> None:
-    if record["ending"] == Ending.PLAYED:
-        by_side[:] = 0, 0
-    else:
-        by_side[1 - record["winner"]] += 1
 
 
 class Tally:
@@ -28,11 +19,10 @@ class Tally:
         self.moves = 0
         self.wins = [0, 0]
         self.forfeits = [0, 0]
-        self.forfeits_in_a_row = [0, 0]
         self.led_first = [0, 0]
         self.wins_leading_first = [0, 0]
         self.deals_won = [Counter[int](), Counter[int]()]
-        """By their game points."""
+        """Each side's deals are counted by their game points."""
         self.matches_on_reserve = Counter[str]()
         self.most_reserve_ms = Counter[str]()
         self._think_times: defaultdict[str, ThinkTimes] = defaultdict(ThinkTimes)
@@ -44,13 +34,15 @@ class Tally:
         self.moves += len(movers)
         self.wins[winner] += 1
         self.led_first[leader] += 1
-        self.wins_leading_first[winner] += winner == leader
+        if winner == leader:
+            self.wins_leading_first[winner] += 1
         for deal in record["deals"]:
             first, second = deal["game_points"]
             if first or second:
-                self.deals_won[second > first][first + second] += 1
-        self.forfeits[1 - winner] += record["ending"] != Ending.PLAYED
-        count_forfeits_in_a_row(self.forfeits_in_a_row, record)
+                side = 1 if second > first else 0
+                self.deals_won[side][first + second] += 1
+        if record["ending"] != Ending.PLAYED:
+            self.forfeits[1 - winner] += 1
 
         self._unsorted.update(zip(movers, record["think_us"], strict=True))
         if len(self._unsorted) > _MOST_UNSORTED:
@@ -87,5 +79,5 @@ class Tally:
 
     @property
     def score(self) -> Score:
-        """From the first side's view."""
+        """The score is from the first side's view."""
         return Score(*self.wins)

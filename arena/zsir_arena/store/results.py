@@ -12,7 +12,7 @@ from zsir import Ending
 from zsir_arena.common.causes import cause_in
 from zsir_arena.common.errors import BotError
 from zsir_arena.referee.match import Result
-from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW
+from zsir_arena.stats.forfeits import ForfeitsInARow
 from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
 
@@ -22,15 +22,16 @@ _BATCH_SECONDS = 0.25
 class ResultWriter:
     def __init__(self, store: Store, first_rest_seconds: float) -> None:
         self.stored = 0
-        """Matches on the disk. Only these may be reported."""
+        """This many matches are on the disk. Only these may be reported."""
         self.health: defaultdict[int, Health] = defaultdict(partial(Health, first_rest_seconds))
+        self._forfeits = ForfeitsInARow()
         self._store = store
         self._next_number: int = store.database.setting("next_number") or 0
         self._matches: list[Finished] = []
         self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
 
     def numbers(self, count: int, played: int) -> range:
-        """Match numbers that no record in the store has, so that `--match` finds one in an export.
+        """Give match numbers that no stored record has, so that `--match` finds one in an export.
 
         The first lead goes on round the table from where `played` matches left it.
         """
@@ -42,19 +43,28 @@ class ResultWriter:
         """A pairing's first matches have not yet `proven` that a bot gets from one to the next."""
         record = result.record
         self._matches.append(Finished(sides, record, result.movers))
+        self._forfeits.add(record, sides)
         if fault := record["fault"]:
             version, opponent = sides[fault["seat"] % 2], record["seats"][1 - fault["seat"] % 2]
             cause = cause_in(result.detail) if record["ending"] == Ending.CRASH else ""
             reason = f"{fault['reason']}: {cause}" if cause else fault["reason"]
-            self.health[version].forfeited(reason, trio.current_time())
+            if self._forfeits.are_too_many(version):
+                forfeited = f"forfeited {self._forfeits.of(version)} matches in a row"
+                self._rest(version, f"{forfeited}; in the last, {reason}")
             self.note(version, f"forfeited to {opponent}: {fault['reason']}", result.detail)
         else:
             for version in sides:
                 self.health[version].played_out(recovered=proven)
 
     def blame(self, version: int, error: BotError) -> None:
-        self.health[version].failed(error.reason, trio.current_time())
+        self._rest(version, error.reason)
         self.note(version, error.trouble, error.detail)
+
+    def _rest(self, version: int, reason: str) -> None:
+        health, now = self.health[version], trio.current_time()
+        if now >= health.resting_until:
+            self._forfeits.forget(version)
+        health.failed(reason, now)
 
     def note(self, version: int, event: str, detail: str = "") -> None:
         lines = filter(None, [f"[zsir: {event}]", detail.rstrip()])
@@ -103,22 +113,16 @@ _LONGEST_REST_SECONDS = 3600.0
 class Health:
     first_rest_seconds: float
     failures: int = 0
-    """In a row."""
+    """It has failed this many times in a row."""
     reason: str = ""
     resting_until: float = float("-inf")
     tried: bool = False
-    """Whether anything is known of it yet."""
-    _forfeits: int = 0
+    """This is true once it has played a match out, or failed."""
 
     def played_out(self, recovered: bool) -> None:
-        self._forfeits, self.tried = 0, True
+        self.tried = True
         if recovered:
             self.failures = 0
-
-    def forfeited(self, reason: str, now: float) -> None:
-        self._forfeits += 1
-        if self._forfeits >= MOST_FORFEITS_IN_A_ROW:
-            self.failed(f"forfeited {self._forfeits} matches in a row; in the last, {reason}", now)
 
     def failed(self, reason: str, now: float) -> None:
         if now < self.resting_until:
@@ -126,4 +130,5 @@ class Health:
         self.tried = True
         rest = self.first_rest_seconds * 2 ** min(self.failures, 20)
         self.resting_until = now + min(rest, _LONGEST_REST_SECONDS)
-        self.failures, self.reason, self._forfeits = self.failures + 1, reason, 0
+        self.failures += 1
+        self.reason = reason

@@ -10,10 +10,10 @@ from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import public_labels, with_id
 from zsir_arena.common.text import say
-from zsir_arena.scheduling.scheduler import Pairing, Scheduler
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.results import ResultWriter
 from zsir_arena.store.store import Store
+from zsir_arena.tournament.contest import Contest, Pairing
 from zsir_arena.tournament.estimate import Estimate
 from zsir_arena.tournament.pairs_left import Pair, PairsLeft
 from zsir_arena.tournament.passes import Passes
@@ -26,7 +26,7 @@ _MOST_WORKERS_LOST = 5  # in a row
 _IDLE_SECONDS = 5.0  # for which a free table waits until every bot is built
 
 
-class RoundRobin(Scheduler):
+class RoundRobin(Contest):
     def __init__(
         self,
         store: Store,
@@ -53,7 +53,7 @@ class RoundRobin(Scheduler):
 
     @property
     def total(self) -> int:
-        """How many matches this run will have stored at its end."""
+        """This run will have stored this many matches at its end."""
         return self._left.at_first - self._left.dropped()
 
     async def run(self) -> None:
@@ -68,7 +68,7 @@ class RoundRobin(Scheduler):
     def is_over(self) -> bool:
         return not self._left.count()
 
-    def next_pairing(self) -> Pairing | None:
+    def next_to_play(self) -> Pairing | None:
         if len(self.playing) >= self._pool.size:
             return None
         running = self._just_ended.pop() if self._just_ended else ()
@@ -83,7 +83,7 @@ class RoundRobin(Scheduler):
                 return Pairing(pair, self.results.numbers(goal - played, played))
         return None
 
-    async def play(self, pairing: Pairing) -> None:
+    async def play_matches(self, pairing: Pairing) -> None:
         job = Play(pairing.entrants, pairing.numbers, self._format, self._batches)
         await self.play_in_pool(pairing, job)
         self._workers_lost, self._pairings_played = 0, self._pairings_played + 1
@@ -101,7 +101,8 @@ class RoundRobin(Scheduler):
         unplayed = len(pairing.numbers) - pairing.played
         self._left.note_played(pairing.entrants, self._left.played(pairing.entrants) - unplayed)
         for entrant in pairing.entrants:
-            if (health := self.results.health[entrant.id]).failures >= _TRIES:
+            health = self.results.health[entrant.id]
+            if health.failures >= _TRIES:
                 self._fail(entrant, health.reason)
 
     async def _prepare(self, entrant: Entrant) -> None:
@@ -129,7 +130,8 @@ class RoundRobin(Scheduler):
     def _may_play(self, pair: Pair) -> bool:
         """A bot can also be retired or excluded while the tournament runs."""
         for entrant in pair:
-            if (state := self._store.bots.version(entrant.id).state) != "active":
+            state = self._store.bots.version(entrant.id).state
+            if state != "active":
                 self._left.take_out(entrant)
                 say(f"{with_id(entrant)} is out: it was {state}.")
         return all(map(self._left.is_in, pair))

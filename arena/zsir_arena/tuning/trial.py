@@ -1,19 +1,10 @@
-"""A worker's job for the tuner: paired matches between two bots, with the parameters given."""
+"""The paired matches of a tuning's trial: the job that plays them, and how they are scored."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from zsir_arena.bots.cache import BuildCache
-from zsir_arena.common.errors import BotError, first_error
-from zsir_arena.common.identity import Entrant
-from zsir_arena.launch.program import Program
-from zsir_arena.referee.match import MatchSettings, Result
-from zsir_arena.referee.series import Enough, play_series
-from zsir_arena.stats.tally import count_forfeits_in_a_row
-from zsir_arena.workers.jobs import Report
-from zsir_arena.workers.kept_bots import KeptBots, worker_seating
+from zsir_arena.referee.match import MatchSettings
+from zsir_arena.workers.jobs import Play, Played
+from zsir_arena.workers.kept_bots import Bot
 
 _MOST_FORFEITS_IN_A_ROW = 3
 
@@ -27,57 +18,31 @@ class Trouble(NamedTuple):
 
 class Outcome(NamedTuple):
     scores: list[float]
-    """The first side's share of each pair. A side that cannot play loses the rest."""
+    """These are the first side's shares of the pairs. A side that cannot play loses the rest."""
     trouble: Trouble | None
 
 
-@dataclass(frozen=True)
-class PlayPairs:
-    sides: tuple[Program | Entrant, Program | Entrant]
-    """Programs of this machine's, or entrants that a worker builds. Their names differ."""
-    settings: MatchSettings
-    pairs: range
+def job_for(first: Bot, second: Bot, settings: MatchSettings, pairs: range) -> Play:
+    """No process is kept, since an opponent meets both of a trial's settings on the same deals."""
+    return Play(
+        (first, second),
+        range(2 * pairs.start, 2 * pairs.stop),
+        settings,
+        most_forfeits=_MOST_FORFEITS_IN_A_ROW,
+        keeps_bots=False,
+        reports_results=False,
+    )
 
-    @property
-    def entrants(self) -> Sequence[Entrant]:
-        return [side for side in self.sides if isinstance(side, Entrant)]
 
-    async def run(self, bots: KeptBots, report: Report) -> Outcome:
-        with ExitStack() as held:
-            programs = [
-                side if isinstance(side, Program) else await bots.cache.program(side, held)
-                for side in self.sides
-            ]
-            return await self._play(programs, bots.cache)
-
-    async def _play(self, programs: list[Program], cache: BuildCache) -> Outcome:
-        wins, in_a_row = list[bool](), [0, 0]
-        trouble: Trouble | None = None
-        loser = 0
-
-        def take(result: Result) -> None:
-            nonlocal trouble, loser
-            for program in programs:
-                program.refuse_an_edit()
-            wins.append(result.record["winner"] == 0)
-            count_forfeits_in_a_row(in_a_row, result.record)
-            if not (fault := result.record["fault"]):
-                return
-            loser = fault["seat"] % 2
-            trouble = trouble or Trouble(loser, f"forfeited: {fault['reason']}", result.detail)
-            if in_a_row[loser] >= _MOST_FORFEITS_IN_A_ROW:
-                raise Enough
-
-        numbers = range(2 * self.pairs.start, 2 * self.pairs.stop)
-        options = replace(cache.launch_options(), may_hang=False)
-        try:
-            async with worker_seating(cache) as seating:
-                seats = seating.seat_table(programs * (self.settings.players // 2), options, True)
-                await play_series(seats, numbers, self.settings, take, lambda _: None)
-        except Exception as raised:
-            if not isinstance(error := first_error(raised), BotError):
-                raise
-            loser = int(error.name == programs[1].entrant.name)
-            trouble = Trouble(loser, error.trouble, error.output)
-        wins += [loser == 1] * (len(numbers) - len(wins))
-        return Outcome([(a + b) / 2 for a, b in zip(wins[::2], wins[1::2], strict=True)], trouble)
+def outcome_of(played: Played, pairs: range) -> Outcome:
+    winners, forfeit, trouble = list(played.winners), played.first_forfeit, None
+    if played.failed:
+        side, error = played.failed
+        trouble = Trouble(side, error.trouble, error.output)
+    elif forfeit and (fault := forfeit.record["fault"]):
+        trouble = Trouble(fault["seat"] % 2, f"forfeited: {fault['reason']}", forfeit.detail)
+    # Unless a side failed, only a forfeit of the last match can have left any unplayed.
+    winner_of_the_rest = 1 - played.failed.side if played.failed else winners[-1]
+    winners += [winner_of_the_rest] * (2 * len(pairs) - len(winners))
+    scores = [pair.count(0) / 2 for pair in zip(winners[::2], winners[1::2], strict=True)]
+    return Outcome(scores, trouble)

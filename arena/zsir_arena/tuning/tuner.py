@@ -1,13 +1,13 @@
 """Plays a tuning's trials on a pool, and then tests the best setting against the defaults."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections import deque
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from textwrap import indent
 from typing import Any
-
-import trio
 
 from zsir.dealing import Seed
 from zsir_arena.common.errors import BotError, SourceChanged
@@ -16,21 +16,26 @@ from zsir_arena.common.progress import Progress, showing_progress
 from zsir_arena.common.text import say
 from zsir_arena.launch.program import Program
 from zsir_arena.referee.match import MatchSettings
+from zsir_arena.scheduling.scheduler import Scheduler
 from zsir_arena.tuning.state import Tuning
-from zsir_arena.tuning.trial import Outcome, PlayPairs
+from zsir_arena.tuning.trial import Outcome, job_for, outcome_of
+from zsir_arena.workers.jobs import Play, Played
 from zsir_arena.workers.pool import Pool, WorkerLost
 
 Bot = Program | Entrant
+_Step = Callable[[], Awaitable[None]]
+"""A step plays one trial, or one part of the last test."""
 _OPPONENT = "the opponent"
 _FAILURES_TOLD = 3
 _TRIES = 3
 _LEAST_ROUNDS = 10  # however many tables there are, or no trial would learn from another
 
 
-class Tuner:
+class Tuner(Scheduler[_Step]):
     def __init__(
         self, tuning: Tuning, folder: Path, pool: Pool, bot: Bot, against: Bot | None
     ) -> None:
+        super().__init__()
         self._tuning = tuning
         self._folder = folder
         self._pool = pool
@@ -39,6 +44,9 @@ class Tuner:
         self._search = tuning.search()
         self._settings = MatchSettings(*tuning.format, Seed(tuning.seed), paired=True)
         self._trials, self._test_parts = tuning.trials, tuning.test_parts
+        tried = {trial for trial, _ in tuning.leads}
+        self._untried = deque(n for n in range(len(self._trials)) if n not in tried)
+        self._untested = deque(n for n in range(len(self._test_parts)) if n not in tuning.tested)
         self._told = 0
         self._earlier = self._matches_played()
 
@@ -46,41 +54,30 @@ class Tuner:
         """Raise unless the bots can play as they are, since no setting could then be blamed."""
         unused = range(self._test_parts[-1].stop, self._test_parts[-1].stop + 1)
         other = self._against or _with(self._bot, "the second", {})
-        if trouble := (await self._play(_with(self._bot, "the first", {}), other, unused)).trouble:
-            failed = self._tuning.against if trouble.side and self._against else self._tuning.bot
-            assert failed
-            raise BotError(failed.name, trouble.reason, trouble.output)
+        outcome = await self._play(_with(self._bot, "the first", {}), other, unused)
+        if trouble := outcome.trouble:
+            raise BotError(self._name_of(trouble.side), trouble.reason, trouble.output)
 
     async def run(self) -> None:
-        tuning = self._tuning
         async with showing_progress(self._progress):
-            tried = {trial for trial, _ in tuning.leads}
-            most = max(1, len(self._trials) // _LEAST_ROUNDS)
-            await self._share(
-                [n for n in range(len(self._trials)) if n not in tried], self._try, most
-            )
-            untested = [n for n in range(len(self._test_parts)) if n not in tuning.tested]
-            await self._share(untested, self._test, len(untested))
+            await super().run()
 
-    async def _share(
-        self, numbers: Iterable[int], play: Callable[[int], Awaitable[None]], most_at_once: int
-    ) -> None:
-        waiting = iter(numbers)
+    def is_over(self) -> bool:
+        return not self._untried and not self._untested
 
-        async def take_them(place: int) -> None:
-            # A cluster may grow, so a task waits until there is a table for it.
-            while place >= self._pool.size and not all_taken.is_set():
-                with trio.move_on_after(1):
-                    await all_taken.wait()
-            for number in waiting:
-                await play(number)
-                self._tuning.save(self._folder)
-            all_taken.set()
+    def next_to_play(self) -> _Step | None:
+        if len(self.playing) >= self._pool.size:
+            return None
+        most_trials_at_once = max(1, len(self._trials) // _LEAST_ROUNDS)
+        if self._untried and len(self.playing) < most_trials_at_once:
+            return partial(self._try, self._untried.popleft())
+        if self._untested and len(self._tuning.leads) == len(self._trials):
+            return partial(self._test, self._untested.popleft())
+        return None
 
-        all_taken = trio.Event()
-        async with trio.open_nursery() as nursery:
-            for place in range(most_at_once):
-                nursery.start_soon(take_them, place)
+    async def play(self, step: _Step) -> None:
+        await step()
+        self._tuning.save(self._folder)
 
     async def _try(self, trial: int) -> None:
         tuning = self._tuning
@@ -97,7 +94,7 @@ class Tuner:
     async def _compare(
         self, one: Mapping[str, float], other: Mapping[str, float], pairs: range
     ) -> list[tuple[float, float]]:
-        """Their scores in each pair: against each other, or on the same deals against a third."""
+        """Give both scores in each pair: against each other, or on like deals against a third."""
         first, second = _with(self._bot, "the first", one), _with(self._bot, "the second", other)
         if not self._against:
             outcome = await self._play(first, second, pairs)
@@ -111,24 +108,31 @@ class Tuner:
         return list(zip(*scores, strict=True))
 
     async def _play(self, first: Bot, second: Bot, pairs: range) -> Outcome:
-        job = PlayPairs((first, second), self._settings, pairs)
+        try:
+            played = await self._run_job(job_for(first, second, self._settings, pairs))
+        except SourceChanged as changed:  # it has a name of ours
+            bot = self._tuning.against if changed.name == _OPPONENT else None
+            raise SourceChanged((bot or self._tuning.bot).name, changed.file) from None
+        if played.failed and not played.was_built:  # no setting is to blame for that
+            side, error = played.failed
+            raise BotError(self._name_of(side), error.trouble, error.output)
+        return outcome_of(played, pairs)
+
+    async def _run_job(self, job: Play) -> Played:
         for _ in range(_TRIES - 1):
             try:
                 return await self._pool.run(job)
-            except BotError as error:  # it has a name of ours
-                bot = self._tuning.against if error.name == _OPPONENT else None
-                raise BotError(
-                    (bot or self._tuning.bot).name, error.trouble, error.output
-                ) from None
-            except SourceChanged as error:
-                bot = self._tuning.against if error.name == _OPPONENT else None
-                raise SourceChanged((bot or self._tuning.bot).name, error.file) from None
             except WorkerLost as lost:
                 say(f"A trial is played again, as {lost}")
         return await self._pool.run(job)
 
+    def _name_of(self, side: int) -> str:
+        """Give the name by which the user knows the bot that plays on this side."""
+        against = self._tuning.against
+        return against.name if against and side == 1 else self._tuning.bot.name
+
     def _note_trouble(self, outcome: Outcome, *values: Mapping[str, float] | None) -> None:
-        """By side, its values, or None for the opponent."""
+        """`values` has each side's parameters, or None for the opponent."""
         tuning, trouble = self._tuning, outcome.trouble
         if not trouble:
             return

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -11,22 +11,24 @@ from zsir_arena.common.errors import BotError, first_error
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
+from zsir_arena.launch.program import Program
+from zsir_arena.referee.blame import Blame, FailedSide
 from zsir_arena.referee.match import MatchSettings, Result
-from zsir_arena.referee.series import Enough, play_series
-from zsir_arena.stats.tally import MOST_FORFEITS_IN_A_ROW, count_forfeits_in_a_row
-from zsir_arena.workers.kept_bots import KeptBots
+from zsir_arena.referee.series import Enough
+from zsir_arena.stats.forfeits import MOST_FORFEITS_IN_A_ROW, ForfeitsInARow
+from zsir_arena.workers.kept_bots import Bot, KeptBots
 
 Report = Callable[[Any], None]
-"""Is given each `Result` of matches, or lines of a build's output."""
+"""A report is given each `Result` of matches, or lines of a build's output."""
 _Outcome_co = TypeVar("_Outcome_co", covariant=True)
 
 
 class Job(Protocol[_Outcome_co]):
-    """A plain value, so that it can travel."""
+    """A job is a plain value, so that it can be sent to another process."""
 
     @property
     def entrants(self) -> Sequence[Entrant]:
-        """Those whose snapshots the worker needs."""
+        """The worker needs the snapshots of these entrants."""
 
     async def run(self, bots: KeptBots, report: Report) -> _Outcome_co: ...
 
@@ -54,52 +56,78 @@ class Build:
 
 
 class Played(NamedTuple):
-    logs: dict[int, bytes]
-    """By version, the end of its output."""
-    waited: tuple[float, float]
-    """The seconds that each side took off the clock."""
-    failure: BotError | None
-    """The bot that cut it short by failing to start, or by hanging between matches."""
+    """This is what came of a `Play` job."""
+
+    winners: Sequence[int] = ()
+    """These sides won the matches that were played, in order."""
+    first_forfeit: Result | None = None
+    failed: FailedSide | None = None
+    """This side cut the job short: it was not built, did not start, or hung between matches."""
+    was_built: bool = True
+    waited: tuple[float, float] = (0.0, 0.0)
+    """Each side took this many seconds off the clock."""
+    logs: Mapping[int, bytes] = {}
+    """This holds the end of each version's output, by its id."""
 
 
 @dataclass(frozen=True)
 class Play:
-    """Matches between two versions. With four players, each partners itself."""
+    """Play matches between two sides, and report their results in order."""
 
-    entrants: tuple[Entrant, Entrant]
+    bots: Sequence[Bot]
+    """There is one for each seat, or one for each side, which then partners itself."""
     numbers: range
-    format: Format
+    settings: MatchSettings | Format
+    """Given only a format, each run of the job draws a seed, so that no deal is played twice."""
     batches: bool = True
     seconds: float = math.inf
-    """It stops at the first result after this long."""
+    """The job stops at the first result after this long."""
+    most_forfeits: int = MOST_FORFEITS_IN_A_ROW
+    """The job stops when a side has forfeited this many matches in a row."""
+    keeps_bots: bool = True
+    """Their processes may go on to play the worker's next job."""
+    reports_results: bool = True
+
+    @property
+    def entrants(self) -> Sequence[Entrant]:
+        return [bot for bot in self.bots if isinstance(bot, Entrant)]
 
     async def run(self, bots: KeptBots, report: Report) -> Played:
-        # The seed is drawn here, so that a job that is tried again is not dealt again.
-        settings, started = MatchSettings(*self.format), time.monotonic()
-        seats: list[LaunchedSeat] = []
-        failure, forfeits_in_a_row = None, [0, 0]
+        settings = self.settings
+        if isinstance(settings, Format):
+            settings = MatchSettings(*settings)
+        deadline = time.monotonic() + self.seconds
+        seats: Sequence[LaunchedSeat] = ()
+        winners: list[int] = []
+        first_forfeit = None
+        blame, in_a_row = Blame(), ForfeitsInARow(self.most_forfeits)
 
         def take(result: Result) -> None:
-            report(result)
+            nonlocal first_forfeit
+            for bot in self.bots:
+                if isinstance(bot, Program):
+                    bot.refuse_an_edit()
+            if self.reports_results:
+                report(result)
+            winners.append(result.record["winner"])
+            if result.record["fault"] and not first_forfeit:
+                first_forfeit = result
             for seat in seats:
                 seat.matches_played += 1
-            count_forfeits_in_a_row(forfeits_in_a_row, result.record)
-            broken = max(forfeits_in_a_row) >= MOST_FORFEITS_IN_A_ROW
-            if broken or time.monotonic() - started > self.seconds:
+            in_a_row.add(result.record)
+            if in_a_row.are_too_many(1 - winners[-1]) or time.monotonic() > deadline:
                 raise Enough
 
+        by_seat = [self.bots[seat % len(self.bots)] for seat in range(settings.players)]
         try:
-            seats = await bots.seat(self.entrants * (self.format.players // 2), self.batches)
-            for seat in seats:
-                seat.seconds_waited = 0.0
-                seat.keep_for(len(self.numbers))
-            await play_series(seats, self.numbers, settings, take, lambda _: None)
-            for seat in seats:
-                await seat.finish_match()
+            seats = await bots.seat(by_seat, settings.paired, self.batches, blame)
+            await bots.play(seats, self.numbers, settings, take, blame)
+            if not self.keeps_bots:
+                await bots.stop_all()
         except Exception as raised:
-            if not isinstance(error := first_error(raised), BotError):
+            if not (blame.failed and isinstance(first_error(raised), BotError)):
                 raise
-            failure = error
             await bots.stop_all(at_once=True)
         first, second = (sum(seat.seconds_waited for seat in seats[side::2]) for side in (0, 1))
-        return Played(await bots.take_output(), (first, second), failure)
+        logs = await bots.take_output()
+        return Played(winners, first_forfeit, blame.failed, bool(seats), (first, second), logs)

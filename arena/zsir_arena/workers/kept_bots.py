@@ -5,7 +5,7 @@ holds more processes than it has seats, and none lies in wait while two others p
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -14,10 +14,17 @@ import trio
 
 from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
+from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import Seating, open_seating
+from zsir_arena.referee.blame import Blame
+from zsir_arena.referee.match import MatchSettings, Result
+from zsir_arena.referee.series import play_series
 
 if TYPE_CHECKING:
     from zsir_arena.bots.cache import BuildCache
+
+Bot = Program | Entrant
+"""A bot is a program of this machine's, or an entrant that the worker builds."""
 
 _OUTPUT_SECONDS = 0.001  # for what a bot printed before its last message to be read
 
@@ -31,32 +38,66 @@ class KeptBots:
         self._held: dict[LaunchedSeat, ExitStack] = {}
         self._output = defaultdict[int, bytes](bytes)
 
-    async def seat(self, entrants: Sequence[Entrant], batches: bool) -> list[LaunchedSeat]:
-        """A seat for each. Any other bot is stopped first."""
-        options, wanted = replace(self._options, batches=batches), list(entrants)
+    async def seat(
+        self, bots: Sequence[Bot], paired: bool, batches: bool, blame: Blame
+    ) -> Sequence[LaunchedSeat]:
+        """Give each bot a seat, and another if deals are paired. Any other bot is stopped first."""
+        if paired:
+            bots = [*bots, *bots]
+        options = replace(self._options, batches=batches)
+        entrants = [bot.entrant if isinstance(bot, Program) else bot for bot in bots]
+        seats: dict[int, LaunchedSeat] = {}
         for seat, entrant in list(self._seats.items()):
-            if entrant in wanted and options == self._options:
-                wanted.remove(entrant)
+            places = [n for n, its in enumerate(entrants) if its == entrant and n not in seats]
+            if places and options == self._options:
+                seats[places[0]] = seat
             else:
                 await self._stop(seat)
         self._options = options
-        for entrant in wanted:
-            with ExitStack() as held:
-                seat = self._seating.launch(await self.cache.program(entrant, held), options)
-                self._seats[seat], self._held[seat] = entrant, held.pop_all()
-        own = {e: [seat for seat, its in self._seats.items() if its == e] for e in entrants}
-        return [own[entrant].pop(0) for entrant in entrants]
+        for number, bot in enumerate(bots):
+            if number not in seats:
+                with blame.on_seat(number):
+                    seats[number] = await self._launch(bot)
+                self._seats[seats[number]] = entrants[number]
+        return [seats[number] for number in range(len(bots))]
+
+    async def _launch(self, bot: Bot) -> LaunchedSeat:
+        with ExitStack() as held:
+            program = bot if isinstance(bot, Program) else await self.cache.program(bot, held)
+            seat = self._seating.launch(program, self._options)
+            self._held[seat] = held.pop_all()
+        return seat
+
+    async def play(
+        self,
+        seats: Sequence[LaunchedSeat],
+        numbers: range,
+        settings: MatchSettings,
+        report: Callable[[Result], None],
+        blame: Blame,
+    ) -> None:
+        """Play these matches, and leave the bots ready for another pairing."""
+        for seat in seats:
+            seat.seconds_waited = 0.0
+            seat.keep_for(len(numbers))
+        await play_series(seats, numbers, settings, report, lambda _: None, blame)
+        for number, seat in enumerate(seats):
+            with blame.on_seat(number):
+                await seat.finish_match()
 
     async def stop_all(self, at_once: bool = False) -> None:
-        """`at_once` if they may be in the middle of starting, or of a match."""
-        for seat in list(self._seats):
-            if at_once:
-                seat.dismiss()
-            await self._stop(seat)
+        """Stop every bot, `at_once` if they may be in the middle of starting or of a match."""
+        async with trio.open_nursery() as nursery:
+            for seat in self._seats:
+                if at_once:
+                    seat.dismiss()
+                nursery.start_soon(self._stop, seat)
 
     async def _stop(self, seat: LaunchedSeat) -> None:
         with self._held.pop(seat):
-            self._output[self._seats.pop(seat).id] += await self._seating.remove(seat)
+            entrant = self._seats.pop(seat)
+            output = await self._seating.remove(seat)
+            self._output[entrant.id] += output
 
     def release_programs(self) -> None:
         """Call this once the seating has ended."""
@@ -64,7 +105,7 @@ class KeptBots:
             held.close()
 
     async def take_output(self) -> dict[int, bytes]:
-        """By version, the end of what each has printed since this was last called."""
+        """Give, by its id, the end of what each version has printed since this was last called."""
         await trio.sleep(_OUTPUT_SECONDS)
         for seat, entrant in self._seats.items():
             self._output[entrant.id] += seat.take_output()
