@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from kit.commands import ROOT
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.ladder.matchmaking import Knowledge, Matchmaker
 from zsir_arena.store.results import Health
 
@@ -32,10 +33,10 @@ def test_a_newcomer_goes_first_and_settled_bots_rest():
 def test_rests_grow_until_it_plays_a_match_out():
     health, ends = Health(first_rest_seconds=10), []
     for now in (0, 5, 10, 30):
-        health.failed("broken", now)
+        health.failed("broken", FailureKind.START, now)
         ends.append(health.resting_until)
     health.played_out(recovered=True)
-    health.failed("broken", 100)
+    health.failed("broken", FailureKind.START, 100)
     assert [*ends, health.resting_until] == [10, 10, 30, 70, 110]
 
 

@@ -33,7 +33,7 @@ def failure_of(work, *arguments):
 
 
 def kinds_in(store):
-    return [kind for (kind,) in store.database.rows("SELECT failure_kind FROM versions")]
+    return [version.failure_kind for version in store.bots.versions()]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,10 @@ def test_a_store_keeps_the_kind_for_as_long_as_the_failure():
         bots = store.bots
         version = bots.add_version(bots.add_bot(Entrant("a")), Entrant("a"))
         assert kinds_in(store) == [None]
-        for end in (bots.note_prepared, lambda version: bots.set_failure(version, "")):
+        for end in (
+            bots.note_prepared,
+            lambda version: bots.set_failure(version, "", FailureKind.HANG),
+        ):
             bots.set_failure(version, "hung", FailureKind.HANG)
             assert kinds_in(store) == ["hang"]
             end(version)

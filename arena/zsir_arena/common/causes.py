@@ -44,15 +44,6 @@ _CURES = {
     r"^UnicodeDecodeError": "give open() the file's encoding",
     r"^SyntaxError: .*(Non-UTF-8|unicode error|null bytes)": "save that file as UTF-8",
 }
-# By how the arena's own words begin.
-_KINDS = {
-    ("did not build", "was not built"): "did not build",
-    ("did not start", "could not be started"): "did not start",
-    ("failed the check",): "failed a check",
-    ("forfeited",): "kept forfeiting",
-    ("hung",): "hung between matches",
-    ("not handed in", "there is no"): "not handed in",
-}
 
 
 def without_folders(text: str) -> str:
@@ -99,10 +90,3 @@ def last_line_with_cure(output: str) -> str:
 
 def _last_line(output: str) -> str:
     return _shown(output.strip().rpartition("\n")[2])
-
-
-def kind_of_failure(failure: str) -> str:
-    """What may be said of it in public."""
-    return next(
-        (kind for start, kind in _KINDS.items() if failure.startswith(start)), "files unusable"
-    )

@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+from zsir_arena.common.failure import FailureKind
+
 Kind = Literal["built-in", "hosted", "remote"]
 State = Literal["active", "retired", "excluded"]
 
@@ -39,6 +41,8 @@ class Entrant(NamedTuple):
     """This describes any fault of the arena's machine that keeps it from playing."""
     remark: str = ""
     """This describes any way in which it is not run as its author asked."""
+    failure_kind: FailureKind | None = None
+    """This is None unless it has a `failure`."""
 
     @property
     def identity(self) -> tuple[str, str]:

@@ -223,7 +223,9 @@ class _Ladder:
                 self.monitor.log(
                     "resting" if failure else "recovered", bot=entrant.name, why=failure
                 )
-                await trio.to_thread.run_sync(self.store.bots.set_failure, entrant.id, failure)
+                await trio.to_thread.run_sync(
+                    self.store.bots.set_failure, entrant.id, failure, health.kind
+                )
 
     async def fit(self, fitter: Pool) -> None:
         self.pairings.matchmaker.learn(await fitter.run(Compute(partial(refit, self.store.folder))))

@@ -3,6 +3,7 @@
 import os
 import time
 from difflib import get_close_matches
+from typing import Any
 
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.failure import FailureKind
@@ -12,6 +13,13 @@ from zsir_arena.common.same_bot import find_named
 from zsir_arena.store.database import Database
 
 LOG_BYTES = 256 * 1024
+
+
+def _entrant(origin: bytes, *row: Any) -> Entrant:
+    *fields, failure_kind = row
+    # The origin is kept as bytes, since it may be a path that is not UTF-8.
+    fields.insert(Entrant._fields.index("origin"), os.fsdecode(origin))
+    return Entrant._make([*fields, FailureKind(failure_kind) if failure_kind else None])
 
 
 class Bots:
@@ -40,12 +48,10 @@ class Bots:
         query = f"""
             SELECT b.origin, b.name, v.hash, v.params, ifnull(b.owner, ''), v.kind, b.roster_id,
                 v.failure, v.id, b.id, v.entered, v.id IS b.current, v.id IS b.connected, b.state,
-                v.held, v.remark
+                v.held, v.remark, v.failure_kind
             FROM versions v JOIN bots b ON b.id = v.bot WHERE {condition} ORDER BY v.id
         """
-        rows = self._db.rows(query, *values)
-        # The origin is kept as bytes, since it may be a path that is not UTF-8.
-        return [Entrant._make([*row[:5], os.fsdecode(origin), *row[5:]]) for origin, *row in rows]
+        return [_entrant(*row) for row in self._db.rows(query, *values)]
 
     def find(self, name: str, owner: str | None = None) -> list[Entrant]:
         """List the versions of the bot with this name or roster id.
@@ -180,7 +186,7 @@ class Bots:
         """
         self._db.run(query, held, remark, version)
 
-    def set_failure(self, version: int, reason: str, kind: FailureKind = FailureKind.OTHER) -> None:
+    def set_failure(self, version: int, reason: str, kind: FailureKind) -> None:
         """Note why a version cannot play. An empty reason ends its failure."""
         query = "UPDATE versions SET failure = ?, failure_kind = ?, held = '' WHERE id = ?"
         self._db.run(query, reason, kind if reason else None, version)

@@ -11,6 +11,7 @@ import trio
 from zsir import Ending
 from zsir_arena.common.causes import cause_in
 from zsir_arena.common.errors import BotError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.referee.match import Result
 from zsir_arena.stats.forfeits import ForfeitsInARow
 from zsir_arena.store.matches import Finished
@@ -50,21 +51,21 @@ class ResultWriter:
             reason = f"{fault['reason']}: {cause}" if cause else fault["reason"]
             if self._forfeits.are_too_many(version):
                 forfeited = f"forfeited {self._forfeits.of(version)} matches in a row"
-                self._rest(version, f"{forfeited}; in the last, {reason}")
+                self._rest(version, f"{forfeited}; in the last, {reason}", FailureKind.FORFEITS)
             self.note(version, f"forfeited to {opponent}: {fault['reason']}", result.detail)
         else:
             for version in sides:
                 self.health[version].played_out(recovered=proven)
 
     def blame(self, version: int, error: BotError) -> None:
-        self._rest(version, error.reason)
+        self._rest(version, error.reason, error.failure.kind)
         self.note(version, error.trouble, error.detail)
 
-    def _rest(self, version: int, reason: str) -> None:
+    def _rest(self, version: int, reason: str, kind: FailureKind) -> None:
         health, now = self.health[version], trio.current_time()
         if now >= health.resting_until:
             self._forfeits.forget(version)
-        health.failed(reason, now)
+        health.failed(reason, kind, now)
 
     def note(self, version: int, event: str, detail: str = "") -> None:
         lines = filter(None, [f"[zsir: {event}]", detail.rstrip()])
@@ -115,6 +116,7 @@ class Health:
     failures: int = 0
     """It has failed this many times in a row."""
     reason: str = ""
+    kind: FailureKind = FailureKind.OTHER
     resting_until: float = float("-inf")
     tried: bool = False
     """This is true once it has played a match out, or failed."""
@@ -124,11 +126,11 @@ class Health:
         if recovered:
             self.failures = 0
 
-    def failed(self, reason: str, now: float) -> None:
+    def failed(self, reason: str, kind: FailureKind, now: float) -> None:
         if now < self.resting_until:
             return  # the same trouble, seen at another table
         self.tried = True
         rest = self.first_rest_seconds * 2 ** min(self.failures, 20)
         self.resting_until = now + min(rest, _LONGEST_REST_SECONDS)
         self.failures += 1
-        self.reason = reason
+        self.reason, self.kind = reason, kind

@@ -6,6 +6,7 @@ import trio
 
 from zsir_arena.authoring.pace import MeasurePace, Pace
 from zsir_arena.common.errors import ArenasFault, BotError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import public_labels, with_id
@@ -103,7 +104,7 @@ class RoundRobin(Contest):
         for entrant in pairing.entrants:
             health = self.results.health[entrant.id]
             if health.failures >= _TRIES:
-                self._fail(entrant, health.reason)
+                self._fail(entrant, health.reason, health.kind)
 
     async def _prepare(self, entrant: Entrant) -> None:
         pace: Pace | BotError = Pace()
@@ -114,7 +115,7 @@ class RoundRobin(Contest):
             say(f"{with_id(entrant)} is held, through no fault of its own: it {built.trouble}.")
         elif isinstance(built, BotError):
             self.results.note(entrant.id, built.trouble, built.detail)
-            self._fail(entrant, built.reason)
+            self._fail(entrant, built.reason, built.failure.kind)
         else:
             if entrant.failure or entrant.held or built != entrant.remark:
                 self._store.bots.note_prepared(entrant.id, remark=built)
@@ -136,8 +137,8 @@ class RoundRobin(Contest):
                 say(f"{with_id(entrant)} is out: it was {state}.")
         return all(map(self._left.is_in, pair))
 
-    def _fail(self, entrant: Entrant, failure: str) -> None:
+    def _fail(self, entrant: Entrant, failure: str, kind: FailureKind) -> None:
         if self._left.is_in(entrant):
             self._left.take_out(entrant)
-            self._store.bots.set_failure(entrant.id, failure)
+            self._store.bots.set_failure(entrant.id, failure, kind)
             say(f"{with_id(entrant)} is out: it {failure}.")

@@ -13,7 +13,6 @@ from typing import NamedTuple, cast
 import trio
 
 from zsir.score import Score
-from zsir_arena.common.causes import kind_of_failure
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.text import iso_time
@@ -282,8 +281,8 @@ class Site:
         described = cast(
             BotSummary, {"id": entrant.id, "online": online, **standings.describe(entrant)}
         )
-        if entrant.failure:
-            described["failure"] = kind_of_failure(entrant.failure)
+        if entrant.failure_kind:
+            described["failure"] = entrant.failure_kind.public_words
         if self.own:
             described["params"] = entrant.values
         return described

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol, Self, TypeVar, cast
 import trio
 
 from zsir_arena.common.errors import ArenaError, BotError
+from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.system import Exit
 from zsir_arena.workers.frames import Frames, frame, start_module
@@ -49,7 +50,7 @@ async def prepare(pool: Pool, job: Job[_Outcome], report: Report = ignore) -> _O
         except WorkerLost as lost:
             last = str(lost).rstrip(".")
     trouble = f"was not built in {_BUILD_TRIES} tries; in the last, {last}"
-    return BotError(job.entrants[0].name, trouble)
+    return BotError(job.entrants[0].name, trouble, kind=FailureKind.BUILD)
 
 
 class Worker:
