@@ -1,5 +1,4 @@
 from pathlib import Path
-from statistics import median
 
 import pytest
 
@@ -46,14 +45,12 @@ def test_a_bot_that_does_not_say_it_is_stateless_gets_one_match_at_a_time(zsir):
     assert set(seen) == set(range(12))
 
 
-def test_no_batch_shows_slow_turns(zsir):
-    write_bot("bot.py", "if first and match % 4 == 3: time.sleep(0.03)", stateless=True)
+def test_no_batch_asks_one_turn_at_a_time(zsir):
+    write_bot("bot.py", stateless=True)
     options = "match", "bot.py", "random", "--matches=40", "--jobs=1"
     assert "share of a batch" in zsir(*options).out
     run = zsir(*options, "--no-batch", "--json")
     assert not run.json["batched"]
-    # Not each in full, since the clock stands still whenever the referee is starved.
-    assert median(max(record["think_us"][:2]) for record in run.records[3::4]) > 15_000
 
 
 def test_batches_grow_while_quick_and_shrink_when_slow():

@@ -5,11 +5,16 @@ import trio
 
 from kit.network import READY, answer
 from zsir.v1 import referee_pb2 as pb
+from zsir_arena.authoring.pace import Pace, _Trial
 from zsir_arena.common.clock import Clock
+from zsir_arena.common.errors import BotError
+from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.remote_seat import RemoteSeat
+from zsir_arena.referee.blame import Blame
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.referee.series import play_series
+from zsir_arena.tournament.estimate import Estimate
 from zsir_arena.transport.session import Session
 
 
@@ -98,3 +103,34 @@ async def test_a_late_batch_forfeits_only_the_turn_at_fault(nursery, autojump_cl
     assert endings(records) == ["played"] * 50 + ["timeout"] + ["played"] * 9
     sizes = [len(question.turns) for question in bots[0].questions]
     assert (max(sizes) > 10, sizes[-1]) == (True, 1)
+
+
+async def test_without_batches_each_slow_turn_shows_in_full(nursery, autojump_clock):
+    def think(question):
+        (turn,) = question.turns
+        return 1 / 32 if int(turn.table.match_id) % 4 == 3 else 0
+
+    records = await play([Bot(nursery, think), Bot(nursery)], 40, Clock(1000, 0))
+    assert [max(record["think_us"]) for record in records] == [0, 0, 0, 31_250] * 10
+    assert not any(record["batched"] for record in records)
+
+
+async def test_a_pace_that_is_measured_gives_the_time_of_a_tournament(nursery, autojump_clock):
+    pace = await _Trial(Bot(nursery, lambda _: 1 / 64).seat, Format()).measure(start=0)
+    assert pace.move == 1 / 64
+    slow, quick = Entrant("slow", id=1), Entrant("quick", id=2)
+    estimate = Estimate(Format())
+    estimate.paces = {slow: pace, quick: Pace()}
+    # A bot makes at least 16 moves in a match.
+    assert estimate.seconds({(slow, quick): 0}, 1000, 1) > 1000 * 16 / 64
+
+
+async def test_a_bot_that_cannot_start_is_blamed_by_its_side(nursery, autojump_clock):
+    async def fail():
+        raise BotError(seats[0].entrant.name, "did not start")
+
+    seats, blame = [Bot(nursery).seat for _ in range(4)], Blame()
+    seats[3].prepare = fail
+    with pytest.raises(ExceptionGroup):
+        await play_series(seats, range(1), MatchSettings(players=4), print, print, blame)
+    assert (blame.failed.side, blame.failed.error.trouble) == (1, "did not start")

@@ -19,7 +19,7 @@ _REMEMBERED_SECONDS = 600.0  # of all bots' time together
 
 
 class Knowledge(NamedTuple):
-    """What the matches so far say, by a version's place in `places`."""
+    """This is what the matches so far say, by a version's place in `places`."""
 
     places: dict[int, int]
     rating: Floats
@@ -27,7 +27,7 @@ class Knowledge(NamedTuple):
     group: Ints
     matches: Floats
     precision: Floats
-    """One over the variance that its rating would have if all others were known."""
+    """This is one over the variance that a rating would have if all others were known."""
 
     @classmethod
     def of(cls, versions: Mapping[int, int], pairs: Pairs, fitted: Fit) -> "Knowledge":
@@ -53,7 +53,7 @@ class Knowledge(NamedTuple):
 
 
 def _closeness(gap: Floats) -> Floats:
-    """What one match at this gap adds to the precision of each rating."""
+    """Give what one match at this gap adds to the precision of each rating."""
     share: Floats = 1 / (1 + np.exp(gap / ELO))
     return share * (1 - share) / ELO**2
 
@@ -71,7 +71,7 @@ class Matchmaker:
         self.knowledge, self._paired = knowledge, Counter()
 
     def charge(self, version: int, seconds: float) -> None:
-        """It held a table for this long. Those who have had less go first, and the past fades."""
+        """Note a version's time at a table. Those who have had less go first. The past fades."""
         kept = math.exp(-seconds / _REMEMBERED_SECONDS)
         held = self._table_seconds = {
             other: time * kept for other, time in self._table_seconds.items() if time > 0.001
@@ -81,7 +81,7 @@ class Matchmaker:
     def pair(
         self, free: Collection[int], may_meet: Callable[[int, int], bool]
     ) -> tuple[int, int] | None:
-        """None when every rating that could be improved has settled."""
+        """Choose two versions, or None if every rating that could be improved has settled."""
         known, versions = self.knowledge, list(free)
         places = np.array([known.places.get(version, -1) for version in versions], int)
         precision = known.precision[places]
@@ -106,7 +106,7 @@ class Matchmaker:
         return None
 
     def _worth(self, one: int, others: Ints) -> Floats:
-        """Of a match against each: high when it could go either way, and the gap is uncertain."""
+        """A match against another is worth most if it is close, and their gap is uncertain."""
         known = self.knowledge
         spread = known.covariance
         doubt = spread[one, one] + spread.diagonal()[others] - 2 * spread[one, others]

@@ -12,11 +12,12 @@ class Evidence:
         self.comparison = comparison
         self.alike = 0
         self.turned = [0, 0]
-        """By side, the pairs of which it won both."""
+        """Each side won both matches of this many pairs."""
         self._first: tuple[Record, Sequence[int]] | None = None
         self._luck_of = None
         if comparison.adjusted:
-            from zsir_arena.stats.luck import luck_of_matches  # slow to load, so before any clock
+            # NumPy is slow to load, so it is loaded only if needed, and before any clock runs.
+            from zsir_arena.stats.luck import luck_of_matches
 
             self._luck_of = luck_of_matches
 

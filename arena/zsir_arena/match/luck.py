@@ -25,7 +25,8 @@ def is_cheap(deals: int, run_seconds: float) -> bool:
 
 
 def results_and_luck(records: Path) -> Iterator[tuple[bool, float]]:
-    """For each match in a file of the arena's own, from the first side's view."""
+    """Give, for each match of a run's records, whether the first side won, and its luck."""
+    # NumPy is slow to load, and most runs need none.
     from zsir_arena.stats.luck import luck_of_matches
 
     with records.open("rb") as lines:

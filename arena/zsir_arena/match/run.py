@@ -22,9 +22,10 @@ from zsir_arena.launch.seating import BotSeat, open_seating
 from zsir_arena.match import luck
 from zsir_arena.match.evidence import Evidence
 from zsir_arena.match.summary import MatchSummary, summarise
+from zsir_arena.match.tables import Tables
 from zsir_arena.match.turned_pairs import TurnedPairs
 from zsir_arena.referee.match import MatchSettings, Result
-from zsir_arena.referee.series import Enough, play_series
+from zsir_arena.referee.series import Enough
 from zsir_arena.scheduling.ignored_data import changed_data, stamps_of
 from zsir_arena.scheduling.run_folder import RunFiles
 from zsir_arena.scheduling.saved_run import SavedRun, only_run_in, results_in
@@ -32,8 +33,8 @@ from zsir_arena.stats.comparison import Comparison
 from zsir_arena.stats.forfeits import ForfeitsInARow
 from zsir_arena.stats.tally import Tally
 from zsir_arena.transport.address import Address
-from zsir_arena.workers.pool import LocalPool
-from zsir_arena.workers.shared_series import JoinSeries, play_series_together
+from zsir_arena.workers.match_table import MatchTable, staying_near
+from zsir_arena.workers.pool import Worker
 
 if TYPE_CHECKING:
     from zsir_arena.bots.cache import BuildCache
@@ -94,7 +95,8 @@ class MatchRun:
             say("That test is over, so there is nothing more to play.")
             self._total = played
             return
-        if matches and matches < played + was_finished:
+        fewest = played + 1 if was_finished else played
+        if matches and matches < fewest:
             has = count(played, "match")
             raise UsageError(f"--matches counts the whole run, which has {has} already.")
         if matches or (was_finished and self._comparison.sprt):
@@ -112,10 +114,8 @@ class MatchRun:
         tables = 1 if self.has_a_remote_bot else min(jobs, len(numbers))
         sandboxes = self._sandbox.for_tables(tables) if self._sandbox else []
         options = sandboxes[0].launch_options() if sandboxes else LaunchOptions()
-        options, tables = (
-            replace(options, batches=self._saved.options.batch),
-            len(sandboxes) or tables,
-        )
+        options = replace(options, batches=self._saved.options.batch)
+        tables = len(sandboxes) or tables
 
         async def work() -> None:
             async with (
@@ -123,10 +123,7 @@ class MatchRun:
                 open_seating(self._files.logs, address, bool(sandboxes)) as seating,
             ):
                 self._seats = seating.seat_table(self._bots, options, self._settings.paired)
-                if tables > 1:
-                    await self._play_with_workers(numbers, tables - 1, sandboxes[1:])
-                else:
-                    await play_series(self._seats, numbers, self._settings, self._take, say)
+                await self._play_at_tables(numbers, tables, sandboxes[1:])
 
         started = time.perf_counter()
         try:
@@ -162,21 +159,34 @@ class MatchRun:
         if self._is_saved:
             say(f"To go on: {join_command('zsir', 'match', '--resume', self._files.records)}")
 
-    async def _play_with_workers(
-        self, numbers: range, workers: int, sandboxes: "Sequence[BuildCache]"
+    async def _play_at_tables(
+        self, numbers: range, tables: int, sandboxes: "Sequence[BuildCache]"
     ) -> None:
-        def open_pool() -> LocalPool:
+        """In a sandboxed run, each table but the first has one of the `sandboxes`."""
+        has_every_core = tables > 1 and tables >= cores()
+
+        def make_workers() -> list[Worker]:
+            if tables == 1:
+                return []
+            # These are slow to load, and a short run needs neither.
             from zsir_arena.bots.cache import BuildCache
             from zsir_arena.bots.version_store import VersionStore
 
-            return LocalPool(sandboxes or [BuildCache(VersionStore.at(VERSIONS))] * workers)
+            caches = sandboxes or BuildCache(VersionStore.at(VERSIONS)).for_tables(tables - 1)
+            workers = []
+            for place, cache in enumerate(caches, 1):
+                logs = self._files.logs / f"table-{place + 1}"
+                table = MatchTable(logs, place if has_every_core else None)
+                workers.append(Worker(cache, table=table))
+            return workers
 
-        core, batch = 0 if workers + 1 >= cores() else None, self._saved.options.batch
-        job = JoinSeries(self._bots, self._settings, self._files.logs, batch, core)
-        await play_series_together(self._seats, open_pool, job, numbers, self._take)
+        batches = self._saved.options.batch
+        schedule = Tables(self._bots, self._settings, batches, numbers, self._take)
+        async with staying_near(0 if has_every_core else None):
+            await schedule.play_all(self._seats, make_workers)
 
     def take_out_luck(self) -> None:
-        """Unless the user said whether to, only if it costs little. A test does it as it goes."""
+        """By default this is done only if it costs little. A test does it as it goes."""
         wanted, records = self._saved.options.adjust, self._files.records
         deals = sum(won.total() for won in self.tally.deals_won) + sum(self.tally.forfeits)
         if wanted is None:

@@ -4,7 +4,7 @@ Short matches finish first. Counting them as they came would bias a run that is 
 """
 
 from collections.abc import Callable
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 import trio
 
@@ -12,24 +12,11 @@ import trio
 MOST_UNREPORTED = 4096
 
 _Result = TypeVar("_Result")
-_Result_contra = TypeVar("_Result_contra", contravariant=True)
-
-
-class Source(Protocol[_Result_contra]):
-    """What a table needs of an order."""
-
-    @property
-    def all_taken(self) -> bool: ...
-
-    def take(self, most: int) -> range: ...
-
-    async def wait_for_room(self) -> None: ...
-
-    def finish(self, number: int, result: _Result_contra) -> None: ...
 
 
 class Order(Generic[_Result]):
     def __init__(self, numbers: range, report: Callable[[_Result], None]) -> None:
+        self.most_unreported = MOST_UNREPORTED
         self._stop = numbers.stop
         self._to_play = self._to_report = numbers.start
         self._report = report
@@ -40,15 +27,25 @@ class Order(Generic[_Result]):
     def all_taken(self) -> bool:
         return self._to_play >= self._stop
 
+    @property
+    def left(self) -> int:
+        """This many numbers are still to be handed out."""
+        return self._stop - self._to_play
+
+    def close(self) -> None:
+        """Hand out no more numbers."""
+        self._stop = self._to_play
+        self._waiting.unpark_all()
+
     def take(self, most: int) -> range:
-        """Up to `most` numbers, or none for now."""
+        """Give up to `most` numbers, or none for now."""
         start = self._to_play
-        stop = min(start + most, self._stop, self._to_report + MOST_UNREPORTED)
+        stop = min(start + most, self._stop, self._to_report + self.most_unreported)
         self._to_play = max(start, stop)
         return range(start, stop)
 
     async def wait_for_room(self) -> None:
-        while not self.all_taken and self._to_play >= self._to_report + MOST_UNREPORTED:
+        while not self.all_taken and self._to_play >= self._to_report + self.most_unreported:
             await self._waiting.park()
 
     def finish(self, number: int, result: _Result) -> None:

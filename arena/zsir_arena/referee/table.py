@@ -16,7 +16,7 @@ import trio
 from zsir_arena.common.text import count
 from zsir_arena.referee.blame import Blame
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
-from zsir_arena.referee.order import Source
+from zsir_arena.referee.order import Order
 from zsir_arena.referee.seat import Fault, Seat
 
 LARGEST_BATCH = 512
@@ -49,7 +49,7 @@ class BatchSize:
         self.limit = 1
 
 
-_FULL_ENOUGH = 0.95  # taking numbers from an order that referees share is slow, so take many
+_FULL_ENOUGH = 0.95  # so that matches are opened many at a time, and not before each question
 
 
 class Table:
@@ -57,7 +57,7 @@ class Table:
         self,
         seats: Sequence[Seat],
         settings: MatchSettings,
-        order: Source[Result],
+        order: Order[Result],
         say: Callable[[str], None],
         blame: Blame | None = None,
         batch_sizes: dict[str, BatchSize] | None = None,

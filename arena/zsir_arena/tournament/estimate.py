@@ -20,7 +20,7 @@ _THINKING_SECONDS = 0.01  # a move that takes longer is the bot's time, and not 
 
 
 def moves_a_match(format: Format) -> float:
-    """On average, between random bots."""
+    """Give the mean number of moves in a match between random bots."""
     rng, moves = Random(0), 0
     settings = MatchSettings(*format, Seed("estimate"))
     for dealer in map(settings.dealer, range(_SAMPLED_MATCHES)):
@@ -48,7 +48,7 @@ class Estimate:
         return self._moves_a_side * pace.move + self._partners * pace.between_matches
 
     def seconds(self, played: Mapping[Pair, int], matches: int, tables: int) -> float:
-        """To bring these pairs from what they have `played` to `matches`."""
+        """Give the time to bring these pairs from what they have `played` to `matches`."""
         passes, total = Passes(matches), 0.0
         for pair, reached in played.items():
             each = self.match_seconds(pair)
@@ -66,7 +66,8 @@ class Estimate:
         if seconds < _WORTH_SHORTENING_SECONDS:
             return lines[0]
         lines[0] += " To shorten it:"
-        if (fewer := max(_FEWEST_MATCHES, matches // 20 * 4)) < matches:
+        fewer = max(_FEWEST_MATCHES, matches // 20 * 4)
+        if fewer < matches:
             shorter = _roughly(weight * self.seconds(played, fewer, tables))
             lines.append(f"  --matches {fewer} takes about {shorter}; more can be added later")
         slowest = max(self.paces, key=lambda entrant: self._own_seconds(self.paces[entrant]))

@@ -39,7 +39,7 @@ class PairsLeft:
         if runner:
             runs = np.array([entrant.id == runner.id for entrant in field])
             meet &= runs[:, None] | runs
-        self._left = meet * np.int32(matches)
+        self._left = np.where(meet, np.int32(matches), np.int32(0))
         for ids, number in played.items():
             if len(ids) == 2 and all(id in places for id in ids):
                 one, other = (places[id] for id in ids)
@@ -48,7 +48,7 @@ class PairsLeft:
         self._rounds = _rounds(len(field))
         self._this_pass = np.full_like(self._rounds, _NOT_DUE)
         self.at_first = self.count()
-        """The matches that there were to play."""
+        """There were this many matches to play."""
 
     def players(self) -> list[Entrant]:
         """Give those who have a match left."""
@@ -117,7 +117,7 @@ class PairsLeft:
 
     def sample(self) -> tuple[dict[Pair, int], float]:
         """Give pairs with what each has played, and the number of pairs that each stands for."""
-        rows, columns = np.nonzero(np.triu(self._left) * (self._is_in[:, None] & self._is_in))
+        rows, columns = np.nonzero(np.triu(self._left > 0) & self._is_in[:, None] & self._is_in)
         chosen = np.random.default_rng(0).choice(len(rows), min(len(rows), _SAMPLED_PAIRS), False)
         pairs = [(self._field[rows[at]], self._field[columns[at]]) for at in chosen]
         return {pair: self.played(pair) for pair in pairs}, len(rows) / max(1, len(pairs))

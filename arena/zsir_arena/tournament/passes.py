@@ -17,7 +17,7 @@ class Passes:
         return self._targets[bisect_right(self._targets, played)]
 
     def goal(self, played: int, match_seconds: float) -> int:
-        """How far a pair plays in one go. After the first pass, quick bots make several at once."""
+        """Say how far a pair plays in one go. After the first, quick bots join several passes."""
         goal = self.next_target(played)
         if played and match_seconds:
             within = bisect_right(self._targets, played + _SHORT_SECONDS / match_seconds)
@@ -26,7 +26,7 @@ class Passes:
 
 
 def targets(matches: int) -> Iterator[int]:
-    """How many matches every pairing has after each pass.
+    """Give the number of matches that every pairing has after each pass.
 
     Short passes come first, for an early picture. Longer ones spend less on starting bots.
     """

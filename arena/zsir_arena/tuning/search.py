@@ -23,12 +23,12 @@ _MOST_PLAYS = 4  # of one probe
 
 
 class Plan(NamedTuple):
-    """What a trial tries."""
+    """A plan says what a trial tries."""
 
     changes: tuple[tuple[int, float], ...] = ()
-    """Of a probe, each parameter that it moves, by its number, with its place. SPSA has none."""
+    """A probe moves these parameters, each given by its number, to these places. SPSA has none."""
     jumps: int = 0
-    """How many the centre had made as the trial began. A later one puts its result out of date."""
+    """The centre had jumped this often as the trial began. A later jump outdates its result."""
 
 
 class Search:
@@ -44,7 +44,7 @@ class Search:
         self._jumps = self._ties_in_a_row = 0
 
     def settings(self, trial: int) -> tuple[list[float], list[float]]:
-        """The two that are to play in this trial."""
+        """Give the two settings that are to play in this trial."""
         self._plans.pop(trial, None)  # it may have been begun before the tuning was stopped
         plan = self._plans[trial] = self._plan(trial)
         if plan.changes:
@@ -83,7 +83,7 @@ class Search:
             self._beaten.add(probe)
 
     def _evidence(self, probe: Plan) -> float:
-        """Its lead in standard errors. Between equals, that of n matches is about 1 / sqrt(n)."""
+        """Give a probe's lead in standard errors, one of which is 1 / sqrt(n) for n matches."""
         results = self._results[probe]
         return sum(lead * n for lead, n in results) / sqrt(sum(n for _, n in results))
 

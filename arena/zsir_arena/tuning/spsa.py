@@ -32,7 +32,7 @@ class Spsa:
 
     @property
     def last_jump(self) -> list[float]:
-        """Where the centre last jumped to, or else where it began."""
+        """This is where the centre last jumped to, or else where it began."""
         return self.path[self._last_jump]
 
     def stay(self) -> None:

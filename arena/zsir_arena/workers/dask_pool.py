@@ -54,7 +54,8 @@ class DaskPool:
             self.client = await trio.to_thread.run_sync(_Client, self._address)
             self._snapshots = {}
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            hint = _TLS_HINT * (self._address.startswith("tls:") and not dask.config.get(_CA, None))
+            lacks_ca = self._address.startswith("tls:") and not dask.config.get(_CA, None)
+            hint = _TLS_HINT if lacks_ca else ""
             trouble = f"cannot reach a Dask scheduler at {self._address}: {error}{hint}"
             raise ArenaError(trouble) from None
 
@@ -101,7 +102,7 @@ class DaskPool:
         return cast(_Outcome, outcome)
 
     async def _send(self, version: str) -> Any:
-        """Once. From there, Dask copies it to each worker that needs it."""
+        """Send a snapshot to the cluster once. Dask copies it to each worker that needs it."""
 
         def scatter() -> Any:
             return self.client.scatter(self._archives(version), hash=False, timeout=86_400)

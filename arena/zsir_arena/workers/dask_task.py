@@ -29,11 +29,11 @@ _LOOK_SECONDS = 0.2
 
 
 class Setup(NamedTuple):
-    """How bots are built and run, without what belongs to one machine."""
+    """This says how bots are built and run, without what belongs to one machine."""
 
     zsir: str
     limits: Limits | None
-    """None for bots that are trusted."""
+    """Bots that are trusted have none."""
     base_python: str | None
 
     @classmethod
@@ -72,7 +72,8 @@ def do_job(job: Job[Any], setup: Setup, snapshots: Mapping[str, bytes]) -> tuple
 
 @functools.cache
 def _cache(folder: Path, setup: Setup) -> BuildCache:
-    if (own := version("zsir-arena")) != setup.zsir:
+    own = version("zsir-arena")
+    if own != setup.zsir:
         raise ArenaError(f"a Dask worker has zsir {own}, but this is {setup.zsir}.")
     python = setup.base_python or sys.executable
     sandbox = Sandbox(python, setup.limits) if setup.limits else None
@@ -86,7 +87,7 @@ def _cache(folder: Path, setup: Setup) -> BuildCache:
 
 @asynccontextmanager
 async def _on_a_core(cache: BuildCache) -> AsyncIterator[BuildCache]:
-    """One that no other sandboxed table has, whichever of this machine's workers runs that."""
+    """Hold a core that no other sandboxed table on this machine has."""
     if not cache.sandbox:
         yield cache
         return

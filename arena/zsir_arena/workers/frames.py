@@ -31,13 +31,14 @@ def frame(value: object) -> bytes:
 def read_frame(file: IO[bytes]) -> Any:
     """Raises `EOFError` when the other process is gone."""
     size = int.from_bytes(file.read(_HEADER))
-    if not size or len(data := file.read(size)) < size:
+    data = file.read(size)
+    if not size or len(data) < size:
         raise EOFError
     return pickle.loads(data)
 
 
 class Frames:
-    """The same, from a trio stream."""
+    """Reads frames from a trio stream."""
 
     def __init__(self, stream: trio.abc.ReceiveStream) -> None:
         self._stream = stream

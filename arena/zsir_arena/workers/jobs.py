@@ -55,6 +55,16 @@ class Build:
             return (await bots.cache.program(*self.entrants, held, report)).remark
 
 
+@dataclass(frozen=True)
+class StopBots:
+    """Give the worker's bots time to finish their last hooks and exit."""
+
+    entrants = ()
+
+    async def run(self, bots: KeptBots, report: Report) -> None:
+        await bots.stop_all()
+
+
 class Played(NamedTuple):
     """This is what came of a `Play` job."""
 

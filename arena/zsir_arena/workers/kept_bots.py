@@ -5,8 +5,8 @@ holds more processes than it has seats, and none lies in wait while two others p
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager, ExitStack
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -30,6 +30,9 @@ _OUTPUT_SECONDS = 0.001  # for what a bot printed before its last message to be 
 
 
 class KeptBots:
+    idle_seconds = 5.0
+    """After this long with no job, the bots are stopped and give back their memory."""
+
     def __init__(self, cache: "BuildCache", seating: Seating) -> None:
         self.cache = cache
         self._seating = seating
@@ -111,6 +114,15 @@ class KeptBots:
             self._output[entrant.id] += seat.take_output()
         taken, self._output = dict(self._output), defaultdict(bytes)
         return taken
+
+
+@asynccontextmanager
+async def open_kept_bots(cache: "BuildCache") -> AsyncIterator[KeptBots]:
+    with ExitStack() as afterwards:
+        async with worker_seating(cache) as seating:
+            bots = KeptBots(cache, seating)
+            afterwards.callback(bots.release_programs)
+            yield bots
 
 
 def worker_seating(cache: "BuildCache") -> AbstractAsyncContextManager[Seating]:

@@ -2,16 +2,18 @@
 
 import subprocess
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING, Protocol, Self, TypeVar, cast
+from contextlib import AsyncExitStack, ExitStack, suppress
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast
 
 import trio
 
 from zsir_arena.common.errors import ArenaError, BotError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.system import Exit
+from zsir_arena.referee.series import Enough
 from zsir_arena.workers.frames import Frames, frame, start_module
 from zsir_arena.workers.jobs import Job, Report
+from zsir_arena.workers.match_table import MatchTable
 
 if TYPE_CHECKING:
     from zsir_arena.bots.cache import BuildCache
@@ -19,9 +21,10 @@ if TYPE_CHECKING:
 _Outcome = TypeVar("_Outcome")
 _LEAVING_SECONDS = 10.0
 _BUILD_TRIES = 3
+_WORKER_MODULE = "zsir_arena.workers.worker"
 
 Archives = Callable[[str], bytes]
-"""Gives the snapshot with this hash."""
+"""This function gives the snapshot that has a hash."""
 
 
 class WorkerLost(ArenaError):
@@ -30,13 +33,13 @@ class WorkerLost(ArenaError):
 
 class Pool(Protocol):
     size: int
-    """How many jobs it can do at once."""
+    """It can do this many jobs at once."""
 
     async def run(self, job: Job[_Outcome], report: Report = ...) -> _Outcome: ...
 
 
 def ignore(result: object) -> None:
-    """For jobs that play no matches."""
+    """Drop what a job reports."""
 
 
 async def prepare(pool: Pool, job: Job[_Outcome], report: Report = ignore) -> _Outcome | BotError:
@@ -53,45 +56,71 @@ async def prepare(pool: Pool, job: Job[_Outcome], report: Report = ignore) -> _O
 
 
 class Worker:
-    """Started when it is first needed, and again if it is lost."""
+    """Its process is started when it is first needed, and again if it is lost."""
 
-    def __init__(self, cache: "BuildCache", in_background: bool = False) -> None:
-        self._set_up = frame((cache, in_background))
+    def __init__(
+        self, cache: "BuildCache", in_background: bool = False, table: MatchTable | None = None
+    ) -> None:
+        self._set_up = frame((cache, in_background, table))
         self._process: trio.Process | None = None
+        self._ending = "was not running"
+        self._sending, self._reading = trio.StrictFIFOLock(), trio.StrictFIFOLock()
         self.entrants: set[Entrant] = set()
-        """Of its last job. They may be running still."""
+        """These played its last job, and may be running still."""
 
     async def run(self, job: Job[_Outcome], report: Report = ignore) -> _Outcome:
+        """Do the job. If `report` raises `Enough`, its matches end early and in good order.
+
+        A job that is given while another runs is sent at once, and begins as that one ends.
+        """
         self.entrants = set(job.entrants)
-        try:
-            frames = frame(job) if self._process else await self._start() + frame(job)
-            assert self._process
+        async with AsyncExitStack() as turn:
+            try:
+                await self._send(job)
+                # This is held until a failure has been dealt with, so that it is raised first.
+                await turn.enter_async_context(self._reading)
+                if not self._process:
+                    raise EOFError
+                kind, value = await self._read_replies(report)
+            except (EOFError, trio.BrokenResourceError, trio.ClosedResourceError):
+                raise WorkerLost(f"a worker process {await self.stop()}.") from None
+            except BaseException:
+                await self.stop()  # which is how its job is cancelled
+                raise
+        if kind == "error":
+            raise value
+        return cast(_Outcome, value)
+
+    async def _send(self, request: object) -> None:
+        async with self._sending:
+            frames = frame(request)
+            if not self._process:
+                self._process = await start_module(_WORKER_MODULE, stdout=subprocess.PIPE)
+                assert self._process.stdout
+                self._replies = Frames(self._process.stdout)
+                frames = self._set_up + frames
             assert self._process.stdin
             await self._process.stdin.send_all(frames)
-            while (reply := await self._replies.read())[0] == "result":
-                report(reply[1])
-        except (EOFError, trio.BrokenResourceError):
-            raise WorkerLost(f"a worker process {await self.stop()}.") from None
-        except BaseException:
-            await self.stop()  # which is how its job is cancelled
-            raise
-        if reply[0] == "error":
-            raise reply[1]
-        return cast(_Outcome, reply[1])
 
-    async def _start(self) -> bytes:
-        """Gives the frame that sets it up."""
-        process = self._process = await start_module(
-            "zsir_arena.workers.worker", stdout=subprocess.PIPE
-        )
-        assert process.stdout
-        self._replies = Frames(process.stdout)
-        return self._set_up
+    async def _read_replies(self, report: Report) -> tuple[str, Any]:
+        """Report a job's results, and give the reply that ends it."""
+        has_enough = False
+        while True:
+            kind, value = await self._replies.read()
+            if kind != "result":
+                return kind, value
+            if not has_enough:
+                try:
+                    report(value)
+                except Enough:
+                    has_enough = True
+                    await self._send(Enough())
 
     async def stop(self) -> str:
-        process, self._process = self._process, None
+        """End its process, and say how that ended."""
+        process = self._process
         if not process:
-            return "was not running"
+            return self._ending
         with trio.CancelScope(shield=True):
             for pipe in filter(None, (process.stdin, process.stdout)):
                 with suppress(trio.BrokenResourceError):
@@ -99,12 +128,20 @@ class Worker:
             with trio.move_on_after(_LEAVING_SECONDS):
                 await process.wait()
             process.kill()
-            status = await process.wait()
-        return str(Exit(status))
+            self._ending = str(Exit(await process.wait()))
+        self._process = None
+        return self._ending
+
+
+async def stop_workers(workers: Sequence[Worker]) -> None:
+    with trio.CancelScope(shield=True):
+        async with trio.open_nursery() as nursery:
+            for worker in workers:
+                nursery.start_soon(worker.stop)
 
 
 class LocalPool:
-    """A worker for each of the `caches`. They are `nice` if bots and referees must go first."""
+    """It has a worker for each of the `caches`, which is `nice` if referees must go first."""
 
     def __init__(
         self, caches: "Sequence[BuildCache]", archives: Archives | None = None, nice: bool = False
@@ -133,7 +170,4 @@ class LocalPool:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        with trio.CancelScope(shield=True):
-            async with trio.open_nursery() as nursery:
-                for worker in self._workers:
-                    nursery.start_soon(worker.stop)
+        await stop_workers(self._workers)

@@ -3,10 +3,11 @@
 It is a process of its own so that nothing else, such as a fit of ratings, delays its referee.
 """
 
+import math
 import os
 import sys
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import IO, Any
 
 import trio
@@ -15,22 +16,26 @@ from zsir_arena.bots.cache import BuildCache
 from zsir_arena.common.errors import ArenaError, explained
 from zsir_arena.common.stopwatch import run_fairly
 from zsir_arena.common.system import keep_to_cores, step_back
+from zsir_arena.referee.series import Enough
 from zsir_arena.transport.bridge import ToTrio
 from zsir_arena.workers.frames import frame, read_frame
 from zsir_arena.workers.jobs import Job
-from zsir_arena.workers.kept_bots import KeptBots, worker_seating
-
-_IDLE_SECONDS = 5.0  # after which its bots give back their memory
+from zsir_arena.workers.kept_bots import KeptBots, open_kept_bots
+from zsir_arena.workers.match_table import MatchTable
 
 
 class _Worker:
-    def __init__(self, requests: IO[bytes], replies: IO[bytes], cache: BuildCache) -> None:
+    def __init__(
+        self, requests: IO[bytes], replies: IO[bytes], cache: BuildCache, table: MatchTable | None
+    ) -> None:
         self._requests = requests
         self._replies = replies
         self._cache = cache
-        self._inbox, self._jobs = trio.open_memory_channel[Job[Any]](1)
+        self._open_bots = table.open_bots if table else open_kept_bots
+        self._inbox, self._jobs = trio.open_memory_channel[Job[Any]](math.inf)
         self._wanted = trio.CancelScope()
-        self._busy = False
+        self._unfinished = 0
+        self._has_enough = False
 
     async def run(self) -> None:
         threading.Thread(target=self._listen, args=[ToTrio()], daemon=True).start()
@@ -47,39 +52,48 @@ class _Worker:
                 to_trio.call(self._receive, read_frame(self._requests))
         to_trio.call(self._dismiss)
 
-    def _receive(self, job: Job[Any]) -> None:
-        self._busy = True
-        self._inbox.send_nowait(job)
+    def _receive(self, request: Job[Any] | Enough) -> None:
+        if isinstance(request, Enough):
+            self._has_enough = True
+        else:
+            self._unfinished += 1
+            self._has_enough = False
+            self._inbox.send_nowait(request)
 
     def _dismiss(self) -> None:
         """Between jobs, its bots are given time to exit."""
-        self._wanted.cancel() if self._busy else self._inbox.close()
+        if self._unfinished:
+            self._wanted.cancel()
+        else:
+            self._inbox.close()
 
     async def _serve(self) -> bool:
-        """Until it is dismissed, or a job fails. After that, it goes on with no bots running."""
+        """Do jobs until the worker is dismissed or one fails, and say whether to start afresh."""
         try:
-            with ExitStack() as afterwards:
-                async with worker_seating(self._cache) as seating:
-                    bots = KeptBots(self._cache, seating)
-                    afterwards.callback(bots.release_programs)
-                    while job := await self._next_job(bots):
-                        outcome = await job.run(bots, lambda result: self._send("result", result))
-                        self._finish("outcome", outcome)
+            async with self._open_bots(self._cache) as bots:
+                while job := await self._next_job(bots):
+                    self._finish("outcome", await job.run(bots, self._report))
         except Exception as raised:
-            if not (self._busy and (error := explained(raised))):
+            error = explained(raised)
+            if not (self._unfinished and error):
                 raise
             self._finish("error", error)
             return True
         return False
 
     async def _next_job(self, bots: KeptBots) -> Job[Any] | None:
-        with trio.move_on_after(_IDLE_SECONDS):
+        with trio.move_on_after(bots.idle_seconds):
             return await anext(self._jobs, None)
         await bots.stop_all()
         return await anext(self._jobs, None)
 
+    def _report(self, result: object) -> None:
+        if self._has_enough:
+            raise Enough
+        self._send("result", result)
+
     def _finish(self, kind: str, value: object) -> None:
-        self._busy = False
+        self._unfinished -= 1
         self._send(kind, value)
 
     def _send(self, kind: str, value: object) -> None:
@@ -93,11 +107,11 @@ def main() -> None:
     os.dup2(2, 1)
     with suppress(EOFError):
         cache: BuildCache
-        cache, in_background = read_frame(requests)
+        cache, in_background, table = read_frame(requests)
         if in_background:
             step_back()
         keep_to_cores(cache.sandbox.cores if cache.sandbox else ())
-        run_fairly(_Worker(requests, replies, cache).run)
+        run_fairly(_Worker(requests, replies, cache, table).run)
     sys.stderr.flush()
     os._exit(0)  # the listening thread may still hold stdin
 

@@ -1,0 +1,174 @@
+"""The schedule of `zsir match`: shares a run's matches between its tables.
+
+The first table is in the command's own process, so that a short run waits for no worker. It takes
+matches from the run's order as it needs them. Each other table is a worker, which is given a share
+of them at a time. All results go through that order, and so are counted by their numbers.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import trio
+
+from zsir_arena.common.errors import SourceChanged
+from zsir_arena.common.text import say
+from zsir_arena.launch.program import Program
+from zsir_arena.referee.match import MatchSettings, Result
+from zsir_arena.referee.order import Order
+from zsir_arena.referee.seat import Seat
+from zsir_arena.referee.series import Enough
+from zsir_arena.referee.table import LARGEST_BATCH, Table
+from zsir_arena.scheduling.scheduler import Scheduler
+from zsir_arena.workers.jobs import Play, StopBots
+from zsir_arena.workers.pool import Worker, stop_workers
+
+# A shorter run may be over before a worker could join it, so at first none is started.
+_MANY_MATCHES = 200
+_SHORT_RUN_SECONDS = 0.3
+# Later results wait for a share, which delays a test's verdict. So a share takes only a small part
+# of the run's time so far, within these limits. Batches need many matches to fill them.
+_PART_OF_THE_RUN = 0.02
+_SHORTEST_SECONDS, _SHORTEST_BATCHED_SECONDS, _LONGEST_SECONDS = 0.04, 0.3, 1.0
+_LARGEST_SHARE = 2 * LARGEST_BATCH
+_GROWTH = 8  # of a share over the last one, whose few matches may have been quick by chance
+
+
+@dataclass(eq=False)
+class _WorkerTable:
+    worker: Worker
+    share_size: int = 1
+    shares: int = 0
+    """It has been given this many that it has not finished."""
+    last_finished: float = -math.inf
+
+    @property
+    def wants_a_share(self) -> bool:
+        """Quick bots have their next share waiting, so that they lose no time between two."""
+        return self.shares < (2 if self.share_size > 1 else 1)
+
+
+class _Share(NamedTuple):
+    table: _WorkerTable
+    numbers: range
+
+
+class Tables(Scheduler[_Share]):
+    def __init__(
+        self,
+        bots: Sequence[Program],
+        settings: MatchSettings,
+        batches: bool,
+        numbers: range,
+        report: Callable[[Result], None],
+    ) -> None:
+        """`report` is given the results in order, and may raise `Enough`."""
+        super().__init__()
+        self._bots = bots
+        self._settings = settings
+        self._job = Play(bots, range(0), settings, batches)
+        self._report = report
+        self._order = Order(numbers, self._report_in_order)
+        self._workers: Sequence[Worker] = ()
+        self._tables: list[_WorkerTable] = []
+        self._joining = trio.CancelScope()
+        self._started = trio.current_time()
+        self._has_enough = self._is_batched = self._waits_for_room = False
+
+    async def play_all(
+        self, first_table: Sequence[Seat], make_workers: Callable[[], Sequence[Worker]]
+    ) -> None:
+        try:
+            async with trio.open_nursery() as playing:
+                playing.start_soon(self.run)
+                playing.start_soon(self._add_tables, make_workers)
+                with suppress(Enough):
+                    await Table(first_table, self._settings, self._order, say).play()
+                self._joining.cancel()
+                self.changed()
+            async with trio.open_nursery() as leaving:
+                for table in self._tables:
+                    leaving.start_soon(table.worker.run, StopBots())
+        finally:
+            await stop_workers(self._workers)
+
+    def is_over(self) -> bool:
+        return self._order.all_taken
+
+    def next_to_play(self) -> _Share | None:
+        table = next((table for table in self._tables if table.wants_a_share), None)
+        if not table:
+            return None
+        # Toward the end shares get smaller, so that the tables finish together.
+        fair_share = max(1, self._order.left // (2 + len(self._workers)))
+        numbers = self._order.take(min(table.share_size, fair_share))
+        self._waits_for_room = not numbers
+        if not numbers:
+            return None
+        table.shares += 1
+        return _Share(table, numbers)
+
+    async def play(self, share: _Share) -> None:
+        table, given = share.table, trio.current_time()
+        await self._play_at(table.worker, share.numbers)
+        took = trio.current_time() - max(given, table.last_finished)
+        table.shares -= 1
+        table.last_finished = trio.current_time()
+        table.share_size = self._share_size(len(share.numbers), took)
+
+    def _share_size(self, last_size: int, last_seconds: float) -> int:
+        shortest = _SHORTEST_BATCHED_SECONDS if self._is_batched else _SHORTEST_SECONDS
+        part = (trio.current_time() - self._started) * _PART_OF_THE_RUN
+        seconds = min(max(part, shortest), _LONGEST_SECONDS)
+        growth = seconds / max(last_seconds, seconds / _GROWTH)
+        return min(max(1, int(last_size * growth)), _LARGEST_SHARE)
+
+    async def _play_at(self, worker: Worker, numbers: range) -> None:
+        played = await worker.run(replace(self._job, numbers=numbers), self._collect)
+        if played.failed:
+            raise played.failed.error
+
+    async def _add_tables(self, make_workers: Callable[[], Sequence[Worker]]) -> None:
+        with self._joining:
+            if self._order.left < _MANY_MATCHES:
+                await trio.sleep(_SHORT_RUN_SECONDS)
+            if self._order.all_taken:
+                return
+            self._workers = make_workers()
+            self._order.most_unreported += 2 * _LARGEST_SHARE * len(self._workers)
+            async with trio.open_nursery() as nursery:
+                for worker in self._workers:
+                    nursery.start_soon(self._add_table, worker)
+
+    async def _add_table(self, worker: Worker) -> None:
+        """Start its bots before it is given a match, so that no result waits for that."""
+        try:
+            await self._play_at(worker, range(0))
+        except SourceChanged as error:
+            if any(bot.in_place and bot.changed_source() for bot in self._bots):
+                raise
+            # The others began before the change.
+            say(f"One table fewer plays, as {error.name} has written to {error.file.name}.")
+            return
+        self._tables.append(_WorkerTable(worker))
+        self.changed()
+
+    def _collect(self, result: Result) -> None:
+        if self._has_enough:
+            raise Enough
+        self._order.finish(int(result.record["id"]), result)
+
+    def _report_in_order(self, result: Result) -> None:
+        self._is_batched |= result.record["batched"]
+        if self._order.all_taken:
+            self._joining.cancel()  # no match is left for a worker that is still starting
+        if self._waits_for_room:
+            self.changed()
+        try:
+            self._report(result)
+        except Enough:
+            self._has_enough = True
+            self._order.close()
+            raise
