@@ -10,7 +10,7 @@ from zsir_arena.workers.jobs import Played, StopBots
 
 
 def result(number):
-    return Result({"id": str(number), "batched": False}, [])
+    return Result({"id": str(number)}, [])
 
 
 class Worker:
@@ -44,7 +44,7 @@ class Worker:
 
 @pytest.fixture
 def play(monkeypatch):
-    async def run(matches, match_seconds, workers, last=None):
+    async def run(matches, match_seconds, workers, last=None, at_once=1):
         class FirstTable:
             def __init__(self, seats, settings, order, say):
                 self._order = order
@@ -52,7 +52,7 @@ def play(monkeypatch):
             async def play(self):
                 while not self._order.all_taken:
                     await self._order.wait_for_room()
-                    for number in self._order.take(1):
+                    for number in self._order.take(at_once):
                         await trio.sleep(match_seconds)
                         self._order.finish(number, result(number))
 
@@ -82,6 +82,12 @@ async def test_slow_tables_get_one_match_at_a_time(play, autojump_clock):
     worker = Worker(10)
     assert await play(6, 10, [worker]) == list(range(6))
     assert worker.shares == [range(1, 2), range(3, 4), range(5, 6)]
+
+
+async def test_bots_that_take_batches_get_shares_that_fill_them(play, autojump_clock):
+    worker = Worker(10)
+    assert await play(1000, 10, [worker], at_once=100) == list(range(1000))
+    assert worker.shares[0] == range(100, 200)
 
 
 async def test_no_match_waits_for_a_worker_that_is_still_loading(play, autojump_clock):

@@ -29,9 +29,9 @@ from zsir_arena.workers.pool import Worker, stop_workers
 _MANY_MATCHES = 200
 _SHORT_RUN_SECONDS = 0.3
 # Later results wait for a share, which delays a test's verdict. So a share takes only a small part
-# of the run's time so far, within these limits. Batches need many matches to fill them.
+# of the run's time so far, within these limits.
 _PART_OF_THE_RUN = 0.02
-_SHORTEST_SECONDS, _SHORTEST_BATCHED_SECONDS, _LONGEST_SECONDS = 0.04, 0.3, 1.0
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.04, 1.0
 _LARGEST_SHARE = 2 * LARGEST_BATCH
 _GROWTH = 8  # of a share over the last one, whose few matches may have been quick by chance
 
@@ -39,15 +39,12 @@ _GROWTH = 8  # of a share over the last one, whose few matches may have been qui
 @dataclass(eq=False)
 class _WorkerTable:
     worker: Worker
-    share_size: int = 1
+    pace_size: int = 1
+    """It plays about this many matches in the time that a share should take."""
     shares: int = 0
-    """It has been given this many that it has not finished."""
+    matches: int = 0
+    """It has been given this many shares, and this many matches, that it has not finished."""
     last_finished: float = -math.inf
-
-    @property
-    def wants_a_share(self) -> bool:
-        """Quick bots have their next share waiting, so that they lose no time between two."""
-        return self.shares < (2 if self.share_size > 1 else 1)
 
 
 class _Share(NamedTuple):
@@ -75,7 +72,7 @@ class Tables(Scheduler[_Share]):
         self._tables: list[_WorkerTable] = []
         self._joining = trio.CancelScope()
         self._started = trio.current_time()
-        self._has_enough = self._is_batched = self._waits_for_room = False
+        self._has_enough = self._waits_for_room = False
 
     async def play_all(
         self, first_table: Sequence[Seat], make_workers: Callable[[], Sequence[Worker]]
@@ -98,35 +95,52 @@ class Tables(Scheduler[_Share]):
         return self._order.all_taken
 
     def next_to_play(self) -> _Share | None:
-        table = next((table for table in self._tables if table.wants_a_share), None)
-        if not table:
-            return None
-        # Toward the end shares get smaller, so that the tables finish together.
-        fair_share = max(1, self._order.left // (2 + len(self._workers)))
-        numbers = self._order.take(min(table.share_size, fair_share))
-        self._waits_for_room = not numbers
-        if not numbers:
-            return None
-        table.shares += 1
-        return _Share(table, numbers)
+        self._waits_for_room = False
+        for table in self._tables:
+            if size := self._next_size(table):
+                numbers = self._order.take(size)
+                if not numbers:
+                    self._waits_for_room = True
+                    return None
+                table.shares += 1
+                table.matches += len(numbers)
+                return _Share(table, numbers)
+        return None
+
+    def _next_size(self, table: _WorkerTable) -> int:
+        """Say how many more matches to give this table now."""
+        # Bots that take batches need as many matches at once as the first table has open.
+        at_the_first = self._order.in_play - sum(other.matches for other in self._tables)
+        size = max(table.pace_size, at_the_first)
+        # Quick bots have a second share waiting, so that they lose no time between two.
+        if table.shares >= (2 if size > 1 else 1):
+            return 0
+        # No table gets more than its part of what remains, so that they finish together.
+        part = (self._order.left + self._order.in_play) // (1 + len(self._workers))
+        return max(min(size, part - table.matches), 0 if table.shares else 1)
 
     async def play(self, share: _Share) -> None:
         table, given = share.table, trio.current_time()
-        await self._play_at(table.worker, share.numbers)
+        await self._play_at(table, share.numbers)
         took = trio.current_time() - max(given, table.last_finished)
         table.shares -= 1
         table.last_finished = trio.current_time()
-        table.share_size = self._share_size(len(share.numbers), took)
+        table.pace_size = self._pace_size(len(share.numbers), took)
 
-    def _share_size(self, last_size: int, last_seconds: float) -> int:
-        shortest = _SHORTEST_BATCHED_SECONDS if self._is_batched else _SHORTEST_SECONDS
+    def _pace_size(self, last_size: int, last_seconds: float) -> int:
         part = (trio.current_time() - self._started) * _PART_OF_THE_RUN
-        seconds = min(max(part, shortest), _LONGEST_SECONDS)
+        seconds = min(max(part, _SHORTEST_SECONDS), _LONGEST_SECONDS)
         growth = seconds / max(last_seconds, seconds / _GROWTH)
         return min(max(1, int(last_size * growth)), _LARGEST_SHARE)
 
-    async def _play_at(self, worker: Worker, numbers: range) -> None:
-        played = await worker.run(replace(self._job, numbers=numbers), self._collect)
+    async def _play_at(self, table: _WorkerTable, numbers: range) -> None:
+        def collect(result: Result) -> None:
+            if self._has_enough:
+                raise Enough
+            table.matches -= 1
+            self._order.finish(int(result.record["id"]), result)
+
+        played = await table.worker.run(replace(self._job, numbers=numbers), collect)
         if played.failed:
             raise played.failed.error
 
@@ -144,24 +158,19 @@ class Tables(Scheduler[_Share]):
 
     async def _add_table(self, worker: Worker) -> None:
         """Start its bots before it is given a match, so that no result waits for that."""
+        table = _WorkerTable(worker)
         try:
-            await self._play_at(worker, range(0))
+            await self._play_at(table, range(0))
         except SourceChanged as error:
             if any(bot.in_place and bot.changed_source() for bot in self._bots):
                 raise
             # The others began before the change.
             say(f"One table fewer plays, as {error.name} has written to {error.file.name}.")
             return
-        self._tables.append(_WorkerTable(worker))
+        self._tables.append(table)
         self.changed()
 
-    def _collect(self, result: Result) -> None:
-        if self._has_enough:
-            raise Enough
-        self._order.finish(int(result.record["id"]), result)
-
     def _report_in_order(self, result: Result) -> None:
-        self._is_batched |= result.record["batched"]
         if self._order.all_taken:
             self._joining.cancel()  # no match is left for a worker that is still starting
         if self._waits_for_room:

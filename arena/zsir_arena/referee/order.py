@@ -32,6 +32,11 @@ class Order(Generic[_Result]):
         """This many numbers are still to be handed out."""
         return self._stop - self._to_play
 
+    @property
+    def in_play(self) -> int:
+        """This many numbers have been handed out and have no result yet."""
+        return self._to_play - self._to_report - len(self._finished)
+
     def close(self) -> None:
         """Hand out no more numbers."""
         self._stop = self._to_play
