@@ -18,7 +18,7 @@ from zsir_arena.common.stopwatch import run_fairly
 from zsir_arena.common.system import keep_to_cores, step_back
 from zsir_arena.referee.series import Enough
 from zsir_arena.transport.bridge import ToTrio
-from zsir_arena.workers.frames import frame, read_frame
+from zsir_arena.workers.frames import frame, read_frame, widen
 from zsir_arena.workers.jobs import Job
 from zsir_arena.workers.kept_bots import KeptBots, open_kept_bots
 from zsir_arena.workers.match_table import MatchTable
@@ -108,6 +108,8 @@ def main() -> None:
     with suppress(EOFError):
         cache: BuildCache
         cache, in_background, table = read_frame(requests)
+        if table:  # the matches of a share end at about the same time
+            widen(replies)
         if in_background:
             step_back()
         keep_to_cores(cache.sandbox.cores if cache.sandbox else ())
