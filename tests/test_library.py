@@ -1,5 +1,7 @@
 import asyncio
 import gc
+import io
+import logging
 import os
 import signal
 import subprocess
@@ -91,3 +93,18 @@ def test_an_interrupt_stops_it_and_reports_what_was_played(here):
 def test_wrong_arguments(here, options, words):
     with pytest.raises(UsageError, match=words):
         zsir_arena.play_match(["greedy", "random"], **options)
+
+
+def test_remarks_can_be_sent_elsewhere(here, capfd, monkeypatch):
+    result = zsir_arena.play_match(["greedy", "random"], matches=1, out="cut.jsonl")
+    with Path(result.records).open("a") as records:
+        records.write('{"format": 1, "id"')
+    capfd.readouterr()
+    list(zsir_arena.read_records("cut.jsonl"))
+    remark = capfd.readouterr().err
+    assert "cut.jsonl" in remark
+
+    kept = io.StringIO()
+    monkeypatch.setattr(logging.getLogger("zsir_arena"), "handlers", [logging.StreamHandler(kept)])
+    list(zsir_arena.read_records("cut.jsonl"))
+    assert (kept.getvalue(), capfd.readouterr().err) == (remark, "")

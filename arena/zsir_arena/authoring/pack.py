@@ -21,8 +21,8 @@ from zsir_arena.bots.version import Version
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import writing_whole
-from zsir_arena.common.text import say
 
 # What these build runs on any machine, so it is built here. Other code is built by the arena.
 _PORTABLE = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts")

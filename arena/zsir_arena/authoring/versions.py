@@ -3,10 +3,11 @@
 import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from zsir_arena.bots.files import IGNORE_FILE, Listing, ignore_patterns, read_ignore_file
 from zsir_arena.bots.history import History, read_tag
+from zsir_arena.bots.last_test import LastTest
 from zsir_arena.bots.manifest import read_manifest
 from zsir_arena.bots.python import is_script
 from zsir_arena.bots.resolver import Resolver, naming
@@ -27,7 +28,7 @@ class Listed(NamedTuple):
     role: str | None
     """It is the bot's "present" version, or its "previous" one."""
     tags: list[str]
-    test: dict[str, Any] | None
+    test: LastTest | None
 
 
 class Restored(NamedTuple):

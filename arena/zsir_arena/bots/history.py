@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from zsir_arena.bots.last_test import LastTest
 from zsir_arena.bots.spec import PREVIOUS, TAG
 from zsir_arena.bots.version_store import Notes, VersionStore
 from zsir_arena.common.errors import ArenaError, UsageError
@@ -89,7 +89,7 @@ class History:
                 notes.played[self._key(path)] = time.time()
                 self.store.save(notes)
 
-    def note_test(self, hash: str, test: dict[str, Any]) -> None:
+    def note_test(self, hash: str, test: LastTest) -> None:
         with self.store.locked():
             if notes := self.store.notes(hash):
                 notes.test = test

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from zsir_arena.bots.built_in import BUILT_IN, built_in
+from zsir_arena.bots.last_test import LastTest
 from zsir_arena.bots.params import read_params
 from zsir_arena.bots.spec import Spec, built_in_label, by_path
 from zsir_arena.common.identity import Entrant, canonical
@@ -45,7 +46,7 @@ class Loader:
             return spec, Program(entrant, params=params)
         if spec.word:
             return spec, built_in(spec.word, spec.name)
-        from zsir_arena.bots.own_bots import OwnBots  # slow to load
+        from zsir_arena.bots.own_bots import OwnBots  # slow to load  # noqa: PLC0415
 
         self._own = self._own or OwnBots(self._held, self._sandbox)
         return await self._own.load(spec)
@@ -57,7 +58,7 @@ class Loader:
         if self._own:
             self._own.note_played()
 
-    def note_test(self, hash: str, test: dict[str, Any]) -> None:
+    def note_test(self, hash: str, test: LastTest) -> None:
         if self._own:
             self._own.note_test(hash, test)
 

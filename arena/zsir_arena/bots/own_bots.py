@@ -2,20 +2,21 @@
 
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 import trio
 
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.files import IGNORE_FILE, IGNORED, VENDORED
 from zsir_arena.bots.history import History
+from zsir_arena.bots.last_test import LastTest
 from zsir_arena.bots.resolver import Resolver, entrant_of, naming, say_left_out
 from zsir_arena.bots.spec import Spec
 from zsir_arena.bots.version import Version
 from zsir_arena.bots.writes import collect_after_kills
 from zsir_arena.common.errors import ArenaError, BotError
+from zsir_arena.common.notices import say
 from zsir_arena.common.quantities import LARGEST_BOT, read_size
-from zsir_arena.common.text import listed, say
+from zsir_arena.common.text import listed
 from zsir_arena.launch.program import Program, Source
 from zsir_arena.launch.sandbox.sandbox import Sandbox
 
@@ -90,7 +91,7 @@ class OwnBots:
                 if spec.path and not spec.command:
                     History(self._cache.store).note_played(hash, spec.path)
 
-    def note_test(self, hash: str, test: dict[str, Any]) -> None:
+    def note_test(self, hash: str, test: LastTest) -> None:
         with suppress(OSError, ArenaError):
             History(self._cache.store).note_test(hash, test)
 

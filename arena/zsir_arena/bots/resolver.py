@@ -31,9 +31,9 @@ from zsir_arena.bots.version import ContentChanged, Version
 from zsir_arena.bots.version_store import Notes, VersionStore
 from zsir_arena.common.errors import ArenaError, Unfit, UsageError
 from zsir_arena.common.identity import Entrant, canonical
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import VERSIONS
 from zsir_arena.common.quantities import LARGEST_BOT, read_size
-from zsir_arena.common.text import say
 
 Keep = Callable[[str, bytes], None]
 """This stores an archive under its hash."""

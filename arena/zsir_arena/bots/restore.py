@@ -15,9 +15,9 @@ from zsir_arena.bots.build_folder import remove_path
 from zsir_arena.bots.version import Version
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.common.errors import ArenaError, trying_to
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import writing_whole
 from zsir_arena.common.system import flush_to_disk, make_link
-from zsir_arena.common.text import say
 from zsir_arena.launch.program import digest
 
 _MOVES = "restoring"

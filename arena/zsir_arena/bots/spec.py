@@ -132,7 +132,7 @@ def _read_version(text: str) -> Spec | None:
 
 def _is_marked_as_a_bot(path: Path) -> bool:
     if path.name.lower() == "champion" and path.is_dir():
-        from zsir_arena.bots.finder import may_hold_a_bot  # slow to load
+        from zsir_arena.bots.finder import may_hold_a_bot  # slow to load  # noqa: PLC0415
 
         return may_hold_a_bot(path)
     marks = (file.name.lower() in ("bot.toml", "bot.py") for file in path.glob("*"))

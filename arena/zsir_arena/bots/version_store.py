@@ -27,6 +27,7 @@ from filelock import FileLock
 
 from zsir_arena.bots.archives import unpack_zip
 from zsir_arena.bots.finder import manifest_of
+from zsir_arena.bots.last_test import LastTest
 from zsir_arena.bots.leases import Lease, leased
 from zsir_arena.bots.manifest import MANIFEST, Manifest, written_manifest
 from zsir_arena.bots.python import is_script
@@ -54,7 +55,7 @@ class Notes:
     """For each path, this says when the version last played a match out from there."""
     tags: dict[str, dict[str, float]] = field(default_factory=dict)
     """For each path, this has the version's tags and when each was given."""
-    test: dict[str, Any] | None = None
+    test: LastTest | None = None
     """This is the outcome of the version's last SPRT."""
 
     @property

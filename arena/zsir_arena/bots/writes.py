@@ -10,8 +10,9 @@ from zsir_arena.bots.authors_folder import AuthorsFolder
 from zsir_arena.bots.build_folder import BuildFolder, dependencies, top_of
 from zsir_arena.bots.files import FOLDER_MARK
 from zsir_arena.bots.version_store import VersionStore
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import RUN_MARK
-from zsir_arena.common.text import listed, say
+from zsir_arena.common.text import listed
 from zsir_arena.launch.program import Stamp, digest
 
 

@@ -23,8 +23,9 @@ from zsir_arena.classes.download_names import Part, read_name, read_names, witho
 from zsir_arena.common.errors import ArenaError, Unfit, trying_to
 from zsir_arena.common.identity import HandedIn
 from zsir_arena.common.labels import tidy_name
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import MARKS
-from zsir_arena.common.text import count, say, size
+from zsir_arena.common.text import count, size
 
 _MOST_STUDENTS = 5000
 _LARGEST_DOWNLOAD = 50 * 10**9  # unpacked

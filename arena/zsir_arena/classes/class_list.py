@@ -11,7 +11,8 @@ from zsir_arena.classes.roster_file import PARTICIPANT, Roster
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import HandedIn
 from zsir_arena.common.labels import name_key, tidy_name
-from zsir_arena.common.text import count, listed, say
+from zsir_arena.common.notices import say
+from zsir_arena.common.text import count, listed
 
 _OF_A_GROUP = "not handed in under this id; Canvas files a group's work under one member's"
 

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from statistics import median_low
 from typing import NamedTuple
 
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 
 # A team with no number is Moodle's default one. Before version 4, a folder's name ends with "_".
 _MOODLE = re.compile(

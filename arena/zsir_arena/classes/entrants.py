@@ -10,7 +10,7 @@ from zsir_arena.classes.class_download import open_download
 from zsir_arena.classes.class_list import match_roster
 from zsir_arena.classes.download_names import read_name
 from zsir_arena.classes.roster_file import read_roster
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 from zsir_arena.tournament.export_bots import with_its_owner
 
 

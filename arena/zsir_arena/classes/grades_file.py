@@ -8,8 +8,9 @@ from pathlib import Path
 
 from zsir_arena.classes.grades import Cell, Row
 from zsir_arena.common.errors import ArenaError, UsageError
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import writing_whole
-from zsir_arena.common.text import printable, say
+from zsir_arena.common.text import printable
 from zsir_arena.launch.program import digest
 from zsir_arena.store.store import Store
 
@@ -47,9 +48,9 @@ def write_grades(store: Store, rows: Sequence[Row], out: Path) -> None:
 
 def _write_workbook(rows: Sequence[Row], file: Path) -> None:
     # openpyxl is slow to load, and only an .xlsx needs it.
-    from openpyxl import Workbook
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
+    from openpyxl import Workbook  # noqa: PLC0415
+    from openpyxl.styles import Font  # noqa: PLC0415
+    from openpyxl.utils import get_column_letter  # noqa: PLC0415
 
     book = Workbook()
     sheet = book.worksheets[0]

@@ -143,7 +143,7 @@ def _tables(file: Path) -> Iterator[_Rows]:
         raise ArenaError(f"{file} cannot be read. Save it as .xlsx or as CSV.")
     if file.suffix.lower() in (".xlsx", ".xlsm"):
         # openpyxl is slow to load.
-        from zsir_arena.classes.spreadsheet import sheets_of
+        from zsir_arena.classes.spreadsheet import sheets_of  # noqa: PLC0415
 
         yield from sheets_of(file)
         return

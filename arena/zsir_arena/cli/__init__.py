@@ -12,15 +12,16 @@ import typer
 from zsir_arena.cli.commands import SETTINGS, Commands
 from zsir_arena.cli.terminal import write_out
 from zsir_arena.common.errors import UsageError, explained, first_error
+from zsir_arena.common.notices import say
 from zsir_arena.common.system import restart_in_utf8
-from zsir_arena.common.text import say
 
 app = typer.Typer(cls=Commands, no_args_is_help=True, **SETTINGS)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        # The metadata reader is slow to load.
+        from importlib.metadata import version  # noqa: PLC0415
 
         write_out([f"zsir {version('zsir-arena')}\n"])
         raise typer.Exit

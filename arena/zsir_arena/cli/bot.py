@@ -12,9 +12,10 @@ from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json, write_lines
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.identity import State
+from zsir_arena.common.notices import say
 from zsir_arena.common.quantities import read_time
 from zsir_arena.common.system import as_arguments, join_command
-from zsir_arena.common.text import count, say
+from zsir_arena.common.text import count
 from zsir_arena.ladder.client import LadderClient
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.store import Store

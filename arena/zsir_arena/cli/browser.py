@@ -6,7 +6,7 @@ import threading
 import webbrowser
 
 from zsir_arena.cli.terminal import show
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 
 
 def announce(url: str) -> None:

@@ -10,8 +10,9 @@ from zsir_arena.classes.grades import grades
 from zsir_arena.classes.grades_file import as_csv, write_grades
 from zsir_arena.cli.terminal import columns, show, write_lines
 from zsir_arena.common.errors import UsageError
+from zsir_arena.common.notices import say
 from zsir_arena.common.quantities import read_time
-from zsir_arena.common.text import count, say
+from zsir_arena.common.text import count
 from zsir_arena.store.enrolment import say_unlisted
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
@@ -57,7 +58,7 @@ def export(
             _export_standings(store, out, due)
         elif feedback:
             # Pages and reviews would double the time of every other export.
-            from zsir_arena.web.feedback import write_feedback
+            from zsir_arena.web.feedback import write_feedback  # noqa: PLC0415
 
             show(f"Wrote {count(write_feedback(store, feedback, deals), 'page')} in {feedback}.")
         elif bots:

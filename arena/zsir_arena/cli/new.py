@@ -8,7 +8,7 @@ import typer
 
 from zsir_arena.authoring.new import write_starter
 from zsir_arena.cli.terminal import show
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 
 
 def new(

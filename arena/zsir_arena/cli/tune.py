@@ -9,8 +9,9 @@ from zsir.score import ELO_LIMIT
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import changed_data_in_words, columns, show, show_json
 from zsir_arena.common.errors import UsageError
+from zsir_arena.common.notices import say
 from zsir_arena.common.quantities import MOST_MATCHES
-from zsir_arena.common.text import count, say
+from zsir_arena.common.text import count
 from zsir_arena.scheduling.options import TuningOptions
 from zsir_arena.tuning import tune as tuner
 from zsir_arena.tuning.state import STATE, read_tuning

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from zsir_arena.cli.terminal import columns, show
-from zsir_arena.common.text import iso_time, say
+from zsir_arena.common.notices import say
+from zsir_arena.common.text import iso_time
 from zsir_arena.store.store import Store
 
 app = typer.Typer(no_args_is_help=True, help="Look after a ladder's accounts, even while it runs.")

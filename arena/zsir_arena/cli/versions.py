@@ -7,11 +7,13 @@ import typer
 
 from zsir_arena.authoring import versions as own
 from zsir_arena.authoring.versions import Listed, Restored
+from zsir_arena.bots.last_test import LastTest
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json
 from zsir_arena.common.errors import UsageError
-from zsir_arena.common.text import count, iso_time, listed, say, size
+from zsir_arena.common.notices import say
+from zsir_arena.common.text import count, iso_time, listed, size
 
 
 def versions(
@@ -95,7 +97,7 @@ def _show(found: list[Listed]) -> None:
     show(columns(rows, "<<><"))
 
 
-def _test_in_words(test: dict[str, Any]) -> str:
+def _test_in_words(test: LastTest) -> str:
     low, high = test["elo"]
     verdict = {
         "H1": f"H1: more than {low:+g} Elo",

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import trio
 
-from zsir_arena.common.text import duration, printable, say
+from zsir_arena.common.notices import say
+from zsir_arena.common.text import duration, printable
 
 _REFRESH_SECONDS = 0.2
 _PLAIN_SECONDS = 30.0
@@ -44,8 +45,8 @@ async def _lines(unit: str, so_far: Callable[[], Progress]) -> None:
 
 async def _bar(so_far: Callable[[], Progress]) -> None:
     # Rich is slow to load, and only a terminal needs it.
-    from rich import progress
-    from rich.console import Console
+    from rich import progress  # noqa: PLC0415
+    from rich.console import Console  # noqa: PLC0415
 
     # Redrawn from here, since Rich's own thread would compete with the referee.
     with progress.Progress(

@@ -1,20 +1,12 @@
-"""Wording that messages share, and how a notice reaches the user."""
+"""Wording that messages share."""
 
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a stranger's text cannot drive a terminal."""
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
-
-
-def say(notice: str) -> None:
-    """Notices go to stderr, which leaves stdout for results."""
-    with suppress(OSError):  # a closed terminal must not stop a run from ending in order
-        print(printable(notice), file=sys.stderr, flush=True)
 
 
 def iso_time(seconds: float) -> str:

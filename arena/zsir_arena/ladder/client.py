@@ -20,8 +20,9 @@ from zsir.channel import open_channel
 from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.common.errors import ArenaError, BotError, UsageError, trying_to
 from zsir_arena.common.identity import Entrant
+from zsir_arena.common.notices import say
 from zsir_arena.common.system import hide_own_environment
-from zsir_arena.common.text import duration, say, size
+from zsir_arena.common.text import duration, size
 from zsir_arena.store.listed_version import ListedVersion
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name

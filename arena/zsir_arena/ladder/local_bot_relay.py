@@ -21,7 +21,7 @@ from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.interrupts import run_to_end
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 from zsir_arena.ladder.client import SILENCE, LadderClient
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import open_seating

@@ -130,7 +130,7 @@ class _Ladder:
             background, fitter = await enter(unhurried()), await enter(unhurried())
             if cluster:
                 # Dask is optional, and slow to load.
-                from zsir_arena.workers.dask_pool import open_cluster
+                from zsir_arena.workers.dask_pool import open_cluster  # noqa: PLC0415
 
                 pool = await enter(
                     open_cluster(

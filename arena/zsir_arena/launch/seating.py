@@ -10,8 +10,8 @@ from pathlib import Path
 import trio
 
 from zsir_arena.common.labels import free_name
+from zsir_arena.common.notices import say
 from zsir_arena.common.system import raise_file_limit
-from zsir_arena.common.text import say
 from zsir_arena.launch.launched_seat import LaunchedSeat, LaunchOptions, SeatContext
 from zsir_arena.launch.log import Log
 from zsir_arena.launch.program import Program

@@ -17,7 +17,7 @@ class Evidence:
         self._luck_of = None
         if comparison.adjusted:
             # NumPy is slow to load, so it is loaded only if needed, and before any clock runs.
-            from zsir_arena.stats.luck import luck_of_matches
+            from zsir_arena.stats.luck import luck_of_matches  # noqa: PLC0415
 
             self._luck_of = luck_of_matches
 

@@ -27,7 +27,7 @@ def is_cheap(deals: int, run_seconds: float) -> bool:
 def results_and_luck(records: Path) -> Iterator[tuple[bool, float]]:
     """Give, for each match of a run's records, whether the first side won, and its luck."""
     # NumPy is slow to load, and most runs need none.
-    from zsir_arena.stats.luck import luck_of_matches
+    from zsir_arena.stats.luck import luck_of_matches  # noqa: PLC0415
 
     with records.open("rb") as lines:
         while chunk := [json.loads(line) for line in islice(lines, _MATCHES_AT_ONCE)]:

@@ -13,10 +13,10 @@ from zsir_arena.bots.spec import read_spec
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.labels import without_params
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import VERSIONS
 from zsir_arena.common.quantities import read_size
 from zsir_arena.common.system import cores
-from zsir_arena.common.text import say
 from zsir_arena.match.run import MatchRun
 from zsir_arena.match.summary import MatchSummary
 from zsir_arena.records.files import RECORDS, records_of
@@ -155,7 +155,7 @@ def _sandbox(options: MatchOptions) -> "BuildCache | None":
     if not options.sandbox:
         return None
     # The cache loads pydantic, which a run of built-ins does not need.
-    from zsir_arena.bots.cache import BuildCache
+    from zsir_arena.bots.cache import BuildCache  # noqa: PLC0415
 
     cache = BuildCache.of(VERSIONS, trusted=False, memory=read_size("--memory", options.memory))
     assert cache.sandbox

@@ -8,14 +8,16 @@ from functools import partial
 from textwrap import indent
 from typing import TYPE_CHECKING
 
+from zsir_arena.bots.last_test import LastTest
 from zsir_arena.bots.load import Loader
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import VERSIONS
 from zsir_arena.common.progress import Progress, showing_progress
 from zsir_arena.common.quantities import MOST_MATCHES
 from zsir_arena.common.system import cores, join_command
-from zsir_arena.common.text import count, say
+from zsir_arena.common.text import count
 from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import BotSeat, open_seating
@@ -146,7 +148,7 @@ class MatchRun:
     def _note_test(self) -> None:
         """A test is of the first side's bot, and `zsir versions` shows how it came out."""
         if (sprt := self._comparison.sprt) and self.tally.score.matches:
-            test = {
+            test: LastTest = {
                 "verdict": self._comparison.verdict,
                 "elo": [sprt.elo0, sprt.elo1],
                 "against": self.tally.names[1],
@@ -169,8 +171,8 @@ class MatchRun:
             if tables == 1:
                 return []
             # These are slow to load, and a short run needs neither.
-            from zsir_arena.bots.cache import BuildCache
-            from zsir_arena.bots.version_store import VersionStore
+            from zsir_arena.bots.cache import BuildCache  # noqa: PLC0415
+            from zsir_arena.bots.version_store import VersionStore  # noqa: PLC0415
 
             caches = sandboxes or BuildCache(VersionStore.at(VERSIONS)).for_tables(tables - 1)
             workers = []

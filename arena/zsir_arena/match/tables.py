@@ -14,7 +14,7 @@ from typing import NamedTuple
 import trio
 
 from zsir_arena.common.errors import SourceChanged
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 from zsir_arena.launch.program import Program
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.order import Order

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from zsir_arena.common.errors import ArenaError
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 
 RECORDS = "matches.jsonl"
 

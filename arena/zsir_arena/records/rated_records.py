@@ -10,8 +10,9 @@ from zsir import Ending
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import ANCHOR, Entrant, canonical
+from zsir_arena.common.notices import say
 from zsir_arena.common.same_bot import as_rated
-from zsir_arena.common.text import count, say
+from zsir_arena.common.text import count
 from zsir_arena.records.files import all_files
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import plain_names

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from zsir.rules import PLAYERS
 from zsir_arena.common.errors import ArenaError, reading_text
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 from zsir_arena.records.format import FORMAT, Record
 
 LONGEST_LINE = 4_000_000  # characters; the longest possible match needs under half of this

@@ -12,6 +12,7 @@ from zsir_arena.bots.spec import read_spec
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key, with_hash
+from zsir_arena.common.notices import say
 from zsir_arena.common.same_bot import (
     by_files,
     by_files_and_params,
@@ -19,7 +20,7 @@ from zsir_arena.common.same_bot import (
     find_same,
     find_version,
 )
-from zsir_arena.common.text import count, say
+from zsir_arena.common.text import count
 from zsir_arena.records.rated_records import DistinctRecords, seated
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode

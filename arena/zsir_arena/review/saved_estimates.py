@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from zsir_arena.common.identity import Entrant
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.values import Values
 from zsir_arena.review.decision import Estimates

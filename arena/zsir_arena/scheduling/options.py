@@ -52,7 +52,7 @@ class RunOptions:
     def from_saved(cls, values: OptionValues) -> Self:
         """Read what was saved. A missing option has its default, and a bad one is a ValueError."""
         # A new match reads nothing, and pydantic is slow to load.
-        from pydantic import TypeAdapter
+        from pydantic import TypeAdapter  # noqa: PLC0415
 
         return TypeAdapter(cls).validate_python(values)
 

@@ -83,7 +83,7 @@ def saved_runs(records: Path) -> Iterator[tuple[SavedRun | None, Path]]:
 def find_saved_run(records: Path) -> tuple[SavedRun, Path]:
     """Give the run that wrote these records, and its log folder."""
     # The reader loads pydantic, which a new run does not need.
-    from zsir_arena.records.reader import RecordsFile
+    from zsir_arena.records.reader import RecordsFile  # noqa: PLC0415
 
     _, first = next(RecordsFile(records).read_on(growing=True), (0, None))
     # With no whole record to name its run, the file is that of the run that began on it last.
@@ -114,8 +114,8 @@ def results_in(records: Path, run: str) -> Iterator[Result]:
     A last line that a power cut left unfinished is dropped, so its match is played again.
     """
     # The reader loads pydantic, which a new run does not need.
-    from zsir_arena.records.reader import LONGEST_LINE, BadRecord, RecordsFile, parse_record
-    from zsir_arena.records.replay import replay
+    from zsir_arena.records.reader import LONGEST_LINE, BadRecord, RecordsFile, parse_record  # noqa: PLC0415
+    from zsir_arena.records.replay import replay  # noqa: PLC0415
 
     with trying_to(f"add to {records}"), records.open("r+b") as file:
         size = file.seek(0, os.SEEK_END)

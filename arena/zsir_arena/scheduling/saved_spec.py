@@ -9,8 +9,8 @@ from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import Entrant
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import VERSIONS
-from zsir_arena.common.text import say
 
 
 class SavedSpec(NamedTuple):
@@ -40,7 +40,7 @@ class SavedSpec(NamedTuple):
         if spec.word:
             return spec
         # The resolver loads pydantic, which built-ins do not need.
-        from zsir_arena.bots.resolver import Resolver
+        from zsir_arena.bots.resolver import Resolver  # noqa: PLC0415
 
         with ExitStack() as held:
             if not spec.version and Resolver(held, handed_in).present_hash(spec) == self.hash:

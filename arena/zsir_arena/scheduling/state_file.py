@@ -22,8 +22,8 @@ def read_state(file: Path, kind: type[State], upgrade: Callable[[Any], Any] | No
     `upgrade` brings the JSON of an earlier release into today's shape.
     """
     # A new match reads nothing, and pydantic is slow to load.
-    import pydantic_core
-    from pydantic import TypeAdapter
+    import pydantic_core  # noqa: PLC0415
+    from pydantic import TypeAdapter  # noqa: PLC0415
 
     saved = pydantic_core.from_json(file.read_bytes())
     return TypeAdapter(kind).validate_python(upgrade(saved) if upgrade else saved)

@@ -7,7 +7,8 @@ from pathlib import Path
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import Entrant
-from zsir_arena.common.text import count, duration, say
+from zsir_arena.common.notices import say
+from zsir_arena.common.text import count, duration
 from zsir_arena.records.format import Record
 from zsir_arena.records.rated_records import RatedRecords, clock_of, forfeited, rated_sides
 from zsir_arena.stats.standings import Results, Standing

@@ -13,9 +13,9 @@ from zsir_arena.common.errors import UsageError
 from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import free_name, name_key, tell_apart, with_id
+from zsir_arena.common.notices import say
 from zsir_arena.common.same_bot import by_files, by_name, by_origin, by_roster_id, is_same
 from zsir_arena.common.system import as_arguments, join_command
-from zsir_arena.common.text import say
 from zsir_arena.store.store import Store
 
 _DEPTHS = (1, 2, 3)

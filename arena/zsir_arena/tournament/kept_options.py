@@ -12,7 +12,7 @@ from typing import Self
 
 from zsir_arena.bots.spec import Spec
 from zsir_arena.common.errors import UsageError
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 from zsir_arena.scheduling.options import (
     OptionValues,
     TournamentOptions,

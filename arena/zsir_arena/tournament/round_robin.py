@@ -10,7 +10,7 @@ from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import public_labels, with_id
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.results import ResultWriter
 from zsir_arena.store.store import Store

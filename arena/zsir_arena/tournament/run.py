@@ -19,11 +19,12 @@ from zsir_arena.common.errors import ArenasFault, BotError, UsageError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.labels import with_id
+from zsir_arena.common.notices import say
 from zsir_arena.common.progress import Progress, showing_progress
 from zsir_arena.common.quantities import read_size
 from zsir_arena.common.same_bot import find_named
 from zsir_arena.common.system import cores, join_command
-from zsir_arena.common.text import count, say
+from zsir_arena.common.text import count
 from zsir_arena.scheduling.options import TournamentOptions
 from zsir_arena.store.database import STORE, owning
 from zsir_arena.store.enrolment import enrol, refresh_built_ins, say_unlisted
@@ -185,7 +186,7 @@ class Tournament:
     def _pool(self, store: Store) -> AbstractAsyncContextManager[Pool]:
         if self.options.cluster:
             # Dask is optional, and slow to load.
-            from zsir_arena.workers.dask_pool import open_cluster
+            from zsir_arena.workers.dask_pool import open_cluster  # noqa: PLC0415
 
             return open_cluster(self.options.cluster, self.cache, store.bots.snapshot, say)
         return LocalPool(self.cache.for_tables(self.options.jobs or cores()), store.bots.snapshot)

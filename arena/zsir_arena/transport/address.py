@@ -14,7 +14,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from zsir_arena.common.errors import ArenaError, UsageError
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 
 _LONGEST_SOCKET_PATH = 103  # bytes, on macOS; Linux holds four more
 

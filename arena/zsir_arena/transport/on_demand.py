@@ -25,7 +25,7 @@ class ServerOnDemand:
         return self._bound
 
     async def _start(self) -> Address:
-        from zsir_arena.transport.grpc_server import serve  # gRPC is slow to load
+        from zsir_arena.transport.grpc_server import serve  # gRPC is slow to load  # noqa: PLC0415
 
         if self._wanted:
             return await self._stack.enter_async_context(serve(self._wanted, self._router))

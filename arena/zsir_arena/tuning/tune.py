@@ -19,11 +19,11 @@ from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.common.errors import ArenaError, UsageError, trying_to
 from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import VERSIONS, writing_whole
 from zsir_arena.common.quantities import LARGEST_BOT, read_size
 from zsir_arena.common.settings import read_as_saved
 from zsir_arena.common.system import cores, join_command
-from zsir_arena.common.text import say
 from zsir_arena.launch.program import Program
 from zsir_arena.scheduling.ignored_data import changed_data, stamps_of
 from zsir_arena.scheduling.options import TuningOptions, read_seed
@@ -179,7 +179,7 @@ def _pool(
     if not cluster:
         return LocalPool(cache.for_tables(jobs or cores()))
     # Dask is optional, and slow to load.
-    from zsir_arena.workers.dask_pool import open_cluster
+    from zsir_arena.workers.dask_pool import open_cluster  # noqa: PLC0415
 
     return open_cluster(cluster, cache, archives.__getitem__, say)
 
@@ -189,7 +189,7 @@ def _summary(tuning: Tuning, folder: Path, programs: list[Program]) -> TuningSum
 
 
 def _write(manifest: Path, values: dict[str, float]) -> None:
-    """Put the values into a bot.toml, whose comments, order, line ends and encoding stay as they are."""
+    """Put the values into a bot.toml, and keep its comments, order, line ends and encoding."""
     with trying_to(f"write {manifest}"):
         text, encoding = read_as_saved(manifest)
         try:

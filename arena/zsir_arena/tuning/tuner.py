@@ -12,8 +12,8 @@ from typing import Any
 from zsir.dealing import Seed
 from zsir_arena.common.errors import BotError, SourceChanged
 from zsir_arena.common.identity import Entrant, canonical
+from zsir_arena.common.notices import say
 from zsir_arena.common.progress import Progress, showing_progress
-from zsir_arena.common.text import say
 from zsir_arena.launch.program import Program
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.scheduling.scheduler import Scheduler

@@ -9,8 +9,9 @@ from pathlib import Path
 import trio
 
 from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.notices import say
 from zsir_arena.common.progress import Progress, showing_progress
-from zsir_arena.common.text import count, say, size
+from zsir_arena.common.text import count, size
 from zsir_arena.records.files import RECORDS, records_of
 from zsir_arena.records.format import Record
 from zsir_arena.records.rated_records import RatedRecords

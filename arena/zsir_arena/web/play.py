@@ -14,8 +14,9 @@ from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.common.errors import ArenaError, SourceChanged, UsageError
 from zsir_arena.common.format import Format
 from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.notices import say
 from zsir_arena.common.system import join_command
-from zsir_arena.common.text import count, say
+from zsir_arena.common.text import count
 from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import BotSeat, Seating, open_seating

@@ -47,7 +47,7 @@ async def run_site_apart(
 
 def main() -> None:
     # The ladder imports this module too, and need not load Starlette, Hypercorn and Jinja.
-    from zsir_arena.web.view import serve_live
+    from zsir_arena.web.view import serve_live  # noqa: PLC0415
 
     step_back()
     (folder, title, joining), descriptor, tls = read_frame(sys.stdin.buffer)

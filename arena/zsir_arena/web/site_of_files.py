@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 from zsir_arena.store.importing import Importer
 from zsir_arena.store.store import Store
 from zsir_arena.web.followed_files import FollowedFiles

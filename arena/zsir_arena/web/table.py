@@ -11,7 +11,7 @@ import trio
 
 from zsir import Call, DealResult, View
 from zsir_arena.common.errors import ArenaError, explained
-from zsir_arena.common.text import say
+from zsir_arena.common.notices import say
 from zsir_arena.records.values import Values
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.order import Order

@@ -13,7 +13,8 @@ from starlette.types import Receive, Scope, Send
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.labels import tidy_name
-from zsir_arena.common.text import count, say
+from zsir_arena.common.notices import say
+from zsir_arena.common.text import count
 from zsir_arena.records.recorded_match import choose_match
 from zsir_arena.review.judge import JUDGE, open_judge
 from zsir_arena.store.database import STORE

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
+from zsir_arena.common.notices import say
 from zsir_arena.common.system import move_to_core
-from zsir_arena.common.text import say
 from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.seating import Seating, open_seating
