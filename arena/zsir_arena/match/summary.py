@@ -3,9 +3,8 @@
 The library promises dicts for the parts of a summary, so those are TypedDicts.
 """
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, TypedDict, cast
+from typing import Any, TypedDict
 
 from zsir.score import Score
 from zsir_arena.referee.match import MatchSettings
@@ -99,7 +98,7 @@ def summarise(
     logs: str,
     extended: bool,
     changed_data: list[str],
-    pairs: Mapping[str, Any] | None,
+    pairs: PairsSummary | None,
 ) -> MatchSummary:
     score, whole_pairs = tally.score, comparison.raw
     by_pairs = comparison.paired and whole_pairs.count > 0
@@ -143,7 +142,7 @@ def summarise(
         logs=logs,
         extended=extended,
         changed_data=changed_data,
-        pairs=cast(PairsSummary | None, pairs),
+        pairs=pairs,
     )
 
 

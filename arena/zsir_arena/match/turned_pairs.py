@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from zsir_arena.common.system import join_command
 from zsir_arena.match.evidence import Evidence
+from zsir_arena.match.summary import PairsSummary, TurnedPair
 from zsir_arena.stats.pairs import Turned
 
 _SHOWN_FOR_A_SIDE = 3
@@ -20,6 +21,15 @@ def describe(turned: Turned, names: Sequence[str], records: str | Path) -> str:
         f"Won by {names[turned.winner]}. At move {turned.move}, {moves}.\n"
         f"    {show}  # and {turned.matches[1]}"
     )
+
+
+def _as_json(turned: Turned) -> TurnedPair:
+    return {
+        "matches": list(turned.matches),
+        "winner": turned.winner,
+        "move": turned.move,
+        "moves": list(turned.moves),
+    }
 
 
 class TurnedPairs:
@@ -36,13 +46,13 @@ class TurnedPairs:
             self._file = self._file or self._path.open("w", encoding="utf-8", errors="replace")
             print(describe(turned, names, self._records), file=self._file, flush=True)
 
-    def summary(self, evidence: Evidence) -> dict[str, Any]:
+    def summary(self, evidence: Evidence) -> PairsSummary:
         first = sorted(self._first, key=lambda turned: turned.winner)
         return {
             "pairs": evidence.comparison.raw.count,
             "same_moves": evidence.alike,
             "won_both": evidence.turned,
-            "turned": [t._asdict() | {"matches": [*t.matches], "moves": [*t.moves]} for t in first],
+            "turned": [_as_json(turned) for turned in first],
             "all_turned": str(self._path) if self._file else None,
         }
 

@@ -55,7 +55,7 @@ class SituationReport(TypedDict):
 
 @dataclass
 class Review:
-    """What a bot's decisions cost it. The fields are the keys of `zsir review --json`."""
+    """This is what a bot's decisions cost it. Its fields are the keys of `zsir review --json`."""
 
     bot: str
     judge: str

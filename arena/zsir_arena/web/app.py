@@ -201,7 +201,7 @@ def _query_number(request: Request, key: str) -> int | None:
 
 
 class _Filters(NamedTuple):
-    """Which of a bot's matches a request asks for."""
+    """Say which of a bot's matches a request asks for."""
 
     before: int | None
     opponent: int | None

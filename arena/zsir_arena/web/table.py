@@ -24,7 +24,7 @@ from zsir_arena.web.table_seats import PersonSeat, UntimedSeat
 
 
 class MatchOver(TypedDict, total=False):
-    """What the browser shows after a match."""
+    """The browser shows this after a match."""
 
     trouble: str
     """Why it could not be played or kept."""
