@@ -19,6 +19,7 @@ from zsir_arena.bots.spec import read_spec
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.ladder.background_jobs import unpack_upload
 from zsir_arena.store.store import Store
+from zsir_arena.store.uploads import Upload
 
 LIMIT = 10**7
 BOT = "import zsir, helper\nzsir.run(act)\n"
@@ -83,7 +84,8 @@ def test_folders_of_many_shapes(here, shape):
     with Store(ladder := here / "ladder", create=True) as store:  # serve
         if not store.accounts.all():
             store.accounts.add("anna")
-        number = store.uploads.add("anna", "bot", True, "{}", 0.0, packed)
+        upload = Upload(0, "anna", "bot", True, "{}", 0.0, "", store.division.id, "")
+        number = store.uploads.add(upload, packed).id
     versions.add(unpack_upload(ladder, number, LIMIT, VersionStore.at(ladder / "cache")).hash)
     for way in top, copy, by_hand, upload:
         kept, spec = {}, read_spec(str(way))

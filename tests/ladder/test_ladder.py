@@ -199,7 +199,7 @@ def test_the_written_settings_are_the_defaults(here):
     shown = tomllib.loads(
         (here / "ladder.toml").read_text().replace("\n# ", "\n").split("\n\n", 1)[1]
     )
-    assert set(shown) == set(Config.model_fields)
+    assert set(shown) == Config.model_fields.keys() - {"divisions"}
     assert Config(**shown).model_dump(exclude={"reserve"}) == Config().model_dump(
         exclude={"reserve"}
     )

@@ -28,6 +28,8 @@ def test_a_store_opens_whole(zsir, kind):
     with Store(Path(released_store(kind, "s"))) as store:
         assert store.kind == kind
     before, after = tables(RELEASED / f"{kind}.sqlite"), tables("s/arena.sqlite")
+    tokens = [account.pop("token_hash") for account in before["accounts"]]
+    assert [token["hash"] for token in after["tokens"]] == list(filter(None, tokens))
     for name in before.keys() - {"settings"}:
         for old, new in zip(before[name], after[name], strict=True):
             assert old.items() <= new.items()

@@ -29,16 +29,24 @@ _Settings = TypeVar("_Settings", bound=Settings)
 
 
 def read_settings(path: Path, kind: type[_Settings]) -> _Settings:
+    return check_settings(str(path), _read_toml(path), kind)
+
+
+def check_settings(place: str, written: dict[str, Any], kind: type[_Settings]) -> _Settings:
+    """Check one table of a file. A complaint begins with its `place`."""
     table: dict[str, Any] = {}
-    for written, value in _read_toml(path).items():
-        key = written.lower().replace("-", "_")
-        if key in table:
-            raise ArenaError(f'{path}: the key "{key}" is given twice.')
-        table[key] = value
+    for key, value in written.items():
+        if plain_key(key) in table:
+            raise ArenaError(f'{place}: the key "{plain_key(key)}" is given twice.')
+        table[plain_key(key)] = value
     try:
         return kind.model_validate(table)
     except ValidationError as error:
-        raise ArenaError(f"{path}: {_explain(error, kind, table)}.") from None
+        raise ArenaError(f"{place}: {_explain(error, kind, table)}.") from None
+
+
+def plain_key(written: str) -> str:
+    return written.lower().replace("-", "_")
 
 
 def read_text(path: Path, limit: int, save_as: str = "UTF-8") -> str:

@@ -1,8 +1,11 @@
 """Reads ladder.toml, a ladder's settings, and writes the commented defaults."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from unicodedata import normalize
+from urllib.parse import urlsplit
 
 import tomlkit
 from pydantic import AfterValidator, Field
@@ -10,6 +13,7 @@ from pydantic import AfterValidator, Field
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.format import Format
+from zsir_arena.common.labels import name_key
 from zsir_arena.common.output import writing_whole
 from zsir_arena.common.quantities import (
     LARGEST_BOT,
@@ -18,7 +22,8 @@ from zsir_arena.common.quantities import (
     parse_seconds,
     parse_size,
 )
-from zsir_arena.common.settings import Settings, read_settings
+from zsir_arena.common.settings import Settings, check_settings, plain_key, read_settings
+from zsir_arena.store.divisions import MAIN
 from zsir_arena.transport.address import Tls
 
 CONFIG = "ladder.toml"
@@ -30,12 +35,24 @@ _OF_THE_MACHINE = {
     "tls_certificate",
     "tls_key",
     "behind_tls_proxy",
+    "public_url",
+    "oidc_issuer",
+    "oidc_client_id",
+    "oidc_client_secret",
 }
+_DIVISION_NAME = re.compile(r"\w[\w-]{0,39}")
 
 _HEADING = """\
 # This ladder's settings, read when it starts. Each line shows the default: take away its # to
 # change it. Paths start from this folder.
 
+"""
+_DIVISIONS = """
+## For several divisions, end this file with a table for each. A table takes the keys from players
+## to remote_tables, and what stands above is its default. With no table, the division is "main".
+## [divisions.main]
+## [divisions.pairs]
+## players = 4
 """
 _COMMENTS = {  # in a new file, each goes above this setting
     "players": "The game. The format is fixed once matches have been played; the clock is not.",
@@ -43,16 +60,27 @@ _COMMENTS = {  # in a new file, each goes above this setting
     "built_ins": "Who plays. With four players only hosted bots do: partners could share hands.",
     "settled_within": "A version rests once it is rated to this many Elo, or has had most_matches.",
     "bots_per_account": "For each account. A remote bot with a new version counts as a submission.",
-    "memory": "For each hosted bot. base_env names the Python environment that bots run on.",
+    "challenges_per_day": "Unrated series that an account may ask for, and their longest length.",
+    "memory": "For each hosted bot.",
+    "open_sign_up": "Whether anybody may make an account, and how many people may share one.",
+    "base_env": "The Python environment that bots run on, if not zsir's own.",
     "remote_tables": "How many matches with a remote bot may be under way.",
     "listen": "Addresses. Beyond loopback they need a certificate, or a proxy that provides TLS.",
     "public_address": "What the join page tells authors to dial, if not its host and that port.",
+    "public_url": "Where people reach the pages, if not at web. Links begin with it.",
+    "oidc_issuer": "An OpenID Connect provider through which people may sign in.",
 }
 
 
 def _time(text: str) -> str:
     if (seconds := parse_seconds(text)) is None or seconds > 86_400:
         raise ValueError(f"it is {TIME_FORM}, of at most 24h, not {text!r}")
+    return text
+
+
+def _not_zero(text: str) -> str:
+    if not round((parse_seconds(text) or 0) * 1000):
+        raise ValueError("it is at least 1ms")
     return text
 
 
@@ -66,14 +94,24 @@ _Time = Annotated[str, AfterValidator(_time), Field(description=TIME_FORM)]
 _Size = Annotated[str, AfterValidator(_size), Field(description=SIZE_FORM)]
 _Text = Annotated[str, Field(description="text in quotes")]
 _Count = Annotated[int, Field(gt=0, description="a whole number above 0")]
+_Quota = Annotated[int, Field(ge=0, description="a whole number, or 0 for none")]
 _Switch = Annotated[bool, Field(description="true or false")]
 
 
-class Config(Settings):
-    title: _Text = "Zsírozás ladder"
+def _url(text: str) -> str:
+    parts = urlsplit(text)
+    if text and (parts.scheme not in ("http", "https") or not parts.hostname):
+        raise ValueError(f"it is an address that begins with https://, not {text!r}")
+    return text
+
+
+_Url = Annotated[str, AfterValidator(_url), Field(description="an address in quotes")]
+
+
+class DivisionConfig(Settings):
     players: Annotated[Literal[2, 4], Field(description="2 or 4")] = 2
     target: Annotated[Literal[1, 5, 10], Field(description="1, 5 or 10")] = 1
-    move_time: _Time = "1s"
+    move_time: Annotated[_Time, AfterValidator(_not_zero)] = "1s"
     reserve: _Time = ""
     built_ins: Annotated[
         list[Literal["random", "greedy", "sampler", "champion"]],
@@ -85,16 +123,11 @@ class Config(Settings):
     bots_per_account: _Count = 3
     submissions_per_day: _Count = 20
     connections_per_account: _Count = 3
+    challenges_per_day: _Quota = 20
+    matches_per_challenge: _Count = 1000
     memory: _Size = "1GiB"
     max_size: _Size = LARGEST_BOT
-    base_env: _Text = ""
     remote_tables: _Count = 100
-    listen: _Text = "127.0.0.1:7470"
-    web: _Text = "127.0.0.1:7480"
-    tls_certificate: _Text = ""
-    tls_key: _Text = ""
-    behind_tls_proxy: _Switch = False
-    public_address: _Text = ""
 
     @property
     def admits_remote_bots(self) -> bool:
@@ -113,6 +146,36 @@ class Config(Settings):
     @property
     def max_bytes(self) -> int:
         return parse_size(self.max_size) or 0
+
+
+class Config(DivisionConfig):
+    """These are the site's settings. Those of a division are the defaults for every division."""
+
+    title: _Text = "Zsírozás ladder"
+    open_sign_up: _Switch = False
+    members_per_account: _Count = 4
+    base_env: _Text = ""
+    listen: _Text = "127.0.0.1:7470"
+    web: _Text = "127.0.0.1:7480"
+    tls_certificate: _Text = ""
+    tls_key: _Text = ""
+    behind_tls_proxy: _Switch = False
+    public_address: _Text = ""
+    public_url: _Url = ""
+    oidc_issuer: _Url = ""
+    oidc_client_id: _Text = ""
+    oidc_client_secret: _Text = ""
+    divisions: Annotated[
+        dict[str, dict[str, Any]], Field(description="a set of tables such as [divisions.NAME]")
+    ] = {}  # noqa: RUF012  # pydantic copies it
+
+    def by_division(self) -> dict[str, DivisionConfig]:
+        """Give each division's settings, with the top level's for those that it does not name."""
+        defaults = self.model_dump(include=set(DivisionConfig.model_fields), exclude_unset=True)
+        return {
+            name: DivisionConfig(**defaults | own)
+            for name, own in (self.divisions or {MAIN: {}}).items()
+        }
 
     @property
     def remembered(self) -> dict[str, Any]:
@@ -138,18 +201,35 @@ def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:
         with writing_whole(path) as draft:
             draft.write_text(_new_file_text(remembered), encoding="utf-8")
     config = read_settings(path, Config)
-    if not config.format.clock.move_time_ms:
-        raise ArenaError(f'{path}: "move_time" is at least 1ms.')
-    return config
+    divisions: dict[str, dict[str, Any]] = {}
+    for name, table in config.divisions.items():
+        place = f"{path}, under [divisions.{name:.60}]"
+        _check_division(place, name, table, divisions)
+        own = check_settings(place, table, DivisionConfig)
+        divisions[normalize("NFC", name)] = own.model_dump(exclude_unset=True)
+    return config.model_copy(update={"divisions": divisions})
+
+
+def _check_division(place: str, name: str, keys: Iterable[str], earlier: Iterable[str]) -> None:
+    if not _DIVISION_NAME.fullmatch(normalize("NFC", name)):
+        raise ArenaError(f"{place}: a division's name is up to 40 letters, digits, - and _.")
+    if name_key(name) in map(name_key, earlier):
+        raise ArenaError(f"{place}: another division has that name, apart from its letter case.")
+    for key in map(plain_key, keys):
+        if key in Config.model_fields and key not in DivisionConfig.model_fields:
+            raise ArenaError(f'{place}: "{key}" is for the whole site. Put it above any [table].')
 
 
 def _new_file_text(remembered: Mapping[str, Any]) -> str:
     text = _HEADING
-    for key, default in Config().model_dump().items():
+    defaults = Config().model_dump(exclude={"divisions"})
+    for key in ["title", *(key for key in defaults if key != "title")]:
         if key in _COMMENTS:
             text += f"\n## {_COMMENTS[key]}\n"
-        if remembered.get(key, default) != default:
+        if remembered.get(key, defaults[key]) != defaults[key]:
             text += tomlkit.dumps({key: remembered[key]})
         else:
-            text += "# " + tomlkit.dumps({key: "30s" if key == "reserve" else default})
-    return text
+            text += "# " + tomlkit.dumps({key: "30s" if key == "reserve" else defaults[key]})
+    if divisions := remembered.get("divisions"):
+        return f"{text}\n{tomlkit.dumps({'divisions': divisions})}"
+    return text + _DIVISIONS

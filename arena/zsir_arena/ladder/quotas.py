@@ -31,6 +31,7 @@ class Quotas:
     """Each check raises a `Refusal` that reads on from "This bot"."""
 
     def __init__(self, store: Store, config: Config) -> None:
+        self._store = store
         self._accounts = store.accounts
         self._bots = store.bots
         self._config = config
@@ -42,7 +43,7 @@ class Quotas:
 
     def check_submission(self, owner: str) -> None:
         most = self._config.submissions_per_day
-        if self._accounts.submissions_today(owner) >= most:
+        if self._store.uploads.submissions_today(owner, 1) >= most:
             raise Refusal(
                 Status.RESOURCE_EXHAUSTED, f"is over its account's {most} new versions in 24 hours"
             )

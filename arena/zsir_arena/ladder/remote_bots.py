@@ -137,7 +137,7 @@ class RemoteBots:
             known = bots.versions_of(bot)
             if all(version.identity != entrant.identity for version in known):
                 quotas.check_submission(entrant.owner)
-                self._store.accounts.count_submission(entrant.owner)
+                self._store.uploads.count_submission(entrant.owner, 1)
             version = bots.add_version(bot, entrant)
             # Trying a bot out from home must not replace the version that was submitted.
             if not any(e.current and (e.kind, e.state) == ("hosted", "active") for e in known):

@@ -200,7 +200,7 @@ class _Ladder:
             playing = (entrant for pairing in pairings.playing for entrant in pairing.entrants)
             needed = {entrant.hash for entrant in (*hosted, *playing)}
             needed.update(upload.hash for upload in uploads)
-            submitted = await trio.to_thread.run_sync(self.store.accounts.count_submissions)
+            submitted = await trio.to_thread.run_sync(self.store.uploads.submissions)
             is_unpacking = "" in {upload.hash for upload in uploads}
             if (needed, submitted) != kept and not is_unpacking:
                 job = Compute(partial(prune, self.cache.store, FOR_A_CONTEST, needed))

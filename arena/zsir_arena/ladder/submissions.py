@@ -74,8 +74,10 @@ class Submissions:
             file.seek(0)
             archive = file.read()
             with self._store.database.writing():
-                self._store.accounts.count_submission(owner)
-                return uploads.get(uploads.add(owner, name, name_is_final, params, ended, archive))
+                self._store.uploads.count_submission(owner, 1)
+                return uploads.add(
+                    Upload(0, owner, name, name_is_final, params, ended, "", 1, ""), archive
+                )
 
         with trio.CancelScope(shield=True):  # even a ladder that is stopping keeps it
             upload = await trio.to_thread.run_sync(write)

@@ -9,7 +9,7 @@ from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant, HandedIn, State
 from zsir_arena.common.labels import name_key
-from zsir_arena.common.same_bot import find_named
+from zsir_arena.common.same_bot import by_files, find_named
 from zsir_arena.store.database import Database
 
 LOG_BYTES = 256 * 1024
@@ -23,12 +23,18 @@ def _entrant(origin: bytes, *row: Any) -> Entrant:
 
 
 class Bots:
-    def __init__(self, database: Database) -> None:
+    """Lists and names are those of one division. An id finds its bot or version in any."""
+
+    def __init__(self, database: Database, division: int) -> None:
         self._db = database
+        self._division = division
 
     def versions(self) -> list[Entrant]:
         """List all versions, in the order of entry."""
-        return self._select("1")
+        return self._select("b.division = ?", self._division)
+
+    def owned_by(self, owner: str) -> list[Entrant]:
+        return self._select("b.owner = ? AND b.division = ?", owner, self._division)
 
     def version(self, number: int) -> Entrant:
         return self._select("v.id = ?", number)[0]
@@ -38,11 +44,28 @@ class Bots:
 
     def named(self, name: str) -> Entrant | None:
         """Give the current version of the bot with this name, or else any of its versions."""
-        return max(self._select("b.key = ?", name_key(name)), key=lambda e: e.current, default=None)
+        condition = "(b.key = ?1 OR b.given_key = ?1) AND b.division = ?2"
+        found = self._select(condition, name_key(name), self._division)
+        return max(found, key=lambda e: e.current, default=None)
+
+    def is_anothers(self, name: str, owner: str) -> bool:
+        """Say whether a bot that is not this account's has the name for good, in any division."""
+        query = """
+            SELECT 1 FROM bots WHERE (key = ?1 OR given_key = ?1) AND owner IS NOT ?2
+                AND (current OR state = 'excluded')
+        """
+        return bool(self._db.rows(query, name_key(name), owner))
 
     def count_active(self, owner: str) -> int:
-        query = "SELECT count(current) FROM bots WHERE owner = ? AND state = 'active'"
-        return int(self._db.value(query, owner))
+        query = """
+            SELECT count(current) FROM bots WHERE owner = ? AND division = ? AND state = 'active'
+        """
+        return int(self._db.value(query, owner, self._division))
+
+    def excluded_hashes(self, owner: str) -> dict[str, str]:
+        """Give the name for each version's hash among the account's excluded bots, anywhere."""
+        excluded = self._select("b.owner = ? AND b.state = 'excluded'", owner)
+        return {by_files(version): version.name for version in excluded}
 
     def _select(self, condition: str, *values: object) -> list[Entrant]:
         query = f"""
@@ -58,21 +81,31 @@ class Bots:
 
         With an owner, only theirs count.
         """
-        known = [version for version in self.versions() if owner in (None, version.owner)]
+        known = self.owned_by(owner) if owner else self.versions()
         if found := find_named(name, known):
             return found
+        hidden = self.named(name)
+        if hidden and hidden in known:
+            return self.versions_of(hidden.bot)
         close = get_close_matches(name, [version.name for version in known], n=1)
         whose = "you have" if owner else "there is"
         hint = f" Is it {close[0]}?" if close else ""
+        query = """
+            SELECT d.name FROM bots JOIN divisions d ON d.id = division
+            WHERE key = ?1 AND (?2 IS NULL OR owner = ?2) ORDER BY place NULLS LAST
+        """
+        if elsewhere := self._db.value(query, name_key(name), owner):
+            hint = f" There is one in another division: add --division {elsewhere}"
+            raise ArenaError(f"{whose} no bot {name!r} in this division.{hint}")
         raise ArenaError(f"{whose} no bot {name!r}.{hint}")
 
     def add_bot(self, new: Entrant, key: str = "") -> int:
         query = """
-            INSERT INTO bots (name, key, roster_id, origin, owner) VALUES (?, ?, ?, ?, ?)
-            RETURNING id
+            INSERT INTO bots (name, key, roster_id, origin, owner, division)
+            VALUES (?, ?, ?, ?, ?, ?) RETURNING id
         """
         values = new.name, key or name_key(new.name), new.roster_id, os.fsencode(new.origin)
-        return int(self._db.value(query, *values, new.owner or None))
+        return int(self._db.value(query, *values, new.owner or None, self._division))
 
     def remove_rejected(self, bot: int) -> None:
         """Remove a bot that never had a version accepted, and so has only the reasons why."""

@@ -54,13 +54,14 @@ def redraw_history(store: Store, first: int | None) -> None:
     """Fit the history again from the match `first` on, after a change in which matches count."""
     if not first:
         return
-    versions, last = store.bots.versions(), store.matches.count()
+    versions, last = store.bots.versions(), store.matches.last()
     since = _time_of_match(store, first)
-    store.database.run("DELETE FROM rating_history WHERE time >= ?", since)
+    drop = "DELETE FROM rating_history WHERE version = ? AND time >= ?"
+    store.database.run_many(drop, [(version.id, since) for version in versions])
     query = """
         SELECT version, opponent, count(*), 0 FROM sides
-        WHERE version IN (SELECT id FROM versions) AND match > ? AND match <= ? AND result = 0
-            AND match NOT IN void
+        WHERE version IN (SELECT v.id FROM versions v JOIN bots b ON b.id = bot WHERE division = ?)
+            AND match > ? AND match <= ? AND result = 0 AND match NOT IN (SELECT match FROM void)
         GROUP BY version, opponent
     """
     wins, reached = array("q"), 0
@@ -68,7 +69,7 @@ def redraw_history(store: Store, first: int | None) -> None:
         # Closer together at first, where ratings move the most.
         upto = first + (last - first) * step**2 // _STEPS_REDRAWN**2
         if upto > reached:
-            wins += store.database.numbers(query, reached, upto)
+            wins += store.database.numbers(query, store.division.id, reached, upto)
             at = max(since, _time_of_match(store, upto))  # tables finish out of order
             _note(store, results_of(wins, versions), versions, at)
             reached = upto
@@ -84,11 +85,12 @@ def _note(store: Store, results: Results, versions: Collection[Entrant], at: flo
         for entrant, matches, rating, margin in figures
         if matches >= noted.get(entrant.id, 0) * _GROWTH
     ]
-    excluded = "SELECT id FROM bots WHERE state = 'excluded'"
+    excluded = "SELECT id FROM bots WHERE state = 'excluded' AND division = ?"
     if rows:
         with db.writing():
             # A fit that an exclusion has overtaken would bring the excluded matches back.
-            if {bot for (bot,) in db.rows(excluded)} == {e.bot for e in versions if e.excluded}:
+            now = set(db.numbers(excluded, store.division.id))
+            if now == {e.bot for e in versions if e.excluded}:
                 db.run_many("REPLACE INTO rating_history VALUES (?, ?, ?, ?, ?)", rows)
 
 

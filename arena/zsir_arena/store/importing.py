@@ -73,7 +73,8 @@ class Importer:
         if self._waiting:
             last = self._waiting[-1].record
             clock = Clock(**last.get("clock", {}))
-            self._store.database.set("format", Format(last["players"], last["target"], clock))
+            format = Format(last["players"], last["target"], clock)
+            self._store.divisions.set_format(self._store.division.id, format)
             self._store.matches.add(self._waiting)
             note_ratings(self._store, time_of(last))
             self._waiting = []

@@ -1,5 +1,6 @@
 """Keeps the store's matches, and the counts of wins and think times that are derived from them."""
 
+import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
@@ -7,7 +8,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from zsir_arena.common.identity import Entrant
-from zsir_arena.records.format import Record
+from zsir_arena.records.format import Record, time_of
 from zsir_arena.records.rated_records import forfeited
 from zsir_arena.records.writer import encode
 from zsir_arena.stats.standings import Results
@@ -17,16 +18,23 @@ from zsir_arena.store.database import Database
 WON, LOST, FORFEITED = range(3)
 _PAGE = 500
 # A record as it is read: with each side's entrant, and marked if it does not count.
+# A name that the organiser has hidden is replaced here, as matches under way still write it.
 _RECORD = """ifnull((
-    SELECT json_patch(record, json_object(
-        'owners', json_array(a.name, b.name),
-        'rated', iif('excluded' IN (a.state, b.state) OR is_void, json('false'), NULL),
-        'void', iif(is_void, json('true'), NULL)
-    )) FROM versions va, bots a, versions vb, bots b,
+    SELECT json_patch(
+        iif(a.given_name IS NULL AND b.given_name IS NULL, record, json_replace(record,
+            '$.seats[0]', a.name, '$.seats[1]', b.name, '$.seats[2]', a.name, '$.seats[3]', b.name
+        )),
+        json_object(
+            'owners', json_array(a.name, b.name),
+            'rated', iif('excluded' IN (a.state, b.state) OR is_void, json('false'), NULL),
+            'void', iif(is_void, json('true'), NULL)
+        )
+    ) FROM versions va, bots a, versions vb, bots b,
         (SELECT EXISTS (SELECT * FROM void WHERE void.match = matches.id) AS is_void)
     WHERE va.id = first AND a.id = va.bot AND vb.id = second AND b.id = vb.bot
         AND (SELECT value FROM settings WHERE key = 'kind') IS NOT '"records"'
 ), record)"""
+_VERSIONS = "SELECT v.id FROM versions v JOIN bots b ON b.id = v.bot WHERE b.division = ?"
 
 
 class Finished(NamedTuple):
@@ -63,20 +71,26 @@ def results_of(wins: Sequence[int], versions: Collection[Entrant]) -> Results:
 
 
 class Matches:
-    def __init__(self, database: Database) -> None:
+    """These are one division's matches. Their numbers go up across all divisions."""
+
+    def __init__(self, database: Database, division: int) -> None:
         self._db = database
+        self._division = division
 
     def add(self, finished: Sequence[Finished]) -> None:
         """Store these matches. They are on the disk when this returns."""
         matches, sides = [], []
         with self._db.writing():
-            for number, (versions, record, *_) in enumerate(finished, self.count() + 1):
+            first = self._db.value("SELECT ifnull(max(id), 0) + 1 FROM matches")
+            for number, (versions, record, *_) in enumerate(finished, first):
                 winner, loser = record["winner"], 1 - record["winner"]
-                matches.append((number, *versions, encode(record)))
+                matches.append((number, *versions, encode(record), self._division))
                 loss = FORFEITED if forfeited(record) else LOST
                 for side, result in (winner, WON), (loser, loss):
                     sides.append((versions[side], number, side, versions[1 - side], result))
-            self._db.run_many("INSERT INTO matches VALUES (?, ?, ?, ?)", matches)
+            self._db.run_many("INSERT INTO matches VALUES (?, ?, ?, ?, ?)", matches)
+            count = "UPDATE divisions SET matches = matches + ? WHERE id = ?"
+            self._db.run(count, len(matches), self._division)
             self._db.run_many("INSERT OR IGNORE INTO sides VALUES (?, ?, ?, ?, ?)", sides)
             self.tally(finished, 1)
             if shared := {v for f in finished if f.record.get("batched") for v in f.sides}:
@@ -109,14 +123,25 @@ class Matches:
             self._db.run("DELETE FROM think_times WHERE NOT moves")
 
     def void_count(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM void"))
+        return int(self._db.value("SELECT count(*) FROM void WHERE division = ?", self._division))
 
     def _batched(self) -> list[int]:
         return list(self._db.setting("batched") or [])
 
     def count(self) -> int:
-        """Count the matches. They are numbered from 1, and none is ever removed."""
-        return int(self._db.value("SELECT max(id) FROM matches") or 0)
+        return int(self._db.value("SELECT matches FROM divisions WHERE id = ?", self._division))
+
+    def last(self) -> int:
+        """Give the latest match's number. They are numbered from 1, and none is ever removed."""
+        query = "SELECT max(id) FROM matches WHERE division = ?"
+        return int(self._db.value(query, self._division) or 0)
+
+    def next_record_id(self) -> int:
+        """Give the number from which no record's id has been given out."""
+        return int(self._db.value("SELECT next_number FROM divisions WHERE id = ?", self._division))
+
+    def set_next_record_id(self, number: int) -> None:
+        self._db.run("UPDATE divisions SET next_number = ? WHERE id = ?", number, self._division)
 
     def first_of(self, bot: int) -> int | None:
         query = "SELECT min(match) FROM sides JOIN versions ON id = version WHERE bot = ?"
@@ -131,11 +156,12 @@ class Matches:
 
     def wins(self) -> Sequence[int]:
         """Return rows, end to end, of a winner, a loser, their matches and the forfeits."""
-        return self._db.numbers("SELECT winner, loser, matches, forfeits FROM wins")
+        query = f"SELECT winner, loser, matches, forfeits FROM wins WHERE winner IN ({_VERSIONS})"
+        return self._db.numbers(query, self._division)
 
     def versions_played(self) -> set[int]:
-        query = "SELECT id FROM versions WHERE EXISTS (SELECT * FROM sides WHERE version = id)"
-        return set(self._db.numbers(query))
+        query = f"{_VERSIONS} AND EXISTS (SELECT * FROM sides WHERE version = v.id)"
+        return set(self._db.numbers(query, self._division))
 
     def records(self) -> Iterator[str]:
         """Yield every record as a line of JSON."""
@@ -150,31 +176,35 @@ class Matches:
             """
             chosen = [version]
         else:
-            source = "matches WHERE id BETWEEN ? AND ? ORDER BY id"
-            chosen = []
+            source = "matches WHERE division = ? AND id BETWEEN ? AND ? ORDER BY id"
+            chosen = [self._division]
         query = f"SELECT id, {_RECORD}, first, second FROM {source} LIMIT {_PAGE}"
-        start, last = 1, self.count()
+        start, last = 1, self.last()
         while rows := self._db.rows(query, *chosen, start, last):
             start = rows[-1][0] + 1
             for number, line, first, second in rows:
                 yield Stored(line, (first, second), number)
 
     def match(self, number: int) -> Stored | None:
-        rows = self._db.rows(f"SELECT {_RECORD}, first, second FROM matches WHERE id = ?", number)
+        query = f"SELECT {_RECORD}, first, second FROM matches WHERE id = ? AND division = ?"
+        rows = self._db.rows(query, number, self._division)
         return Stored(rows[0][0], rows[0][1:], number) if rows else None
 
     def results_by_match(self, version: int) -> dict[int, tuple[int, int]]:
         """Return a version's opponent and result in each of its matches that is not void."""
-        query = "SELECT match, opponent, result FROM sides WHERE version = ? AND match NOT IN void"
+        query = """
+            SELECT match, opponent, result FROM sides
+            WHERE version = ? AND match NOT IN (SELECT match FROM void)
+        """
         return {number: (other, result) for number, other, result in self._db.rows(query, version)}
 
     def with_id(self, id: str) -> list[tuple[int, str | None]]:
         """Return the number and the run of each match whose record has this id."""
         query = """
-            SELECT id, json_extract(record, '$.run') FROM matches
-            WHERE json_extract(record, '$.id') = ?
+            SELECT id, json_extract(record, '$.run') FROM matches INDEXED BY matches_by_record_id
+            WHERE json_extract(record, '$.id') = ? AND division = ?
         """
-        return self._db.rows(query, id)
+        return self._db.rows(query, id, self._division)
 
     def matches_of(
         self, version: int, before: int, most: int, opponent: int | None, at_least: int
@@ -190,6 +220,11 @@ class Matches:
         """
         rows = self._db.rows(query, version, before, *([opponent] if opponent else []))
         return [Listed(*row) for row in rows]
+
+    def forfeits_since(self, version: int, moment: float, most: int) -> list[Listed]:
+        """List a version's forfeits after a time, the newest first."""
+        listed = self.matches_of(version, self.last() + 1, most, None, FORFEITED)
+        return [match for match in listed if time_of(json.loads(match.record)) > moment]
 
     def think_times(self, version: int) -> ThinkTimes:
         query = "SELECT microseconds, moves FROM think_times WHERE version = ?"

@@ -27,7 +27,7 @@ class ResultWriter:
         self.health: defaultdict[int, Health] = defaultdict(partial(Health, first_rest_seconds))
         self._forfeits = ForfeitsInARow()
         self._store = store
-        self._next_number: int = store.database.setting("next_number") or 0
+        self._next_number = store.matches.next_record_id()
         self._matches: list[Finished] = []
         self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
 
@@ -82,7 +82,7 @@ class ResultWriter:
         def write() -> None:
             with self._store.database.writing():
                 self._store.matches.add(matches)
-                self._store.database.set("next_number", self._next_number)
+                self._store.matches.set_next_record_id(self._next_number)
                 for version, text in output.items():
                     self._store.bots.add_to_log(version, bytes(text))
 

@@ -162,4 +162,120 @@ MIGRATIONS = [
         ELSE 'unusable_files' END
     WHERE failure != '';
     """,
+    """
+    -- A tournament has one division, and so has a ladder that names none.
+    CREATE TABLE divisions (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        place INTEGER,  -- among those in ladder.toml; null once it is not there
+        format TEXT,
+        settings TEXT NOT NULL DEFAULT '{}',
+        matches INTEGER NOT NULL DEFAULT 0,
+        next_number INTEGER NOT NULL DEFAULT 0
+    );
+    INSERT INTO divisions (id, name, place, format, matches, next_number) VALUES (
+        1, 'main', 0,
+        (SELECT value FROM settings WHERE key = 'format'),
+        (SELECT ifnull(max(id), 0) FROM matches),
+        ifnull((SELECT value FROM settings WHERE key = 'next_number'), 0)
+    );
+    DELETE FROM settings WHERE key IN ('format', 'next_number');
+
+    ALTER TABLE matches ADD COLUMN division INTEGER NOT NULL DEFAULT 1;
+    CREATE INDEX matches_by_division ON matches (division);
+    ALTER TABLE void ADD COLUMN division INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE submissions ADD COLUMN division INTEGER NOT NULL DEFAULT 1;
+
+    ALTER TABLE uploads ADD COLUMN division INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE uploads ADD COLUMN digest TEXT NOT NULL DEFAULT '';  -- of all that was sent
+    CREATE INDEX uploads_waiting ON uploads (id, owner, name, name_is_final, params, time, hash,
+        division, digest);  -- so that listing them reads no archive
+
+    -- A name is now unique within a division. SQLite cannot alter a constraint in place.
+    CREATE TABLE new_bots (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        key TEXT NOT NULL,  -- the name, whatever its case and spelling of accents
+        roster_id TEXT NOT NULL,
+        origin TEXT NOT NULL,  -- where it was handed in from, or which built-in it is
+        owner TEXT REFERENCES accounts,
+        state TEXT NOT NULL DEFAULT 'active',  -- or retired, or excluded
+        current INTEGER REFERENCES versions,
+        connected INTEGER REFERENCES versions,
+        division INTEGER NOT NULL DEFAULT 1 REFERENCES divisions,
+        given_name TEXT,  -- its owner's name for it, if the organiser has ever hidden that
+        given_key TEXT,
+        state_before_ban TEXT,
+        UNIQUE (key, division)
+    );
+    INSERT INTO new_bots (id, name, key, roster_id, origin, owner, state, current, connected)
+        SELECT id, name, key, roster_id, origin, owner, state, current, connected FROM bots;
+    DROP TABLE bots;
+    ALTER TABLE new_bots RENAME TO bots;
+    CREATE INDEX bots_by_owner ON bots (owner);
+    CREATE INDEX bots_by_given_key ON bots (given_key);
+
+    -- What an account is told on its page.
+    CREATE TABLE messages (
+        id INTEGER PRIMARY KEY,
+        account TEXT NOT NULL REFERENCES accounts,
+        division INTEGER NOT NULL REFERENCES divisions,
+        time REAL NOT NULL,
+        bot TEXT NOT NULL,
+        text TEXT NOT NULL,
+        detail TEXT NOT NULL,
+        is_trouble INTEGER NOT NULL
+    );
+    CREATE INDEX messages_by_account ON messages (account);
+
+    -- What organisers did.
+    CREATE TABLE actions (
+        id INTEGER PRIMARY KEY,
+        time REAL NOT NULL,
+        who TEXT NOT NULL,
+        action TEXT NOT NULL,
+        subject TEXT NOT NULL
+    );
+
+    -- An account has people as its members, and each person has tokens of their own.
+    CREATE TABLE people (
+        id INTEGER PRIMARY KEY,
+        login TEXT,  -- null until a person from a roster has used their link
+        login_key TEXT UNIQUE,
+        account TEXT REFERENCES accounts,
+        joined REAL,
+        own_account TEXT REFERENCES accounts,  -- the one that they made
+        password_hash TEXT,
+        oidc_subject TEXT UNIQUE,
+        roster_id TEXT UNIQUE,
+        full_name TEXT NOT NULL DEFAULT '',
+        email TEXT NOT NULL DEFAULT '',
+        visited REAL NOT NULL DEFAULT 0,
+        seen REAL NOT NULL DEFAULT 0  -- they have seen what went wrong until this time
+    );
+    CREATE INDEX people_by_account ON people (account);
+    INSERT INTO people (id, login, login_key, account, joined, own_account)
+        SELECT rowid, name, lower(name), name, created, name FROM accounts;
+
+    CREATE TABLE tokens (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        hash TEXT NOT NULL UNIQUE,
+        person INTEGER NOT NULL REFERENCES people,
+        label TEXT NOT NULL DEFAULT '',
+        created REAL NOT NULL
+    );
+    CREATE INDEX tokens_by_person ON tokens (person);
+    INSERT INTO tokens (hash, person, created)
+        SELECT token_hash, rowid, created FROM accounts WHERE token_hash IS NOT NULL;
+
+    CREATE TABLE new_accounts (
+        name TEXT PRIMARY KEY COLLATE NOCASE,
+        created REAL NOT NULL,
+        organiser INTEGER NOT NULL DEFAULT 0,
+        banned INTEGER NOT NULL DEFAULT 0
+    );
+    INSERT INTO new_accounts (name, created) SELECT name, created FROM accounts;
+    DROP TABLE accounts;
+    ALTER TABLE new_accounts RENAME TO accounts;
+    """,
 ]

@@ -14,7 +14,7 @@ class Standings:
         """The labels are fit for the public, unless `telling` lets them show parameters."""
         with store.database.reading():
             self.format, of_a_file = store.format, store.kind == "records"
-            self.stored = store.matches.count()
+            self.stored, self.last = store.matches.count(), store.matches.last()
             self._read, wins = store.bots.versions(), store.matches.wins()
             played, self.void = store.matches.versions_played(), store.matches.void_count()
         # A file does not say which versions are current, so it ranks them all, as `rate` does.

@@ -1,17 +1,20 @@
 """Everything that a tournament or a ladder keeps, in one SQLite file in its folder."""
 
+from copy import copy
 from pathlib import Path
 from typing import Any, Literal, Self, cast
 
-from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.format import Format
 from zsir_arena.common.system import join_command
 from zsir_arena.scheduling.options import OptionValues, TournamentOptions, changes
 from zsir_arena.store.accounts import Accounts
+from zsir_arena.store.actions import Actions
 from zsir_arena.store.bots import Bots
 from zsir_arena.store.database import Database
+from zsir_arena.store.divisions import MAIN, Division, Divisions
 from zsir_arena.store.matches import Matches
+from zsir_arena.store.messages import Messages
 from zsir_arena.store.uploads import Uploads
 
 StoreKind = Literal["tournament", "ladder", "records"]
@@ -19,16 +22,40 @@ StoreKind = Literal["tournament", "ladder", "records"]
 
 
 class Store:
-    def __init__(self, folder: Path, create: bool = False, kind: StoreKind | None = None) -> None:
-        """Given a `kind`, a new store becomes one, and a store of another kind is refused."""
+    """A store is seen through one division, whose `bots` and `matches` it gives."""
+
+    def __init__(
+        self, folder: Path, create: bool = False, kind: StoreKind | None = None, division: str = ""
+    ) -> None:
+        """Given a `kind`, a new store becomes one, and a store of another kind is refused.
+
+        With no `division`, it shows the first that is open.
+        """
         self.folder = folder
         self.database = Database(folder, create)
-        self.bots = Bots(self.database)
-        self.matches = Matches(self.database)
+        self.divisions = Divisions(self.database)
         self.accounts = Accounts(self.database)
         self.uploads = Uploads(self.database)
-        if kind and kind != self.kind:
-            self._become(kind)
+        self.messages = Messages(self.database)
+        self.actions = Actions(self.database)
+        try:
+            if kind and kind != self.kind:
+                self._become(kind)
+            self._show(self.divisions.find(division))
+        except ArenaError:
+            self.database.close()
+            raise
+
+    def _show(self, division: Division) -> None:
+        self.division = division
+        self.bots = Bots(self.database, division.id)
+        self.matches = Matches(self.database, division.id)
+
+    def of(self, division: Division) -> Self:
+        """Show another division, through the same connection."""
+        other = copy(self)
+        other._show(division)
+        return other
 
     @property
     def kind(self) -> StoreKind | None:
@@ -39,7 +66,6 @@ class Store:
             found = self.kind or kind
             self.database.set("kind", found)
         if found != kind:
-            self.database.close()
             command = ["serve"] if found == "ladder" else ["tournament", "--dir"]
             raise ArenaError(
                 f"{self.folder} holds a {found}, not a {kind}, and is left as it is. "
@@ -49,21 +75,23 @@ class Store:
 
     @property
     def format(self) -> Format | None:
-        if not (stored := self.database.setting("format")):
-            return None
-        players, target, clock = stored
-        return Format(players, target, Clock(*clock))
+        return self.divisions.get(self.division.id).format
 
     def keep_format(self, wanted: Format, clock_may_change: bool = False) -> None:
         """Store the format. Refuse a change once matches are played, so that none are pooled."""
         stored = self.format
         allowed = stored._replace(clock=wanted.clock) if stored and clock_may_change else stored
         if stored and wanted != allowed and self.matches.count():
+            if len(self.divisions.all()) > 1 or self.division.name != MAIN:
+                raise ArenaError(
+                    f"the matches of the division {self.division.name} are of {stored}, not of "
+                    f"{wanted}. Add another division for another format."
+                )
             raise ArenaError(
                 f"the matches in {self.folder} are of {stored}, not of {wanted}. "
                 "Use another folder for another format."
             )
-        self.database.set("format", wanted)
+        self.divisions.set_format(self.division.id, wanted)
 
     @property
     def options(self) -> dict[str, Any]:

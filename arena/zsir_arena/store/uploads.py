@@ -1,5 +1,6 @@
 """A ladder's uploads, which are on the disk from when they end until they have a verdict."""
 
+import time
 from typing import NamedTuple
 
 from zsir_arena.store.database import Database
@@ -15,28 +16,50 @@ class Upload(NamedTuple):
     time: float
     hash: str
     """It is empty until the upload has been unpacked. The name and parameters are then final."""
+    division: int
+    digest: str
+    """This is the same for two uploads that sent the same."""
+
+
+_DAY_SECONDS = 86_400
+_COLUMNS = ", ".join(Upload._fields)
 
 
 class Uploads:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(
-        self, owner: str, name: str, name_is_final: bool, params: str, time: float, archive: bytes
-    ) -> int:
-        query = """
-            INSERT INTO uploads (owner, name, name_is_final, params, time, archive)
-            VALUES (?, ?, ?, ?, ?, ?) RETURNING id
+    def add(self, upload: Upload, archive: bytes) -> Upload:
+        """Keep an upload, and return it with its id."""
+        query = f"""
+            INSERT INTO uploads ({_COLUMNS}, archive) VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            RETURNING id
         """
-        return int(self._db.value(query, owner, name, name_is_final, params, time, archive))
+        return upload._replace(id=self._db.value(query, *upload[1:], archive))
 
     def waiting(self) -> list[Upload]:
-        """List the uploads that have no verdict, in the order in which they ended."""
-        query = "SELECT id, owner, name, name_is_final, params, time, hash FROM uploads ORDER BY id"
-        return list(map(Upload._make, self._db.rows(query)))
+        """List the uploads of all divisions that have no verdict, in the order of their arrival."""
+        return self._select("1")
 
     def get(self, number: int) -> Upload:
-        return next(upload for upload in self.waiting() if upload.id == number)
+        return self._select("id = ?", number)[0]
+
+    def _select(self, condition: str, *values: object) -> list[Upload]:
+        source = "uploads INDEXED BY uploads_waiting"
+        query = f"SELECT {_COLUMNS} FROM {source} WHERE {condition} ORDER BY id"
+        return list(map(Upload._make, self._db.rows(query, *values)))
+
+    def count_submission(self, owner: str, division: int) -> None:
+        self._db.run("INSERT INTO submissions VALUES (?, ?, ?)", owner, time.time(), division)
+
+    def submissions(self) -> int:
+        """Count the new versions that were ever sent to the site."""
+        return int(self._db.value("SELECT max(rowid) FROM submissions") or 0)
+
+    def submissions_today(self, owner: str, division: int) -> int:
+        """Count the account's new versions in the last 24 hours."""
+        query = "SELECT count(*) FROM submissions WHERE owner = ? AND division = ? AND time > ?"
+        return int(self._db.value(query, owner, division, time.time() - _DAY_SECONDS))
 
     def archive(self, number: int) -> bytes:
         return bytes(self._db.value("SELECT archive FROM uploads WHERE id = ?", number))

@@ -18,20 +18,23 @@ def void_matches(store: Store, bot: int | None, since: datetime | None, undo: bo
     """
     db = store.database
     query = f"""
-        SELECT id FROM matches WHERE id {"" if undo else "NOT"} IN void AND (?1 IS NULL OR id IN (
-            SELECT match FROM sides JOIN versions ON versions.id = version WHERE bot = ?1
-        )) AND (?2 IS NULL OR json_extract(record, '$.time') >= ?2) ORDER BY id
+        SELECT id FROM matches
+        WHERE division = ?3 AND id {"" if undo else "NOT"} IN (SELECT match FROM void)
+            AND (?1 IS NULL OR id IN (
+                SELECT match FROM sides JOIN versions ON versions.id = version WHERE bot = ?1
+            ))
+            AND (?2 IS NULL OR json_extract(record, '$.time') >= ?2) ORDER BY id
     """
     start = since.astimezone(UTC).isoformat(timespec="milliseconds") if since else None
-    numbers, changed = db.numbers(query, bot, start), 0
+    numbers, changed = db.numbers(query, bot, start, store.division.id), 0
+    change = "INSERT OR IGNORE INTO void VALUES (?, ?) RETURNING 1"
+    if undo:
+        change = "DELETE FROM void WHERE match = ? AND division = ? RETURNING 1"
     # In parts, so that a ladder that is playing does not wait long to store its results.
     for first in range(0, len(numbers), _AT_ONCE):
         finished = {number: _read(store, number) for number in numbers[first : first + _AT_ONCE]}
-        change = (
-            "DELETE FROM void WHERE match = ?" if undo else "INSERT OR IGNORE INTO void VALUES (?)"
-        )
         with db.writing():
-            done = [f for number, f in finished.items() if db.rows(f"{change} RETURNING 1", number)]
+            done = [f for n, f in finished.items() if db.rows(change, n, store.division.id)]
             store.matches.tally(done, 1 if undo else -1)
         changed += len(done)
     redraw_history(store, numbers[0] if numbers else None)

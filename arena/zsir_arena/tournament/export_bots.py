@@ -36,7 +36,8 @@ def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
     """Write a zip for each hosted bot that was current at that moment and is not excluded."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise ArenaError(f"{out} is not empty, and is left as it is. Choose a new folder.")
-    if waiting := [upload for upload in store.uploads.waiting() if upload.time <= moment]:
+    uploads = [upload for upload in store.uploads.waiting() if upload.division == store.division.id]
+    if waiting := [upload for upload in uploads if upload.time <= moment]:
         names = listed([f"{upload.name} ({upload.owner})" for upload in waiting], most=20)
         raise ArenaError(
             f"nothing is exported, as these ended their upload in time and have not been checked "
@@ -64,7 +65,7 @@ def final_options(store: Store) -> OptionValues:
     """Give the options of a tournament in which a store's bots play as they did there."""
     if not store.format:
         return {}
-    kept = store.options
+    kept = store.options | store.division.settings
     options = values_of(store.format)
     options |= {name: kept[name] for name in ("memory", "max_size") if name in kept}
     options["batch"] = kept.get("batch", False)  # a ladder asks for one turn at a time

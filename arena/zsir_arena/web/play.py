@@ -72,7 +72,7 @@ def play_in_browser(
         importer.add(result.record, result.movers, files.records)
         importer.flush()
         site.refresh()
-        match = site.recorded(site.match(store.matches.count()))
+        match = site.recorded(site.match(store.matches.last()))
         kept = MatchOver(replay=site.page_of(match.line, match.record))
         if fault := match.fault:
             debug = debug_command(match, fault["seat"], False, bots=own.bots)

@@ -89,7 +89,8 @@ class Site:
 
     async def keep_fresh(self, read_on: Callable[[], "Site"] | None) -> "Site":
         """Keep the standings current, until `read_on` gives another site. Return that one."""
-        with Store(self.store.folder) as store:  # its own connection, which no page waits for
+        with Store(self.store.folder) as own:  # its own connection, which no page waits for
+            store = own.of(self.store.division)
             while True:
                 started = time.monotonic()
                 if read_on:
@@ -170,7 +171,7 @@ class Site:
         standings = self._standings_with(number)
         if only not in FILTERS:
             raise NotFound("such filter")
-        newest = min(before or _NEWEST, standings.stored + 1)  # whose opponents the standings knows
+        newest = min(before or _NEWEST, standings.last + 1)  # whose opponents the standings knows
         found = self.store.matches.matches_of(number, newest, PAGE + 1, opponent, FILTERS[only])
         rows: list[ListedMatch] = []
         for listed in found[:PAGE]:
