@@ -25,6 +25,7 @@ _QUICK_DIALS = 3
 def stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
     if (script := Path(sys.argv[0])).is_file():
         hello.version = hashlib.sha256(script.read_bytes()).hexdigest()[:12]
+    hello.division = os.environ.get("ZSIR_DIVISION", "")
     ca = Path(os.environ["ZSIR_CA"]) if os.environ.get("ZSIR_CA") else None
     dial = partial(open_channel, address, ca, insecure=os.environ.get("ZSIR_INSECURE") == "1")
 

@@ -2,13 +2,18 @@
 
 import json
 import ssl
+import time
 from pathlib import Path
+from urllib.parse import quote
 
 import grpc
+import tomlkit
 import trustme
 
 from kit.commands import eventually, fetch
 from kit.network import READY, RawBot, hello
+from kit.visitor import Visitor
+from zsir_arena.ladder.organiser import Organiser, link_url
 from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.store import Store
 
@@ -29,8 +34,7 @@ class Served:
             self.credentials = grpc.ssl_channel_credentials(authority.cert_pem.bytes())
             self.access = ["--ca=ca.pem"]
         if settings:
-            lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
-            Path("l/ladder.toml").write_text("\n".join(lines))
+            Path("l/ladder.toml").write_text(tomlkit.dumps(settings), encoding="utf-8")
         self._start = lambda *addresses: start_zsir("serve", "l", *addresses, *options)
         self.address, self.web = "127.0.0.1:0", "127.0.0.1:0"
         self.start()
@@ -54,11 +58,23 @@ class Served:
         assert status == 200, text
         return text
 
-    def ratings(self):
-        return {bot["name"]: bot for bot in json.loads(self.get("api/standings"))["ratings"]}
+    def invitation(self, uses=None, organiser=False):
+        with Store(Path("l")) as store:
+            return link_url(store, Organiser(store).invite(uses, time.time() + 3600, organiser))
 
-    def await_matches(self, name, more_than=0):
-        eventually(lambda: self.ratings().get(name, {}).get("matches", 0) > more_than)
+    def visitor(self):
+        return Visitor(self.url, self.context)
+
+    def person(self, login, link=None, organiser=False):
+        """Somebody who has signed up by this link, or by a new invitation."""
+        return self.visitor().sign_up(link or self.invitation(organiser=organiser), login)
+
+    def ratings(self, division=""):
+        standings = json.loads(self.get(f"api/standings?division={quote(division)}"))
+        return {bot["name"]: bot for bot in standings["ratings"]}
+
+    def await_matches(self, name, more_than=0, division=""):
+        eventually(lambda: self.ratings(division).get(name, {}).get("matches", 0) > more_than)
 
     def dial(self, token, *options, **fields):
         """The bot is named after its account, unless it is given a name."""

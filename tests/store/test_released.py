@@ -43,7 +43,8 @@ def test_a_store_opens_whole(zsir, kind):
     for version in versions:  # the first release took a connected version for a replaced one
         version |= {"status": "active"} if version["kind"] == "remote" else {}
     listed = zsir("bot", "list", "--dir=s", "--json").json["versions"]
-    assert [{key: v[key] for key in v.keys() - {"place", "differing"}} for v in listed] == versions
+    added = {"place", "differing", "activity", "provisional", "id"}
+    assert [{key: v[key] for key in v.keys() - added} for v in listed] == versions
     rows = csv.DictReader(zsir("export", "s", "--standings").out.splitlines())
     rows = {row["version"]: row for row in rows}
     for old in csv.DictReader((RELEASED / f"{kind}-standings.csv").read_text("utf-8").splitlines()):

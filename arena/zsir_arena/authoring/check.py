@@ -301,6 +301,7 @@ class BuildAndCheck:
     format: Format
 
     async def run(self, bots: KeptBots, report: Report) -> None:
+        report("")  # it has begun
         await bots.stop_all()
         cache = bots.cache
         findings: list[Finding] = []

@@ -64,6 +64,12 @@ class BuildCache:
             return [self] * jobs
         return [replace(self, sandbox=replace(sandbox, cores=own)) for own in share_cores(jobs)]
 
+    def with_memory(self, memory: int) -> Self:
+        if not (sandbox := self.sandbox):
+            return self
+        limits = replace(sandbox.limits, memory=memory)
+        return replace(self, sandbox=replace(sandbox, limits=limits))
+
     def launch_options(self) -> LaunchOptions:
         return self.sandbox.launch_options() if self.sandbox else LaunchOptions()
 

@@ -11,18 +11,19 @@ import typer
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, show_json, write_lines
 from zsir_arena.common.errors import UsageError
-from zsir_arena.common.identity import State
 from zsir_arena.common.notices import say
 from zsir_arena.common.quantities import read_time
 from zsir_arena.common.system import as_arguments, join_command
-from zsir_arena.common.text import count
+from zsir_arena.common.text import count, iso_time
 from zsir_arena.ladder.client import LadderClient
-from zsir_arena.store.admin import BotAdmin
+from zsir_arena.ladder.organiser import Organiser
+from zsir_arena.ladder.service import queue_of
+from zsir_arena.store.divisions import say_other_divisions
+from zsir_arena.store.listed_version import remark_on
 from zsir_arena.store.store import Store
-from zsir_arena.store.voiding import void_matches
 
 app = typer.Typer(no_args_is_help=True, help="Look after the bots of a tournament or a ladder.")
-Admin = BotAdmin | LadderClient
+Admin = Organiser | LadderClient
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A bot's name, or its roster id.")]
 Folder = Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="For its organiser.")]
 Hash = Annotated[
@@ -37,15 +38,16 @@ def _for_organiser_or_owner(command: Callable[..., None]) -> Callable[..., None]
         *,
         folder: Folder = None,
         address: options.Server = None,
+        division: options.Division = "",
         ca: options.Ca = None,
         insecure: options.Insecure = False,
         **own: object,
     ) -> None:
         if folder:
-            with Store(folder) as store:
-                command(BotAdmin(store), **own)
+            with Store(folder, division=division) as store:
+                command(Organiser(store), **own)
         elif address:
-            command(LadderClient.of(address, ca, insecure), **own)
+            command(LadderClient.of(address, ca, insecure, division), **own)
         else:
             raise UsageError("give a --dir as its organiser, or a --server as a bot's owner.")
 
@@ -60,18 +62,21 @@ def _for_organiser_or_owner(command: Callable[..., None]) -> Callable[..., None]
 @_for_organiser_or_owner
 def list_versions(admin: Admin, as_json: options.Json = False) -> None:
     """List every version, with its status and rating."""
-    versions = admin.list_versions()
+    listed = admin.list_versions()
     if as_json:
-        show_json({"versions": versions})
+        show_json(listed)
         return
     rows = [["name", "version", "kind", "entered", "rating", "matches", "status", ""]]
-    for version in versions:
+    for version in listed["versions"]:
         rating = f"{version['rating']:.0f}" if "rating" in version else ""
+        if version["provisional"]:
+            rating += " (provisional)"
         hash = version["version"] + (f"#{version['place']}" if version["place"] else "")
-        remark = " ".join([*version["differing"], version["reason"]])
+        remark = " ".join([*version["differing"], remark_on(version)])
         rows.append([version["name"], hash, version["kind"], version["entered"], rating])
         rows[-1] += f"{version['matches']:,}", version["status"], remark
     show(columns(rows, "<<<<>><"))
+    say_other_divisions(listed["division"], listed["other_divisions"])
 
 
 @app.command()
@@ -118,22 +123,23 @@ def void(
         str | None, typer.Option(metavar="TIME", help="Such as 2027-01-15T23:59+01:00.")
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Let those count again.")] = False,
+    division: options.Division = "",
 ) -> None:
     """Void a bot's matches, or those since a time, or both at once.
 
     They are kept, but do not count, so the next run plays them again.
     """
-    if not name and not since:
-        raise UsageError("say which matches: a bot's NAME, those --since a time, or both.")
     start = read_time("--since", since) if since else None
-    with Store(folder) as store:
-        changed = void_matches(store, store.bots.find(name)[0].bot if name else None, start, undo)
+    with Store(folder, division=division) as store:
+        changed = Organiser(store).void(name, start, undo)
+        chosen = ["--division", store.division.name] if store.other_divisions() else []
     if undo or not changed:
         show(
             f"{count(changed, 'match')} counted again." if changed else "There are no such matches."
         )
         return
-    chosen = ["--since", start.isoformat()] if start else []
+    if start:
+        chosen += ["--since", start.isoformat()]
     if name:
         chosen += as_arguments([name])
     back = join_command("zsir", "bot", "void", "--undo", "--dir", folder, *chosen)
@@ -141,19 +147,36 @@ def void(
 
 
 @app.command()
-def exclude(name: Name, folder: options.Folder) -> None:
+def exclude(name: Name, folder: options.Folder, division: options.Division = "") -> None:
     """Retire a bot, and take its results out of the ratings."""
-    _set_state(folder, name, "excluded")
+    with Store(folder, division=division) as store:
+        Organiser(store).set_state(name, "excluded")
     show(f"{name} is excluded. Its records are kept, and zsir bot restore undoes this.")
 
 
 @app.command()
-def restore(name: Name, folder: options.Folder) -> None:
+def restore(name: Name, folder: options.Folder, division: options.Division = "") -> None:
     """Undo retire or exclude."""
-    _set_state(folder, name, "active")
+    with Store(folder, division=division) as store:
+        Organiser(store).set_state(name, "active")
     show(f"{name} plays again.")
 
 
-def _set_state(folder: Path, name: str, state: State) -> None:
+@app.command()
+def hide(
+    name: Name, folder: options.Folder, division: options.Division = "", undo: options.Undo = False
+) -> None:
+    """Show a bot under a neutral name, in every division and every record."""
+    with Store(folder, division=division) as store:
+        show(f"{name} is shown as {Organiser(store).hide_name(name, undo)}.")
+
+
+@app.command()
+def queue(folder: options.Folder) -> None:
+    """List a ladder's uploads that wait for their build or their check."""
     with Store(folder) as store:
-        BotAdmin(store).set_state(name, state)
+        rows = [["place", "name", "account", "division", "uploaded", ""]]
+        for upload, place, stage in queue_of(store):
+            division, uploaded = store.divisions.get(upload.division).name, iso_time(upload.time)
+            rows.append([str(place), upload.name, upload.owner, division, uploaded, stage.words])
+    show(columns(rows, "<"))

@@ -15,6 +15,7 @@ from zsir_arena.ladder.local_bot_relay import connect_bot
 def connect(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="As for zsir match, but not remote.")],
     address: options.Server = None,
+    division: options.Division = "",
     ca: options.Ca = None,
     insecure: options.Insecure = False,
 ) -> None:
@@ -24,4 +25,4 @@ def connect(
         if score.matches:
             show(f"{name} won {score.wins:,} of {count(score.matches, 'match')}.")
 
-    connect_bot(LadderClient.of(address, ca, insecure), bot, report)
+    connect_bot(LadderClient.of(address, ca, insecure, division), bot, report)

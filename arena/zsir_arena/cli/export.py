@@ -8,11 +8,13 @@ import typer
 
 from zsir_arena.classes.grades import grades
 from zsir_arena.classes.grades_file import as_csv, write_grades
+from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, write_lines
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.notices import say
 from zsir_arena.common.quantities import read_time
 from zsir_arena.common.text import count
+from zsir_arena.store.divisions import say_other_divisions
 from zsir_arena.store.enrolment import say_unlisted
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
@@ -45,6 +47,7 @@ def export(
     backup: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Instead, a copy of the whole store.")
     ] = None,
+    division: options.Division = "",
 ) -> None:
     """Write every record to stdout. It works while the folder is in use."""
     if len([chosen for chosen in (standings, bots, backup, feedback) if chosen]) > 1:
@@ -53,7 +56,11 @@ def export(
         raise UsageError("--as-of goes with --bots, and --out and --deadline with --standings.")
     moment = read_time("--as-of", as_of) if as_of else datetime.now().astimezone()
     due = read_time("--deadline", deadline).timestamp() if deadline else None
-    with Store(folder) as store:
+    if backup and division:
+        raise UsageError("a backup has every division, so it takes no --division.")
+    with Store(folder, division=division) as store:
+        if not backup and not division:
+            say_other_divisions(store.division.name, store.other_divisions())
         if standings:
             _export_standings(store, out, due)
         elif feedback:

@@ -56,6 +56,7 @@ OnlyTarget = Annotated[int | None, typer.Option(metavar="1|5|10", help="Only suc
 Trusted = Annotated[bool, typer.Option("--trusted", help="Run your own bots with no sandbox.")]
 Memory = Annotated[str, typer.Option(metavar="SIZE", help="For each sandboxed bot's processes.")]
 MaxSize = Annotated[str, typer.Option(metavar="SIZE", help="Of a bot, packed or unpacked.")]
+Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Server = Annotated[
     str | None,
@@ -65,6 +66,9 @@ Server = Annotated[
         envvar="ZSIR_SERVER",
         help="A ladder. Your account's token goes in ZSIR_TOKEN.",
     ),
+]
+Division = Annotated[
+    str, typer.Option(metavar="NAME", help="Of a ladder.  [default: the first that is open]")
 ]
 Ca = Annotated[
     Path | None,

@@ -30,6 +30,7 @@ def view(
     run: options.Run = None,
     move: Annotated[int | None, typer.Option(min=1, metavar="N", help="At this move.")] = None,
     judge: options.Judge = "champion",
+    division: options.Division = "",
 ) -> None:
     """See standings and replays in the browser."""
     if static and Opening(match, run, move) != Opening():
@@ -37,8 +38,8 @@ def view(
     if static and (web or judge != JUDGE):
         raise UsageError("--static writes public files, with no reviews: drop --web and --judge.")
     if static:
-        show(
-            f"Wrote {static}, with {count(write_site(sources, players, target, static), 'replay')}."
-        )
+        replays = write_site(sources, players, target, static, division)
+        show(f"Wrote {static}, with {count(replays, 'replay')}.")
     else:
-        serve_site(sources, players, target, web, announce, Opening(match, run, move), judge)
+        opening = Opening(match, run, move)
+        serve_site(sources, players, target, web, announce, opening, judge, division)

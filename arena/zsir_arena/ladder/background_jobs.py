@@ -13,28 +13,32 @@ from zsir_arena.bots.spec import spec_of_path
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.common.identity import canonical
 from zsir_arena.ladder.matchmaking import Knowledge
-from zsir_arena.store.admin import BotAdmin
+from zsir_arena.ladder.service import Service
+from zsir_arena.store.divisions import Division
 from zsir_arena.store.history import note_ratings
-from zsir_arena.store.listed_version import ListedVersion
+from zsir_arena.store.listed_version import ListedVersions
 from zsir_arena.store.store import Store
 from zsir_arena.store.uploads import Upload
 
 
-def refit(folder: Path) -> Knowledge:
+def refit(folder: Path, division: Division) -> Knowledge:
     with Store(folder) as store:
-        results = note_ratings(store)
+        results = note_ratings(store.of(division))
     latest = {entrant.id: at for at, entrant in enumerate(results.entrants) if entrant.latest}
     return Knowledge.of(latest, results.pairs, results.fitted)
 
 
-def list_versions(folder: Path, owner: str) -> list[ListedVersion]:
+def list_versions(folder: Path, division: Division, owner: str) -> ListedVersions:
     with Store(folder) as store:
-        return BotAdmin(store, owner).list_versions()
+        return Service(store.of(division), owner).list_versions()
 
 
-def write_records(folder: Path, owner: str, name: str, version: str, path: Path) -> None:
+def write_records(
+    folder: Path, division: Division, owner: str, name: str, version: str, path: Path
+) -> None:
     with Store(folder) as store, path.open("w", encoding="utf-8") as file:
-        file.writelines(f"{record}\n" for record in BotAdmin(store, owner).records(name, version))
+        records = Service(store.of(division), owner).records(name, version)
+        file.writelines(f"{record}\n" for record in records)
 
 
 def unpack_upload(folder: Path, number: int, limit: int, cache: VersionStore) -> Upload:

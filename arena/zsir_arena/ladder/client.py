@@ -7,10 +7,9 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import grpc
 from google.protobuf import json_format
@@ -23,7 +22,7 @@ from zsir_arena.common.identity import Entrant
 from zsir_arena.common.notices import say
 from zsir_arena.common.system import hide_own_environment
 from zsir_arena.common.text import duration, size
-from zsir_arena.store.listed_version import ListedVersion
+from zsir_arena.store.listed_version import ListedVersions
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
 SILENCE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
@@ -42,9 +41,12 @@ class LadderClient:
     token: str = field(repr=False)
     ca: Path | None = None
     insecure: bool = False
+    division: str = ""
 
     @classmethod
-    def of(cls, address: str | None, ca: Path | None, insecure: bool) -> "LadderClient":
+    def of(
+        cls, address: str | None, ca: Path | None, insecure: bool, division: str = ""
+    ) -> "LadderClient":
         """Make a client from a command's options and the account's token in ZSIR_TOKEN."""
         if not address:
             raise UsageError("say which ladder, with --server HOST:PORT.")
@@ -57,8 +59,8 @@ class LadderClient:
         token = os.environ.pop("ZSIR_TOKEN", "").strip()
         hide_own_environment()
         if not token or not token.isascii() or not token.isprintable():
-            raise UsageError("put your account's token, from the organiser, in ZSIR_TOKEN.")
-        return cls(address, token, ca, insecure)
+            raise UsageError("put a token in ZSIR_TOKEN. You can make one on the ladder's My page.")
+        return cls(address, token, ca, insecure, division or os.environ.get("ZSIR_DIVISION", ""))
 
     def channel(self) -> grpc.Channel:
         with trying_to(f"read {self.ca}"):
@@ -139,6 +141,8 @@ class LadderClient:
             while not done.wait(_PROGRESS_SECONDS):
                 (progress,) = self._call(pb.GetProgressResponse, [pb.GetProgressRequest()])
                 news = ": ".join(filter(None, [progress.stage, progress.output]))
+                if progress.place > 1 and not progress.output:
+                    news += f" (place {progress.place:,})"
                 now = time.monotonic()
                 if news:
                     examined.set()
@@ -148,10 +152,12 @@ class LadderClient:
 
     # The methods below match those of `BotAdmin`, so that `zsir bot` can use either.
 
-    def list_versions(self) -> list[ListedVersion]:
+    def list_versions(self) -> ListedVersions:
         (listed,) = self._call(pb.ListVersionsResponse, [pb.ListVersionsRequest()])
-        as_dict = partial(json_format.MessageToDict, always_print_fields_with_no_presence=True)
-        return [cast(ListedVersion, as_dict(version)) for version in listed.versions]
+        as_dict = json_format.MessageToDict(
+            listed, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+        )
+        return cast(ListedVersions, as_dict)
 
     def log(self, name: str, version: str = "") -> bytes:
         (log,) = self._call(pb.GetLogResponse, [pb.GetLogRequest(name=name, version=version)])
@@ -169,14 +175,18 @@ class LadderClient:
     def retire(self, name: str) -> None:
         (_,) = self._call(pb.RetireResponse, [pb.RetireRequest(name=name)])
 
-    def _call(self, kind: type[_Response], requests: Iterable[Message]) -> Iterator[_Response]:
+    def _call(self, kind: type[_Response], requests: Iterable[Any]) -> Iterator[_Response]:
         method = kind.__name__.removesuffix("Response")
         with self.channel() as channel:
             call: grpc.StreamStreamMultiCallable[bytes, _Response] = channel.stream_stream(
                 f"/{_SERVICE}/{method}", response_deserializer=kind.FromString
             )
-            sent = (request.SerializeToString() for request in requests)
+            sent = map(self._encode, requests)
             try:
                 yield from call(sent, metadata=(("authorization", f"Bearer {self.token}"),))
             except grpc.RpcError as error:
                 raise ArenaError(self.explain(error)) from None
+
+    def _encode(self, request: Any) -> bytes:
+        request.division = self.division
+        return bytes(request.SerializeToString())

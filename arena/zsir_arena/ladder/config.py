@@ -23,7 +23,7 @@ from zsir_arena.common.quantities import (
     parse_size,
 )
 from zsir_arena.common.settings import Settings, check_settings, plain_key, read_settings
-from zsir_arena.store.divisions import MAIN
+from zsir_arena.store.divisions import MAIN, Division
 from zsir_arena.transport.address import Tls
 
 CONFIG = "ladder.toml"
@@ -73,7 +73,8 @@ _COMMENTS = {  # in a new file, each goes above this setting
 
 
 def _time(text: str) -> str:
-    if (seconds := parse_seconds(text)) is None or seconds > 86_400:
+    seconds = parse_seconds(text or "0")  # an empty reserve is the default
+    if seconds is None or seconds > 86_400:
         raise ValueError(f"it is {TIME_FORM}, of at most 24h, not {text!r}")
     return text
 
@@ -189,6 +190,11 @@ class Config(DivisionConfig):
         tls = Tls(folder.absolute() / self.tls_certificate, folder.absolute() / self.tls_key)
         tls.check()
         return tls
+
+
+def config_of(division: Division) -> DivisionConfig:
+    """Give the settings that a division last ran with."""
+    return DivisionConfig(**division.settings)
 
 
 def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:

@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.ladder.config import Config
 from zsir_arena.transport.address import Tls
 
 
@@ -27,10 +29,13 @@ class Joining(NamedTuple):
         return f"{host}:{self.listen.rpartition(':')[2]}"
 
 
-ServePages = Callable[
-    [tuple[Path, str, Joining], socket.socket, Tls | None, Callable[[], Live]], Awaitable[None]
-]
-"""Such a function serves the pages until it is cancelled.
+class ForPages(NamedTuple):
+    folder: Path
+    config: Config
+    listen: str
+    """This is the address at which the ladder takes bots."""
+    cache: BuildCache
 
-Its first argument holds the ladder's folder, its title and how to join it.
-"""
+
+ServePages = Callable[[ForPages, socket.socket, Tls | None, Callable[[], Live]], Awaitable[None]]
+"""Such a function serves the pages until it is cancelled."""

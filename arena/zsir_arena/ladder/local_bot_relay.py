@@ -60,6 +60,7 @@ class _Relay:
         name, version, params, *_ = program.entrant
         hello = pb.Hello(protocol_version=PROTOCOL_VERSION, token=client.token)
         hello.name, hello.version, hello.params_json = name, version, params
+        hello.division = client.division
         self._connection = Connection(client.channel, hello)
         self._session_id = ""
         self._answered = pb.PlayRequest()

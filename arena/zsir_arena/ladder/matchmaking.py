@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import compress
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zsir.score import Z_95
 from zsir_arena.stats.arrays import Floats, Ints
@@ -78,16 +80,24 @@ class Matchmaker:
         }
         held[version] = held.get(version, 0.0) + seconds
 
+    def settled(self, versions: Collection[int]) -> set[int]:
+        """Give those of these versions that need no more matches of their own."""
+        return set(compress(versions, ~self._are_unsettled(self._places(versions))))
+
+    def _places(self, versions: Collection[int]) -> Ints:
+        return np.array([self.knowledge.places.get(version, -1) for version in versions], int)
+
+    def _are_unsettled(self, places: Ints) -> NDArray[np.bool_]:
+        is_uncertain = self.knowledge.precision[places] < self._settled_precision
+        return is_uncertain & (self.knowledge.matches[places] < self._most_matches)
+
     def pair(
         self, free: Collection[int], may_meet: Callable[[int, int], bool]
     ) -> tuple[int, int] | None:
         """Choose two versions, or None if every rating that could be improved has settled."""
         known, versions = self.knowledge, list(free)
-        places = np.array([known.places.get(version, -1) for version in versions], int)
-        precision = known.precision[places]
-        unsettled = (precision < self._settled_precision) & (
-            known.matches[places] < self._most_matches
-        )
+        places = self._places(versions)
+        precision, unsettled = known.precision[places], self._are_unsettled(places)
         # Those with no rating go first. Nobody has all the tables while the next fit is awaited.
         paired = np.array([self._paired[version] for version in versions])
         luck = np.random.default_rng(self._rng.getrandbits(64)).uniform(1, 4, len(versions))

@@ -1,20 +1,29 @@
-"""Checks an account's quotas of bots and uploads, and which names it may use."""
+"""Checks an account's quotas of bots and uploads, and which names and files it may use.
 
+The reason of each refusal reads on from "This bot".
+"""
+
+import io
 import secrets
+import zipfile
 from typing import Any
 
 import tomlkit
 from pydantic_core import from_json
 
 from zsir_arena.bots.built_in import RESERVED
-from zsir_arena.bots.manifest import Manifest
+from zsir_arena.bots.manifest import MANIFEST, Manifest
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_fault, name_key
+from zsir_arena.common.same_bot import by_files
 from zsir_arena.common.system import join_command
-from zsir_arena.ladder.config import Config
-from zsir_arena.store.accounts import token_hash
+from zsir_arena.ladder.config import config_of
+from zsir_arena.store.divisions import Division
 from zsir_arena.store.store import Store
+from zsir_arena.store.tokens import token_hash
 from zsir_arena.transport.link import Refusal, Status
+
+_BANNED = "is of an account that the organiser has banned"
 
 
 def taken(name: str) -> Refusal:
@@ -23,43 +32,73 @@ def taken(name: str) -> Refusal:
     The example can usually be typed as it stands, since most bots are named after their folder.
     """
     example = f"{name:.60}-{secrets.randbelow(9000) + 1000}={name:.60}"
-    why = f"has a name that is taken; put another before its folder, as in {join_command(example)}"
+    why = f"has a name that is taken; choose another, for a command as in {join_command(example)}"
     return Refusal(Status.PERMISSION_DENIED, why)
 
 
-class Quotas:
-    """Each check raises a `Refusal` that reads on from "This bot"."""
-
-    def __init__(self, store: Store, config: Config) -> None:
-        self._store = store
-        self._accounts = store.accounts
-        self._bots = store.bots
-        self._config = config
-
-    def holder(self, token: str) -> str:
-        if owner := self._accounts.holder(token_hash(token)):
-            return owner
+def holder(store: Store, token: str) -> str:
+    """Give the account that a token is valid for."""
+    number = store.tokens.person_with(token_hash(token))
+    person = store.people.get(number) if number else None
+    if not person or not person.account:
         raise Refusal(Status.UNAUTHENTICATED, "has a wrong or revoked token in ZSIR_TOKEN")
+    if person.is_banned:
+        raise Refusal(Status.UNAUTHENTICATED, _BANNED)
+    return person.account
+
+
+def check_open(division: Division) -> None:
+    if not division.is_open:
+        raise Refusal(Status.FAILED_PRECONDITION, f"is too late: {division.name} has closed")
+
+
+class Quotas:
+    """These are the limits of one division. Each check raises a `Refusal`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._bots = store.bots
+        self._config = config_of(store.division)
 
     def check_submission(self, owner: str) -> None:
         most = self._config.submissions_per_day
-        if self._store.uploads.submissions_today(owner, 1) >= most:
+        if self._store.uploads.submissions_today(owner, self._store.division.id) >= most:
             raise Refusal(
                 Status.RESOURCE_EXHAUSTED, f"is over its account's {most} new versions in 24 hours"
             )
+
+    def check_files(self, owner: str, version: Entrant) -> None:
+        """Refuse the files of the account's excluded bots, whatever they are called now."""
+        excluded = self._bots.excluded_hashes(owner)
+        if not excluded:
+            return
+        contents = self._contents(by_files(version))
+        for hash, name in excluded.items():
+            if hash == by_files(version) or (contents and contents == self._contents(hash)):
+                why = f"has the same files as {name}, which the organiser has excluded"
+                raise Refusal(Status.PERMISSION_DENIED, why)
+
+    def _contents(self, hash: str) -> list[tuple[int, int]]:
+        """Give each file's checksum and size, but no name, and so nothing of bot.toml."""
+        if not self._bots.has_snapshot(hash):
+            return []
+        with zipfile.ZipFile(io.BytesIO(self._bots.snapshot(hash))) as archive:
+            files = [file for file in archive.infolist() if file.filename != MANIFEST]
+        return sorted((file.CRC, file.file_size) for file in files if file.file_size)
 
     def check_name(self, owner: str, name: str) -> Entrant | None:
         """Check that the account may use this name, and return the entrant that has it now.
 
         That is the account's own bot, a rejected upload, or None.
         """
+        if self._store.accounts.is_banned(owner):
+            raise Refusal(Status.PERMISSION_DENIED, _BANNED)
         if name_fault(name) or "@" in name:
             raise Refusal(
                 Status.INVALID_ARGUMENT, "needs a name of printable characters, with no @"
             )
         held = self._bots.named(name)
-        belongs_to_another = held and held.owner != owner and (held.current or held.excluded)
-        if belongs_to_another or name_key(name) in RESERVED:
+        if self._bots.is_anothers(name, owner) or name_key(name) in RESERVED:
             raise taken(name)
         if held and held.excluded:
             raise Refusal(Status.PERMISSION_DENIED, "was excluded by the organiser")
@@ -80,7 +119,11 @@ class Quotas:
             if held.owner == owner:
                 return held.bot
             self._bots.remove_rejected(held.bot)
-        return self._bots.add_bot(Entrant(name, owner=owner))
+        neutral = self._bots.hidden_as(name)
+        bot = self._bots.add_bot(Entrant(name, owner=owner))
+        if neutral:  # the organiser has hidden this name in another division
+            self._bots.hide_name(bot, neutral)
+        return bot
 
 
 def read_sent_params(text: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Remote bots on a ladder: lets them in, enters their versions, and sends them away."""
+"""A division's remote bots: lets them in, enters their versions, and sends them away."""
 
 import hashlib
 import re
@@ -11,13 +11,13 @@ from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.common.identity import Entrant, canonical
 from zsir_arena.common.labels import name_key
-from zsir_arena.ladder.config import Config
+from zsir_arena.ladder.config import DivisionConfig
 from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.quotas import Quotas, read_sent_params, taken
 from zsir_arena.launch.remote_seat import RemoteSeat
 from zsir_arena.referee.seat import Fault
-from zsir_arena.store.accounts import token_hash
 from zsir_arena.store.store import Store
+from zsir_arena.store.tokens import token_hash
 from zsir_arena.tournament.contest import Absent
 from zsir_arena.transport.link import Refusal, Status
 from zsir_arena.transport.session import Session
@@ -60,26 +60,22 @@ class RemoteBots:
     _store: Store
     _reader: Store
     """Only trio's thread uses this store, so that it never waits for a write."""
-    _config: Config
+    _config: DivisionConfig
     _monitor: Monitor
     _nursery: trio.Nursery
     present: dict[str, RemoteBot] = field(default_factory=dict)
     on_free: Callable[[], None] | None = None
 
-    def admit(self, hello: pb.Hello) -> Session:
-        try:
-            return self._admit(hello).seat.session
-        except Refusal as refusal:
-            self._monitor.refused(refusal)
-            raise
+    def admit(self, hello: pb.Hello, owner: str) -> Session:
+        return self._admit(hello, owner).seat.session
 
-    def _admit(self, hello: pb.Hello) -> RemoteBot:
-        quotas = Quotas(self._reader, self._config)
-        owner, params = quotas.holder(hello.token), read_sent_params(hello.params_json)
+    def _admit(self, hello: pb.Hello, owner: str) -> RemoteBot:
+        quotas, params = Quotas(self._reader), read_sent_params(hello.params_json)
         name = hello.name.strip() or self._name_for(owner)
         entrant = Entrant(name, remote_hash(hello.version), canonical(params), owner, "remote")
         if not self._config.admits_remote_bots:
-            raise Refusal(Status.PERMISSION_DENIED, "must be submitted: this ladder hosts all bots")
+            why = "must be submitted: this division of the ladder hosts all bots"
+            raise Refusal(Status.PERMISSION_DENIED, why)
         quotas.check_name(owner, name)
         if old := self.present.get(name_key(name)):
             if old.seat.entrant.owner != owner:
@@ -131,13 +127,14 @@ class RemoteBots:
                 del self.present[key]
 
     def _enter(self, entrant: Entrant) -> Entrant:
-        bots, quotas = self._store.bots, Quotas(self._store, self._config)
+        bots, quotas = self._store.bots, Quotas(self._store)
         with self._store.database.writing():
             bot = quotas.claim(entrant.owner, entrant.name)
+            quotas.check_files(entrant.owner, entrant)
             known = bots.versions_of(bot)
             if all(version.identity != entrant.identity for version in known):
                 quotas.check_submission(entrant.owner)
-                self._store.uploads.count_submission(entrant.owner, 1)
+                self._store.uploads.count_submission(entrant.owner, self._store.division.id)
             version = bots.add_version(bot, entrant)
             # Trying a bot out from home must not replace the version that was submitted.
             if not any(e.current and (e.kind, e.state) == ("hosted", "active") for e in known):
@@ -157,7 +154,7 @@ class RemoteBots:
     def _check(self, bot: RemoteBot) -> None:
         """Send the bot away if the store no longer lets it play."""
         state = self._reader.bots.version(bot.seat.entrant.id).state
-        if not self._reader.accounts.holder(bot.token_hash):
+        if not self._reader.tokens.valid_among([bot.token_hash]):
             bot.revoke()
         elif state != "active":
             by = " by the organiser" if state == "excluded" else ""

@@ -1,28 +1,29 @@
-"""A ladder's schedule: keeps its tables busy for as long as there is something to learn."""
+"""A division's schedule: keeps its tables busy for as long as there is something to learn."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from random import Random, randrange
 
 import trio
 
-from zsir_arena.bots.cache import BuildCache
 from zsir_arena.common.errors import BotError
 from zsir_arena.common.identity import Entrant
-from zsir_arena.ladder.config import Config
+from zsir_arena.ladder.config import DivisionConfig
+from zsir_arena.ladder.machine import Machine
 from zsir_arena.ladder.matchmaking import Matchmaker
-from zsir_arena.ladder.monitoring import Monitor
 from zsir_arena.ladder.remote_bots import RemoteBot, RemoteBots
+from zsir_arena.ladder.tables import Share
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.series import Enough, play_series
+from zsir_arena.store.activity import Doing
 from zsir_arena.store.store import Store
 from zsir_arena.tournament.contest import Absent, Contest, Pairing
-from zsir_arena.workers.jobs import Build, Play
+from zsir_arena.workers.jobs import Build, Play, WithMemory
 from zsir_arena.workers.kept_bots import worker_seating
-from zsir_arena.workers.pool import LocalPool, Pool, WorkerLost, prepare
+from zsir_arena.workers.pool import WorkerLost, prepare
 
 # A pairing ends with the match that passes either limit, so that a newcomer soon gets a table.
 _PAIRING_MATCHES = 40
@@ -33,12 +34,11 @@ _MOST_HOSTED_SEATS = 6
 
 @dataclass
 class LadderScheduler(Contest):
+    _pool: Share
     _reader: Store
-    _config: Config
-    _builders: Pool
-    _cache: BuildCache
+    _config: DivisionConfig
+    _machine: Machine
     _remote_bots: RemoteBots
-    _monitor: Monitor
     pause_seconds = 0.025  # spread out, so that moves do not queue
 
     def __post_init__(self) -> None:
@@ -48,14 +48,15 @@ class LadderScheduler(Contest):
         )
         self.hosted: dict[int, Entrant] = {}
         self._building: set[int] = set()
-        self._thinking = trio.Lock()
+        self._cache = self._machine.cache.with_memory(self._config.memory_bytes)
+        self._builders, self._monitor = self._machine.builders, self._machine.monitor
         self._seated: dict[Pairing, list[RemoteBot | None]] = {}
         self._remote_bots.on_free = self.changed
 
     def host(self, entrants: Sequence[Entrant], nursery: trio.Nursery) -> None:
         """Let these entrants play from now on. None of them holds a table until it is built."""
-        builds_here = isinstance(self._pool, LocalPool)  # a cluster's workers build for themselves
-        self.hosted = {e.id: e for e in entrants if not builds_here or self._cache.has_built(e)}
+        on_a_cluster = self._machine.has_cluster  # whose workers build for themselves
+        self.hosted = {e.id: e for e in entrants if on_a_cluster or self._cache.has_built(e)}
         for entrant in entrants:
             known = entrant.id in self.hosted or entrant.id in self._building
             if not known and self.is_rested(entrant):
@@ -72,7 +73,6 @@ class LadderScheduler(Contest):
         return False
 
     def next_to_play(self) -> Pairing | None:
-        self._monitor.tables.set(len(self.playing))
         # Tables, and whether there is room for another, by how many of the two bots are remote.
         tables = Counter(sum(map(bool, seated)) for seated in self._seated.values())
         remote_room = tables[1] + tables[2] < self._config.remote_tables
@@ -118,7 +118,7 @@ class LadderScheduler(Contest):
             job = Play(
                 pairing.entrants, pairing.numbers, self._config.format, False, _PAIRING_SECONDS
             )
-            await self.play_in_pool(pairing, job, take)
+            await self.play_in_pool(pairing, WithMemory(job, self._config.memory_bytes), take)
 
     async def _play_here(self, pairing: Pairing, remote: list[RemoteBot | None]) -> None:
         end = trio.current_time() + _PAIRING_SECONDS
@@ -147,8 +147,9 @@ class LadderScheduler(Contest):
         if not self._cache.has_built(entrant):
             with pairing.blame.on_seat(side):
                 await self._builders.run(Build((entrant,)))
+        thinking = self._machine.thinking
         options = replace(
-            self._cache.launch_options(), batches=False, may_hang=False, thinking=self._thinking
+            self._cache.launch_options(), batches=False, may_hang=False, thinking=thinking
         )
         async with AsyncExitStack() as stack:
             held, store = stack.enter_context(ExitStack()), self._cache.store
@@ -189,6 +190,25 @@ class LadderScheduler(Contest):
                 bot.seat.session.changed()
             else:
                 self.matchmaker.charge(entrant.id, seconds)
+
+    def doing(self) -> dict[int, Doing]:
+        """Say what each version that is hosted or connected is doing."""
+        remote = {b.seat.entrant.id: b for b in self._remote_bots.present.values()}
+        ready = [bot.seat.entrant for bot in remote.values() if bot.free or bot.seated]
+        field = self.hosted | {entrant.id: entrant for entrant in ready}
+        # A built-in has no account, and may meet any other bot.
+        accounts = {e.owner or e.id for e in field.values() if self.is_rested(e)}
+        waiting: Doing = "waiting for a table" if len(accounts) > 1 else "no opponent"
+        with_remote = (pairing for pairing, seated in self._seated.items() if any(seated))
+        playing = {entrant.id for pairing in with_remote for entrant in pairing.entrants}
+        groups: list[tuple[Doing, Iterable[int]]] = [
+            ("being built", self._building),
+            ("not ready", remote),
+            (waiting, field),
+            ("settled", self.matchmaker.settled(field)),
+            ("playing", playing | self._pool.versions_at_a_table()),
+        ]
+        return {version: words for words, versions in groups for version in versions}
 
     def _is_active(self, entrant: Entrant) -> bool:
         return self._reader.bots.version(entrant.id).state == "active"

@@ -1,30 +1,29 @@
 """Takes an upload that has ended through its build and its check, also after a restart."""
 
-import time
-from collections import Counter
-from collections.abc import Callable, Container
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
-from typing import IO
 
 import trio
 
 from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.authoring.check import BuildAndCheck
-from zsir_arena.bots.cache import BuildCache
 from zsir_arena.common.errors import ArenaError, BotError, Unfit
 from zsir_arena.common.failure import AtFault
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key
 from zsir_arena.ladder.background_jobs import unpack_upload
-from zsir_arena.ladder.config import Config
-from zsir_arena.ladder.monitoring import Monitor
+from zsir_arena.ladder.config import config_of
+from zsir_arena.ladder.division import RunningDivision
+from zsir_arena.ladder.machine import BUILDERS, Machine
 from zsir_arena.ladder.quotas import Quotas
+from zsir_arena.store.activity import Stage
 from zsir_arena.store.store import Store
 from zsir_arena.store.uploads import Upload
 from zsir_arena.transport.link import Refusal, Status
-from zsir_arena.workers.jobs import Build, Compute
-from zsir_arena.workers.pool import Pool, prepare
+from zsir_arena.workers.jobs import Build, Compute, WithMemory
+from zsir_arena.workers.pool import prepare
 
 FIRST_RETRY_SECONDS = 10.0
 _LAST_RETRY_SECONDS = 600.0
@@ -33,106 +32,107 @@ _KEPT = (
     "now. The organiser's log says why. It is tried again, and counts from the end of this upload"
 )
 
+_HELD = Stage("held through no fault of its own, and tried again soon")
+_CHECKS_WEIGHT = 4.0  # an entrant waits for a check, and nobody for one rated match
+_REMEMBERED_SECONDS = 60.0
+
 Outcome = pb.SubmitResponse | Refusal
 
 
 @dataclass
+class _Verdict:
+    """This is the first outcome of examining an upload."""
+
+    is_known: trio.Event = field(default_factory=trio.Event)
+    outcome: Outcome = field(default_factory=pb.SubmitResponse)
+
+
 class Submissions:
-    _store: Store
-    _config: Config
-    _cache: BuildCache
-    _builders: Pool
-    _tables: Pool
-    _background: Pool
-    _connected: Container[str]
-    """This holds the name keys of the remote bots that are connected."""
-    _monitor: Monitor
-    _nursery: trio.Nursery
-    """This is the ladder's nursery, so a submission goes on if its author's connection breaks."""
+    def __init__(
+        self,
+        store: Store,
+        machine: Machine,
+        divisions: Mapping[int, RunningDivision],
+        nursery: trio.Nursery,
+    ) -> None:
+        """The nursery is the ladder's, so a submission outlasts its author's connection."""
+        self.stages: dict[int, Stage] = {}
+        self._store = store
+        self._machine = machine
+        self._divisions = divisions
+        self._nursery = nursery
+        self._checks = machine.local_tables.share(_CHECKS_WEIGHT)
+        self._verdicts: dict[int, _Verdict] = {}
+        # A rush waits here in order, and not at each step, so that a place in the queue is true.
+        self._examining = trio.Semaphore(2 * BUILDERS + machine.local_tables.pool.size)
+        self._accounts = defaultdict[str, trio.StrictFIFOLock](trio.StrictFIFOLock)
 
-    def __post_init__(self) -> None:
-        self.progress: dict[str, pb.GetProgressResponse] = {}
-        """This has the progress of each account whose upload is being examined."""
-        self._examined = Counter[str]()
-        self._quotas = Quotas(self._store, self._config)
+    def take_up(self, uploads: Iterable[Upload]) -> None:
+        """Begin to examine those of these uploads that are new, also after a restart."""
+        if new := [upload for upload in uploads if upload.id not in self._verdicts]:
+            self._verdicts |= {upload.id: _Verdict() for upload in new}
+            self._nursery.start_soon(self._begin_in_order, new)
 
-    def resume(self) -> None:
-        """Go on with the uploads that were waiting when the ladder last stopped."""
-        for upload in self._store.uploads.waiting():
-            self._nursery.start_soon(self._see_through, upload, None)
-
-    def is_busy_with(self, owner: str) -> bool:
-        return self._examined[owner] > 0
-
-    async def keep(
-        self, owner: str, name: str, name_is_final: bool, params: str, file: IO[bytes]
-    ) -> Upload:
-        """Put an upload that has just ended into the store."""
-        ended, uploads = time.time(), self._store.uploads
-
-        def write() -> Upload:
-            file.seek(0)
-            archive = file.read()
-            with self._store.database.writing():
-                self._store.uploads.count_submission(owner, 1)
-                return uploads.add(
-                    Upload(0, owner, name, name_is_final, params, ended, "", 1, ""), archive
-                )
-
-        with trio.CancelScope(shield=True):  # even a ladder that is stopping keeps it
-            upload = await trio.to_thread.run_sync(write)
-        return upload  # noqa: RET504  # mypy cannot know that this scope swallows nothing
+    async def _begin_in_order(self, uploads: Iterable[Upload]) -> None:
+        for upload in uploads:
+            await self._nursery.start(self._see_through, upload)
 
     async def outcome_of(self, upload: Upload) -> Outcome:
-        send, outcome = trio.open_memory_channel[Outcome](1)
-        self._nursery.start_soon(self._see_through, upload, send.send_nowait)
-        return await outcome.receive()
+        self.take_up([upload])
+        verdict = self._verdicts[upload.id]
+        await verdict.is_known.wait()
+        return verdict.outcome
 
-    async def _see_through(self, upload: Upload, tell: Callable[[Outcome], None] | None) -> None:
-        """Examine an upload, and again after each fault of the arena's. Tell the first outcome."""
-        seconds = FIRST_RETRY_SECONDS
+    async def _see_through(self, upload: Upload, task_status: trio.TaskStatus[None]) -> None:
+        """Examine an upload, and again after each fault of the arena's."""
+        verdict, seconds = self._verdicts[upload.id], FIRST_RETRY_SECONDS
+        task_status.started()
         while True:
-            outcome: Outcome
-            is_decided = True
-            self._examined[upload.owner] += 1
             try:
-                outcome = await self._examine(upload)
+                async with self._accounts[upload.owner], self._examining:
+                    verdict.outcome = await self._examine(upload)
+                break
             except ArenaError as trouble:
-                is_decided, outcome = False, pb.SubmitResponse(name=upload.name, failure=_KEPT)
-                self._monitor.log("held", bot=upload.name, account=upload.owner, why=str(trouble))
-            finally:
-                self._examined[upload.owner] -= 1
-                self.progress.pop(upload.owner, None)
-            if tell:
-                tell(outcome)
-            if is_decided:
-                return
+                who = {"bot": upload.name, "account": upload.owner}
+                self._machine.monitor.log("held", **who, why=str(trouble))
+                verdict.outcome = pb.SubmitResponse(name=upload.name, failure=_KEPT)
+                verdict.is_known.set()
+                self.stages[upload.id] = _HELD
             await trio.sleep(seconds)
-            tell, seconds = None, min(2 * seconds, _LAST_RETRY_SECONDS)
+            seconds = min(2 * seconds, _LAST_RETRY_SECONDS)
+        verdict.is_known.set()
+        self.stages.pop(upload.id, None)
+        await trio.sleep(_REMEMBERED_SECONDS)  # a list that was read before may still have it
+        del self._verdicts[upload.id]
 
     async def _examine(self, upload: Upload) -> Outcome:
-        limit, store = self._config.max_bytes, self._store
-        unpack = partial(unpack_upload, store.folder, upload.id, limit, self._cache.store)
+        machine = self._machine
+        division = await trio.to_thread.run_sync(self._store.divisions.get, upload.division)
+        store, config = self._store.of(division), config_of(division)
+        limit, cache = config.max_bytes, machine.cache.store
         try:
-            upload = await self._background.run(Compute(unpack))
+            unpack = partial(unpack_upload, store.folder, upload.id, limit, cache)
+            upload = await machine.background.run(Compute(unpack))
         except Unfit as unfit:
-            await trio.to_thread.run_sync(store.uploads.remove, upload.id)
-            return Refusal(Status.INVALID_ARGUMENT, f"cannot be entered: {unfit}")
+            refusal = Refusal(Status.INVALID_ARGUMENT, f"cannot be entered: {unfit}")
+            await trio.to_thread.run_sync(_close, store, upload, refusal.reason, "")
+            return refusal
         entrant = Entrant(
             upload.name, upload.hash, upload.params, upload.owner, entered=upload.time
         )
 
-        def reach(stage: str, output: str = "") -> None:
-            self.progress[upload.owner] = pb.GetProgressResponse(stage=stage, output=output)
+        def reach(words: str, output: str = "") -> None:
+            self.stages[upload.id] = Stage(words, output)
 
         reach("waiting for other builds")
-        built = await prepare(self._builders, Build((entrant,)), partial(reach, "building"))
+        built = await prepare(machine.builders, Build((entrant,)), partial(reach, "building"))
         if isinstance(built, BotError):
             error: BotError | None = built
         else:
-            reach("being checked, once a table is free")
+            reach("built, and waiting for a table to be checked at")
             entrant = entrant._replace(remark=built)
-            error = await prepare(self._tables, BuildAndCheck((entrant,), self._config.format))
+            check = WithMemory(BuildAndCheck((entrant,), config.format), config.memory_bytes)
+            error = await prepare(self._checks, check, partial(reach, "being checked"))
         if error and error.failure.at_fault is AtFault.ARENA:
             raise error
         response = pb.SubmitResponse(
@@ -140,26 +140,32 @@ class Submissions:
         )
         if error:
             response.failure, response.detail = error.trouble, error.detail
-        if refusal := await trio.to_thread.run_sync(self._decide, upload, entrant, error):
-            response.failure = refusal.reason
+        await trio.to_thread.run_sync(self._decide, store, upload, entrant, error, response)
         who = {"bot": entrant.name, "version": entrant.hash, "account": entrant.owner}
-        self._monitor.log("submitted", **who, failure=response.failure)
+        machine.monitor.log("submitted", **who, division=division.name, failure=response.failure)
         return response
 
-    def _decide(self, upload: Upload, entrant: Entrant, error: BotError | None) -> Refusal | None:
+    def _decide(
+        self,
+        store: Store,
+        upload: Upload,
+        entrant: Entrant,
+        error: BotError | None,
+        response: pb.SubmitResponse,
+    ) -> None:
         """The upload leaves the store in the same transaction that enters its version."""
-        with self._store.database.writing():
+        with store.database.writing():
             try:
-                self._enter(entrant, error)
+                self._enter(store, entrant, error)
             except Refusal as refusal:
-                return refusal
-            finally:
-                self._store.uploads.remove(upload.id)
-        return None
+                response.failure = refusal.reason
+            _close(store, upload, response.failure, response.detail)
 
-    def _enter(self, entrant: Entrant, error: BotError | None) -> None:
-        bots = self._store.bots
-        bot = self._quotas.claim(entrant.owner, entrant.name)
+    def _enter(self, store: Store, entrant: Entrant, error: BotError | None) -> None:
+        bots, quotas = store.bots, Quotas(store)
+        quotas.check_name(entrant.owner, entrant.name)  # whose refusal says more
+        quotas.check_files(entrant.owner, entrant)
+        bot = quotas.claim(entrant.owner, entrant.name)
         if error:
             passed = [known.identity for known in bots.versions_of(bot) if not known.failure]
             if entrant.identity not in passed:  # or it stays as it was
@@ -172,5 +178,16 @@ class Submissions:
         if entrant.remark:
             bots.note_prepared(version, remark=entrant.remark)
             bots.add_to_log(version, f"[zsir: {entrant.remark}]\n".encode())
-        if name_key(entrant.name) not in self._connected:
+        running = self._divisions.get(store.division.id)
+        if not running or name_key(entrant.name) not in running.remote_bots.present:
             bots.set_connected(bot, None)
+
+
+def _close(store: Store, upload: Upload, failure: str, detail: str) -> None:
+    """Take an upload out of the queue, and leave its verdict for its account."""
+    text = f"was accepted as version {upload.hash}"
+    if failure:
+        text = f"was not accepted: it {failure.rstrip('.')}"
+    with store.database.writing():
+        store.uploads.remove(upload.id)
+        store.messages.add(upload.owner, upload.division, upload.name, text, detail, bool(failure))

@@ -1,91 +1,88 @@
-"""Keeps the accounts that may enter bots. A token is shown once, and only its hash is kept."""
+"""Keeps the accounts that may enter bots. An account's members are people."""
 
 import hashlib
 import re
-import secrets
 import time
+from typing import NamedTuple
 
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.store.database import Database
+from zsir_arena.store.people import People
+from zsir_arena.store.tokens import Tokens
 
-_VALID_TOKENS = """
-    tokens JOIN people p ON p.id = person JOIN accounts ON name = account WHERE NOT banned
-"""
+NAME_FORM = "up to 64 letters, digits, spaces and ._+@-, and begins with a letter or a digit"
 
 
-def token_hash(token: str) -> str:
-    """Hash a token. A token has 256 random bits, so it needs neither salt nor a slow hash."""
-    return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
+def is_a_name(name: str) -> bool:
+    """Say whether an account, or a person who signs in, can have this name."""
+    return bool(re.fullmatch(r"\w[\w.+@ -]{0,63}", name)) and name == name.strip()
+
+
+class Account(NamedTuple):
+    name: str
+    created: float
+    is_organiser: bool
+    is_banned: bool
 
 
 class Accounts:
     def __init__(self, database: Database) -> None:
         self._db = database
+        self._people, self._tokens = People(database), Tokens(database)
 
     def add(self, name: str) -> str:
-        """Add an account and return its token.
+        """Add an account with one member of the same name, and return that member's token.
 
-        A revoked account gets a new token, and keeps its bots.
+        An account whose tokens were revoked gets a new one, and keeps its bots.
         """
-        if not re.fullmatch(r"\w[\w.+@ -]{0,63}", name) or name != name.strip():
-            raise UsageError(
-                f"an account's name is up to 64 letters, digits and ._+@-, not {name!r}."
-            )
-        token = f"zsir_{secrets.token_hex(32)}"
-        now = time.time()
+        if not is_a_name(name):
+            raise UsageError(f"an account's name is {NAME_FORM}, not {name!r}.")
         with self._db.writing():
-            if self._db.rows(
-                "SELECT 1 FROM tokens JOIN people p ON p.id = person JOIN accounts ON name = account WHERE name = ?",
-                name,
-            ):
+            account = self.named(name)
+            members = self._people.members(account.name) if account else []
+            if any(self._tokens.of(member.id) for member in members):
                 raise ArenaError(f"{name} already has a token. For a new one, revoke that first.")
-            if self._db.rows(
-                "INSERT OR IGNORE INTO accounts (name, created) VALUES (?, ?) RETURNING 1",
-                name,
-                now,
-            ):
-                self._db.run(
-                    "INSERT INTO people (login, login_key, account, joined, own_account) VALUES (?1, lower(?1), ?1, ?2, ?1)",
-                    name,
-                    now,
-                )
-            person = self._db.value(
-                "SELECT id FROM people JOIN accounts ON name = account WHERE name = ? ORDER BY joined",
-                name,
-            )
-            self._db.run(
-                "INSERT INTO tokens (hash, person, created) VALUES (?, ?, ?)",
-                token_hash(token),
-                person,
-                now,
-            )
-        return token
+            if members:
+                return self._tokens.add(members[0].id)
+            if account or self._people.named(name):
+                raise ArenaError(f"the name {name} is taken by somebody who is now in a team.")
+            person = self._people.add()
+            self._people.set_login(person, name)
+            self.make(name, person)
+            return self._tokens.add(person)
 
-    def revoke(self, name: str) -> None:
-        found = self._db.value("SELECT name FROM accounts WHERE name = ?", name)
-        if not found:
-            raise ArenaError(f"there is no account {name!r}.")
-        query = "DELETE FROM tokens WHERE person IN (SELECT id FROM people WHERE account = ?)"
-        self._db.run(query, found)
+    def make(self, name: str, person: int) -> None:
+        """Make an account, with this person as its first member."""
+        self._db.run("INSERT INTO accounts (name, created) VALUES (?, ?)", name, time.time())
+        self._people.move(person, name, is_own=True)
 
-    def all(self) -> list[tuple[str, float, bool]]:
-        """Return each account's name, when it was made, and whether it has no token."""
-        query = """
-            SELECT name, created, name NOT IN (
-                SELECT account FROM tokens JOIN people p ON p.id = person WHERE account != ''
-            ) FROM accounts ORDER BY name
-        """
-        return self._db.rows(query)
+    def named(self, name: str) -> Account | None:
+        return next(iter(self._select("name = ?", name.strip())), None)
 
-    def holder(self, hash: str) -> str | None:
-        """Return the account for which the token with this hash is valid, or None."""
-        return self._db.value(f"SELECT name FROM {_VALID_TOKENS} AND hash = ?", hash) or None
+    def find(self, name: str) -> Account:
+        if account := self.named(name):
+            return account
+        person = self._people.named(name)
+        if person and person.account:
+            raise ArenaError(f"{person.login} is a member of the account {person.account}.")
+        raise ArenaError(f"there is no account {name!r}.")
 
-    def valid_hashes(self) -> set[str]:
-        return {hash for (hash,) in self._db.rows(f"SELECT hash FROM {_VALID_TOKENS}")}
+    def all(self) -> list[Account]:
+        return self._select("1")
+
+    def _select(self, condition: str, *values: object) -> list[Account]:
+        columns = "name, created, organiser, banned"
+        query = f"SELECT {columns} FROM accounts WHERE {condition} ORDER BY name"
+        return list(map(Account._make, self._db.rows(query, *values)))
 
     def is_banned(self, name: str) -> bool:
         return bool(self._db.value("SELECT banned FROM accounts WHERE name = ?", name))
+
+    def set_banned(self, name: str, is_banned: bool) -> None:
+        self._db.run("UPDATE accounts SET banned = ? WHERE name = ?", is_banned, name)
+
+    def set_organiser(self, name: str, is_organiser: bool) -> None:
+        self._db.run("UPDATE accounts SET organiser = ? WHERE name = ?", is_organiser, name)
 
     def neutral_name(self, name: str) -> str:
         """Return a name for an account's unnamed bot, which is stable and hides the account's."""

@@ -1,6 +1,7 @@
 """Carries out `zsir bot` on a store: on any bot for the organiser, on its own for an account."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 
 from zsir_arena.common.errors import ArenaError
@@ -10,9 +11,10 @@ from zsir_arena.common.same_bot import find_version
 from zsir_arena.common.text import iso_time
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.writer import encode
+from zsir_arena.store.activity import Activity
 from zsir_arena.store.history import redraw_history
-from zsir_arena.store.listed_version import ListedVersion
-from zsir_arena.store.standings import Standings
+from zsir_arena.store.listed_version import ListedVersion, ListedVersions
+from zsir_arena.store.standings import PROVISIONAL_MATCHES, Standings
 from zsir_arena.store.store import Store
 
 _CONNECTED = (
@@ -26,10 +28,23 @@ class BotAdmin:
         self._bots = store.bots
         self._owner = owner
 
-    def list_versions(self) -> list[ListedVersion]:
-        standings = Standings(self._store)
-        by_name = sorted(standings.entrants.values(), key=lambda e: e.name.casefold())
-        return [_listed(e, standings) for e in by_name if self._owner in (None, e.owner)]
+    def list_versions(self, standings: Standings | None = None) -> ListedVersions:
+        """The ratings are those of `standings`, if it is given, and else are fitted now."""
+        store, owner = self._store, self._owner
+        standings = standings or Standings(store)
+        versions = self._bots.owned_by(owner) if owner else self._bots.versions()
+        activity = Activity.of(store) if store.kind == "ladder" else None
+        twins = defaultdict[tuple[int, str], list[Entrant]](list)
+        for version in versions:
+            twins[version.bot, version.hash].append(version)
+        rows = []
+        for version in sorted(versions, key=lambda e: e.name.casefold()):
+            row = _listed(version, twins[version.bot, version.hash], standings)
+            if activity:
+                row["activity"] = activity.in_words(version, store.division.is_open)
+            rows.append(row)
+        others = store.other_divisions()
+        return ListedVersions(versions=rows, division=store.division.name, other_divisions=others)
 
     def log(self, name: str, version: str = "") -> bytes:
         """Return the log of the version named, or else of the newest that is current or failed.
@@ -53,6 +68,14 @@ class BotAdmin:
 
     def roll_back(self, name: str, version: str = "") -> str:
         """Make the version named current, or else the one before the current. Return its hash."""
+        with self._store.database.writing():
+            earlier = self.version_to_go_back_to(name, version)
+            self._bots.make_current(earlier.id)
+            if earlier.state == "retired":
+                self._bots.set_state(earlier.bot, "active")
+        return earlier.hash
+
+    def version_to_go_back_to(self, name: str, version: str) -> Entrant:
         versions = self._versions(name, version)
         current = next((e.id for e in versions if e.current and not version), float("inf"))
         hosted = {e.id: e for e in versions if e.kind == "hosted" and e.hash and e.id < current}
@@ -60,11 +83,7 @@ class BotAdmin:
         earlier.sort(key=lambda e: e.current)  # one hash may have had several parameters
         if not earlier:
             raise ArenaError(f"{name} has no such working version to go back to.")
-        with self._store.database.writing():
-            self._bots.make_current(earlier[0].id)
-            if earlier[0].state == "retired":
-                self._bots.set_state(earlier[0].bot, "active")
-        return earlier[0].hash
+        return earlier[0]
 
     def retire(self, name: str) -> None:
         self.set_state(name, "retired")
@@ -77,12 +96,24 @@ class BotAdmin:
                 raise ArenaError(
                     f"{entrant.name} is excluded, which only the organiser can change."
                 )
+            if entrant.owner and self._store.accounts.is_banned(entrant.owner):
+                raise ArenaError(
+                    f"{entrant.name} is excluded by its account's ban. Lift that first."
+                )
             self._bots.set_state(entrant.bot, state)
             if state != entrant.state:
                 event = "restored" if state == "active" else state
                 told = f"[zsir: {event} by {'its owner' if self._owner else 'the organiser'}]\n"
                 for version in versions:
                     self._bots.add_to_log(version.id, told.encode())
+                if entrant.owner and not self._owner:
+                    self._store.messages.add(
+                        entrant.owner,
+                        self._store.division.id,
+                        entrant.name,
+                        f"was {event} by the organiser",
+                        is_trouble=state != "active",
+                    )
         if entrant.excluded or state == "excluded":
             redraw_history(self._store, self._store.matches.first_of(entrant.bot))
 
@@ -96,9 +127,8 @@ class BotAdmin:
         raise ArenaError(f"{name} has no version {version}.")
 
 
-def _listed(entrant: Entrant, standings: Standings) -> ListedVersion:
-    twins = standings.twins(entrant)
-    earlier_twins = [twin for twin in twins if twin.id < entrant.id]
+def _listed(entrant: Entrant, twins: list[Entrant], standings: Standings) -> ListedVersion:
+    """The `twins` are the bot's versions with this hash, itself among them."""
     row = ListedVersion(
         matches=0,
         name=entrant.name,
@@ -107,9 +137,13 @@ def _listed(entrant: Entrant, standings: Standings) -> ListedVersion:
         entered=iso_time(entrant.entered),
         status=entrant.status,
         reason=entrant.held or entrant.failure,
-        place=len(earlier_twins) + 1 if twins else 0,
+        place=twins.index(entrant) + 1 if len(twins) > 1 else 0,
         differing=telling_params(entrant, twins),
+        activity="",
+        provisional=False,
+        id=entrant.id,
     )
-    if standing := standings.rated.get(entrant):
+    if standing := standings.of_version(entrant.id):
         row["matches"], row["rating"] = standing.matches, standing.rating
+        row["provisional"] = standing.matches < PROVISIONAL_MATCHES
     return row

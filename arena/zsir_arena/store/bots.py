@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import defaultdict
 from difflib import get_close_matches
 from typing import Any
 
@@ -61,6 +62,14 @@ class Bots:
             SELECT count(current) FROM bots WHERE owner = ? AND division = ? AND state = 'active'
         """
         return int(self._db.value(query, owner, self._division))
+
+    def names_by_owner(self) -> dict[str, list[str]]:
+        """Give the names of each account's bots that have a version, in any division."""
+        query = "SELECT DISTINCT owner, name FROM bots WHERE current AND owner != '' ORDER BY id"
+        names = defaultdict(list)
+        for owner, name in self._db.rows(query):
+            names[owner].append(name)
+        return dict(names)
 
     def excluded_hashes(self, owner: str) -> dict[str, str]:
         """Give the name for each version's hash among the account's excluded bots, anywhere."""
@@ -136,6 +145,40 @@ class Bots:
                 """,
                 *(name, bot),
             )
+
+    def hide_name(self, bot: int, neutral: str) -> None:
+        """Show a bot under a neutral name. Its owner's name for it goes on finding it."""
+        query = """
+            UPDATE bots SET name = ?, key = ?,
+                given_name = ifnull(given_name, name), given_key = ifnull(given_key, key)
+            WHERE id = ?
+        """
+        self._db.run(query, neutral, name_key(neutral), bot)
+
+    def show_name(self, bot: int) -> None:
+        query = (
+            "UPDATE bots SET name = given_name, key = given_key WHERE id = ? AND given_key != ''"
+        )
+        self._db.run(query, bot)
+
+    def hidden_as(self, name: str) -> str | None:
+        """Give the neutral name that is shown for this one, in any division, if it is hidden."""
+        query = "SELECT name FROM bots WHERE given_key = ? AND given_key != key"
+        return self._db.value(query, name_key(name)) or None
+
+    def hidden_names(self) -> dict[int, str]:
+        """Give the name that is hidden, for each such bot's id."""
+        return dict(self._db.rows("SELECT id, given_name FROM bots WHERE given_key != key"))
+
+    def exclude_for_ban(self, bot: int) -> None:
+        query = "UPDATE bots SET state_before_ban = ifnull(state_before_ban, state) WHERE id = ?"
+        self._db.run(query, bot)
+        self.set_state(bot, "excluded")
+
+    def restore_after_ban(self, bot: int) -> None:
+        if before := self._db.value("SELECT state_before_ban FROM bots WHERE id = ?", bot):
+            self.set_state(bot, before)
+            self._db.run("UPDATE bots SET state_before_ban = NULL WHERE id = ?", bot)
 
     def add_version(
         self, bot: int, entrant: Entrant, failure_kind: FailureKind = FailureKind.OTHER
@@ -229,6 +272,9 @@ class Bots:
 
     def snapshot(self, hash: str) -> bytes:
         return bytes(self._db.value("SELECT archive FROM snapshots WHERE hash = ?", hash))
+
+    def has_snapshot(self, hash: str) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM snapshots WHERE hash = ?", hash))
 
     def log(self, version: int) -> bytes:
         return bytes(self._db.value("SELECT output FROM logs WHERE version = ?", version) or b"")

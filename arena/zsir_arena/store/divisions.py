@@ -1,13 +1,15 @@
 """Keeps a store's divisions, each of which has its own format, bots and matches."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.format import Format
 from zsir_arena.common.labels import name_key
+from zsir_arena.common.notices import say
+from zsir_arena.common.text import listed
 from zsir_arena.store.database import Database
 
 MAIN = "main"
@@ -28,6 +30,22 @@ class Division(NamedTuple):
         return self.is_listed
 
 
+def choose_division(divisions: Sequence[Division], name: str = "") -> Division:
+    """Give the division of this name. With no name, give the first that is open."""
+    if not name.strip():
+        return next((division for division in divisions if division.is_open), divisions[0])
+    for division in divisions:
+        if name_key(division.name) == name_key(name):
+            return division
+    names = ", ".join(division.name for division in divisions)
+    raise ArenaError(f"there is no division {name!r:.60}. The divisions are: {names}.")
+
+
+def say_other_divisions(shown: str, others: Sequence[str]) -> None:
+    if others:
+        say(f"This is the division {shown}. --division chooses another: {listed(others, 20)}")
+
+
 class Divisions:
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -41,16 +59,16 @@ class Divisions:
     def get(self, number: int) -> Division:
         return self._select("id = ?", number)[0]
 
+    def of_version(self, number: int) -> Division | None:
+        own = "id = (SELECT division FROM versions v JOIN bots b ON b.id = bot WHERE v.id = ?)"
+        return next(iter(self._select(own, number)), None)
+
+    def of_match(self, number: int) -> Division | None:
+        own = "id = (SELECT division FROM matches m WHERE m.id = ?)"
+        return next(iter(self._select(own, number)), None)
+
     def find(self, name: str = "") -> Division:
-        """Give the division of this name. With no name, give the first that is open."""
-        divisions = self.all()
-        if not name.strip():
-            return next((division for division in divisions if division.is_open), divisions[0])
-        for division in divisions:
-            if name_key(division.name) == name_key(name):
-                return division
-        names = ", ".join(division.name for division in divisions)
-        raise ArenaError(f"there is no division {name!r:.60}. The divisions are: {names}.")
+        return choose_division(self.all(), name)
 
     def _select(self, condition: str, *values: object) -> list[Division]:
         query = f"""

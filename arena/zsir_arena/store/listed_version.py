@@ -2,6 +2,9 @@
 
 from typing import NotRequired, TypedDict
 
+PAUSE_ADVICE = " (it is rested and tried again)"
+"""This ends the failure of a version that is paused."""
+
 
 class ListedVersion(TypedDict):
     """The keys are those of `--json`. `VersionInfo` in ladder.proto describes each."""
@@ -16,3 +19,20 @@ class ListedVersion(TypedDict):
     rating: NotRequired[float]
     place: int
     differing: list[str]
+    activity: str
+    provisional: bool
+    id: int
+
+
+class ListedVersions(TypedDict):
+    versions: list[ListedVersion]
+    division: str
+    other_divisions: list[str]
+
+
+def remark_on(version: ListedVersion) -> str:
+    """Say what a version is doing and why it failed. A pause gives its own reason."""
+    activity, reason = version["activity"], version["reason"]
+    if reason.removesuffix(PAUSE_ADVICE) in activity:
+        return activity
+    return f"{activity}; {reason}" if activity else reason

@@ -268,6 +268,29 @@ MIGRATIONS = [
     INSERT INTO tokens (hash, person, created)
         SELECT token_hash, rowid, created FROM accounts WHERE token_hash IS NOT NULL;
 
+    -- A browser that is signed in.
+    CREATE TABLE sessions (
+        hash TEXT PRIMARY KEY,
+        person INTEGER NOT NULL REFERENCES people,
+        created REAL NOT NULL,
+        used REAL NOT NULL
+    );
+
+    CREATE TABLE links (
+        id INTEGER PRIMARY KEY,
+        hash TEXT NOT NULL UNIQUE,
+        secret TEXT NOT NULL,  -- so that it can be shown again; empty if it resets a password
+        kind TEXT NOT NULL,  -- invitation, organiser, personal, team or reset
+        account TEXT REFERENCES accounts,
+        person INTEGER REFERENCES people,
+        uses INTEGER,  -- null for any number
+        used INTEGER NOT NULL DEFAULT 0,
+        expires REAL,
+        cancelled INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX links_by_account ON links (account);
+    CREATE INDEX links_by_person ON links (person);
+
     CREATE TABLE new_accounts (
         name TEXT PRIMARY KEY COLLATE NOCASE,
         created REAL NOT NULL,

@@ -5,8 +5,12 @@ from typing import Any
 
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import public_labels, telling_labels
+from zsir_arena.stats.standings import Standing
 from zsir_arena.store.matches import results_of
 from zsir_arena.store.store import Store
+
+PROVISIONAL_MATCHES = 100
+"""A rating from fewer matches is marked as provisional. At this many it is good to ±70 Elo."""
 
 
 class Standings:
@@ -52,6 +56,10 @@ class Standings:
         described = {"name": self.labels[entrant], "version": entrant.hash}
         described |= {"kind": entrant.kind, "status": entrant.status}
         return described | (self.rated[entrant]._asdict() if entrant in self.rated else {})
+
+    def of_version(self, number: int) -> Standing | None:
+        entrant = self.entrants.get(number)
+        return self.rated.get(entrant) if entrant else None
 
     @property
     def groups(self) -> int:

@@ -13,8 +13,12 @@ from zsir_arena.store.actions import Actions
 from zsir_arena.store.bots import Bots
 from zsir_arena.store.database import Database
 from zsir_arena.store.divisions import MAIN, Division, Divisions
+from zsir_arena.store.links import Links
 from zsir_arena.store.matches import Matches
 from zsir_arena.store.messages import Messages
+from zsir_arena.store.people import People
+from zsir_arena.store.sessions import Sessions
+from zsir_arena.store.tokens import Tokens
 from zsir_arena.store.uploads import Uploads
 
 StoreKind = Literal["tournament", "ladder", "records"]
@@ -35,6 +39,10 @@ class Store:
         self.database = Database(folder, create)
         self.divisions = Divisions(self.database)
         self.accounts = Accounts(self.database)
+        self.people = People(self.database)
+        self.tokens = Tokens(self.database)
+        self.sessions = Sessions(self.database)
+        self.links = Links(self.database)
         self.uploads = Uploads(self.database)
         self.messages = Messages(self.database)
         self.actions = Actions(self.database)
@@ -56,6 +64,9 @@ class Store:
         other = copy(self)
         other._show(division)
         return other
+
+    def other_divisions(self) -> list[str]:
+        return [other.name for other in self.divisions.all() if other.id != self.division.id]
 
     @property
     def kind(self) -> StoreKind | None:

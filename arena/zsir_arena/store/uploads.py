@@ -22,6 +22,7 @@ class Upload(NamedTuple):
 
 
 _DAY_SECONDS = 86_400
+_WAITING = "uploads INDEXED BY uploads_waiting"
 _COLUMNS = ", ".join(Upload._fields)
 
 
@@ -41,12 +42,20 @@ class Uploads:
         """List the uploads of all divisions that have no verdict, in the order of their arrival."""
         return self._select("1")
 
+    def places(self, owner: str | None) -> list[tuple[int, Upload]]:
+        """List the waiting uploads, or only an account's, each with its place among them all."""
+        query = f"""
+            SELECT * FROM (
+                SELECT row_number() OVER (ORDER BY id), {_COLUMNS} FROM {_WAITING}
+            ) WHERE ?1 IS NULL OR owner = ?1
+        """
+        return [(place, Upload._make(row)) for place, *row in self._db.rows(query, owner)]
+
     def get(self, number: int) -> Upload:
         return self._select("id = ?", number)[0]
 
     def _select(self, condition: str, *values: object) -> list[Upload]:
-        source = "uploads INDEXED BY uploads_waiting"
-        query = f"SELECT {_COLUMNS} FROM {source} WHERE {condition} ORDER BY id"
+        query = f"SELECT {_COLUMNS} FROM {_WAITING} WHERE {condition} ORDER BY id"
         return list(map(Upload._make, self._db.rows(query, *values)))
 
     def count_submission(self, owner: str, division: int) -> None:

@@ -25,7 +25,11 @@ _PRIVATE = "This table is private. Open the whole link that zsir play printed wh
 
 
 class RequestChecks:
-    def __init__(self, app: ASGIApp, local: bool, secret: str) -> None:
+    def __init__(
+        self, app: ASGIApp, local: bool = False, secret: str = "", has_accounts: bool = False
+    ) -> None:
+        """An `app` that `has_accounts` takes forms, and must check a token in each of them."""
+        self._has_accounts = has_accounts
         self._app = app
         self._local = local
         self._secret = secret
@@ -35,7 +39,9 @@ class RequestChecks:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                if not headers.get("location", ".").startswith("."):
+                if self._has_accounts:
+                    headers["Cache-Control"] = "no-store"
+                if message["status"] == 307:  # Starlette has added a slash
                     headers["location"] = self._relative(headers["location"], scope["raw_path"])
             await send(message)
 
@@ -63,6 +69,8 @@ class RequestChecks:
             return False
         if method in ("GET", "HEAD"):
             return True
-        # A browser sends JSON to another site only with that site's leave, which we never give.
+        if self._has_accounts and "sec-fetch-site" in headers:
+            return headers["sec-fetch-site"] == "same-origin"  # even if a proxy changes the host
         ours = headers.get("origin", f"http://{host}").partition("://")[2] == host
-        return ours and headers.get("content-type") == "application/json"
+        # A browser sends JSON to another site only with that site's leave, which we never give.
+        return ours and (self._has_accounts or headers.get("content-type") == "application/json")

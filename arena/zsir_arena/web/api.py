@@ -29,6 +29,8 @@ class BotSummary(Named):
     wins: NotRequired[int]
     forfeits: NotRequired[int]
     group: NotRequired[int]
+    provisional: NotRequired[bool]
+    """Only a ladder says whether a rating is from few matches."""
 
 
 class Summary(TypedDict):
@@ -40,6 +42,8 @@ class Summary(TypedDict):
     unrated: list[BotSummary]
     players: int | None
     target: int | None
+    division: str
+    divisions: list[str]
 
 
 class HeadToHead(TypedDict):

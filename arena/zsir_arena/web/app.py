@@ -24,13 +24,14 @@ from starlette.staticfiles import StaticFiles
 
 from zsir_arena.records.writer import encode
 from zsir_arena.web.access import RequestChecks
+from zsir_arena.web.addresses import NotFound, number_in
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.reviews import MOST_MATCHES, Reviews
-from zsir_arena.web.site import NotFound, Site
+from zsir_arena.web.site import Site
 from zsir_arena.web.wheel import wheel, wheel_name
 
 _JSON = "application/json"
-_RECORDS = "application/x-ndjson"
+RECORDS = "application/x-ndjson"
 _LINES_AT_ONCE = 100
 
 # Starlette asks the system, whose tables may call a script plain text. A browser then refuses it.
@@ -93,13 +94,13 @@ def make_app(
         if number is not None:
             site.bot(number)
         shown = (encode(site.shown(stored)) + "\n" for stored in site.store.matches.stored(number))
-        return _in_chunks(shown)
+        return in_chunks(shown)
 
     def head_to_head() -> Iterator[str]:
         table = site.head_to_head()
         dump = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
         yield f'{{"rows":{dump(table["rows"])},"columns":{dump(table["columns"])},"scores":['
-        yield from _in_chunks(
+        yield from in_chunks(
             ("," if place else "") + dump(row) for place, row in enumerate(table["scores"])
         )
         yield "]}"
@@ -116,7 +117,7 @@ def make_app(
             raise HTTPException(404)
         return site.live.metrics
 
-    download = partial(StreamingResponse, media_type=_RECORDS)
+    download = partial(StreamingResponse, media_type=RECORDS)
     routes = [
         *table,
         *(_review_routes(site, reviews, pages) if reviews else ()),
@@ -149,7 +150,7 @@ def make_app(
     )
 
 
-def _in_chunks(lines: Iterator[str]) -> Iterator[str]:
+def in_chunks(lines: Iterator[str]) -> Iterator[str]:
     """Join many lines into one piece, since each piece of a response costs a trip to a thread."""
     while chunk := "".join(islice(lines, _LINES_AT_ONCE)):
         yield chunk
@@ -162,7 +163,7 @@ def _review_routes(site: Site, reviews: Reviews, pages: Pages) -> list[Route]:
         return JSONResponse(await reviews.of_match(match))
 
     async def of_bot(request: Request) -> Response:
-        version = _number(request.path_params["number"])
+        version = number_in(request.path_params["number"])
         so_far = await reviews.of_bot(version, _query_number(request, "partner"))
         page = pages.render(
             "review",
@@ -185,19 +186,13 @@ def _host(request: Request) -> str:
     return request.url.hostname or "localhost"
 
 
-def _number(text: str) -> int:
-    if not text.isascii() or not text.isdecimal() or len(text) > 15:
-        raise NotFound("such page")
-    return int(text)
-
-
 def _path_numbers(request: Request) -> dict[str, int]:
-    return {key: _number(text) for key, text in request.path_params.items()}
+    return {key: number_in(text) for key, text in request.path_params.items()}
 
 
 def _query_number(request: Request, key: str) -> int | None:
     text = request.query_params.get(key)
-    return _number(text) if text else None
+    return number_in(text) if text else None
 
 
 class _Filters(NamedTuple):

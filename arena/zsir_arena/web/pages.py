@@ -6,11 +6,12 @@ import re
 import secrets
 
 import jinja2
+from markupsafe import Markup, escape
 
 from zsir import PASS, Move
 from zsir_arena.bots.built_in import BUILT_IN
 from zsir_arena.common.system import as_arguments, join_command
-from zsir_arena.common.text import count, duration
+from zsir_arena.common.text import count, duration, iso_time, size
 from zsir_arena.records.format import Record
 from zsir_arena.records.rated_records import rated_sides
 from zsir_arena.records.recorded_match import RecordedMatch
@@ -18,15 +19,25 @@ from zsir_arena.records.writer import encode
 from zsir_arena.scheduling.debug_command import debug_command
 from zsir_arena.store.matches import Stored
 from zsir_arena.web import charts
+from zsir_arena.web.addresses import NotFound, division_path
 from zsir_arena.web.api import BotDetails
 from zsir_arena.web.scenes import CALLS, ENDINGS, Scene, isolated, scenes_of, shortened, spoken
-from zsir_arena.web.site import LONGEST_LABEL, NotFound, Site
+from zsir_arena.web.site import LONGEST_LABEL, Site
 from zsir_arena.web.wheel import wheel_name
 
 BLOCK = 25  # bots on a side of one page of the matrix
 PACKED = re.compile(r"matches/.+/|bots/\d+/.+/")
 """The paths that a static site keeps in packs, and shows in its open.html."""
 _NAMES = ("acorn", "bell", "heart", "leaf", "seven")
+
+_ISO_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d):\d\d\+00:00")
+
+
+def in_local_time(text: str) -> Markup:
+    """Mark each time in a text, so that the browser shows it in the reader's own zone."""
+    marked = r'<local-time datetime="\g<0>">\1 \2 UTC</local-time>'
+    return Markup(_ISO_TIME.sub(marked, str(escape(text))))
+
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -35,13 +46,22 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
+TEMPLATES.globals.update(division_path=division_path)
 TEMPLATES.globals.update(count=count, duration=duration, CALLS=CALLS, ENDINGS=ENDINGS)
 TEMPLATES.filters["commas"] = "{:,}".format
 TEMPLATES.filters["spoken"] = lambda move: "passing" if move == PASS else spoken(Move(move))
 TEMPLATES.filters["percent"] = "{:.0%}".format
 TEMPLATES.filters["isolated"] = isolated
 TEMPLATES.filters["shortened"] = shortened
+TEMPLATES.filters["iso_time"] = iso_time
+TEMPLATES.filters["in_local_time"] = in_local_time
+TEMPLATES.filters["size"] = size
 TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+
+def suggested_name() -> str:
+    """Suggest a bot's name that is unlikely to be taken."""
+    return f"{secrets.choice(_NAMES)}-{secrets.randbelow(9000) + 1000}"
 
 
 def _by_key(scenes: list[Scene]) -> dict[str, list[object]]:
@@ -51,7 +71,11 @@ def _by_key(scenes: list[Scene]) -> dict[str, list[object]]:
 
 
 class Pages:
-    def __init__(self, site: Site, static: bool = False, playing: bool = False) -> None:
+    def __init__(
+        self, site: Site, static: bool = False, playing: bool = False, of_accounts: bool = False
+    ) -> None:
+        """The pages `of_accounts` are at a ladder's root, even if it has several divisions."""
+        self._is_in_a_division = len(site.divisions) > 1 and not of_accounts
         self._site = site
         self._static = static
         self._playing = playing
@@ -69,9 +93,20 @@ class Pages:
                 return f"{root}{path}index.html"  # from the disk, a folder shows as a listing
             return root + path
 
+        def ladder_url(path: str) -> str:
+            """Link to what belongs to the whole ladder, and not to one division."""
+            return f"{root}../../{path}" if self._is_in_a_division else root + path
+
         page = TEMPLATES.get_template(f"{template}.html")
         return page.render(
-            static=static, playing=self._playing, site=self._site, url=url, page=template, **values
+            static=static,
+            playing=self._playing,
+            site=self._site,
+            url=url,
+            ladder_url=ladder_url,
+            in_a_division=self._is_in_a_division,
+            page=template.rpartition("/")[2],
+            **values,
         )
 
     def standings(self) -> str:
@@ -125,6 +160,8 @@ class Pages:
         if not self._site.joining:
             return ""
         command = ["zsir", "bot", "logs", "--server", self._site.joining.address(host)]
+        if len(self._site.divisions) > 1:
+            command += ["--division", self._site.store.division.name]
         place = next(version["place"] for version in bot["versions"] if version["id"] == bot["id"])
         if bot["version"]:
             command += ["--version", bot["version"] + (f"#{place}" if place else "")]
@@ -157,17 +194,23 @@ class Pages:
         pages = {self._site.page_of(number, record): record for number, record in records.items()}
         return self.render("namesakes", depth, packed=True, pages=pages)
 
-    def replay(self, stored: Stored) -> str:
-        site, record = self._site, self._site.shown(stored)
+    def replay(self, stored: Stored, side: int | None = None, depth: int = 2) -> str:
+        """Render a replay for the public, or with what is private to one `side`."""
+        site, record = self._site, self._site.shown(stored, side)
         own = site.recorded(stored) if site.own else None
         badge = "" if rated_sides(json.loads(stored.line)) else "not counted"
-        return self._replay(record, own, stored.sides, badge)
+        return self._replay(record, own, stored.sides, badge, depth)
 
     def replay_of_another_format(self, match: RecordedMatch) -> str:
         return self._replay(match.record, match, None, "another format")
 
     def _replay(
-        self, record: Record, own: RecordedMatch | None, sides: tuple[int, int] | None, badge: str
+        self,
+        record: Record,
+        own: RecordedMatch | None,
+        sides: tuple[int, int] | None,
+        badge: str,
+        depth: int = 2,
     ) -> str:
         """`sides` are the versions that played, if they have pages here."""
         site, seats = self._site, range(record["players"])
@@ -182,7 +225,7 @@ class Pages:
         followed = [seat for seat, name in enumerate(record["seats"]) if name not in BUILT_IN]
         return self.render(
             "replay",
-            2,
+            depth,
             packed=True,
             match={
                 "seats": record["seats"],
@@ -215,5 +258,5 @@ class Pages:
             address=self._site.joining.address(host),
             here=page,
             wheel=wheel_name(),
-            name=f"{secrets.choice(_NAMES)}-{secrets.randbelow(9000) + 1000}",
+            name=suggested_name(),
         )

@@ -6,27 +6,21 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 import trio
 
 from zsir_arena.common.system import step_back
-from zsir_arena.ladder.for_pages import Joining, Live
-from zsir_arena.store.store import Store
+from zsir_arena.ladder.for_pages import ForPages, Live
 from zsir_arena.transport.address import Tls
-from zsir_arena.web.site import Site
 from zsir_arena.workers.frames import frame, read_frame, start_module
 
 _UPDATE_SECONDS = 0.5
 
 
 async def run_site_apart(
-    ladder: tuple[Path, str, Joining],
-    server: socket.socket,
-    tls: Tls | None,
-    live: Callable[[], Live],
+    ladder: ForPages, server: socket.socket, tls: Tls | None, live: Callable[[], Live]
 ) -> None:
-    """Keep the pages' process running. `ladder` is the folder, the title and how to join."""
+    """Keep the pages' process running."""
     while True:
         process = await start_module(__name__, pass_fds=[server.fileno()])
         assert process.stdin
@@ -38,7 +32,7 @@ async def run_site_apart(
         except trio.BrokenResourceError:
             pass
         finally:
-            process.kill()  # it only reads
+            process.kill()  # whatever it has told a visitor is on the disk
             with trio.CancelScope(shield=True):
                 await process.stdin.aclose()
                 await process.wait()
@@ -47,21 +41,22 @@ async def run_site_apart(
 
 def main() -> None:
     # The ladder imports this module too, and need not load Starlette, Hypercorn and Jinja.
-    from zsir_arena.web.view import serve_live  # noqa: PLC0415
+    from zsir_arena.web.ladder_app import serve_ladder_pages  # noqa: PLC0415
+    from zsir_arena.web.ladder_sites import LadderSites  # noqa: PLC0415
 
     step_back()
-    (folder, title, joining), descriptor, tls = read_frame(sys.stdin.buffer)
-    site = Site(Store(folder), title, joining=joining)
+    ladder, descriptor, tls = read_frame(sys.stdin.buffer)
+    sites = LadderSites(ladder)
 
     def listen() -> None:
         with suppress(EOFError):
             while True:
-                site.live = read_frame(sys.stdin.buffer)
+                sites.take(read_frame(sys.stdin.buffer))
         os._exit(0)
 
-    site.live = read_frame(sys.stdin.buffer)
+    sites.take(read_frame(sys.stdin.buffer))
     threading.Thread(target=listen, daemon=True).start()
-    trio.run(serve_live, site, socket.socket(fileno=descriptor), tls)
+    trio.run(serve_ladder_pages, sites, socket.socket(fileno=descriptor), tls)
 
 
 if __name__ == "__main__":

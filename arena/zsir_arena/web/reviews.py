@@ -16,8 +16,8 @@ from zsir_arena.review.decision import Decision
 from zsir_arena.review.judge import Judge
 from zsir_arena.review.report import Costs, Mistake, Review
 from zsir_arena.review.run import add_costs
-from zsir_arena.web.addresses import lasting_key
-from zsir_arena.web.site import NotFound, Site
+from zsir_arena.web.addresses import NotFound, lasting_key
+from zsir_arena.web.site import Site
 from zsir_arena.web.slow_answers import WAIT_SECONDS, Failed, SlowAnswers, Working
 
 MOST_MATCHES = 1000

@@ -39,9 +39,9 @@ class _Connection(trio.abc.HalfCloseableStream):
         self._stream = stream
         self._capacity = capacity
         self._ip = parse_ip(stream.socket.getpeername()[0])
-        self._progress()
+        self.note_progress()
 
-    def _progress(self) -> None:
+    def note_progress(self) -> None:
         self.life.deadline = trio.current_time() + STALL_SECONDS
         if stalest := self._capacity.add(self, self._ip):
             stalest.life.cancel()
@@ -49,7 +49,7 @@ class _Connection(trio.abc.HalfCloseableStream):
     async def send_all(self, data: bytes | bytearray | memoryview) -> None:
         for start in range(0, len(data), _PIECE_BYTES):
             await self._stream.send_all(data[start : start + _PIECE_BYTES])
-            self._progress()
+            self.note_progress()
 
     async def receive_some(self, max_bytes: int | None = None) -> bytes:
         return await self._stream.receive_some(max_bytes)
@@ -90,7 +90,8 @@ async def serve_pages(app: ASGIApp, server: socket.socket, tls: Tls | None = Non
         stream: Any = connection
         if encryption:
             stream = trio.SSLStream(stream, encryption, server_side=True, https_compatible=True)
-        requests = TCPServer(app=wrapped, config=config, context=context, state={}, stream=stream)
+        state = {"note_progress": connection.note_progress}  # for an entrant's long upload
+        requests = TCPServer(wrapped, config, context, state, stream)
         try:
             await requests.run()
         except Exception as error:  # what one visitor sends must not stop the pages

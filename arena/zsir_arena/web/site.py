@@ -26,9 +26,9 @@ from zsir_arena.records.writer import encode
 from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.store.history import Point, history_of
 from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
-from zsir_arena.store.standings import Standings
+from zsir_arena.store.standings import PROVISIONAL_MATCHES, Standings
 from zsir_arena.store.store import Store
-from zsir_arena.web.addresses import IN_A_PATH, lasting_key
+from zsir_arena.web.addresses import IN_A_PATH, NotFound, lasting_key
 from zsir_arena.web.api import (
     BotDetails,
     BotSummary,
@@ -60,10 +60,6 @@ LONGEST_LABEL = 40
 _MOST_NAMESAKES = 100
 
 
-class NotFound(Exception):
-    """Something is not on this site. The text completes the sentence "There is no …"."""
-
-
 class Site:
     def __init__(
         self,
@@ -80,6 +76,9 @@ class Site:
         self.notices: list[str] = []
         self.store = store
         self.of_files = store.kind == "records"
+        self._is_ladder = store.kind == "ladder"
+        self.divisions = store.divisions.all() if joining else [store.division]
+        """These are the divisions whose pages are served together."""
         self._numbers: dict[str, int] = {}  # by lasting key, as far as `_keyed`
         self._keyed, self._keying = 0, threading.Lock()
         self.refresh()
@@ -114,6 +113,8 @@ class Site:
             "unrated": [describe(entrant) for entrant in standings.unrated if not entrant.excluded],
             "players": format.players if format else None,
             "target": format.target if format else None,
+            "division": self.store.division.name,
+            "divisions": [division.name for division in self.divisions],
         }
 
     def head_to_head(self, rows: slice = slice(None), columns: slice = slice(None)) -> HeadToHead:
@@ -264,17 +265,18 @@ class Site:
                 self._numbers.setdefault(lasting_key(json.loads(stored.line)), stored.number)
         return self._numbers.get(key)
 
-    def shown(self, stored: Stored) -> Record:
+    def shown(self, stored: Stored, side: int | None = None) -> Record:
+        """Give a record as the public sees it, or as the owner of one `side` does."""
         record = parse_record(stored.line)  # which drops any key that is not known to be harmless
         if self.own:
             return record
-        public, standings = as_seen_by(record, None), self.standings
-        for side, entrant in enumerate(map(standings.entrants.get, stored.sides)):
+        public, standings = as_seen_by(record, side), self.standings
+        for at, entrant in enumerate(map(standings.entrants.get, stored.sides)):
             # Only its label tells it from a twin, once its parameters are left out.
-            if entrant and standings.twins(entrant) and len(set(record["seats"][side::2])) == 1:
+            if entrant and standings.twins(entrant) and len(set(record["seats"][at::2])) == 1:
                 public["owners"] = public.get("owners", public["seats"])[:2]
-                public["owners"][side] = label = standings.labels[entrant]
-                public["seats"][side::2] = [label] * (record["players"] // 2)
+                public["owners"][at] = label = standings.labels[entrant]
+                public["seats"][at::2] = [label] * (record["players"] // 2)
         return public
 
     def _describe(self, standings: Standings, entrant: Entrant) -> BotSummary:
@@ -284,6 +286,8 @@ class Site:
         )
         if entrant.failure_kind:
             described["failure"] = entrant.failure_kind.public_words
+        if self._is_ladder and "matches" in described:
+            described["provisional"] = described["matches"] < PROVISIONAL_MATCHES
         if self.own:
             described["params"] = entrant.values
         return described

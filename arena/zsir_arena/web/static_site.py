@@ -20,9 +20,12 @@ _OURS = ("matrix", "bots", "matches", "rules", "api", "static", "packs")
 _IMPORT = re.compile(r'(?m)^import .*"\./(.+)";\n')
 
 
-def write_site(sources: Sequence[Path], players: int | None, target: int | None, out: Path) -> int:
+def write_site(
+    sources: Sequence[Path], players: int | None, target: int | None, out: Path, division: str = ""
+) -> int:
     """Write the site into a new folder or over an earlier one, and give the number of replays."""
-    with open_site(sources, players, target, own=False) as (site, _), trying_to(f"write in {out}"):
+    opening = open_site(sources, players, target, own=False, division=division)
+    with opening as (site, _), trying_to(f"write in {out}"):
         claim_folder(out, SITE_MARK)
         for folder in _OURS:
             shutil.rmtree(out / folder, ignore_errors=True)

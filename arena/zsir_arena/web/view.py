@@ -18,6 +18,7 @@ from zsir_arena.common.text import count
 from zsir_arena.records.recorded_match import choose_match
 from zsir_arena.review.judge import JUDGE, open_judge
 from zsir_arena.store.database import STORE
+from zsir_arena.store.divisions import say_other_divisions
 from zsir_arena.store.store import Store
 from zsir_arena.transport.address import Tls, listening, parse_address, url_of
 from zsir_arena.web.app import make_app
@@ -35,6 +36,7 @@ def open_site(
     target: int | None,
     own: bool,
     run: str | None = None,
+    division: str = "",
 ) -> Iterator[tuple[Site, Callable[[], Site] | None]]:
     """Give the site, and what reads on in its files. Only `own` files show what is private."""
     several = len(sources) > 1
@@ -42,13 +44,17 @@ def open_site(
     if stores := [source for source in sources if (source / STORE).exists()]:
         if several:
             raise UsageError(f"{stores[0]} is a tournament or a ladder, which is viewed by itself.")
-        with Store(stores[0]) as store:
+        with Store(stores[0], division=division) as store:
+            if not division:
+                say_other_divisions(store.division.name, store.other_divisions())
             site = Site(store, title)
             held = site.standings.format
             if held and (players not in (None, held.players) or target not in (None, held.target)):
                 raise UsageError(f"{stores[0]} has only matches of {held}.")
             yield site, None
         return
+    if division:
+        raise UsageError("--division goes with a ladder's folder.")
     empty = [source for source in sources if not files_in(source)]
     if len(empty) == len(sources):
         raise ArenaError(f"{sources[0]} holds no tournament, no ladder and no run's matches.jsonl.")
@@ -120,12 +126,11 @@ def serve_site(
     announce: Callable[[str], None],
     opening: Opening,
     judge: str,
+    division: str,
 ) -> None:
     """Serve the pages until the command is stopped. `announce` is given the link."""
     address = parse_address(web)
-    with (
-        open_site(sources, players, target, address.local, opening.run) as (site, read_on),
-        listening(address) as server,
-    ):
+    chosen = open_site(sources, players, target, address.local, opening.run, division)
+    with chosen as (site, read_on), listening(address) as server:
         started = partial(announce, url_of(server) + opening.link(site))
         run_to_end(partial(serve_live, site, server, None, started, judge, read_on))

@@ -56,6 +56,22 @@ class Build:
 
 
 @dataclass(frozen=True)
+class WithMemory(Generic[_Outcome_co]):
+    """Do a job with this many bytes for each sandboxed bot."""
+
+    job: Job[_Outcome_co]
+    memory: int
+
+    @property
+    def entrants(self) -> Sequence[Entrant]:
+        return self.job.entrants
+
+    async def run(self, bots: KeptBots, report: Report) -> _Outcome_co:
+        await bots.limit_memory(self.memory)
+        return await self.job.run(bots, report)
+
+
+@dataclass(frozen=True)
 class StopBots:
     """Give the worker's bots time to finish their last hooks and exit."""
 

@@ -41,6 +41,12 @@ class KeptBots:
         self._held: dict[LaunchedSeat, ExitStack] = {}
         self._output = defaultdict[int, bytes](bytes)
 
+    async def limit_memory(self, memory: int) -> None:
+        """Hold bots to this limit from now on. Any that run under another are stopped."""
+        if (cache := self.cache.with_memory(memory)) != self.cache:
+            await self.stop_all()
+            self.cache, self._options = cache, replace(cache.launch_options(), may_hang=False)
+
     async def seat(
         self, bots: Sequence[Bot], paired: bool, batches: bool, blame: Blame
     ) -> Sequence[LaunchedSeat]:

@@ -33,8 +33,9 @@ class WorkerLost(ArenaError):
 
 
 class Pool(Protocol):
-    size: int
-    """It can do this many jobs at once."""
+    @property
+    def size(self) -> int:
+        """It can do this many jobs at once."""
 
     async def run(self, job: Job[_Outcome], report: Report = ...) -> _Outcome: ...
 

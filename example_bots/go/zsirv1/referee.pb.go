@@ -466,7 +466,10 @@ type Hello struct {
 	Stateless bool `protobuf:"varint,6,opt,name=stateless,proto3" json:"stateless,omitempty"`
 	// On a ladder: the parameters that the bot runs with, as a JSON object, or empty. They tell its
 	// versions apart, and go into its own records. Other referees ignore them.
-	ParamsJson    string `protobuf:"bytes,7,opt,name=params_json,json=paramsJson,proto3" json:"params_json,omitempty"`
+	ParamsJson string `protobuf:"bytes,7,opt,name=params_json,json=paramsJson,proto3" json:"params_json,omitempty"`
+	// On a ladder: the division to play in, or empty for the first that is open. Other referees
+	// ignore it.
+	Division      string `protobuf:"bytes,8,opt,name=division,proto3" json:"division,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -546,6 +549,13 @@ func (x *Hello) GetStateless() bool {
 func (x *Hello) GetParamsJson() string {
 	if x != nil {
 		return x.ParamsJson
+	}
+	return ""
+}
+
+func (x *Hello) GetDivision() string {
+	if x != nil {
+		return x.Division
 	}
 	return ""
 }
@@ -1429,7 +1439,7 @@ const file_zsir_v1_referee_proto_rawDesc = "" +
 	"\bquestion\x18\x02 \x01(\v2\x11.zsir.v1.QuestionH\x00R\bquestion\x12-\n" +
 	"\bdeal_end\x18\x03 \x01(\v2\x10.zsir.v1.DealEndH\x00R\adealEnd\x120\n" +
 	"\tmatch_end\x18\x04 \x01(\v2\x11.zsir.v1.MatchEndH\x00R\bmatchEndB\x06\n" +
-	"\x04kind\"\xd4\x01\n" +
+	"\x04kind\"\xf0\x01\n" +
 	"\x05Hello\x12)\n" +
 	"\x10protocol_version\x18\x01 \x01(\rR\x0fprotocolVersion\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x12\n" +
@@ -1439,7 +1449,8 @@ const file_zsir_v1_referee_proto_rawDesc = "" +
 	"session_id\x18\x05 \x01(\tR\tsessionId\x12\x1c\n" +
 	"\tstateless\x18\x06 \x01(\bR\tstateless\x12\x1f\n" +
 	"\vparams_json\x18\a \x01(\tR\n" +
-	"paramsJson\"I\n" +
+	"paramsJson\x12\x1a\n" +
+	"\bdivision\x18\b \x01(\tR\bdivision\"I\n" +
 	"\aWelcome\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x1f\n" +

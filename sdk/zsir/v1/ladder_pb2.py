@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14zsir/v1/ladder.proto\x12\x07zsir.v1\"X\n\rSubmitRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\x12\x15\n\rname_is_final\x18\x03 \x01(\x08\x12\x13\n\x0bparams_json\x18\x04 \x01(\t\"e\n\x0eSubmitResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\x12\x13\n\x0bparams_json\x18\x05 \x01(\t\"\x14\n\x12GetProgressRequest\"4\n\x13GetProgressResponse\x12\r\n\x05stage\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\"\x15\n\x13ListVersionsRequest\">\n\x14ListVersionsResponse\x12&\n\x08versions\x18\x01 \x03(\x0b\x32\x14.zsir.v1.VersionInfo\"\xbe\x01\n\x0bVersionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07\x65ntered\x18\x04 \x01(\t\x12\x0e\n\x06status\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07matches\x18\x07 \x01(\r\x12\x13\n\x06rating\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05place\x18\t \x01(\r\x12\x11\n\tdiffering\x18\n \x03(\tB\t\n\x07_rating\".\n\rGetLogRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\" \n\x0eGetLogResponse\x12\x0e\n\x06output\x18\x01 \x01(\x0c\"2\n\x11GetRecordsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"%\n\x12GetRecordsResponse\x12\x0f\n\x07records\x18\x01 \x03(\t\"0\n\x0fRollBackRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"#\n\x10RollBackResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\"\x1d\n\rRetireRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x10\n\x0eRetireResponse2\xe3\x03\n\rLadderService\x12;\n\x06Submit\x12\x16.zsir.v1.SubmitRequest\x1a\x17.zsir.v1.SubmitResponse(\x01\x12H\n\x0bGetProgress\x12\x1b.zsir.v1.GetProgressRequest\x1a\x1c.zsir.v1.GetProgressResponse\x12K\n\x0cListVersions\x12\x1c.zsir.v1.ListVersionsRequest\x1a\x1d.zsir.v1.ListVersionsResponse\x12\x39\n\x06GetLog\x12\x16.zsir.v1.GetLogRequest\x1a\x17.zsir.v1.GetLogResponse\x12G\n\nGetRecords\x12\x1a.zsir.v1.GetRecordsRequest\x1a\x1b.zsir.v1.GetRecordsResponse0\x01\x12?\n\x08RollBack\x12\x18.zsir.v1.RollBackRequest\x1a\x19.zsir.v1.RollBackResponse\x12\x39\n\x06Retire\x12\x16.zsir.v1.RetireRequest\x1a\x17.zsir.v1.RetireResponseB\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14zsir/v1/ladder.proto\x12\x07zsir.v1\"j\n\rSubmitRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\x12\x15\n\rname_is_final\x18\x03 \x01(\x08\x12\x13\n\x0bparams_json\x18\x04 \x01(\t\x12\x10\n\x08\x64ivision\x18\x05 \x01(\t\"e\n\x0eSubmitResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\x12\x13\n\x0bparams_json\x18\x05 \x01(\t\"&\n\x12GetProgressRequest\x12\x10\n\x08\x64ivision\x18\x01 \x01(\t\"C\n\x13GetProgressResponse\x12\r\n\x05stage\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\r\n\x05place\x18\x03 \x01(\r\"\'\n\x13ListVersionsRequest\x12\x10\n\x08\x64ivision\x18\x01 \x01(\t\"i\n\x14ListVersionsResponse\x12&\n\x08versions\x18\x01 \x03(\x0b\x32\x14.zsir.v1.VersionInfo\x12\x10\n\x08\x64ivision\x18\x02 \x01(\t\x12\x17\n\x0fother_divisions\x18\x03 \x03(\t\"\xf1\x01\n\x0bVersionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07\x65ntered\x18\x04 \x01(\t\x12\x0e\n\x06status\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07matches\x18\x07 \x01(\r\x12\x13\n\x06rating\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05place\x18\t \x01(\r\x12\x11\n\tdiffering\x18\n \x03(\t\x12\x10\n\x08\x61\x63tivity\x18\x0b \x01(\t\x12\x13\n\x0bprovisional\x18\x0c \x01(\x08\x12\n\n\x02id\x18\r \x01(\rB\t\n\x07_rating\"@\n\rGetLogRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x10\n\x08\x64ivision\x18\x03 \x01(\t\" \n\x0eGetLogResponse\x12\x0e\n\x06output\x18\x01 \x01(\x0c\"D\n\x11GetRecordsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x10\n\x08\x64ivision\x18\x03 \x01(\t\"%\n\x12GetRecordsResponse\x12\x0f\n\x07records\x18\x01 \x03(\t\"B\n\x0fRollBackRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x10\n\x08\x64ivision\x18\x03 \x01(\t\"#\n\x10RollBackResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\"/\n\rRetireRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x64ivision\x18\x02 \x01(\t\"\x10\n\x0eRetireResponse2\xe3\x03\n\rLadderService\x12;\n\x06Submit\x12\x16.zsir.v1.SubmitRequest\x1a\x17.zsir.v1.SubmitResponse(\x01\x12H\n\x0bGetProgress\x12\x1b.zsir.v1.GetProgressRequest\x1a\x1c.zsir.v1.GetProgressResponse\x12K\n\x0cListVersions\x12\x1c.zsir.v1.ListVersionsRequest\x1a\x1d.zsir.v1.ListVersionsResponse\x12\x39\n\x06GetLog\x12\x16.zsir.v1.GetLogRequest\x1a\x17.zsir.v1.GetLogResponse\x12G\n\nGetRecords\x12\x1a.zsir.v1.GetRecordsRequest\x1a\x1b.zsir.v1.GetRecordsResponse0\x01\x12?\n\x08RollBack\x12\x18.zsir.v1.RollBackRequest\x1a\x19.zsir.v1.RollBackResponse\x12\x39\n\x06Retire\x12\x16.zsir.v1.RetireRequest\x1a\x17.zsir.v1.RetireResponseB\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,35 +33,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
   _globals['_SUBMITREQUEST']._serialized_start=33
-  _globals['_SUBMITREQUEST']._serialized_end=121
-  _globals['_SUBMITRESPONSE']._serialized_start=123
-  _globals['_SUBMITRESPONSE']._serialized_end=224
-  _globals['_GETPROGRESSREQUEST']._serialized_start=226
-  _globals['_GETPROGRESSREQUEST']._serialized_end=246
-  _globals['_GETPROGRESSRESPONSE']._serialized_start=248
-  _globals['_GETPROGRESSRESPONSE']._serialized_end=300
-  _globals['_LISTVERSIONSREQUEST']._serialized_start=302
-  _globals['_LISTVERSIONSREQUEST']._serialized_end=323
-  _globals['_LISTVERSIONSRESPONSE']._serialized_start=325
-  _globals['_LISTVERSIONSRESPONSE']._serialized_end=387
-  _globals['_VERSIONINFO']._serialized_start=390
-  _globals['_VERSIONINFO']._serialized_end=580
-  _globals['_GETLOGREQUEST']._serialized_start=582
-  _globals['_GETLOGREQUEST']._serialized_end=628
-  _globals['_GETLOGRESPONSE']._serialized_start=630
-  _globals['_GETLOGRESPONSE']._serialized_end=662
-  _globals['_GETRECORDSREQUEST']._serialized_start=664
-  _globals['_GETRECORDSREQUEST']._serialized_end=714
-  _globals['_GETRECORDSRESPONSE']._serialized_start=716
-  _globals['_GETRECORDSRESPONSE']._serialized_end=753
-  _globals['_ROLLBACKREQUEST']._serialized_start=755
-  _globals['_ROLLBACKREQUEST']._serialized_end=803
-  _globals['_ROLLBACKRESPONSE']._serialized_start=805
-  _globals['_ROLLBACKRESPONSE']._serialized_end=840
-  _globals['_RETIREREQUEST']._serialized_start=842
-  _globals['_RETIREREQUEST']._serialized_end=871
-  _globals['_RETIRERESPONSE']._serialized_start=873
-  _globals['_RETIRERESPONSE']._serialized_end=889
-  _globals['_LADDERSERVICE']._serialized_start=892
-  _globals['_LADDERSERVICE']._serialized_end=1375
+  _globals['_SUBMITREQUEST']._serialized_end=139
+  _globals['_SUBMITRESPONSE']._serialized_start=141
+  _globals['_SUBMITRESPONSE']._serialized_end=242
+  _globals['_GETPROGRESSREQUEST']._serialized_start=244
+  _globals['_GETPROGRESSREQUEST']._serialized_end=282
+  _globals['_GETPROGRESSRESPONSE']._serialized_start=284
+  _globals['_GETPROGRESSRESPONSE']._serialized_end=351
+  _globals['_LISTVERSIONSREQUEST']._serialized_start=353
+  _globals['_LISTVERSIONSREQUEST']._serialized_end=392
+  _globals['_LISTVERSIONSRESPONSE']._serialized_start=394
+  _globals['_LISTVERSIONSRESPONSE']._serialized_end=499
+  _globals['_VERSIONINFO']._serialized_start=502
+  _globals['_VERSIONINFO']._serialized_end=743
+  _globals['_GETLOGREQUEST']._serialized_start=745
+  _globals['_GETLOGREQUEST']._serialized_end=809
+  _globals['_GETLOGRESPONSE']._serialized_start=811
+  _globals['_GETLOGRESPONSE']._serialized_end=843
+  _globals['_GETRECORDSREQUEST']._serialized_start=845
+  _globals['_GETRECORDSREQUEST']._serialized_end=913
+  _globals['_GETRECORDSRESPONSE']._serialized_start=915
+  _globals['_GETRECORDSRESPONSE']._serialized_end=952
+  _globals['_ROLLBACKREQUEST']._serialized_start=954
+  _globals['_ROLLBACKREQUEST']._serialized_end=1020
+  _globals['_ROLLBACKRESPONSE']._serialized_start=1022
+  _globals['_ROLLBACKRESPONSE']._serialized_end=1057
+  _globals['_RETIREREQUEST']._serialized_start=1059
+  _globals['_RETIREREQUEST']._serialized_end=1106
+  _globals['_RETIRERESPONSE']._serialized_start=1108
+  _globals['_RETIRERESPONSE']._serialized_end=1124
+  _globals['_LADDERSERVICE']._serialized_start=1127
+  _globals['_LADDERSERVICE']._serialized_end=1610
 # @@protoc_insertion_point(module_scope)

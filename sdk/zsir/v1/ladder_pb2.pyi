@@ -5,10 +5,12 @@ What an account can do on a ladder, apart from playing. `zsir submit` and `zsir 
 bot needs none of it.
 
 Every call carries the metadata "authorization: Bearer TOKEN", and reaches only that account's
-bots. A call that fails has one of these statuses, with the cause in its text:
+bots. A request that names no division is for the first that is open. A call that fails has one of
+these statuses, with the cause in its text:
 
-    UNAUTHENTICATED      The token is wrong or revoked.
+    UNAUTHENTICATED      The token is wrong or revoked, or its account is banned.
     PERMISSION_DENIED    The name is not this account's to use.
+    FAILED_PRECONDITION  The division is not open.
     RESOURCE_EXHAUSTED   The account is over a quota, or the upload is too large.
     INVALID_ARGUMENT     Anything else that is wrong with the request.
 """
@@ -32,6 +34,7 @@ class SubmitRequest(google.protobuf.message.Message):
     CHUNK_FIELD_NUMBER: builtins.int
     NAME_IS_FINAL_FIELD_NUMBER: builtins.int
     PARAMS_JSON_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
     name: builtins.str
     """In the first message: the bot's name, unless its bot.toml gives one."""
     chunk: builtins.bytes
@@ -40,6 +43,8 @@ class SubmitRequest(google.protobuf.message.Message):
     """In the first message: use that name even if its bot.toml gives another."""
     params_json: builtins.str
     """In the first message: a JSON object of parameters to lay over those of its bot.toml, or empty."""
+    division: builtins.str
+    """In the first message: the division, or empty."""
     def __init__(
         self,
         *,
@@ -47,8 +52,9 @@ class SubmitRequest(google.protobuf.message.Message):
         chunk: builtins.bytes = ...,
         name_is_final: builtins.bool = ...,
         params_json: builtins.str = ...,
+        division: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "name", b"name", "name_is_final", b"name_is_final", "params_json", b"params_json"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "division", b"division", "name", b"name", "name_is_final", b"name_is_final", "params_json", b"params_json"]) -> None: ...
 
 global___SubmitRequest = SubmitRequest
 
@@ -88,13 +94,19 @@ global___SubmitResponse = SubmitResponse
 
 @typing.final
 class GetProgressRequest(google.protobuf.message.Message):
-    """Asks about the account's one submission."""
+    """Asks about the account's latest submission."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    DIVISION_FIELD_NUMBER: builtins.int
+    division: builtins.str
+    """The division, or empty."""
     def __init__(
         self,
+        *,
+        division: builtins.str = ...,
     ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division"]) -> None: ...
 
 global___GetProgressRequest = GetProgressRequest
 
@@ -106,17 +118,21 @@ class GetProgressResponse(google.protobuf.message.Message):
 
     STAGE_FIELD_NUMBER: builtins.int
     OUTPUT_FIELD_NUMBER: builtins.int
+    PLACE_FIELD_NUMBER: builtins.int
     stage: builtins.str
     """In words, such as "building". Empty if none is being built or checked."""
     output: builtins.str
     """The last line of its build's output, if there is any yet."""
+    place: builtins.int
+    """Its place in the queue of all uploads, from 1. It is 0 if none is waiting."""
     def __init__(
         self,
         *,
         stage: builtins.str = ...,
         output: builtins.str = ...,
+        place: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["output", b"output", "stage", b"stage"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["output", b"output", "place", b"place", "stage", b"stage"]) -> None: ...
 
 global___GetProgressResponse = GetProgressResponse
 
@@ -126,9 +142,15 @@ class ListVersionsRequest(google.protobuf.message.Message):
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    DIVISION_FIELD_NUMBER: builtins.int
+    division: builtins.str
+    """The division, or empty."""
     def __init__(
         self,
+        *,
+        division: builtins.str = ...,
     ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division"]) -> None: ...
 
 global___ListVersionsRequest = ListVersionsRequest
 
@@ -139,16 +161,26 @@ class ListVersionsResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     VERSIONS_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
+    OTHER_DIVISIONS_FIELD_NUMBER: builtins.int
+    division: builtins.str
+    """The division that they are in."""
     @property
     def versions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___VersionInfo]:
         """Failed ones too."""
+
+    @property
+    def other_divisions(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The names of the ladder's other divisions."""
 
     def __init__(
         self,
         *,
         versions: collections.abc.Iterable[global___VersionInfo] | None = ...,
+        division: builtins.str = ...,
+        other_divisions: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["versions", b"versions"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division", "other_divisions", b"other_divisions", "versions", b"versions"]) -> None: ...
 
 global___ListVersionsResponse = ListVersionsResponse
 
@@ -168,6 +200,9 @@ class VersionInfo(google.protobuf.message.Message):
     RATING_FIELD_NUMBER: builtins.int
     PLACE_FIELD_NUMBER: builtins.int
     DIFFERING_FIELD_NUMBER: builtins.int
+    ACTIVITY_FIELD_NUMBER: builtins.int
+    PROVISIONAL_FIELD_NUMBER: builtins.int
+    ID_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot's name."""
     version: builtins.str
@@ -188,6 +223,14 @@ class VersionInfo(google.protobuf.message.Message):
     """Among the bot's versions with this hash, its place in the order of entry, from 1; or 0 if it is
     the only one. "HASH#2" names the second wherever a version is asked for.
     """
+    activity: builtins.str
+    """"playing", or why it is not: "waiting for a table", "settled", "paused until TIME: REASON",
+    "no opponent", or other words. Empty for a version that no longer stands for its bot.
+    """
+    provisional: builtins.bool
+    """True if it has a rating, but from few matches."""
+    id: builtins.int
+    """Its number in the pages and their API."""
     @property
     def differing(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The parameters in which those versions differ, each as KEY=VALUE."""
@@ -205,9 +248,12 @@ class VersionInfo(google.protobuf.message.Message):
         rating: builtins.float | None = ...,
         place: builtins.int = ...,
         differing: collections.abc.Iterable[builtins.str] | None = ...,
+        activity: builtins.str = ...,
+        provisional: builtins.bool = ...,
+        id: builtins.int = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_rating", b"_rating", "rating", b"rating"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_rating", b"_rating", "differing", b"differing", "entered", b"entered", "kind", b"kind", "matches", b"matches", "name", b"name", "place", b"place", "rating", b"rating", "reason", b"reason", "status", b"status", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_rating", b"_rating", "activity", b"activity", "differing", b"differing", "entered", b"entered", "id", b"id", "kind", b"kind", "matches", b"matches", "name", b"name", "place", b"place", "provisional", b"provisional", "rating", b"rating", "reason", b"reason", "status", b"status", "version", b"version"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_rating", b"_rating"]) -> typing.Literal["rating"] | None: ...
 
 global___VersionInfo = VersionInfo
@@ -220,17 +266,21 @@ class GetLogRequest(google.protobuf.message.Message):
 
     NAME_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot."""
     version: builtins.str
     """The first digits of a hash, or empty for the latest."""
+    division: builtins.str
+    """The division, or empty."""
     def __init__(
         self,
         *,
         name: builtins.str = ...,
         version: builtins.str = ...,
+        division: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["name", b"name", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division", "name", b"name", "version", b"version"]) -> None: ...
 
 global___GetLogRequest = GetLogRequest
 
@@ -260,17 +310,21 @@ class GetRecordsRequest(google.protobuf.message.Message):
 
     NAME_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot."""
     version: builtins.str
     """The first digits of a hash, or empty for all versions."""
+    division: builtins.str
+    """The division, or empty."""
     def __init__(
         self,
         *,
         name: builtins.str = ...,
         version: builtins.str = ...,
+        division: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["name", b"name", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division", "name", b"name", "version", b"version"]) -> None: ...
 
 global___GetRecordsRequest = GetRecordsRequest
 
@@ -302,17 +356,21 @@ class RollBackRequest(google.protobuf.message.Message):
 
     NAME_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot."""
     version: builtins.str
     """The first digits of a hash, or empty for the last good version before the current one."""
+    division: builtins.str
+    """The division, or empty."""
     def __init__(
         self,
         *,
         name: builtins.str = ...,
         version: builtins.str = ...,
+        division: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["name", b"name", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division", "name", b"name", "version", b"version"]) -> None: ...
 
 global___RollBackRequest = RollBackRequest
 
@@ -341,14 +399,18 @@ class RetireRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     NAME_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot."""
+    division: builtins.str
+    """The division, or empty."""
     def __init__(
         self,
         *,
         name: builtins.str = ...,
+        division: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["name", b"name"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division", "name", b"name"]) -> None: ...
 
 global___RetireRequest = RetireRequest
 

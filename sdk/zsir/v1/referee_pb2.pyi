@@ -226,6 +226,7 @@ class Hello(google.protobuf.message.Message):
     SESSION_ID_FIELD_NUMBER: builtins.int
     STATELESS_FIELD_NUMBER: builtins.int
     PARAMS_JSON_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
     protocol_version: builtins.int
     """1."""
     token: builtins.str
@@ -255,6 +256,10 @@ class Hello(google.protobuf.message.Message):
     """On a ladder: the parameters that the bot runs with, as a JSON object, or empty. They tell its
     versions apart, and go into its own records. Other referees ignore them.
     """
+    division: builtins.str
+    """On a ladder: the division to play in, or empty for the first that is open. Other referees
+    ignore it.
+    """
     def __init__(
         self,
         *,
@@ -265,8 +270,9 @@ class Hello(google.protobuf.message.Message):
         session_id: builtins.str = ...,
         stateless: builtins.bool = ...,
         params_json: builtins.str = ...,
+        division: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["name", b"name", "params_json", b"params_json", "protocol_version", b"protocol_version", "session_id", b"session_id", "stateless", b"stateless", "token", b"token", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division", "name", b"name", "params_json", b"params_json", "protocol_version", b"protocol_version", "session_id", b"session_id", "stateless", b"stateless", "token", b"token", "version", b"version"]) -> None: ...
 
 global___Hello = Hello
 

@@ -9,6 +9,7 @@ async function refresh() {
   const parts = document.querySelectorAll("[data-live]");
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const response = await fetch(parts.length ? location.href : import.meta.url, { signal, cache: "no-cache" });
+  if (response.redirected) location.reload(); // as when a session has ended
   if (!response.ok || !parts.length) return response.status;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const shown of parts) {
@@ -24,11 +25,12 @@ function isBeingFilledIn(part) {
 }
 
 function replace(shown, fresh) {
-  const focused = shown.contains(document.activeElement) && document.activeElement.getAttribute("href");
+  const target = (element) => element.getAttribute("href") ?? element.form?.getAttribute("action");
+  const focused = shown.contains(document.activeElement) && target(document.activeElement);
   const scrolled = shown.querySelector(".scroll")?.scrollLeft ?? 0;
   shown.replaceWith(fresh);
   fresh.querySelector(".scroll")?.scrollTo({ left: scrolled });
-  [...fresh.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
+  [...fresh.querySelectorAll("a, button")].find((element) => focused && target(element) === focused)?.focus({ preventScroll: true });
 }
 
 for (;;) {

@@ -1,0 +1,1 @@
+"""A ladder's pages for people who sign in: entrants and organisers."""

@@ -1,0 +1,72 @@
+"""Serves a ladder's pages: passes each request to its division's, or to those of accounts.
+
+With one division, its pages are at the root. With several, each has them under divisions/NAME/,
+and the root leads to the first that is open. So a link that is copied outlasts a season.
+"""
+
+import re
+import socket
+
+import trio
+from starlette.requests import Request
+from starlette.responses import RedirectResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from zsir_arena.transport.address import Tls
+from zsir_arena.web.accounts.app import make_accounts_app
+from zsir_arena.web.addresses import NotFound, division_path
+from zsir_arena.web.app import make_app
+from zsir_arena.web.ladder_sites import LadderSites
+from zsir_arena.web.server import serve_pages
+
+_IN_A_DIVISION = re.compile(r"/divisions/([^/]+)(/.*)?", re.DOTALL)
+_OF_A_VERSION = re.compile(r"(?:/api)?/bots/([0-9]{1,15})\b")
+_NO_PAGE = re.compile(r"/api/|/static/|/metrics$|/join/.")
+
+
+class LadderApp:
+    def __init__(self, ladder: LadderSites) -> None:
+        self._ladder = ladder
+        self.accounts = make_accounts_app(ladder)
+        self.divisions = {number: make_app(site) for number, site in ladder.sites.items()}
+        paths = [getattr(route, "path", "") for route in self.accounts.routes]
+        self._of_accounts = {path.split("/")[1] for path in paths}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app: ASGIApp = self.accounts  # which also says that a division is not found
+        if scope["path"].lstrip("/").partition("/")[0] not in self._of_accounts:
+            try:
+                app, scope = await self._of_a_division(scope)
+            except NotFound:
+                app = self.accounts
+        await app(scope, receive, send)
+
+    async def _of_a_division(self, scope: Scope) -> tuple[ASGIApp, Scope]:
+        ladder, path, raw_path = self._ladder, scope["path"], scope["raw_path"]
+        if prefixed := _IN_A_DIVISION.fullmatch(path):
+            division, path = ladder.division(prefixed[1]), prefixed[2] or ""
+            raw_path = b"/" + b"".join(raw_path.split(b"/", 3)[3:])
+        elif named := Request({**scope, "type": "http"}).query_params.get("division"):
+            division = ladder.division(named)
+        else:
+            division = ladder.division()
+            if version := _OF_A_VERSION.match(path):
+                own = await trio.to_thread.run_sync(
+                    ladder.reader.divisions.of_version, int(version[1])
+                )
+                division = own if own and own.id in ladder.sites else division
+        has_several = len(ladder.divisions) > 1
+        if (path and bool(prefixed) == has_several) or _NO_PAGE.match(path):
+            return self.divisions[division.id], {**scope, "path": path, "raw_path": raw_path}
+        root = "./" + "../" * (scope["raw_path"].count(b"/") - 1)
+        folder = division_path(division.name) if has_several else ""
+        rest = raw_path[1:] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
+        return RedirectResponse(root + folder + rest.decode("latin-1")), scope
+
+
+async def serve_ladder_pages(ladder: LadderSites, server: socket.socket, tls: Tls | None) -> None:
+    async with trio.open_nursery() as nursery:
+        for site in ladder.sites.values():
+            nursery.start_soon(site.keep_fresh, None)
+        nursery.start_soon(trio.to_thread.run_sync, ladder.find_toolchains)
+        await serve_pages(LadderApp(ladder), server, tls)

@@ -1,0 +1,42 @@
+"""Holds what a ladder's pages are drawn from: a site for each division, and the store."""
+
+from collections import Counter
+
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.ladder.config import config_of
+from zsir_arena.ladder.for_pages import ForPages, Joining, Live
+from zsir_arena.ladder.toolchains import find_toolchains
+from zsir_arena.store.divisions import Division, choose_division
+from zsir_arena.store.store import Store
+from zsir_arena.web.addresses import NotFound
+from zsir_arena.web.site import Site
+
+
+class LadderSites:
+    def __init__(self, ladder: ForPages) -> None:
+        self.config = config = ladder.config
+        self.reader = Store(ladder.folder)
+        self.writer = Store(ladder.folder)
+        """Changes have a connection of their own, so that no page waits for an upload."""
+        self.divisions = self.reader.divisions.all()
+        self.sites: dict[int, Site] = {}
+        for division in self.divisions:
+            remote_bots = config_of(division).admits_remote_bots
+            joining = Joining(config.public_address, ladder.listen, remote_bots)
+            self.sites[division.id] = Site(self.reader.of(division), config.title, joining=joining)
+        self.uploads_arriving = Counter[str]()
+        self.toolchains: dict[str, str] = {}
+        self._cache = ladder.cache
+
+    def division(self, name: str = "") -> Division:
+        try:
+            return choose_division(self.divisions, name)
+        except ArenaError:
+            raise NotFound(f"division {name:.60}") from None
+
+    def take(self, live: Live) -> None:
+        for site in self.sites.values():
+            site.live = live
+
+    def find_toolchains(self) -> None:
+        self.toolchains = find_toolchains(self._cache)
