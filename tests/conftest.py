@@ -25,6 +25,7 @@ def here(tmp_path, monkeypatch):
         "CONDA_PREFIX",
         "ZSIR_TOKEN",
         "ZSIR_ADDRESS",
+        "ZSIR_DIVISION",
         "ZSIR_PARAMS",
         "ZSIR_TRANSPORT",
     ):

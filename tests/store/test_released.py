@@ -1,5 +1,7 @@
 import csv
 import json
+import re
+import shutil
 import sqlite3
 import sys
 from contextlib import closing
@@ -8,12 +10,14 @@ from pathlib import Path
 import pytest
 
 from kit.bots import write_bot
-from kit.commands import meetings, stored
+from kit.commands import ROOT, meetings, stored
 from kit.ladder import Served
 from kit.released import RELEASED, released_project, released_store
+from kit.visitor import PASSWORD, words
 from zsir_arena.store.store import Store
 
 TOKEN = "zsir_728b6a736798b3fcbf6c2ed740987d3b4f38bdd3171f0efd639919f80261d5f7"  # the fixture's
+ADDED_KEYS = {"activity", "provisional", "id"}
 
 
 def tables(file):
@@ -23,16 +27,41 @@ def tables(file):
         return {n: list(map(dict, database.execute(f"SELECT * FROM {n}"))) for (n,) in names}
 
 
+def assert_all_is_kept(before, after):
+    tokens = [account.pop("token_hash") for account in before["accounts"]]
+    assert [token["hash"] for token in after["tokens"]] == list(filter(None, tokens))
+    for name in before.keys() - {"settings", "sqlite_sequence"}:
+        for old, new in zip(before[name], after[name], strict=True):
+            assert old.items() <= new.items()
+
+
+@pytest.mark.parametrize("schema", [3, 4])
+def test_a_ladder_opens_as_a_site_of_one_division(zsir, start_zsir, as_holder, schema):
+    released = Path(shutil.copytree(ROOT / f"tests/fixtures/schema-{schema}/ladder", "l"))
+    before, token = tables("l/arena.sqlite"), (released / "token").read_text().strip()
+    listed = zsir("bot", "list", "--dir=l", "--json").json
+    assert_all_is_kept(before, tables("l/arena.sqlite"))
+    assert (listed["division"], listed["other_divisions"]) == ("main", [])
+    versions = [{key: v[key] for key in v.keys() - ADDED_KEYS} for v in listed["versions"]]
+    assert versions == json.loads((released / "versions.json").read_bytes())["versions"]
+    assert re.search(r"anna .* valid .*\nBéla .* revoked", zsir("user", "list", "--dir=l").out)
+
+    ladder = Served(start_zsir, "--trusted")
+    ladder.await_matches("theirs")
+    assert {record["clock"]["move_time_ms"] for record in stored("l")} == {2000}
+    assert "mine is loaded" in as_holder(token, "bot", "logs", "mine", *ladder.access).out
+    page = words(ladder.visitor().post("sign-in/token/", token=token, password=PASSWORD))
+    assert ("sign in as anna" in page, "mine" in page, "theirs" in page) == (True, True, False)
+    if before.get("uploads"):
+        ladder.await_matches("late")
+
+
 @pytest.mark.parametrize("kind", ["tournament", "ladder"])
 def test_a_store_opens_whole(zsir, kind):
     with Store(Path(released_store(kind, "s"))) as store:
         assert store.kind == kind
-    before, after = tables(RELEASED / f"{kind}.sqlite"), tables("s/arena.sqlite")
-    tokens = [account.pop("token_hash") for account in before["accounts"]]
-    assert [token["hash"] for token in after["tokens"]] == list(filter(None, tokens))
-    for name in before.keys() - {"settings"}:
-        for old, new in zip(before[name], after[name], strict=True):
-            assert old.items() <= new.items()
+    before = tables(RELEASED / f"{kind}.sqlite")
+    assert_all_is_kept(before, tables("s/arena.sqlite"))
     exported = [json.loads(line) for line in zsir("export", "s").out.splitlines()]
     for record, row in zip(exported, before["matches"], strict=True):
         assert record.pop("rated", True) == ("cheat" not in record["seats"])
@@ -43,7 +72,7 @@ def test_a_store_opens_whole(zsir, kind):
     for version in versions:  # the first release took a connected version for a replaced one
         version |= {"status": "active"} if version["kind"] == "remote" else {}
     listed = zsir("bot", "list", "--dir=s", "--json").json["versions"]
-    added = {"place", "differing", "activity", "provisional", "id"}
+    added = {"place", "differing", *ADDED_KEYS}
     assert [{key: v[key] for key in v.keys() - added} for v in listed] == versions
     rows = csv.DictReader(zsir("export", "s", "--standings").out.splitlines())
     rows = {row["version"]: row for row in rows}
