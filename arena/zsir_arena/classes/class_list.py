@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from zsir_arena.bots.spec import Spec
 from zsir_arena.classes.class_download import neutral_name
-from zsir_arena.classes.roster_file import PARTICIPANT, Roster
+from zsir_arena.classes.roster_file import PARTICIPANT, Roster, id_key
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import HandedIn
 from zsir_arena.common.labels import name_key, tidy_name
@@ -145,15 +145,12 @@ def _without_prefix(students: list[Spec], rows: list[Spec]) -> list[Spec]:
 
 
 def _with_ids_as_downloaded(students: list[Spec], rows: list[Spec]) -> list[Spec]:
-    """Respell the rows' ids as the download spells them.
-
-    A spreadsheet drops leading zeros or adds ".0", and people type in either letter case.
-    """
+    """Respell the rows' ids as the download spells them."""
 
     def by_key(specs: list[Spec]) -> dict[str, list[str]]:
         ids = defaultdict(list)
         for spec in specs:
-            ids[name_key(spec.roster_id).lstrip("0").removesuffix(".0")].append(spec.roster_id)
+            ids[id_key(spec.roster_id)].append(spec.roster_id)
         return ids
 
     downloaded = by_key(students)

@@ -2,32 +2,75 @@
 
 from collections.abc import Callable
 
-from zsir_arena.common.identity import Entrant
+from zsir_arena.common.identity import Entrant, Student
 from zsir_arena.common.same_bot import find_named
 from zsir_arena.common.text import iso_time
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
+from zsir_arena.store.students import students_of
 
 Cell = str | int | float | None
 Row = dict[str, Cell]
+NO_BOT = "no bot"
 
 
 def grades(store: Store, standings: Standings, deadline: float | None = None) -> dict[Entrant, Row]:
     """Replaced versions have no row, so that a look-up by id or name finds the one that counts."""
+    row_of = _row_maker(store, standings, deadline)
     ranked = [entrant for entrant in standings.rated if entrant.latest]
-    built_ins = sorted((e for e in ranked if e.kind == "built-in"), key=lambda e: e.bot)
+    return {entrant: row_of(entrant) for entrant in (*ranked, *standings.unrated)}
+
+
+def grades_by_student(store: Store, standings: Standings, deadline: float | None) -> list[Row]:
+    """Repeat a bot's row for each person from a roster who is behind it, and add those with no bot.
+
+    A look-up by id finds a person's first row, so their best-ranked active bot comes first.
+    """
+    by_entrant, students = grades(store, standings, deadline), students_of(store)
+    own_ids = {entrant.roster_id for entrant in by_entrant}
+    if all(student.id in own_ids and not student.account for student in students.everybody):
+        return list(by_entrant.values())  # there is no roster, or its rows are the entrants
+    rows = []
+    for entrant in sorted(by_entrant, key=_precedence):
+        for student in students.by_bot.get(entrant.bot, [Student(entrant.roster_id)]):
+            rows.append(by_entrant[entrant] | _columns_of(student))
+    empty: Row = dict.fromkeys(_row_maker(store, standings, deadline)(Entrant("")))
+    for student in students.without_bot:
+        reason = "their account has no bot here" if student.account else "they have no account"
+        why: Row = {"status": NO_BOT, "reason": reason, "owner": student.account}
+        rows.append(empty | why | _columns_of(student))
+    return rows
+
+
+def _precedence(entrant: Entrant) -> tuple[bool, bool, bool]:
+    return (
+        entrant.status != "active",
+        not (entrant.latest and entrant.state == "active"),
+        entrant.excluded,
+    )
+
+
+def _columns_of(student: Student) -> Row:
+    return {"id": student.id, "student": student.name, "email": student.email}
+
+
+def _row_maker(
+    store: Store, standings: Standings, deadline: float | None
+) -> Callable[[Entrant], Row]:
+    built_ins = [e for e in standings.rated if e.latest and e.kind == "built-in"]
+    built_ins.sort(key=lambda e: e.bot)
     against = {f"vs_{other.name}": standings.results.scores(other) for other in built_ins}
     ranks = standings.results.ranks(is_graded)
     is_complete = _completeness(store, standings)
-    rows = {}
-    for entrant in (*ranked, *standings.unrated):
+
+    def row_of(entrant: Entrant) -> Row:
         standing, handed_in = standings.rated.get(entrant), store.bots.handed_in(entrant)
         ratings = map(round, (standing.rating, *standing.interval)) if standing else [None] * 3
         rank, (best, worst) = ranks.get(entrant, (None, (None, None)))
         late = handed_in.late
         if deadline and handed_in.time and not late:
             late = handed_in.time > deadline
-        rows[entrant] = {
+        return {
             "id": entrant.roster_id,
             "name": entrant.name,
             "version": entrant.hash,
@@ -53,7 +96,8 @@ def grades(store: Store, standings: Standings, deadline: float | None = None) ->
             "complete": _yes_or_no(is_complete(entrant)),
             "remark": entrant.remark,
         }
-    return rows
+
+    return row_of
 
 
 def is_graded(entrant: Entrant) -> bool:
@@ -65,9 +109,9 @@ def _completeness(store: Store, standings: Standings) -> Callable[[Entrant], boo
     """Make a test of whether an entrant has played all its matches against those who still play."""
     if store.kind != "tournament":
         return lambda _: None
-    matches, gauntlet = store.options.get("matches", 1), store.options.get("gauntlet")
+    options = store.tournament_options
     playing = [e for e in standings.entrants.values() if e.current and e.status == "active"]
-    runner = next(iter(find_named(gauntlet or "", playing)), None)
+    runner = next(iter(find_named(options.gauntlet or "", playing)), None)
     accounts = store.bots.accounts()
 
     def is_complete(entrant: Entrant) -> bool:
@@ -75,7 +119,7 @@ def _completeness(store: Store, standings: Standings) -> Callable[[Entrant], boo
         rivals = [runner] if runner and runner != entrant else playing
         own = accounts.get(entrant.id, entrant.id)  # bots of one account never meet
         rivals = [rival for rival in rivals if accounts.get(rival.id, rival.id) != own]
-        met = (rival in scores and scores[rival].matches >= matches for rival in rivals)
+        met = (rival in scores and scores[rival].matches >= options.matches for rival in rivals)
         return entrant.status == "active" and bool(scores) and all(met)
 
     return is_complete

@@ -1,4 +1,4 @@
-"""Writes grades as CSV or as an .xlsx workbook, in which every text stays text."""
+"""Writes a table, such as the grades, as CSV or as .xlsx, in which every text stays text."""
 
 import csv
 import io
@@ -14,6 +14,7 @@ from zsir_arena.common.text import printable
 from zsir_arena.launch.program import digest
 from zsir_arena.store.store import Store
 
+_WRITTEN = "grades_written"
 _REMEMBERED = 50
 _WIDEST_COLUMN = 40
 
@@ -28,25 +29,38 @@ def as_csv(rows: Sequence[Row], line_end: str = "\n") -> str:
 
 def write_grades(store: Store, rows: Sequence[Row], out: Path) -> None:
     """Write the grades. Replace only a file that this store wrote and nobody has changed since."""
+    check_replaceable(out, store.database.setting(_WRITTEN))
+    with writing_whole(out) as draft:
+        write_table(rows, draft, out.suffix, "Standings")
+    with suppress(ArenaError):  # an archived store is read-only
+        note_written(store, _WRITTEN, out)
+
+
+def check_replaceable(out: Path, written: Sequence[str] | None) -> None:
+    """Refuse an --out of the wrong kind, or one that exists and has none of these digests."""
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise UsageError(f"--out ends with .csv or .xlsx, and {out.name} does not.")
-    written = store.database.setting("grades_written") or []
-    if out.exists() and not (out.is_file() and digest(out) in written):
+    if out.exists() and not (out.is_file() and digest(out) in (written or ())):
         raise ArenaError(f"{out} may hold work of yours, and is left as it is. Choose a new name.")
-    with writing_whole(out) as draft:
-        if out.suffix.lower() == ".xlsx":
-            _write_workbook(rows, draft)
-        else:  # Excel needs the byte order mark to read accents
-            draft.write_bytes(as_csv(rows, "\r\n").encode("utf-8-sig"))
-            if any(str(row["id"]).startswith("0") for row in rows):
-                say(
-                    "Excel drops the leading zeros of ids when it opens a CSV. An .xlsx keeps them."
-                )
-    with suppress(ArenaError):  # an archived store is read-only
-        store.database.set("grades_written", [*written[-_REMEMBERED:], digest(out)])
 
 
-def _write_workbook(rows: Sequence[Row], file: Path) -> None:
+def note_written(store: Store, setting: str, file: Path) -> None:
+    """Add a file's digest to those in a setting, so that `check_replaceable` will know it."""
+    written = store.database.setting(setting) or []
+    store.database.set(setting, [*written[-_REMEMBERED:], digest(file)])
+
+
+def write_table(rows: Sequence[Row], file: Path, suffix: str, title: str) -> None:
+    """Fill a file with rows that each have an id, in the format that the suffix names."""
+    if suffix.lower() == ".xlsx":
+        _write_workbook(rows, file, title)
+        return
+    file.write_bytes(as_csv(rows, "\r\n").encode("utf-8-sig"))  # Excel needs the mark for accents
+    if any(str(row["id"]).startswith("0") for row in rows):
+        say("Excel drops the leading zeros of ids when it opens a CSV. An .xlsx keeps them.")
+
+
+def _write_workbook(rows: Sequence[Row], file: Path, title: str) -> None:
     # openpyxl is slow to load, and only an .xlsx needs it.
     from openpyxl import Workbook  # noqa: PLC0415
     from openpyxl.styles import Font  # noqa: PLC0415
@@ -54,7 +68,7 @@ def _write_workbook(rows: Sequence[Row], file: Path) -> None:
 
     book = Workbook()
     sheet = book.worksheets[0]
-    sheet.title, sheet.freeze_panes = "Standings", "C2"
+    sheet.title, sheet.freeze_panes = title, "C2"
     for number, column in enumerate(rows[0] if rows else (), 1):
         values = [column, *(row[column] for row in rows)]
         for line, value in enumerate(values, 1):

@@ -8,19 +8,22 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from zsir_arena.bots.spec import Spec, spec_of_path
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import HandedIn
-from zsir_arena.common.labels import name_fault
+from zsir_arena.common.labels import name_fault, name_key
 from zsir_arena.common.settings import read_text
 
 PARTICIPANT = re.compile(r"(?P<prefix>[^0-9]+)(?P<number>[0-9]+)")
 """Moodle's worksheet writes an id as a word in the teacher's language, and a number."""
+UNNAMED = "unnamed"
+_ADDRESS = re.compile(r"[^\s@<>:;,]{1,64}@[^\s@<>:;,]{1,255}")
 _COLUMNS = ("id", "name", "path")
 _GRADEBOOKS = (("id", "student"), ("id", "lastname", "firstname"))
 _SEPARATORS = ",;\t|"
@@ -37,6 +40,16 @@ class Roster(NamedTuple):
 
     Each row's cells are rotated so that the participant's cell comes first.
     """
+    emails: dict[str, str]
+    """These are the e-mail addresses by id, or by participant's number."""
+
+
+def id_key(id: str) -> str:
+    """Return a key that is equal for all spellings of an id.
+
+    A spreadsheet drops leading zeros or adds ".0", and people type in either letter case.
+    """
+    return name_key(id).removesuffix(".0").lstrip("0")
 
 
 def read_roster(file: Path, needs_paths: bool = True) -> Roster:
@@ -45,7 +58,7 @@ def read_roster(file: Path, needs_paths: bool = True) -> Roster:
     tables = list(_tables(file))
     for table in tables:
         if (rows := _below_header(file, table, needed, _COLUMNS)) is not None:
-            return Roster(file, _listed(file, rows), {})
+            return Roster(file, _listed(file, rows), {}, _emails_in(table, rows))
     roster = _gradebook(file, tables) or _worksheet(file, tables)
     if roster and not needs_paths:
         return roster
@@ -64,7 +77,7 @@ def read_roster(file: Path, needs_paths: bool = True) -> Roster:
 def _listed(file: Path, rows: _Rows) -> list[Spec]:
     listed: dict[str, Spec] = {}
     for line, (id, name, path) in rows:
-        name = _tidy(name) or "unnamed"  # never the id, which is private
+        name = _tidy(name) or UNNAMED  # never the id, which is private
         fault = "the id is empty" if not id.strip("`") else name_fault(name) or name_fault(id)
         if not fault and id in listed:
             fault = f"the id {id} is there twice"
@@ -75,6 +88,28 @@ def _listed(file: Path, rows: _Rows) -> list[Spec]:
     if not listed:
         raise ArenaError(f"{file} lists nobody.")
     return list(listed.values())
+
+
+def _emails_in(table: _Rows, rows: _Rows) -> dict[str, str]:
+    cells = dict(table)
+    above = [row for line, row in table if line < rows[0][0]]
+    headed = {at for row in above for at, cell in enumerate(row) if "mail" in cell.lower()}
+    return _emails({row[0]: cells[line] for line, row in rows}, headed)
+
+
+def _emails(rows: Mapping[str, list[str]], headed: Collection[int] = ()) -> dict[str, str]:
+    """Find the column of addresses by its cells, since its heading may be in any language.
+
+    One that is `headed` as mail is preferred, and then the one with the most different addresses.
+    """
+    columns = []
+    for at, column in enumerate(zip_longest(*rows.values(), fillvalue="")):
+        filled = {id: cell for id, cell in zip(rows, column, strict=True) if cell.strip()}
+        matches = {id: _ADDRESS.search(_tidy(cell)) for id, cell in filled.items() if "@" in cell}
+        found = {id: match[0] for id, match in matches.items() if match}
+        if found and (at in headed or len(found) >= len(filled) / 2):
+            columns.append(((at in headed, len(set(found.values()))), found))
+    return max(columns, key=itemgetter(0))[1] if columns else {}
 
 
 def _tidy(cell: str) -> str:
@@ -99,7 +134,7 @@ def _gradebook(file: Path, tables: list[_Rows]) -> Roster | None:
             ]
             specs = _listed(file, students)
             private = [spec._replace(name="", handed_in=HandedIn(spec.name)) for spec in specs]
-            return Roster(file, private, {})
+            return Roster(file, private, {}, _emails_in(table, students))
     return None
 
 
@@ -111,7 +146,7 @@ def _worksheet(file: Path, tables: list[_Rows]) -> Roster | None:
         width = len(rows[-1][1]) if rows else 0
         for column in range(width):
             if participants := _participants(file, rows, column):
-                return Roster(file, [], participants)
+                return Roster(file, [], participants, _emails(participants))
     return None
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from zsir_arena.classes.grades import grades
+from zsir_arena.classes.grades import grades_by_student
 from zsir_arena.classes.grades_file import as_csv, write_grades
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show, write_lines
@@ -80,7 +80,7 @@ def export(
 
 def _export_standings(store: Store, out: Path | None, deadline: float | None) -> None:
     standings = Standings(store)
-    rows = list(grades(store, standings, deadline).values())
+    rows = grades_by_student(store, standings, deadline)
     if out:
         write_grades(store, rows, out)
         show(f"Wrote {out}, with {count(len(rows), 'row')}.")
@@ -91,6 +91,6 @@ def _export_standings(store: Store, out: Path | None, deadline: float | None) ->
             f"These bots are in {standings.groups} groups that never met. Ranks and ratings "
             "compare only within a group: see that column, or play more matches."
         )
-    if short := sum(row["complete"] == "no" and row["status"] == "active" for row in rows):
-        say(f"{count(short, 'bot')} still had matches to play: see the column complete.")
+    if short := {r["name"] for r in rows if r["complete"] == "no" and r["status"] == "active"}:
+        say(f"{count(len(short), 'bot')} still had matches to play: see the column complete.")
     say_unlisted(store)

@@ -11,7 +11,7 @@ from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show
 from zsir_arena.common.notices import say
 from zsir_arena.common.system import as_arguments, join_command
-from zsir_arena.common.text import count, iso_time
+from zsir_arena.common.text import count, iso_time, listed
 from zsir_arena.ladder.organiser import (
     INVITATION_LASTS,
     RESET_HOURS,
@@ -19,6 +19,7 @@ from zsir_arena.ladder.organiser import (
     link_url,
     read_expiry,
 )
+from zsir_arena.ladder.roster_import import import_roster
 from zsir_arena.store.store import Store
 
 app = typer.Typer(no_args_is_help=True, help="Look after a ladder's accounts, even while it runs.")
@@ -54,6 +55,30 @@ def invite(
     noun = "organiser's account" if as_organiser else "account"
     made = count(uses or 1, noun) if uses or as_organiser else "any number of accounts"
     say(f"It makes {made}, until {iso_time(until)}.")
+
+
+@app.command("import")
+def import_people(
+    roster: Annotated[
+        Path, typer.Argument(metavar="ROSTER", help="With id and name, or from Canvas or Moodle.")
+    ],
+    folder: Ladder,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="For the links: a .csv or an .xlsx.")],
+) -> None:
+    """Write a personal link for everybody on a roster. Run again, it adds only the new."""
+    imported = import_roster(roster, folder, out)
+    everybody = [*imported.listed, *imported.unlisted]
+    links = count(len(everybody), "link")
+    show(f"Wrote {out}, with {links}: {imported.new} new, {imported.changed} with changed details.")
+    if imported.renumbered:
+        say(f"This roster's ids replace {count(imported.renumbered, 'earlier id')}.")
+    if imported.unlisted:
+        ids = listed([student.id for student in imported.unlisted])
+        say(f"No longer listed, but still on the ladder and at the end of {out}: {ids}")
+    unreachable = [student.id for student in everybody if not student.email]
+    if 0 < len(unreachable) < len(everybody):
+        say(f"These have no e-mail address: {listed(unreachable)}")
+    say("Send each person their own link alone. It works once.")
 
 
 @app.command()

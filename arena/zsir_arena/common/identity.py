@@ -85,5 +85,15 @@ class HandedIn(NamedTuple):
     """This is the account on the ladder that it came from. Bots of one account never meet."""
 
 
+class Student(NamedTuple):
+    """A student is a person from a roster. Only the organiser sees any of this."""
+
+    id: str
+    name: str = ""
+    email: str = ""
+    account: str = ""
+    """This is the account on a ladder that they are a member of, or empty."""
+
+
 def canonical(params: Mapping[str, Any]) -> str:
     return json.dumps(params, sort_keys=True, separators=(",", ":"))

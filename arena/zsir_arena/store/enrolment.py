@@ -6,23 +6,34 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from zsir_arena.bots.built_in import RESERVED, built_in
 from zsir_arena.bots.spec import Spec, built_in_label, by_path
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.failure import FailureKind
-from zsir_arena.common.identity import Entrant
+from zsir_arena.common.identity import Entrant, Student
 from zsir_arena.common.labels import free_name, name_key, tell_apart, with_id
 from zsir_arena.common.notices import say
 from zsir_arena.common.same_bot import by_files, by_name, by_origin, by_roster_id, is_same
 from zsir_arena.common.system import as_arguments, join_command
 from zsir_arena.store.store import Store
+from zsir_arena.store.students import keep_students
 
 _DEPTHS = (1, 2, 3)
 _Test = Callable[[Spec, Entrant, Entrant], bool]
 
 
-def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
+class FromRoster(NamedTuple):
+    """These people came with exported bots: those behind each bot, and their whole roster."""
+
+    by_spec: dict[Spec, list[Student]]
+    everybody: list[Student]
+
+
+def enrol(
+    store: Store, given: Mapping[Spec, Entrant], students: FromRoster | None = None
+) -> list[Entrant]:
     """Enter these bots. Give the version of each, which is now its bot's current one."""
     others = [e.name for e in (*store.bots.versions(), *given.values()) if e.kind != "built-in"]
     given = {
@@ -68,6 +79,10 @@ def enrol(store: Store, given: Mapping[Spec, Entrant]) -> list[Entrant]:
             if any(spec.handed_in):
                 bots.note_handed_in(versions[spec], spec.handed_in)
         entered = [bots.version(versions[spec]) for spec in specs]
+        if students and students.everybody:
+            bot_of = {spec: entrant.bot for spec, entrant in zip(specs, entered, strict=True)}
+            teams = {bot_of[s]: team for s, team in students.by_spec.items() if s in bot_of}
+            keep_students(store, teams, students.everybody)
         noted = set(store.database.setting("unlisted") or []) - {entrant.bot for entrant in entered}
         noted.update(entrant.bot for entrant in _no_longer_listed(store, specs, entered))
         store.database.set("unlisted", sorted(noted))

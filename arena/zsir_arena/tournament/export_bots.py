@@ -9,6 +9,7 @@ import tempfile
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -16,20 +17,31 @@ from zsir_arena.bots.archives import is_zip, pack_zip, unpack_zip
 from zsir_arena.bots.finder import manifest_of, version_at
 from zsir_arena.bots.manifest import write_manifest
 from zsir_arena.bots.spec import Spec
-from zsir_arena.common.errors import ArenaError
-from zsir_arena.common.identity import Entrant, HandedIn
+from zsir_arena.common.errors import ArenaError, trying_to
+from zsir_arena.common.identity import Entrant, HandedIn, Student
 from zsir_arena.common.labels import tell_apart
 from zsir_arena.common.text import listed
 from zsir_arena.launch.program import digest
 from zsir_arena.scheduling.options import OptionValues, TournamentOptions, values_of
+from zsir_arena.store.enrolment import FromRoster
 from zsir_arena.store.store import Store
+from zsir_arena.store.students import students_of
 
 _OWNERS = ".zsir-owners.json"  # hidden, so that a shell's * gives only the bots
+_STUDENTS = ".zsir-students.json"
 _OPTIONS = ".zsir-options.json"
 # A file that comes with bots sets nothing else. In particular it never turns the sandbox off.
 _EXPORTED = ("players", "target", "move_time", "reserve", "batch", "memory", "max_size", "base_env")
 _OPTION_VALUES = TypeAdapter(dict[str, bool | int | str])
 _BY_ZIP = TypeAdapter(dict[str, HandedIn])
+
+
+class _StudentsFile(NamedTuple):
+    by_zip: dict[str, list[Student]]
+    everybody: list[Student]
+
+
+_STUDENTS_FILE = TypeAdapter(_StudentsFile)
 
 
 def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
@@ -52,6 +64,7 @@ def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
         for entrant, path in written.items():
             path.write_bytes(_as_entered(entrant, store.bots.snapshot(entrant.hash)))
         owners = {_key(path): store.bots.handed_in(entrant) for entrant, path in written.items()}
+        _write_students(store, written, out / _STUDENTS)
         (out / _OPTIONS).write_text(json.dumps(final_options(store)))
         (out / _OWNERS).write_bytes(json.dumps(owners).encode())
     except OSError as error:
@@ -59,6 +72,33 @@ def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
             path.unlink()
         raise ArenaError(f"cannot write in {out}: {error.strerror}.") from None
     return written
+
+
+def _write_students(store: Store, zips: dict[Entrant, Path], file: Path) -> None:
+    students = students_of(store)
+    if students.everybody:
+        by_zip = {_key(path): students.by_bot.get(e.bot, []) for e, path in zips.items()}
+        file.touch(0o600)
+        file.write_bytes(_STUDENTS_FILE.dump_json(_StudentsFile(by_zip, students.everybody)))
+
+
+def exported_students(specs: Iterable[Spec]) -> FromRoster:
+    """Give the people from a roster who came with these zips, if `write_bots` wrote any of them."""
+    zips = {spec: spec.path for spec in specs if spec.path and is_zip(spec.path)}
+    students = FromRoster({}, [])
+    for file in sorted({path.with_name(_STUDENTS) for path in zips.values()}):
+        if not file.is_file():
+            continue
+        try:
+            with trying_to(f"read {file}"):
+                by_zip, everybody = _STUDENTS_FILE.validate_json(file.read_bytes())
+        except ValidationError:
+            raise ArenaError(f"{file} is damaged. Export the bots again.") from None
+        students.everybody.extend(everybody)
+        for spec, path in zips.items():
+            if path.parent == file.parent and path.is_file() and _key(path) in by_zip:
+                students.by_spec[spec] = by_zip[_key(path)]
+    return students
 
 
 def final_options(store: Store) -> OptionValues:

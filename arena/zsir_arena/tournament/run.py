@@ -32,6 +32,7 @@ from zsir_arena.store.history import note_ratings
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.tournament.estimate import Estimate
+from zsir_arena.tournament.export_bots import exported_students
 from zsir_arena.tournament.kept_options import remember
 from zsir_arena.tournament.pairs_left import PairsLeft
 from zsir_arena.tournament.round_robin import RoundRobin
@@ -63,13 +64,14 @@ class Tournament:
         has_roster = any(spec.roster_id for spec in specs)
         if is_new and len(set(specs)) < 2 and not has_roster:
             raise UsageError("a tournament needs at least two bots, a --class or a --roster.")
+        students = exported_students(specs)
         self._prove_sandbox()
         with Store(self.folder, create=True, kind="tournament") as store, owning(self.folder):
             store.keep_format(self.format)
             given = self._snapshots(store, specs)
             # So that no bot is ever entered without the options that it was entered under.
             with store.database.writing():
-                entrants = enrol(store, given)
+                entrants = enrol(store, given, students)
                 refresh_built_ins(store)
                 field = [e for e in store.bots.versions() if _plays(e, self.options.all_versions)]
                 if gauntlet:
