@@ -7,6 +7,7 @@ import pytest
 
 from kit.bots import write
 from kit.ladder import Served
+from kit.packs import static_texts
 from kit.visitor import STARTER
 from zsir_arena.common.identity import Entrant, Student
 from zsir_arena.store.store import Store
@@ -74,6 +75,13 @@ def test_a_later_roster_adds_only_the_new(zsir):
     assert everybody[:2] == [anna | {"name": "Tóth Anna", "email": "toth@example.org"}, bela]
     assert "No longer listed" in run_import(zsir, "id,name\n7,Tóth Anna").err
     assert links() == everybody
+
+
+def test_an_address_alone_gives_nobody_anothers_link(zsir):
+    run_import(zsir, LIST)
+    later = "id,name,email\n8,Tóth Cili,anna@example.org\n9,Béla,bela@example.org"
+    assert "1 new" in run_import(zsir, later).out
+    assert sorted(id for id, _, _ in people()) == ["007", "8", "9"]
 
 
 def test_another_assignments_worksheet_renumbers_the_same_people(zsir):
@@ -156,6 +164,8 @@ def test_from_a_roster_to_the_grades_of_a_ladder_and_its_final(zsir, start_zsir)
     zsir("export", "l", "--bots=final")
     zsir("tournament", "final/rocket.zip", "greedy", "--dir=t", "--matches=2")
     zsir("tournament", "--dir=t")
+    zsir("view", "t", "--static=www")
+    public.extend(static_texts("www").values())
     for folder in "l", "t":
         columns = "id", "student", "email", "name", "status", "owner"
         found = [tuple(map(row.get, columns)) for row in grades(zsir, folder) if row["id"]]

@@ -83,7 +83,9 @@ def recognise(listed: StudentList, known: Sequence[Student]) -> dict[Student, St
     }
     same_id = {row: by_id[id_key(row.id)] for row in listed.students if id_key(row.id) in by_id}
     taken = set(found.values())
-    for row, person in [*same_id.items(), *same_email.items()]:
+    # Two people may share an address, so under another id it takes a part of the name too.
+    alike = {row: person for row, person in same_email.items() if not _names_differ(row, person)}
+    for row, person in [*same_id.items(), *alike.items()]:
         if row not in found and person not in taken:
             found[row] = person
             taken.add(person)
@@ -116,9 +118,14 @@ def updated(person: Student, row: Student) -> Student:
 
 
 def _are_strangers(one: Student, other: Student) -> bool:
-    if not (one.name and other.name and one.email and other.email):
-        return False
-    return _email(one) != _email(other) and set(_name(one).split()).isdisjoint(_name(other).split())
+    has_addresses = bool(one.email and other.email)
+    return has_addresses and _email(one) != _email(other) and _names_differ(one, other)
+
+
+def _names_differ(one: Student, other: Student) -> bool:
+    """Say whether both have a name, and the two have no word in common."""
+    words, others = set(_name(one).split()), set(_name(other).split())
+    return bool(words and others) and words.isdisjoint(others)
 
 
 def _by_unique(students: Iterable[Student], clue: Callable[[Student], str]) -> dict[str, Student]:

@@ -69,7 +69,8 @@ def import_people(
     imported = import_roster(roster, folder, out)
     everybody = [*imported.listed, *imported.unlisted]
     links = count(len(everybody), "link")
-    show(f"Wrote {out}, with {links}: {imported.new} new, {imported.changed} with changed details.")
+    news = f"{imported.new:,} new, {imported.changed:,} with changed details"
+    show(f"Wrote {out}, with {links}: {news}.")
     if imported.renumbered:
         say(f"This roster's ids replace {count(imported.renumbered, 'earlier id')}.")
     if imported.unlisted:
