@@ -10,6 +10,7 @@ import socket
 import trio
 from starlette.requests import Request
 from starlette.responses import RedirectResponse
+from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from zsir_arena.transport.address import Tls
@@ -18,6 +19,7 @@ from zsir_arena.web.addresses import NotFound, division_path
 from zsir_arena.web.app import make_app
 from zsir_arena.web.ladder_sites import LadderSites
 from zsir_arena.web.server import serve_pages
+from zsir_arena.web.standings_page import StandingsPage
 
 _IN_A_DIVISION = re.compile(r"/divisions/([^/]+)(/.*)?", re.DOTALL)
 _OF_A_VERSION = re.compile(r"(?:/api)?/bots/([0-9]{1,15})\b")
@@ -29,6 +31,9 @@ class LadderApp:
         self._ladder = ladder
         self.accounts = make_accounts_app(ladder)
         self.divisions = {number: make_app(site) for number, site in ladder.sites.items()}
+        self.standings = {number: StandingsPage(site) for number, site in ladder.sites.items()}
+        for number, app in self.divisions.items():
+            app.routes.insert(0, Route("/", self.standings[number].answer))
         paths = [getattr(route, "path", "") for route in self.accounts.routes]
         self._of_accounts = {path.split("/")[1] for path in paths}
 
@@ -65,8 +70,10 @@ class LadderApp:
 
 
 async def serve_ladder_pages(ladder: LadderSites, server: socket.socket, tls: Tls | None) -> None:
+    app = LadderApp(ladder)
     async with trio.open_nursery() as nursery:
-        for site in ladder.sites.values():
+        for number, site in ladder.sites.items():
             nursery.start_soon(site.keep_fresh, None)
+            nursery.start_soon(app.standings[number].keep_drawn)
         nursery.start_soon(trio.to_thread.run_sync, ladder.find_toolchains)
-        await serve_pages(LadderApp(ladder), server, tls)
+        await serve_pages(app, server, tls)
