@@ -8,8 +8,9 @@ from unicodedata import normalize
 from urllib.parse import urlsplit
 
 import tomlkit
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from zsir.channel import is_local
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.format import Format
@@ -27,6 +28,7 @@ from zsir_arena.store.divisions import MAIN, Division
 from zsir_arena.transport.address import Tls
 
 CONFIG = "ladder.toml"
+_OF_THE_PROVIDER = "oidc_issuer", "oidc_client_id", "oidc_client_secret"
 # A restored backup may be on another machine. The store remembers every other setting.
 _OF_THE_MACHINE = {
     "listen",
@@ -36,9 +38,7 @@ _OF_THE_MACHINE = {
     "tls_key",
     "behind_tls_proxy",
     "public_url",
-    "oidc_issuer",
-    "oidc_client_id",
-    "oidc_client_secret",
+    *_OF_THE_PROVIDER,
 }
 _DIVISION_NAME = re.compile(r"\w[\w-]{0,39}")
 
@@ -68,7 +68,8 @@ _COMMENTS = {  # in a new file, each goes above this setting
     "listen": "Addresses. Beyond loopback they need a certificate, or a proxy that provides TLS.",
     "public_address": "What the join page tells authors to dial, if not its host and that port.",
     "public_url": "Where people reach the pages, if not at web. Links begin with it.",
-    "oidc_issuer": "An OpenID Connect provider through which people may sign in.",
+    "oidc_issuer": "An OpenID Connect provider through which people may sign in. Give it the\n"
+    "## redirect address public_url/sign-in/oidc/callback.",
 }
 
 
@@ -99,11 +100,42 @@ _Quota = Annotated[int, Field(ge=0, description="a whole number, or 0 for none")
 _Switch = Annotated[bool, Field(description="true or false")]
 
 
+def is_on_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    return host != "unix" and is_local(f"{host}:0")
+
+
+def is_safe_address(url: str) -> bool:
+    """Say whether what is sent to this address is encrypted, or stays on this machine."""
+    parts = urlsplit(url)
+    if parts.scheme == "http":
+        return is_on_loopback(url)
+    return parts.scheme == "https" and bool(parts.hostname)
+
+
 def _url(text: str) -> str:
+    if not text:
+        return text
     parts = urlsplit(text)
-    if text and (parts.scheme not in ("http", "https") or not parts.hostname):
-        raise ValueError(f"it is an address that begins with https://, not {text!r}")
+    if "@" in parts.netloc:
+        raise ValueError("it is an address with no user name or password in it")
+    if not is_safe_address(text):
+        raise ValueError(f"it begins with https://, or on loopback with http://, unlike {text!r}")
+    if re.search(r"[\s?#;]", text) or not text.isprintable() or parts.port == 0:
+        raise ValueError(f"it is an address with no space, ?, # or ; in it, not {text!r}")
     return text
+
+
+def _issuer(text: str) -> str:
+    """Providers often show the address of their settings, which begins with the issuer."""
+    return text.removesuffix("/.well-known/openid-configuration")
+
+
+def _secret(value: object) -> str:
+    """The usual complaint would quote the value."""
+    if not isinstance(value, str):
+        raise ValueError("it is text in quotes")
+    return value.strip()
 
 
 _Url = Annotated[str, AfterValidator(_url), Field(description="an address in quotes")]
@@ -163,12 +195,16 @@ class Config(DivisionConfig):
     behind_tls_proxy: _Switch = False
     public_address: _Text = ""
     public_url: _Url = ""
-    oidc_issuer: _Url = ""
+    oidc_issuer: Annotated[_Url, AfterValidator(_issuer)] = ""
     oidc_client_id: _Text = ""
-    oidc_client_secret: _Text = ""
+    oidc_client_secret: Annotated[_Text, BeforeValidator(_secret), Field(repr=False)] = ""
     divisions: Annotated[
         dict[str, dict[str, Any]], Field(description="a set of tables such as [divisions.NAME]")
     ] = {}  # noqa: RUF012  # pydantic copies it
+
+    @property
+    def provider_name(self) -> str:
+        return urlsplit(self.oidc_issuer).hostname or ""
 
     def by_division(self) -> dict[str, DivisionConfig]:
         """Give each division's settings, with the top level's for those that it does not name."""
@@ -207,6 +243,7 @@ def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:
         with writing_whole(path) as draft:
             draft.write_text(_new_file_text(remembered), encoding="utf-8")
     config = read_settings(path, Config)
+    _check_provider(path, config)
     divisions: dict[str, dict[str, Any]] = {}
     for name, table in config.divisions.items():
         place = f"{path}, under [divisions.{name:.60}]"
@@ -214,6 +251,19 @@ def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:
         own = check_settings(place, table, DivisionConfig)
         divisions[normalize("NFC", name)] = own.model_dump(exclude_unset=True)
     return config.model_copy(update={"divisions": divisions})
+
+
+def _check_provider(path: Path, config: Config) -> None:
+    missing = [key for key in _OF_THE_PROVIDER if not getattr(config, key)]
+    if len(missing) == len(_OF_THE_PROVIDER):
+        return
+    if missing:
+        raise ArenaError(f"{path}: a sign-in provider also needs {' and '.join(missing)}.")
+    has_proxy = config.behind_tls_proxy or (config.public_address and not config.tls_certificate)
+    if has_proxy and not config.public_url:
+        raise ArenaError(
+            f"{path}: behind a proxy, a sign-in provider needs public_url, to send people back to."
+        )
 
 
 def _check_division(place: str, name: str, keys: Iterable[str], earlier: Iterable[str]) -> None:

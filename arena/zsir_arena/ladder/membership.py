@@ -3,6 +3,7 @@
 Each error is a whole sentence for the person at the browser.
 """
 
+import re
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -31,6 +32,15 @@ class Credential(NamedTuple):
 
     password_hash: str = ""
     oidc_subject: str = ""
+
+
+class Identity(NamedTuple):
+    """An OpenID Connect provider has vouched for this."""
+
+    subject: str
+    """This is the provider's address and its id for the person. Nothing else identifies them."""
+    names: list[str]
+    """These are what it calls them, with the best for a user name first."""
 
 
 class Membership:
@@ -78,6 +88,29 @@ class Membership:
             self._people.set_oidc_subject(number, credential.oidc_subject)
             self._use(link, self._people.get(number))
             return self._people.get(number)
+
+    def sign_up_through_provider(self, secret: str, identity: Identity) -> Person:
+        """Make a person, with a free user name that is like what the provider calls them."""
+        wanted = next(filter(is_a_name, map(_as_user_name, identity.names)), "entrant")
+        with self._store.database.writing():
+            taken = [person.login for person in self._people.all()]
+            taken += [account.name for account in self._store.accounts.all()]
+            credential = Credential(oidc_subject=identity.subject)
+            return self.sign_up(secret, free_name(wanted, taken), credential)
+
+    def connect_provider(self, person: Person, identity: Identity) -> None:
+        with self._store.database.writing():
+            holder = self._people.with_oidc_subject(identity.subject)
+            if holder and holder.id != person.id:
+                raise ArenaError(f"That account at the provider signs in here as {holder.login}.")
+            self._people.set_oidc_subject(person.id, identity.subject)
+
+    def disconnect_provider(self, person: Person) -> Person:
+        """The caller has checked the person's password, so they still have a way in."""
+        with self._store.database.writing():
+            self._people.set_oidc_subject(person.id, "")
+            self._store.sessions.end_all(person.id)
+            return self._people.get(person.id)
 
     def accept(self, secret: str, person: Person) -> None:
         """Use a link for a person who has signed up before."""
@@ -148,15 +181,17 @@ class Membership:
                 raise ArenaError("That token's holder can sign in already, without it.")
             return self._set_password(number, hash)
 
-    def change_password(self, person: Person, old: str, new: str) -> Person:
-        if not is_right(old, person.password_hash):
-            raise ArenaError("That is not your present password.")
+    def change_password(self, person: Person, new: str) -> Person:
         return self._set_password(person.id, hash_password(new))
 
     def _set_password(self, number: int, hash: str) -> Person:
         with self._store.database.writing():
             self._people.set_password(number, hash)
             self._store.sessions.end_all(number)
+            unused = [
+                link for link in self._store.links.of_person(number, "reset") if not link.used
+            ]
+            self._store.links.cancel(*unused)
             return self._people.get(number)
 
     def renew_team_link(self, account: str) -> None:
@@ -181,6 +216,12 @@ class Membership:
             if len(self._store.tokens.of(person.id)) >= MOST_TOKENS:
                 raise ArenaError(f"You have {MOST_TOKENS} tokens. Revoke one first.")
             return self._store.tokens.add(person.id, label.strip())
+
+
+def _as_user_name(name: str) -> str:
+    """Leave out an e-mail address's domain, and what a user name cannot hold."""
+    name = re.sub(r"[^\w.+ -]", "", normalize("NFC", name).partition("@")[0])
+    return name.lstrip(".+ -")[:50].strip()
 
 
 def remove_member(store: Store, person: Person) -> None:

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from zsir_arena.ladder.passwords import SHORTEST
 from zsir_arena.store.links import link_path
-from zsir_arena.web.accounts.sign_in import count_attempt
+from zsir_arena.web.accounts.sign_in import check_present_password
 from zsir_arena.web.accounts.visit import Routes, Visit, Who
 
 _PAGE = "me/team/"
@@ -53,7 +53,6 @@ def revoke_token(visit: Visit) -> Response:
 
 @routes.post("/me/password", Who.MEMBER, back_to=_PAGE)
 def change_password(visit: Visit) -> Response:
-    count_attempt(visit, visit.person.login)
-    old, new = visit.field("old"), visit.field("password")
-    person = visit.membership.change_password(visit.person, old, new)
+    check_present_password(visit)
+    person = visit.membership.change_password(visit.person, visit.field("password"))
     return visit.sign_in(person, _PAGE, "Your password is changed, and other browsers signed out.")

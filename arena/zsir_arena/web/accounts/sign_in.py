@@ -1,10 +1,12 @@
 """The pages for signing up, in and out, and for following a link that somebody sent."""
 
+import re
+
 from starlette.responses import Response
 
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.ladder.membership import Credential
-from zsir_arena.ladder.passwords import SHORTEST, hash_password
+from zsir_arena.ladder.passwords import SHORTEST, hash_password, is_right
 from zsir_arena.store.links import link_path
 from zsir_arena.store.people import Person
 from zsir_arena.web.accounts.visit import Denied, Routes, Visit, Who
@@ -16,7 +18,7 @@ routes = Routes()
 def sign_in_page(visit: Visit) -> Response:
     if visit.signed_in:
         return visit.go_to(_after_signing_in(visit))
-    return visit.page("accounts/sign_in", login="", error="")
+    return visit.page("accounts/sign_in", login="", error="", secret=_came_by(visit))
 
 
 @routes.post("/sign-in/", Who.ANYBODY)
@@ -24,7 +26,8 @@ def sign_in(visit: Visit) -> Response:
     if person := _with_this_password(visit):
         return visit.sign_in(person, _after_signing_in(visit))
     error = "The user name or the password is wrong."
-    return visit.page("accounts/sign_in", 400, login=visit.field("login"), error=error)
+    values = {"login": visit.field("login"), "error": error, "secret": _came_by(visit)}
+    return visit.page("accounts/sign_in", 400, **values)
 
 
 def _with_this_password(visit: Visit) -> Person | None:
@@ -41,10 +44,32 @@ def count_attempt(visit: Visit, login: str) -> None:
         raise Denied("There have been too many attempts to sign in. Try again later.", 429)
 
 
+def check_present_password(visit: Visit) -> None:
+    """Check the form's field "old", under the same limits as signing in."""
+    count_attempt(visit, visit.person.login)
+    if not is_right(visit.field("old"), visit.person.password_hash):
+        raise ArenaError("That is not your present password.")
+    visit.attempts.note_right_password(visit.request, visit.person.login)
+
+
+def count_sign_up(visit: Visit) -> None:
+    if not visit.attempts.may_sign_up(visit.request):
+        raise Denied("Too many accounts have been made from your address. Try again later.", 429)
+
+
+def link_secret(text: str) -> str:
+    """Give the text if it may be a link's secret, and so is safe in an address and a cookie."""
+    return text if re.fullmatch("[0-9a-f]{1,48}", text) else ""
+
+
+def _came_by(visit: Visit) -> str:
+    return link_secret(visit.request.query_params.get("link", ""))
+
+
 def _after_signing_in(visit: Visit) -> str:
     """Somebody who came by a link goes back to it."""
-    secret = visit.request.query_params.get("link", "")
-    return link_path(secret) if secret.isascii() and secret.isalnum() else "me/"
+    secret = _came_by(visit)
+    return link_path(secret) if secret else "me/"
 
 
 @routes.post("/sign-out", Who.PERSON)
@@ -115,7 +140,7 @@ def _use_link(visit: Visit, secret: str) -> Response:
     if visit.signed_in and not visit.field("login"):
         membership.accept(secret, visit.signed_in)
         return visit.go_to("me/", "That is done.")
-    if not link and not visit.attempts.may_sign_up(visit.request):
-        raise Denied("Too many accounts have been made from your address. Try again later.", 429)
+    if not link:
+        count_sign_up(visit)
     credential = Credential(password_hash=hash_password(password))
     return visit.sign_in(membership.sign_up(secret, visit.field("login"), credential))

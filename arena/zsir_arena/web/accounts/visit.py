@@ -4,6 +4,7 @@ Every route is made by `Routes`, so none can leave out the checks of the person 
 """
 
 import inspect
+import json
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Mapping
@@ -11,6 +12,7 @@ from enum import Enum, auto
 from typing import cast
 
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
@@ -28,7 +30,7 @@ from zsir_arena.web.pages import Pages
 
 LARGEST_FORM = 64 * 1024
 _NOTED_EVERY_SECONDS = 600
-_LONGEST_MESSAGE = 400  # a cookie holds 4 kB
+_LONGEST_MESSAGE = 800  # in bytes of JSON, since a cookie holds 4 kB
 _STALE_FORM = "This form is out of date, and nothing was done. Go back, reload it and try again."
 
 
@@ -58,6 +60,8 @@ class Visit:
         self.signed_in: Person | None = None
         self.form: Mapping[str, str] = {}
         self.depth = request.scope["raw_path"].count(b"/") - 1
+        self.retry_at = ""
+        """If the visit is denied, the page that says so offers to try again at this path."""
 
     @property
     def person(self) -> Person:
@@ -70,6 +74,16 @@ class Visit:
 
     def service(self, division: Division) -> Service:
         return Service(self.store.of(division), self.person.account)
+
+    async def read_form(self) -> None:
+        if declared_length(self.request) > LARGEST_FORM:
+            raise Denied("This form is too long.", 413)
+        try:
+            async with self.request.form(max_files=0, max_fields=50) as form:
+                # A form names its own encoding, and some give text that cannot be stored.
+                self.form = {key: str(value).encode().decode() for key, value in form.items()}
+        except (HTTPException, ValueError):
+            raise Denied("This form cannot be read, so nothing was done.", 400) from None
 
     def field(self, name: str) -> str:
         return self.form.get(name, "")
@@ -134,8 +148,15 @@ class Visit:
     def go_to(self, path: str, told: str = "", is_error: bool = False) -> Response:
         """Send the browser on to a page, which shows what it is `told` once."""
         if told:
-            self.request.session["told"] = {"text": told[:_LONGEST_MESSAGE], "is_error": is_error}
+            self.request.session["told"] = {"text": _cut_to_fit(told), "is_error": is_error}
         return RedirectResponse("./" + "../" * self.depth + path, 303)
+
+
+def _cut_to_fit(message: str) -> str:
+    message = message[:_LONGEST_MESSAGE]
+    while len(json.dumps(message)) > _LONGEST_MESSAGE:
+        message = message[:-1]
+    return message
 
 
 Handler = Callable[[Visit], Response | Awaitable[Response]]
@@ -173,12 +194,12 @@ async def _answer(visit: Visit, handler: Handler, who: Who, back_to: str) -> Res
         if inspect.iscoroutinefunction(handler):
             return await run_in_threadpool(_admit, visit, who) or await handler(visit)
         if visit.request.method == "POST":
-            visit.form = await _read_form(visit.request)
+            await visit.read_form()
         return await run_in_threadpool(check_and_handle)
     except ClientDisconnect:
         return Response(status_code=400)
     except Denied as denied:
-        return visit.page("accounts/refused", denied.status, why=str(denied))
+        return visit.page("accounts/refused", denied.status, why=str(denied), retry=visit.retry_at)
     except (ArenaError, Refusal) as error:
         if back_to:
             return visit.go_to(back_to, as_sentence(error), is_error=True)
@@ -211,13 +232,6 @@ def declared_length(request: Request) -> int:
     if not length.isdecimal() or "transfer-encoding" in request.headers:
         raise Denied("This request does not say how long it is.", 411)
     return int(length[:20])
-
-
-async def _read_form(request: Request) -> dict[str, str]:
-    if declared_length(request) > LARGEST_FORM:
-        raise Denied("This form is too long.", 413)
-    async with request.form(max_files=0, max_fields=50) as form:
-        return {key: value for key, value in form.items() if isinstance(value, str)}
 
 
 def as_sentence(error: ArenaError | Refusal) -> str:
