@@ -3,7 +3,7 @@
 import html
 import re
 
-import httpx
+import httpx2
 
 from kit.commands import PATIENCE, ROOT, eventually
 
@@ -18,13 +18,13 @@ def words(response):
 
 class Visitor:
     def __init__(self, url, context=None):
-        self.http = httpx.Client(
+        self.http = httpx2.Client(
             base_url=url,
             verify=context or False,
             trust_env=False,
             follow_redirects=True,
             timeout=PATIENCE,
-            limits=httpx.Limits(max_keepalive_connections=0),
+            limits=httpx2.Limits(max_keepalive_connections=0),
         )
         self.get = self.http.get
 

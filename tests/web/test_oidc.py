@@ -12,7 +12,7 @@ from operator import attrgetter
 from pathlib import Path
 
 import flask
-import httpx
+import httpx2
 import oidc_provider_mock
 import pytest
 import tomlkit
@@ -57,7 +57,7 @@ class Provider:
         return response
 
     def describe(self, subject, **claims):
-        httpx.put(f"{self.url}/users/{subject}", json=claims, trust_env=False).raise_for_status()
+        httpx2.put(f"{self.url}/users/{subject}", json=claims, trust_env=False).raise_for_status()
 
     def sign_instead(self, key, **changed):
         def change(answer):
@@ -167,7 +167,7 @@ def test_a_newcomer_types_nothing_at_the_ladder_in_a_browser(ladder, provider, p
 def test_the_flow_has_state_nonce_and_pkce_and_cannot_be_replayed(ladder, provider):
     visitor, thief = ladder.visitor(), ladder.visitor()
     address = begin(visitor, ladder.invitation())
-    asked, back = httpx.URL(address).params, answer(visitor, address, sub="flow")
+    asked, back = httpx2.URL(address).params, answer(visitor, address, sub="flow")
     thief.http.cookies.update(visitor.http.cookies)
     assert "You have signed up, as flow." in words(visitor.get(back))
     assert asked["nonce"]
@@ -177,7 +177,7 @@ def test_the_flow_has_state_nonce_and_pkce_and_cannot_be_replayed(ladder, provid
     assert "has been used already" in words(visitor.get(back))
     assert "has been used already" in words(thief.get(back))
     assert not is_signed_in(thief)
-    assert httpx.URL(back).params["code"] not in ladder.process.err
+    assert httpx2.URL(back).params["code"] not in ladder.process.err
 
 
 def test_a_stranger_gets_no_account_without_a_link_that_is_still_valid(ladder):
@@ -252,7 +252,7 @@ def test_a_refusal_and_a_wrong_state_sign_nobody_in(ladder):
     address = begin(visitor, link)
     page = visitor.get(answer(visitor, address, action="deny"))
     assert "cancelled or refused" in words(page)
-    back = httpx.URL(answer(visitor, begin(visitor, link), sub="state"))
+    back = httpx2.URL(answer(visitor, begin(visitor, link), sub="state"))
     for wrong in back.copy_set_param("state", "wrong"), back.copy_remove_param("state"):
         assert "not begun in this browser" in words(visitor.get(wrong))
     assert "not begun in this browser" in words(ladder.visitor().get(back))
@@ -356,7 +356,7 @@ def test_the_redirect_address_is_that_of_public_url_whatever_the_host(here, prov
         visitor = ladder.visitor()
         cookie = visitor.get("sign-in/").headers["set-cookie"].partition(";")[0]
         visitor.http.headers.update({"cookie": cookie, "host": "evil.example"})
-        asked = httpx.URL(begin(visitor)).params
+        asked = httpx2.URL(begin(visitor)).params
         assert asked["redirect_uri"] == site + "sign-in/oidc/callback"
 
 

@@ -163,8 +163,19 @@ def test_every_page_fits_and_is_accessible(zsir, open_site, start_zsir, hurried,
     check()
     play_until(page)
     check()
-    ladder = Served(start_zsir, "--trusted", built_ins=[])
-    for path in "", "join/", "matrix/":
+    divisions = {"solo": {}, "pairs": {"players": 4}}
+    ladder = Served(start_zsir, "--trusted", built_ins=["random"], divisions=divisions)
+    for path in "", "join/", "matrix/", "sign-in/":
+        check(ladder.url + path)
+    check(ladder.invitation())
+    organiser = ladder.person(LONG[0], organiser=True)
+    organiser.enter("broken", b"import helper", "solo")
+    number = organiser.enter(LONG[1], division="solo")
+    ladder.person(LONG[1], organiser.team_link()).token()
+    ladder.await_matches(LONG[1])
+    cookies = organiser.http.cookies.items()
+    page.context.add_cookies([{"name": k, "value": v, "url": ladder.url} for k, v in cookies])
+    for path in "me/", "me/team/", f"me/bots/{number}/", "organiser/":
         check(ladder.url + path)
     page.route("**/nowhere", lambda route: route.fulfill(response=route.fetch(), status=200))
     check(ladder.url + "nowhere")
