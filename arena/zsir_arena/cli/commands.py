@@ -25,6 +25,7 @@ SUMMARIES = {
     "export": "Write every record to stdout.",
     "serve": "Run a ladder until it is stopped.",
     "submit": "Upload a version to a ladder.",
+    "challenge": "Play an unrated series against a rival, on a ladder's machine.",
     "connect": "Play a bot on a ladder from this machine, until Ctrl-C.",
     "view": "See standings and replays in the browser.",
     "play": "Take a seat against a bot, in the browser.",

@@ -1,5 +1,6 @@
 """Puts the summary of `zsir match` into words."""
 
+from collections.abc import Sequence
 from textwrap import indent
 
 from zsir.score import ELO_LIMIT, stronger
@@ -18,16 +19,19 @@ from zsir_arena.match.turned_pairs import describe
 from zsir_arena.stats.pairs import Turned
 
 
-def as_text(run: MatchSummary) -> str:
+def as_text(run: MatchSummary, more_rows: Sequence[Sequence[str]] = ()) -> str:
+    """`more_rows` are labels and their values, to go with the records and the logs."""
     heading = (
         f"{count(run.matches, 'match')} of {run.players} players to "
         f"{count(run.target, 'game point')}: {count(run.moves, 'move')} in {duration(run.seconds)}"
     )
-    kept = columns([["Records", run.records], ["Logs", run.logs], ["Seed", run.seed]], "<")
+    rows = [*more_rows, ["Records", run.records], ["Logs", run.logs]]
+    if run.seed is not None:
+        rows.append(["Seed", run.seed])
     paragraphs = [heading, _results(run), _times(run)]
     if run.pairs and run.pairs["pairs"]:
         paragraphs.append(_pairs(run, run.pairs))
-    paragraphs.append(kept)
+    paragraphs.append(columns(rows, "<"))
     if run.changed_data:
         paragraphs.append(changed_data_in_words(run.changed_data))
     paragraphs.append(_sprt_verdict(run, run.sprt) if run.sprt else _verdict(run))

@@ -1,5 +1,7 @@
 """Calls a ladder from an author's machine, to upload a bot or to look after their own."""
 
+import json
+import math
 import os
 import re
 import threading
@@ -21,7 +23,8 @@ from zsir_arena.common.errors import ArenaError, BotError, UsageError, trying_to
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.notices import say
 from zsir_arena.common.system import hide_own_environment
-from zsir_arena.common.text import duration, size
+from zsir_arena.common.text import count, duration, size
+from zsir_arena.records.format import Record
 from zsir_arena.store.listed_version import ListedVersions
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["LadderService"].full_name
@@ -31,8 +34,21 @@ _FAILED_HANDSHAKE = re.compile("failed to connect(?!.* to remote host)")
 _HTTP_STATUS = re.compile(r"http2 header with status: (\d+)")
 _PROGRESS_SECONDS, _QUIET_SECONDS = 2.0, 30.0
 _IS_KEPT = "The ladder has the whole upload, and will go on with it. zsir bot list will show it."
+_CHALLENGE_POLL_SECONDS, _CHALLENGE_NEWS_SECONDS = 0.5, 10.0
 _CHUNK = 1024 * 1024
 _Response = TypeVar("_Response", bound=Message)
+
+
+def where_to_find(challenge: int) -> str:
+    return (
+        f"Challenge {challenge} goes on if you leave. Its result is then on the ladder's My page, "
+        f"or add your --server to: zsir challenge --resume {challenge}"
+    )
+
+
+def _is_silence(error: ArenaError) -> bool:
+    """Say whether a call failed because the ladder did not answer."""
+    return isinstance(error.__context__, grpc.RpcError) and error.__context__.code() in SILENCE
 
 
 @dataclass(frozen=True)
@@ -120,11 +136,7 @@ class LadderClient:
         try:
             (outcome,) = self._call(pb.SubmitResponse, chain([first], pieces))
         except ArenaError as error:
-            if (
-                examined.is_set()
-                and isinstance(error.__context__, grpc.RpcError)
-                and error.__context__.code() in SILENCE
-            ):
+            if examined.is_set() and _is_silence(error):
                 raise ArenaError(f"{error}\n{_IS_KEPT}") from None
             raise
         finally:
@@ -149,6 +161,44 @@ class LadderClient:
                 if news and not done.is_set() and (news != told or now - told_at > _QUIET_SECONDS):
                     say(f"After {duration(round(now - started))}, {news}")
                     told, told_at = news, now
+
+    def challenge(self, request: pb.ChallengeRequest, archive: bytes) -> int:
+        """Ask for a challenge, with the bot's zip unless it is submitted, and give its number."""
+        request.chunk = archive[:_CHUNK]
+        rest = (
+            pb.ChallengeRequest(chunk=archive[at : at + _CHUNK])
+            for at in range(_CHUNK, len(archive), _CHUNK)
+        )
+        (stored,) = self._call(pb.ChallengeResponse, chain([request], rest))
+        return stored.id
+
+    def await_challenge(self, number: int) -> pb.GetChallengeResponse:
+        """Wait until a challenge is over, even through a restart of the ladder."""
+        told_at = time.monotonic()
+        heard_at = -math.inf
+        while True:
+            now = time.monotonic()
+            try:
+                (state,) = self._call(pb.GetChallengeResponse, [pb.GetChallengeRequest(id=number)])
+            except ArenaError as error:
+                if not _is_silence(error):
+                    raise
+                if now - heard_at > _QUIET_SECONDS:
+                    raise ArenaError(f"{error}\n{where_to_find(number)}") from None
+            else:
+                heard_at = time.monotonic()
+                if state.is_over:
+                    return state
+                if now - told_at > _CHALLENGE_NEWS_SECONDS:
+                    told_at = now
+                    played = f"{state.played:,} of {count(state.matches, 'match')} played."
+                    say(played if state.played else "It waits to be built, or for a table.")
+            time.sleep(_CHALLENGE_POLL_SECONDS)
+
+    def challenge_records(self, number: int) -> Iterator[Record]:
+        request = pb.GetChallengeRecordsRequest(id=number)
+        for response in self._call(pb.GetChallengeRecordsResponse, [request]):
+            yield from map(json.loads, response.records)
 
     # The methods below match those of `BotAdmin`, so that `zsir bot` can use either.
 

@@ -2,10 +2,11 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Awaitable, Callable
-from contextlib import ExitStack
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import ExitStack, asynccontextmanager
 from functools import partial
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import IO, Any, TypeVar
 
 import trio
 from google.protobuf.message import Message
@@ -14,6 +15,7 @@ from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import canonical
 from zsir_arena.ladder import background_jobs
+from zsir_arena.ladder.challenges import SentBot
 from zsir_arena.ladder.machine import Machine
 from zsir_arena.ladder.quotas import holder, read_sent_params
 from zsir_arena.ladder.service import Service
@@ -52,6 +54,9 @@ class GrpcService:
             "GetRecords": self._get_records,
             "RollBack": self._roll_back,
             "Retire": self._retire,
+            "Challenge": self._challenge,
+            "GetChallenge": self._get_challenge,
+            "GetChallengeRecords": self._get_challenge_records,
         }
         return {
             name: partial(self._authorised, method, getattr(pb, f"{name}Request"))
@@ -93,12 +98,7 @@ class GrpcService:
         name, is_final = piece.name.strip(), piece.name_is_final
         params = canonical(read_sent_params(piece.params_json))
         await trio.to_thread.run_sync(service.check_upload, name)
-        # It has no name, so that not even a kill leaves it behind.
-        with tempfile.TemporaryFile(dir=self._store.folder) as file:
-            while piece.chunk:
-                service.check_size(file.tell() + len(piece.chunk))
-                await trio.to_thread.run_sync(file.write, piece.chunk)
-                piece = await _request(call, pb.SubmitRequest)
+        async with _receiving(call, service, piece) as file:
             with trio.CancelScope(shield=True):  # even a ladder that is stopping keeps it
                 upload = await trio.to_thread.run_sync(service.upload, name, is_final, params, file)
         outcome = await self._submissions.outcome_of(upload)
@@ -132,15 +132,21 @@ class GrpcService:
         await call.write(pb.GetLogResponse(output=output))
 
     async def _get_records(self, call: Call, service: Service, asked: pb.GetRecordsRequest) -> None:
+        whose = self._store.folder, service.store.division, service.owner
+        write = partial(background_jobs.write_records, *whose, asked.name, asked.version)
+        await self._send_records(call, write, pb.GetRecordsResponse)
+
+    async def _send_records(
+        self, call: Call, write: Callable[[Path], None], response: Callable[..., Message]
+    ) -> None:
+        """Have a worker write records to a file, and send its lines."""
         with ExitStack() as held:
             scratch = self._machine.cache.store.scratch()
             path = await trio.to_thread.run_sync(held.enter_context, scratch) / "records"
-            whose = self._store.folder, service.store.division, service.owner
-            which = asked.name, asked.version
-            await self._compute(background_jobs.write_records, *whose, *which, path)
+            await self._compute(write, path)
             with path.open(encoding="utf-8") as file:
                 while lines := await trio.to_thread.run_sync(file.readlines, _RECORD_BYTES):
-                    await call.write(pb.GetRecordsResponse(records=map(str.rstrip, lines)))
+                    await call.write(response(records=map(str.rstrip, lines)))
 
     async def _roll_back(self, call: Call, service: Service, asked: pb.RollBackRequest) -> None:
         version = await trio.to_thread.run_sync(service.roll_back, asked.name, asked.version)
@@ -149,6 +155,65 @@ class GrpcService:
     async def _retire(self, call: Call, service: Service, asked: pb.RetireRequest) -> None:
         await trio.to_thread.run_sync(service.retire, asked.name)
         await call.write(pb.RetireResponse())
+
+    async def _challenge(self, call: Call, service: Service, asked: pb.ChallengeRequest) -> None:
+        challenges, matches, sent = service.challenges, asked.matches or None, None
+        if asked.chunk:
+            params = canonical(read_sent_params(asked.params_json))
+            await trio.to_thread.run_sync(challenges.check, asked.rival, matches)
+            async with _receiving(call, service, asked) as file:
+                file.seek(0)
+                sent = SentBot(params, await trio.to_thread.run_sync(file.read))
+        elif asked.params_json:
+            raise ArenaError(
+                "a submitted bot plays with the parameters that it was submitted with."
+            )
+        ask = partial(challenges.ask, asked.name, asked.rival, matches, sent)
+        await call.write(pb.ChallengeResponse(id=await trio.to_thread.run_sync(ask)))
+
+    async def _get_challenge(
+        self, call: Call, service: Service, asked: pb.GetChallengeRequest
+    ) -> None:
+        await call.write(await trio.to_thread.run_sync(_describe_challenge, service, asked.id))
+
+    async def _get_challenge_records(
+        self, call: Call, service: Service, asked: pb.GetChallengeRecordsRequest
+    ) -> None:
+        which = self._store.folder, service.owner, asked.id
+        write = partial(background_jobs.write_challenge_records, *which)
+        await self._send_records(call, write, pb.GetChallengeRecordsResponse)
+
+
+def _describe_challenge(service: Service, number: int) -> pb.GetChallengeResponse:
+    view = service.challenges.view(number)
+    response = pb.GetChallengeResponse(
+        names=view.names,
+        side=view.side,
+        matches=view.matches,
+        played=view.played,
+        seconds=view.seconds,
+        is_over=view.is_over,
+    )
+    if view.is_over:
+        response.log, response.peak_memory = view.log(), view.peak_memory()
+    if view.failure:
+        response.failed_side = view.names.index(view.failure.name)
+        response.failure, response.detail = view.failure.trouble, view.failure.detail
+    return response
+
+
+@asynccontextmanager
+async def _receiving(
+    call: Call, service: Service, piece: pb.SubmitRequest | pb.ChallengeRequest
+) -> AsyncIterator[IO[bytes]]:
+    """Gather the zip that begins in this request, in a file that lasts as long as the block."""
+    # It has no name, so that not even a kill leaves it behind.
+    with tempfile.TemporaryFile(dir=service.store.folder) as file:
+        while piece.chunk:
+            service.check_size(file.tell() + len(piece.chunk))
+            await trio.to_thread.run_sync(file.write, piece.chunk)
+            piece = await _request(call, type(piece))
+        yield file
 
 
 async def _request(call: Call, kind: type[_Request]) -> _Request:

@@ -15,6 +15,7 @@ from zsir_arena.bots.pruning import FOR_A_CONTEST, prune
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.system import raise_file_limit
+from zsir_arena.ladder.challenge_scheduler import ChallengeScheduler
 from zsir_arena.ladder.config import CONFIG, Config, load_config
 from zsir_arena.ladder.division import RunningDivision
 from zsir_arena.ladder.for_pages import ForPages, Live, ServePages
@@ -112,6 +113,7 @@ class _Ladder:
         self._store = store
         self._machine = machine
         self._divisions: dict[int, RunningDivision] = {}
+        self._challenges = ChallengeScheduler(store, machine)
         self._published: Activity | None = None
         self._is_pruning = False
         self._when_pruned: tuple[set[str], int] | None = None
@@ -154,6 +156,7 @@ class _Ladder:
             await self._review(playing)
             playing.start_soon(self._follow_store, playing)
             playing.start_soon(machine.monitor.probe_delay)
+            playing.start_soon(self._challenges.run)
             for division in divisions.values():
                 playing.start_soon(division.keep_fitting)
                 playing.start_soon(division.pairings.run)
@@ -192,6 +195,7 @@ class _Ladder:
         # These are read first, so that none is missed as it becomes a version.
         uploads = await trio.to_thread.run_sync(store.uploads.waiting)
         self._submissions.take_up(uploads)
+        await self._challenges.review()
         # A token that is newer than the list of valid ones is not thereby revoked.
         seen = {bot.token_hash for d in divisions for bot in d.remote_bots.present.values()}
         seen.update(self._calls.token_hashes.values())
@@ -211,7 +215,7 @@ class _Ladder:
 
     async def _prune(self, uploads: list[Upload]) -> None:
         """Take out of the cache what nothing needs any more, if that may have changed."""
-        needed = {upload.hash for upload in uploads}
+        needed = {upload.hash for upload in uploads} | self._challenges.hashes_in_use()
         for division in self._divisions.values():
             needed |= division.hashes_in_use()
         state = needed, await trio.to_thread.run_sync(self._store.uploads.submissions)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from zsir_arena.common.text import size
+from zsir_arena.ladder.challenges import ChallengeService
 from zsir_arena.ladder.config import config_of
 from zsir_arena.ladder.quotas import Quotas, check_open
 from zsir_arena.store.activity import Activity, Stage
@@ -51,6 +52,7 @@ class Service:
         self.store = store
         self.owner = owner
         self.config = config_of(store.division)
+        self.challenges = ChallengeService(store, owner)
         self._quotas = Quotas(store)
         self._admin = BotAdmin(store, owner)
 
@@ -96,10 +98,14 @@ class Service:
     def allowances(self) -> list[Allowance]:
         store, config = self.store, self.config
         today = store.uploads.submissions_today(self.owner, store.division.id)
-        return [
+        allowances = [
             Allowance("bots", store.bots.count_active(self.owner), config.bots_per_account),
             Allowance("new versions in 24 hours", today, config.submissions_per_day),
         ]
+        if self.challenges.is_offered:
+            made = store.challenges.count_today(self.owner, store.division.id)
+            allowances.append(Allowance("challenges in 24 hours", made, config.challenges_per_day))
+        return allowances
 
     def list_versions(self, standings: Standings | None = None) -> ListedVersions:
         return self._admin.list_versions(standings)

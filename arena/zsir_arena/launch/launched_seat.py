@@ -169,6 +169,9 @@ class Launch:
     def share_of_limits(self) -> float:
         return self._running.share_of_limits() if self._running else 0.0
 
+    def peak_memory(self) -> int:
+        return self._running.peak_memory() if self._running else 0
+
     def written_files(self, folder: Path) -> list[str]:
         return self._running.written_files(folder) if self._running else []
 
@@ -208,6 +211,7 @@ class LaunchedSeat:
         self._dismissed = ""
         """If the process is to be replaced, this says why."""
         self._told_of_restart = False
+        self._earlier_peak_memory = 0
 
     async def prepare(self) -> None:
         async with self._options.thinking:
@@ -219,6 +223,7 @@ class LaunchedSeat:
             if not trouble:
                 return
             self._refuse_a_hang(trouble)
+            self._earlier_peak_memory = self.peak_memory()
             await self._launch.stop(_DISMISSAL_SECONDS)
             if not self._dismissed and not self._told_of_restart:
                 self._told_of_restart = True
@@ -336,6 +341,10 @@ class LaunchedSeat:
     def exit(self) -> Exit | None:
         """This says how the bot's last process ended, if it did so by itself."""
         return self._launch.exit if self._launch else None
+
+    def peak_memory(self) -> int:
+        """Give the most bytes that any launch has held. Ask before the seat is closed."""
+        return max(self._earlier_peak_memory, self._launch.peak_memory() if self._launch else 0)
 
     def written_files(self) -> list[str]:
         return self._launched.written_files(self._program.folder)

@@ -1,5 +1,6 @@
 """A bot's output, in a file that is capped and keeps the end."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,3 +51,8 @@ class Log:
                 kept = file.read()
                 file.truncate(0)
                 file.write(_CUT + kept)
+
+
+def log_stem(name: str) -> str:
+    """Make a bot's name safe as the name of its log's file."""
+    return re.sub(r"[^\w=,+@-]", "_", name)[:60]

@@ -15,6 +15,7 @@ import trio
 from zsir_arena.common.errors import BotError
 from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.system import OWN_GROUP, Exit, as_launched, signal_group
+from zsir_arena.launch.peak_memory import highest_mark
 from zsir_arena.launch.program import Program
 
 _TERM_SECONDS = 0.5
@@ -56,6 +57,7 @@ class Running:
 
     def __init__(self, process: trio.Process) -> None:
         self._wait = process.wait
+        self._own_process = process
 
     async def ended(self) -> Exit:
         return Exit(await self._wait())
@@ -73,6 +75,16 @@ class Running:
     def share_of_limits(self) -> float:
         """Give the share that the bot uses of the limit that it is nearest to."""
         return 0.0
+
+    def peak_memory(self) -> int:
+        """Give the most bytes that the bot is known to have held, or 0 if that is not known."""
+        if self._own_process.returncode is None:
+            with suppress(*_CANNOT_INSPECT):
+                first = psutil.Process(self._own_process.pid)
+                family = [first, *first.children(recursive=True)]
+                now = sum(int(process.memory_info().rss) for process in family)
+                return max(now, highest_mark(Path(f"/proc/{process.pid}") for process in family))
+        return 0
 
 
 Runner = Callable[[Program, ProcessIO], AbstractAsyncContextManager[Running]]

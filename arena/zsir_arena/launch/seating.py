@@ -1,6 +1,5 @@
 """Makes a seat for each bot of a run, and ends them all with it."""
 
-import re
 import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack, aclosing, asynccontextmanager
@@ -13,7 +12,7 @@ from zsir_arena.common.labels import free_name
 from zsir_arena.common.notices import say
 from zsir_arena.common.system import raise_file_limit
 from zsir_arena.launch.launched_seat import LaunchedSeat, LaunchOptions, SeatContext
-from zsir_arena.launch.log import Log
+from zsir_arena.launch.log import Log, log_stem
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.remote_seat import RemoteSeat
 from zsir_arena.transport.address import LOOPBACK, Address
@@ -56,7 +55,7 @@ class Seating:
         self, program: Program, options: LaunchOptions, log_suffix: str = ""
     ) -> LaunchedSeat:
         """Make a seat for a program, whose process starts when the seat is first prepared."""
-        stem = re.sub(r"[^\w=,+@-]", "_", program.entrant.name)[:60] + log_suffix
+        stem = log_stem(program.entrant.name) + log_suffix
         stem = free_name(stem, [seat.log.stem for seat in self.seats if seat.log])
         log = Log(self._log_folder / f"{stem}.log")
         seat = LaunchedSeat(program, self.context, options, log)

@@ -3,10 +3,13 @@
 The library promises dicts for the parts of a summary, so those are TypedDicts.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, TypedDict
 
 from zsir.score import Score
+from zsir_arena.common.format import Format
+from zsir_arena.records.format import Record
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.stats.comparison import Comparison
 from zsir_arena.stats.tally import Tally
@@ -73,7 +76,8 @@ class MatchSummary:
     reserve: dict[str, ReserveUse]
     moves: int
     seconds: float
-    seed: str
+    seed: str | None
+    """A challenge has none, since a ladder never tells its seeds."""
     records: str
     logs: str
     adjusted: WinShare | None
@@ -90,7 +94,7 @@ class MatchSummary:
 def summarise(
     tally: Tally,
     comparison: Comparison,
-    settings: MatchSettings,
+    settings: MatchSettings | Format,
     *,
     batched: bool,
     seconds: float,
@@ -133,7 +137,7 @@ def summarise(
         think_seconds=think_seconds,
         reserve=reserve,
         moves=tally.moves,
-        seed=settings.seed.text,
+        seed=settings.seed.text if isinstance(settings, MatchSettings) else None,
         adjusted=_adjusted(comparison),
         sprt=_sprt(comparison),
         batched=batched,
@@ -143,6 +147,31 @@ def summarise(
         extended=extended,
         changed_data=changed_data,
         pairs=pairs,
+    )
+
+
+def summarise_records(
+    matches: Iterable[tuple[Record, Sequence[int]]],
+    seconds: float,
+    records: str = "",
+    logs: str = "",
+) -> MatchSummary:
+    """Sum up unpaired, unbatched matches, each given with the seat that made each of its moves."""
+    tally, played = Tally(), Format()
+    for record, movers in matches:
+        tally.add(record, movers)
+        played = Format(record["players"], record["target"])
+    return summarise(
+        tally,
+        Comparison(paired=False, adjust=False),
+        played,
+        batched=False,
+        seconds=seconds,
+        records=records,
+        logs=logs,
+        extended=False,
+        changed_data=[],
+        pairs=None,
     )
 
 

@@ -300,5 +300,51 @@ MIGRATIONS = [
     INSERT INTO new_accounts (name, created) SELECT name, created FROM accounts;
     DROP TABLE accounts;
     ALTER TABLE new_accounts RENAME TO accounts;
+
+    -- Unrated series, which only their two sides see.
+    CREATE TABLE challenges (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        owner TEXT NOT NULL REFERENCES accounts,
+        division INTEGER NOT NULL REFERENCES divisions,
+        time REAL NOT NULL,
+        digest TEXT NOT NULL,  -- of all that was asked for
+        matches INTEGER NOT NULL,
+        played INTEGER NOT NULL DEFAULT 0,
+        seconds REAL NOT NULL DEFAULT 0,
+        is_over INTEGER NOT NULL DEFAULT 0,
+        is_counted INTEGER NOT NULL DEFAULT 1,  -- towards its account's quota
+        stop TEXT  -- why it ended early, as JSON
+    );
+    CREATE INDEX challenges_by_owner ON challenges (owner, division);
+    CREATE INDEX challenges_unfinished ON challenges (id) WHERE NOT is_over;
+
+    CREATE TABLE challenge_sides (
+        challenge INTEGER NOT NULL REFERENCES challenges ON DELETE CASCADE,
+        side INTEGER NOT NULL,  -- 0 for the challenger
+        name TEXT NOT NULL,
+        hash TEXT NOT NULL,  -- empty until an upload is unpacked
+        params TEXT NOT NULL,
+        owner TEXT NOT NULL,  -- empty for a built-in
+        kind TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        version INTEGER REFERENCES versions,  -- null if it is not in the division's field
+        peak_memory INTEGER NOT NULL DEFAULT 0,
+        log BLOB NOT NULL DEFAULT x'',
+        PRIMARY KEY (challenge, side)
+    );
+    CREATE INDEX challenge_sides_by_owner ON challenge_sides (owner, challenge);
+
+    CREATE TABLE challenge_uploads (
+        challenge INTEGER PRIMARY KEY REFERENCES challenges ON DELETE CASCADE,
+        archive BLOB NOT NULL
+    );
+
+    CREATE TABLE challenge_matches (
+        challenge INTEGER NOT NULL REFERENCES challenges ON DELETE CASCADE,
+        place INTEGER NOT NULL,
+        record TEXT NOT NULL,
+        movers BLOB NOT NULL,
+        PRIMARY KEY (challenge, place)
+    );
     """,
 ]

@@ -11,6 +11,7 @@ from zsir_arena.scheduling.options import OptionValues, TournamentOptions, chang
 from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.actions import Actions
 from zsir_arena.store.bots import Bots
+from zsir_arena.store.challenges import Challenges
 from zsir_arena.store.database import Database
 from zsir_arena.store.divisions import MAIN, Division, Divisions
 from zsir_arena.store.links import Links
@@ -44,6 +45,7 @@ class Store:
         self.sessions = Sessions(self.database)
         self.links = Links(self.database)
         self.uploads = Uploads(self.database)
+        self.challenges = Challenges(self.database)
         self.messages = Messages(self.database)
         self.actions = Actions(self.database)
         try:

@@ -21,7 +21,7 @@ class Upload(NamedTuple):
     """This is the same for two uploads that sent the same."""
 
 
-_DAY_SECONDS = 86_400
+DAY_SECONDS = 86_400
 _WAITING = "uploads INDEXED BY uploads_waiting"
 _COLUMNS = ", ".join(Upload._fields)
 
@@ -68,7 +68,7 @@ class Uploads:
     def submissions_today(self, owner: str, division: int) -> int:
         """Count the account's new versions in the last 24 hours."""
         query = "SELECT count(*) FROM submissions WHERE owner = ? AND division = ? AND time > ?"
-        return int(self._db.value(query, owner, division, time.time() - _DAY_SECONDS))
+        return int(self._db.value(query, owner, division, time.time() - DAY_SECONDS))
 
     def archive(self, number: int) -> bytes:
         return bytes(self._db.value("SELECT archive FROM uploads WHERE id = ?", number))
@@ -82,11 +82,19 @@ class Uploads:
         self._db.run(query, upload.name, upload.params, upload.hash, upload.id)
 
     def remove(self, number: int) -> None:
-        """Remove an upload, and its snapshot unless an accepted version or an upload needs that."""
-        unused = """
-            DELETE FROM snapshots WHERE hash = ?1 AND ?1 NOT IN (SELECT hash FROM uploads)
-                AND ?1 NOT IN (SELECT hash FROM versions JOIN tenures ON version = id)
-        """
+        """Remove an upload, and its snapshot unless something else needs that."""
         with self._db.writing():
             hash = self._db.value("DELETE FROM uploads WHERE id = ? RETURNING hash", number)
-            self._db.run(unused, hash)
+            remove_snapshot_if_unused(self._db, hash)
+
+
+def remove_snapshot_if_unused(database: Database, hash: str) -> None:
+    """Remove a snapshot that no accepted version, upload or unfinished challenge needs."""
+    query = """
+        DELETE FROM snapshots WHERE hash = ?1 AND ?1 NOT IN (SELECT hash FROM uploads)
+            AND ?1 NOT IN (SELECT hash FROM versions JOIN tenures ON version = id)
+            AND ?1 NOT IN (
+                SELECT hash FROM challenges JOIN challenge_sides ON challenge = id WHERE NOT is_over
+            )
+    """
+    database.run(query, hash)

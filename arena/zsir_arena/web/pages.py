@@ -4,6 +4,7 @@ import json
 import math
 import re
 import secrets
+from urllib.parse import urlencode
 
 import jinja2
 from markupsafe import Markup, escape
@@ -12,6 +13,7 @@ from zsir import PASS, Move
 from zsir_arena.bots.built_in import BUILT_IN
 from zsir_arena.common.system import as_arguments, join_command
 from zsir_arena.common.text import count, duration, iso_time, size
+from zsir_arena.ladder.challenges import can_be_challenged, has_challenges
 from zsir_arena.records.format import Record
 from zsir_arena.records.rated_records import rated_sides
 from zsir_arena.records.recorded_match import RecordedMatch
@@ -46,7 +48,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-TEMPLATES.globals.update(division_path=division_path)
+TEMPLATES.globals.update(division_path=division_path, BUILT_INS=list(BUILT_IN))
 TEMPLATES.globals.update(count=count, duration=duration, CALLS=CALLS, ENDINGS=ENDINGS)
 TEMPLATES.filters["commas"] = "{:,}".format
 TEMPLATES.filters["spoken"] = lambda move: "passing" if move == PASS else spoken(Move(move))
@@ -149,11 +151,21 @@ class Pages:
             packed=bool(before),
             bot=bot,
             logs=self._logs_command(bot, host),
+            challenge=self._challenge_form(number),
             rating=charts.rating_chart(history),
             think=charts.think_chart(store.matches.think_times(number)),
             chosen={"before": before, "opponent": opponent, "only": only},
             **self._site.matches(number, before, opponent, only),
         )
+
+    def _challenge_form(self, number: int) -> str:
+        """Give the path of the form that challenges this version, if it can be challenged."""
+        site = self._site
+        rival, division = site.standings.entrants[number], site.store.division
+        if not site.joining or not has_challenges(division) or not can_be_challenged(rival):
+            return ""
+        query = urlencode({"division": division.name, "rival": rival.name})
+        return f"me/?{query}#challenge-{division.id}"
 
     def _logs_command(self, bot: BotDetails, host: str) -> str:
         """Give the command by which a ladder's entrant reads this version's output."""
@@ -203,6 +215,9 @@ class Pages:
 
     def replay_of_another_format(self, match: RecordedMatch) -> str:
         return self._replay(match.record, match, None, "another format")
+
+    def replay_of_a_challenge(self, record: Record, depth: int) -> str:
+        return self._replay(record, None, None, "challenge", depth)
 
     def _replay(
         self,

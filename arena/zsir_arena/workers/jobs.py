@@ -72,6 +72,21 @@ class WithMemory(Generic[_Outcome_co]):
 
 
 @dataclass(frozen=True)
+class Apart(Generic[_Outcome_co]):
+    """Do a job whose bots share no process and no output with those of any other job."""
+
+    job: Job[_Outcome_co]
+
+    @property
+    def entrants(self) -> Sequence[Entrant]:
+        return self.job.entrants
+
+    async def run(self, bots: KeptBots, report: Report) -> _Outcome_co:
+        async with bots.apart():
+            return await self.job.run(bots, report)
+
+
+@dataclass(frozen=True)
 class StopBots:
     """Give the worker's bots time to finish their last hooks and exit."""
 
@@ -94,6 +109,9 @@ class Played(NamedTuple):
     """Each side took this many seconds off the clock."""
     logs: Mapping[int, bytes] = {}
     """This holds the end of each version's output, by its id."""
+    seconds: float = 0.0
+    peak_memory: tuple[int, int] = (0, 0)
+    """Each side held at most this many bytes at one seat, if the job measured that."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +131,7 @@ class Play:
     keeps_bots: bool = True
     """Their processes may go on to play the worker's next job."""
     reports_results: bool = True
+    measures_memory: bool = False
 
     @property
     def entrants(self) -> Sequence[Entrant]:
@@ -122,7 +141,8 @@ class Play:
         settings = self.settings
         if isinstance(settings, Format):
             settings = MatchSettings(*settings)
-        deadline = time.monotonic() + self.seconds
+        started = time.monotonic()
+        deadline, peak_memory = started + self.seconds, (0, 0)
         seats: Sequence[LaunchedSeat] = ()
         winners: list[int] = []
         first_forfeit = None
@@ -148,12 +168,23 @@ class Play:
         try:
             seats = await bots.seat(by_seat, settings.paired, self.batches, blame)
             await bots.play(seats, self.numbers, settings, take, blame)
+            peak_memory = self._peak_memory(seats)
             if not self.keeps_bots:
                 await bots.stop_all()
         except Exception as raised:
             if not (blame.failed and isinstance(first_error(raised), BotError)):
                 raise
+            peak_memory = self._peak_memory(seats)
             await bots.stop_all(at_once=True)
         first, second = (sum(seat.seconds_waited for seat in seats[side::2]) for side in (0, 1))
         logs = await bots.take_output()
-        return Played(winners, first_forfeit, blame.failed, bool(seats), (first, second), logs)
+        waited, seconds = (first, second), time.monotonic() - started
+        return Played(
+            winners, first_forfeit, blame.failed, bool(seats), waited, logs, seconds, peak_memory
+        )
+
+    def _peak_memory(self, seats: Sequence[LaunchedSeat]) -> tuple[int, int]:
+        if not self.measures_memory or not seats:
+            return 0, 0
+        peaks = [seat.peak_memory() for seat in seats]
+        return max(peaks[::2]), max(peaks[1::2])

@@ -47,6 +47,17 @@ class KeptBots:
             await self.stop_all()
             self.cache, self._options = cache, replace(cache.launch_options(), may_hang=False)
 
+    @asynccontextmanager
+    async def apart(self) -> AsyncIterator[None]:
+        """Keep the block's processes and their output apart from those before and after it."""
+        await self.stop_all()
+        earlier, self._output = self._output, defaultdict(bytes)
+        try:
+            yield
+        finally:
+            await self.stop_all(at_once=True)
+            self._output = earlier
+
     async def seat(
         self, bots: Sequence[Bot], paired: bool, batches: bool, blame: Blame
     ) -> Sequence[LaunchedSeat]:

@@ -20,7 +20,7 @@ from zsir_arena.launch.process import Running, draining
 from zsir_arena.launch.sandbox.mounts import MIB, Limits
 from zsir_arena.launch.sandbox.own_folder import written_files
 from zsir_arena.launch.sandbox.seccomp import seccomp_filter
-from zsir_arena.launch.sandbox.usage import Memory, Usage, most_open_files, usage
+from zsir_arena.launch.sandbox.usage import Memory, Usage, highest_resident, most_open_files, usage
 
 _WATCH_SECONDS = 0.05
 _SHARE_WHILE_PAUSED = 0.01  # of the time, for seeing that a paused bot has not woken itself
@@ -44,6 +44,7 @@ class SandboxedProcess(Running):
         self._memory = Memory(limits.memory)
         self._looked = self._paused_at = time.perf_counter()
         self._look_seconds = 0.0
+        self._most_memory_seen = 0
         self._pauses_are_long = False
 
     # No clock runs as a bot is paused or resumed, so that is the time to look at it.
@@ -82,6 +83,11 @@ class SandboxedProcess(Running):
             used.threads / limits.threads,
             most_open_files(self._first.pid) / limits.open_files,
         )
+
+    def peak_memory(self) -> int:
+        if not self._first or self._process.returncode is not None:
+            return self._most_memory_seen
+        return max(self._most_memory_seen, highest_resident(self._first.pid))
 
     def written_files(self, folder: Path) -> list[str]:
         return written_files(self._first.pid, folder) if self._first else []
@@ -135,6 +141,7 @@ class SandboxedProcess(Running):
         self._look_seconds = time.thread_time() - started
         memory = self._memory.at_most(self._first.pid, used) if at_memory and used.resident else 0
         self._looked = time.perf_counter()
+        self._most_memory_seen = max(self._most_memory_seen, memory)
         self._offence = self._judge(used, memory)
         if self._offence:
             self.kill()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from zsir_arena.launch.peak_memory import highest_mark
 from zsir_arena.launch.sandbox.mounts import BOT_FOLDER, MARK, Limits
 
 _SHARE_SPENT_COUNTING = 0.1
@@ -76,6 +77,14 @@ class Memory:
             self._counted, self._gained = _proportional(first_process), 0
             self._due = started + (time.monotonic() - started) / _SHARE_SPENT_COUNTING
         return min(used.resident, self._counted + self._gained)
+
+
+def highest_resident(first_process: int) -> int:
+    """Give the most bytes that any one of the sandbox's present processes has ever held."""
+    with suppress(OSError):
+        if Path(f"/proc/{first_process}/root", MARK[1:]).exists():
+            return highest_mark(_processes(first_process))
+    return 0
 
 
 def most_open_files(first_process: int) -> int:

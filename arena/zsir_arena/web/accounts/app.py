@@ -12,13 +12,21 @@ from starlette.responses import JSONResponse, Response
 from zsir_arena.store.sessions import LONGEST_SECONDS
 from zsir_arena.store.tokens import token_hash
 from zsir_arena.web.access import RequestChecks
-from zsir_arena.web.accounts import my_bots, my_page, my_team, organiser_page, sign_in, upload
+from zsir_arena.web.accounts import (
+    my_bots,
+    my_challenges,
+    my_page,
+    my_team,
+    organiser_page,
+    sign_in,
+    upload,
+)
 from zsir_arena.web.accounts.attempts import Attempts
 from zsir_arena.web.accounts.visit import Visit
 from zsir_arena.web.addresses import NotFound
 from zsir_arena.web.ladder_sites import LadderSites
 
-_MODULES = sign_in, my_page, my_bots, my_team, upload, organiser_page
+_MODULES = sign_in, my_page, my_bots, my_challenges, my_team, upload, organiser_page
 
 
 def make_accounts_app(ladder: LadderSites) -> Starlette:

@@ -7,6 +7,7 @@ from starlette.responses import FileResponse, Response
 
 from zsir_arena.authoring.new import example_bots
 from zsir_arena.common.text import count
+from zsir_arena.ladder.challenges import ChallengeService
 from zsir_arena.ladder.config import DivisionConfig
 from zsir_arena.ladder.service import Allowance, Queued
 from zsir_arena.store.divisions import Division
@@ -30,6 +31,7 @@ class InDivision(NamedTuple):
     queue: list[Queued]
     versions: list[ListedVersion]
     allowances: list[Allowance]
+    challenges: ChallengeService
 
 
 class Forfeits(NamedTuple):
@@ -54,6 +56,7 @@ def my_page(visit: Visit) -> Response:
         forfeits=[found for part in parts for found in _forfeits(visit, part, seen)],
         toolchains=visit.ladder.toolchains,
         remark_on=remark_on,
+        asked=visit.request.query_params,
     )
 
 
@@ -70,7 +73,8 @@ def _in_division(visit: Visit, division: Division) -> InDivision:
     service, standings = visit.service(division), visit.ladder.sites[division.id].standings
     queue = service.queue()  # first, so that no upload is missed as it becomes a version
     versions = service.list_versions(standings)["versions"]
-    return InDivision(division, service.config, queue, versions, service.allowances())
+    allowances = service.allowances()
+    return InDivision(division, service.config, queue, versions, allowances, service.challenges)
 
 
 def _forfeits(visit: Visit, part: InDivision, since: float) -> list[Forfeits]:
