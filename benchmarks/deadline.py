@@ -167,9 +167,8 @@ async def rush(ladder: Ladder, accounts: int, tokens: list[str], kill: bool) -> 
         f"{len(saw_place)} of {accounts} saw a place in the queue; the rest were already accepted"
     )
     print(f"the longest wait for a verdict: {max(waits):.0f} s; peak memory: {max(memory):.0f} MB")
-    print(
-        f"requests that got no answer and were sent again: {len(seconds_taken.pop('no answer', []))}"
-    )
+    unanswered = seconds_taken.pop("no answer", [])
+    print(f"{len(unanswered)} requests got no answer, and were sent again")
     pages = [taken for kind, times in seconds_taken.items() if kind != "upload" for taken in times]
     for kind, times in [*seconds_taken.items(), ("all pages", pages)]:
         cuts = quantiles(times, n=100, method="inclusive")

@@ -73,6 +73,15 @@ ROUTES = {
     "GET /me/bots/{number}/": (OWNER, {"number": "{version}"}),
     "GET /me/bots/{number}/records": (OWNER, {"number": "{version}"}),
     "GET /me/matches/{number}/": (OWNER, {"number": "{match}"}),
+    "GET /me/challenges/{number}/": (OWNER, {"number": "1"}),
+    "GET /me/challenges/{number}/records": (OWNER, {"number": "1"}),
+    "GET /me/challenges/{number}/matches/{place}/": (OWNER, {"number": "1", "place": "0"}),
+    "POST /me/challenge/{division}": (
+        OWNER,
+        {"division": "main"},
+        {"bot": "guarded", "rival": "random", "matches": "2"},
+    ),
+    "POST /me/challenges/{number}/stop": (OWNER, {"number": "2"}),
     "POST /me/bots/{number}/retire": (OWNER, {"number": "{version}"}),
     "POST /me/bots/{number}/roll-back": (OWNER, {"number": "{earlier}"}),
     "POST /me/team/{number}/remove": (OWNER, {"number": "{mate}"}),
@@ -97,6 +106,9 @@ CALLS = {
     "GetProgress": (SELF, {}),
     "GetLog": (OWNER, {"name": "guarded"}),
     "GetRecords": (OWNER, {"name": "guarded"}),
+    "GetChallenge": (OWNER, {"id": 1}),
+    "GetChallengeRecords": (OWNER, {"id": 1}),
+    "Challenge": (OWNER, {"name": "guarded", "rival": "random", "matches": 1}),
     "Retire": (OWNER, {"name": "guarded"}),
     "RollBack": (OWNER, {"name": "guarded"}),
     "Submit": (OWNER, {"name": "guarded", "name_is_final": True, "chunk": b"{zip}"}),
@@ -138,12 +150,17 @@ class Site:
     """A ladder with an owner who has something of every kind, and those who must not reach it."""
 
     def __init__(self, zsir, start_zsir):
-        self.ladder = ladder = Served(start_zsir, "--trusted", built_ins=["random"], most_matches=4)
+        settings = {"built_ins": ["random"], "most_matches": 4, "matches_per_challenge": 10**6}
+        self.ladder = ladder = Served(start_zsir, "--trusted", **settings)
         self.owner = owner = ladder.person("hush-owner")
         act = "return view.legal[0].with_note('hush-note')"
         source = write_bot("bot.py", act, top="print('hush-log')").read_bytes()
         earlier, version = owner.enter("guarded", source), owner.enter("guarded", source + b"\n")
         owner.enter("guarded", b"raise Exception('hush-failure')")
+
+        owner.post("me/challenge/main", bot="guarded", rival="random", matches=3)
+        eventually(lambda: "hush-log" in owner.get("me/challenges/1/").text)
+        owner.post("me/challenge/main", bot="guarded", rival="greedy", matches=10**6)
 
         link = owner.team_link()
         names = "hush-mate", "hush-second-mate", "removed"
