@@ -56,8 +56,14 @@ def my_page(visit: Visit) -> Response:
         forfeits=[found for part in parts for found in _forfeits(visit, part, seen)],
         toolchains=visit.ladder.toolchains,
         remark_on=remark_on,
+        refresh_seconds=_refresh_seconds,
         asked=visit.request.query_params,
     )
+
+
+def _refresh_seconds(place: int) -> int:
+    """Those far back in a long queue ask less often, or their asking would slow the builds."""
+    return max(3, min(place // 10, 120))
 
 
 def _note_visit(visit: Visit) -> float:

@@ -1,7 +1,7 @@
 // Keeps a page's parts that are marked data-live fresh by fetching the page again, so that they are
 // drawn in one place only. It says when the server or the page has gone.
 
-const EVERY_MS = 3000;
+const EVERY_SECONDS = 3;
 const PATIENCE_MS = 10000;
 
 /** Gives the HTTP status. */
@@ -34,7 +34,8 @@ function replace(shown, fresh) {
 }
 
 for (;;) {
-  await new Promise((resolve) => setTimeout(resolve, EVERY_MS));
+  const asked = [...document.querySelectorAll("[data-refresh-seconds]")].map((part) => part.dataset.refreshSeconds);
+  await new Promise((resolve) => setTimeout(resolve, 1000 * (asked.length ? Math.min(...asked) : EVERY_SECONDS)));
   if (document.hidden) continue;
   const status = await refresh().catch(() => null);
   const gone = document.getElementById("gone");
