@@ -122,6 +122,7 @@ OF_THE_OWNER = """
     UNION SELECT json_array(id, cancelled, used) FROM links
         WHERE account IS NULL OR account LIKE 'hush%'
     UNION SELECT json_array('sent', rowid) FROM submissions WHERE owner LIKE 'hush%'
+    UNION SELECT json_array('challenge', id, stop) FROM challenges
     UNION SELECT json_array('void', match) FROM void
     UNION SELECT json_array('action', id) FROM actions
 """
