@@ -17,7 +17,7 @@ from kit.visitor import PASSWORD, words
 from zsir_arena.store.store import Store
 
 TOKEN = "zsir_728b6a736798b3fcbf6c2ed740987d3b4f38bdd3171f0efd639919f80261d5f7"  # the fixture's
-ADDED_KEYS = {"activity", "provisional", "id"}
+ADDED_KEYS = {"activity", "provisional", "id", "in_final"}
 
 
 def tables(file):

@@ -21,6 +21,7 @@ from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.for_pages import ForPages
 from zsir_arena.store.store import Store
+from zsir_arena.web.app import make_app
 from zsir_arena.web.ladder_app import LadderApp
 from zsir_arena.web.ladder_sites import LadderSites
 
@@ -136,8 +137,8 @@ def state():
 def test_every_route_and_call_is_listed(here):
     Store(here, create=True, kind="ladder").database.close()
     config = Config(oidc_issuer="http://127.0.0.1:9", oidc_client_id="a", oidc_client_secret="b")
-    app = LadderApp(LadderSites(ForPages(here, config, "", None)))
-    routes = [route for part in (app.accounts, *app.divisions.values()) for route in part.routes]
+    ladder = LadderSites(ForPages(here, config, "", None))
+    routes = [*LadderApp(ladder).accounts.routes, *make_app(ladder.sites[1]).routes]
     served = {
         f"{method} {route.path_format}"
         for route in routes

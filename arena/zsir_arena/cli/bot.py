@@ -73,6 +73,8 @@ def list_versions(admin: Admin, as_json: options.Json = False) -> None:
             rating += " (provisional)"
         hash = version["version"] + (f"#{version['place']}" if version["place"] else "")
         remark = " ".join([*version["differing"], remark_on(version)])
+        if version["in_final"]:
+            remark += " (for the final)"
         rows.append([version["name"], hash, version["kind"], version["entered"], rating])
         rows[-1] += f"{version['matches']:,}", version["status"], remark
     show(columns(rows, "<<<<>><"))
@@ -113,6 +115,14 @@ def retire(
     for name in names:
         admin.retire(name)
         show(f"{name} is retired.")
+
+
+@app.command()
+@_for_organiser_or_owner
+def choose(admin: Admin, name: Name) -> None:
+    """Choose the bot that plays for its account in the final."""
+    admin.choose(name)
+    show(f"{name} will play in the final, with the version that is current at the deadline.")
 
 
 @app.command()

@@ -9,7 +9,9 @@ import typer
 
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import columns, show
+from zsir_arena.common.errors import UsageError
 from zsir_arena.common.notices import say
+from zsir_arena.common.quantities import read_time
 from zsir_arena.common.system import as_arguments, join_command
 from zsir_arena.common.text import count, iso_time, listed
 from zsir_arena.ladder.organiser import (
@@ -161,6 +163,26 @@ def ban(name: Name, folder: Ladder, undo: options.Undo = False) -> None:
     with _organiser(folder) as organiser:
         organiser.ban(name, undo)
     show(f"{name} is no longer banned." if undo else f"{name} is banned. --undo lifts that.")
+
+
+@app.command()
+def extend(
+    name: Name,
+    folder: Ladder,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Such as 2027-01-15T23:59+01:00.")
+    ] = None,
+    division: options.Division = "",
+    undo: options.Undo = False,
+) -> None:
+    """Give one account more time than a division's deadline."""
+    if bool(until) == undo:
+        raise UsageError("give either --until TIME, or --undo.")
+    moment = read_time("--until", until).timestamp() if until else None
+    with Store(folder, division=division) as store:
+        Organiser(store).extend(name, moment)
+        deadline = store.calendar.deadline(store.accounts.find(name).name)
+        show(f"{name} may enter bots in {store.division.name} until {iso_time(deadline)}.")
 
 
 @app.command("organiser")

@@ -191,7 +191,7 @@ class ChallengeService:
 
     def _hint(self, name: str) -> str:
         store = self._store
-        for division in store.divisions.all():
+        for division in filter(has_challenges, store.divisions.all()):
             elsewhere = store.of(division).bots.named(name)
             if elsewhere and can_be_challenged(elsewhere):
                 return f" There is one in the division {division.name}."

@@ -222,6 +222,9 @@ class LadderClient:
         (now,) = self._call(pb.RollBackResponse, [pb.RollBackRequest(name=name, version=version)])
         return now.version
 
+    def choose(self, name: str) -> None:
+        (_,) = self._call(pb.ChooseResponse, [pb.ChooseRequest(name=name)])
+
     def retire(self, name: str) -> None:
         (_,) = self._call(pb.RetireResponse, [pb.RetireRequest(name=name)])
 

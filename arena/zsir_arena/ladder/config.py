@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
@@ -49,7 +51,7 @@ _HEADING = """\
 """
 _DIVISIONS = """
 ## For several divisions, end this file with a table for each. A table takes the keys from players
-## to remote_tables, and what stands above is its default. With no table, the division is "main".
+## to final_budget, and what stands above is its default. With no table, the division is "main".
 ## [divisions.main]
 ## [divisions.pairs]
 ## players = 4
@@ -62,6 +64,10 @@ _COMMENTS = {  # in a new file, each goes above this setting
     "bots_per_account": "For each account. A remote bot with a new version counts as a submission.",
     "challenges_per_day": "Unrated series that an account may ask for, and their longest length.",
     "memory": "For each hosted bot.",
+    "opens": 'When bots can be entered, such as "2027-01-15T23:59+01:00". A final follows closes.',
+    "final_places": "Its prize places, and within how many Elo two bots share one.",
+    "final_built_in_matches": "Each bot also plays each built-in this often, for marks alone.",
+    "final_budget": 'The longest that the final may take, such as "8h".',
     "open_sign_up": "Whether anybody may make an account, and how many people may share one.",
     "base_env": "The Python environment that bots run on, if not zsir's own.",
     "remote_tables": "How many matches with a remote bot may be under way.",
@@ -138,6 +144,26 @@ def _secret(value: object) -> str:
     return value.strip()
 
 
+def _moment(value: object) -> str:
+    """TOML has times of its own, and people also put them in quotes."""
+    if value == "":
+        return ""
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(str(value).strip().upper())
+        if moment.tzinfo and moment.timestamp() > 0:
+            return moment.isoformat()
+    raise ValueError(
+        f'it is a date and a time with its zone, such as "2027-01-15T23:59+01:00", not {value!s:.60}'
+    )
+
+
+def _budget(text: str) -> str:
+    if text and not parse_seconds(text):
+        raise ValueError(f"it is {TIME_FORM}, not {text!r}")
+    return text
+
+
+_Moment = Annotated[str, BeforeValidator(_moment)]
 _Url = Annotated[str, AfterValidator(_url), Field(description="an address in quotes")]
 
 
@@ -161,6 +187,12 @@ class DivisionConfig(Settings):
     memory: _Size = "1GiB"
     max_size: _Size = LARGEST_BOT
     remote_tables: _Count = 100
+    opens: _Moment = ""
+    closes: _Moment = ""
+    final_places: _Count = 3
+    final_margin: _Count = 10
+    final_built_in_matches: _Quota = 400
+    final_budget: Annotated[str, AfterValidator(_budget), Field(description=TIME_FORM)] = ""
 
     @property
     def admits_remote_bots(self) -> bool:
@@ -250,7 +282,12 @@ def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:
         _check_division(place, name, table, divisions)
         own = check_settings(place, table, DivisionConfig)
         divisions[normalize("NFC", name)] = own.model_dump(exclude_unset=True)
-    return config.model_copy(update={"divisions": divisions})
+    config = config.model_copy(update={"divisions": divisions})
+    for name, own in config.by_division().items():
+        times = [datetime.fromisoformat(text) for text in (own.opens, own.closes) if text]
+        if len(times) == 2 and times[0] >= times[1]:
+            raise ArenaError(f"{path}: the division {name} closes before it opens.")
+    return config
 
 
 def _check_provider(path: Path, config: Config) -> None:

@@ -13,6 +13,7 @@ from zsir_arena.ladder.config import config_of
 from zsir_arena.ladder.machine import Machine
 from zsir_arena.ladder.remote_bots import RemoteBots
 from zsir_arena.ladder.scheduler import LadderScheduler
+from zsir_arena.store.activity import has_ended
 from zsir_arena.store.enrolment import enrol, refresh_built_ins
 from zsir_arena.store.listed_version import PAUSE_ADVICE
 from zsir_arena.store.results import Health, ResultWriter
@@ -36,8 +37,9 @@ class RunningDivision:
         refresh_built_ins(store)
         self.remote_bots = RemoteBots(store, reader, config, machine.monitor, connections)
         self.results = ResultWriter(store, _FIRST_REST_SECONDS)
+        tables = machine.tables.share(memory=config.memory_bytes)
         self.pairings = LadderScheduler(
-            self.results, machine.tables.share(), reader, config, machine, self.remote_bots
+            self.results, tables, reader, config, machine, self.remote_bots
         )
         self._hosted: list[Entrant] = []
         self._excluded: set[int] = set()
@@ -55,7 +57,12 @@ class RunningDivision:
     async def review(self, revoked: set[str], building: trio.Nursery) -> None:
         """Take in what has changed in the store. `revoked` has the hashes of such tokens."""
         versions = await trio.to_thread.run_sync(self.store.bots.versions)
-        self._hosted = list(filter(self._is_hosted, versions))
+        is_over = self.pairings.has_ended = await trio.to_thread.run_sync(has_ended, self.store)
+        self._hosted = [] if is_over else list(filter(self._is_hosted, versions))
+        if is_over:
+            self.remote_bots.send_away_the_unseated(
+                f"must leave: {self.store.division.name} has closed"
+            )
         self.pairings.host(self._hosted, building)
         self._excluded = {e.id for e in versions if e.excluded}
         self._void = await trio.to_thread.run_sync(self.store.matches.void_count)

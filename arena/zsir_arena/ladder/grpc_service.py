@@ -54,6 +54,7 @@ class GrpcService:
             "GetRecords": self._get_records,
             "RollBack": self._roll_back,
             "Retire": self._retire,
+            "Choose": self._choose,
             "Challenge": self._challenge,
             "GetChallenge": self._get_challenge,
             "GetChallengeRecords": self._get_challenge_records,
@@ -79,7 +80,7 @@ class GrpcService:
                     raise Refusal(Status.RESOURCE_EXHAUSTED, "has too many calls under way")
                 with scope:
                     asked = await _request(call, kind)
-                    find = self._store.divisions.find
+                    find = self._store.divisions.find_public
                     store = self._store.of(await trio.to_thread.run_sync(find, asked.division))
                     return await method(call, Service(store, owner), asked)
                 raise Refusal(Status.UNAUTHENTICATED, "has a token that was revoked")
@@ -155,6 +156,10 @@ class GrpcService:
     async def _retire(self, call: Call, service: Service, asked: pb.RetireRequest) -> None:
         await trio.to_thread.run_sync(service.retire, asked.name)
         await call.write(pb.RetireResponse())
+
+    async def _choose(self, call: Call, service: Service, asked: pb.ChooseRequest) -> None:
+        await trio.to_thread.run_sync(service.choose, asked.name)
+        await call.write(pb.ChooseResponse())
 
     async def _challenge(self, call: Call, service: Service, asked: pb.ChallengeRequest) -> None:
         challenges, matches, sent = service.challenges, asked.matches or None, None

@@ -161,7 +161,8 @@ class Organiser(BotAdmin):
         with site.database.writing():
             account = site.accounts.find(name)
             site.accounts.set_banned(account.name, not undo)
-            for store in map(site.of, site.divisions.all()):
+            divisions = [division for division in site.divisions.all() if not division.final_of]
+            for store in map(site.of, divisions):
                 for bot in {version.bot for version in store.bots.owned_by(account.name)}:
                     if undo:
                         store.bots.restore_after_ban(bot)
@@ -173,8 +174,38 @@ class Organiser(BotAdmin):
             redraw_history(store, store.matches.first_of(bot))
 
     def set_state(self, name: str, state: State) -> None:
+        if ended := self.store.division.final_of:  # whose field follows that division's
+            division = self.store.of(self.store.divisions.get(ended))
+            Organiser(division, self._who).set_state(name, state)
+            return
         super().set_state(name, state)
         self._log_of_bot("restored" if state == "active" else state, name)
+
+    def choose(self, name: str) -> None:
+        super().choose(name)
+        self._log_of_bot("chose for the final", name)
+
+    def extend(self, name: str, until: float | None) -> None:
+        """Give an account its own deadline in this division, or with None take that back."""
+        store, closes = self.store, self.store.division.closes
+        with store.database.writing():
+            account = store.accounts.find(name).name
+            if not closes or not store.division.is_listed:
+                raise ArenaError(f"{store.division.name} has no deadline in ladder.toml to extend.")
+            final = store.divisions.final_of(store.division)
+            if final and final.is_public:
+                raise ArenaError(f"the final of {store.division.name} is published already.")
+            if until is None:
+                store.calendar.cancel_extension(account)
+                self._log_of_bot("cancelled the extension of", account)
+                return
+            if until <= max(closes, time.time()):
+                earliest = iso_time(max(closes, time.time()))
+                raise ArenaError(f"an extension ends after {earliest}, not at {iso_time(until)}.")
+            store.calendar.extend(account, until)
+            self._log_of_bot("gave more time to", f"{account}, until {iso_time(until)}")
+            told = f"may be entered until {iso_time(until)}, by the organiser's decision"
+            store.messages.add(account, store.division.id, "Your bots", told, is_trouble=False)
 
     def roll_back(self, name: str, version: str = "") -> str:
         with self.store.database.writing():

@@ -5,6 +5,7 @@ The reason of each refusal reads on from "This bot".
 
 import io
 import secrets
+import time
 import zipfile
 from typing import Any
 
@@ -17,8 +18,8 @@ from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_fault, name_key
 from zsir_arena.common.same_bot import by_files
 from zsir_arena.common.system import join_command
+from zsir_arena.common.text import iso_time
 from zsir_arena.ladder.config import config_of
-from zsir_arena.store.divisions import Division
 from zsir_arena.store.store import Store
 from zsir_arena.store.tokens import token_hash
 from zsir_arena.transport.link import Refusal, Status
@@ -47,9 +48,18 @@ def holder(store: Store, token: str) -> str:
     return person.account
 
 
-def check_open(division: Division) -> None:
-    if not division.is_open:
-        raise Refusal(Status.FAILED_PRECONDITION, f"is too late: {division.name} has closed")
+def check_open(store: Store, owner: str, at: float | None = None) -> None:
+    """Refuse what an account does in a division outside its times: now, or else `at` a moment."""
+    division, deadline = store.division, store.calendar.deadline(owner)
+    if not division.is_listed:
+        why = f"is too late: {division.name} has closed"
+    elif division.is_to_come:
+        why = f"is too early: {division.name} opens at {iso_time(division.opens or 0)}"
+    elif (at or time.time()) > deadline:
+        why = f"is too late: {division.name} closed for its account at {iso_time(deadline)}"
+    else:
+        return
+    raise Refusal(Status.FAILED_PRECONDITION, why)
 
 
 class Quotas:

@@ -13,7 +13,7 @@ from zsir_arena.common.identity import Entrant, canonical
 from zsir_arena.common.labels import name_key
 from zsir_arena.ladder.config import DivisionConfig
 from zsir_arena.ladder.monitoring import Monitor
-from zsir_arena.ladder.quotas import Quotas, read_sent_params, taken
+from zsir_arena.ladder.quotas import Quotas, check_open, read_sent_params, taken
 from zsir_arena.launch.remote_seat import RemoteSeat
 from zsir_arena.referee.seat import Fault
 from zsir_arena.store.store import Store
@@ -85,6 +85,7 @@ class RemoteBots:
                 return old
             if old.seat.session.link:
                 raise Refusal(Status.ALREADY_EXISTS, "is already connected, in another version")
+        check_open(self._reader, owner)  # only now, so that a bot can come back to its match
         others = [bot.seat.entrant.owner for bot in self.present.values() if bot is not old]
         most = self._config.connections_per_account
         if others.count(owner) >= most:
@@ -167,6 +168,11 @@ class RemoteBots:
                 bot.revoke()
             elif bot.seat.entrant.bot in out_of_play and not bot.seated:
                 self._check(bot)
+
+    def send_away_the_unseated(self, reason: str) -> None:
+        for bot in self.present.values():
+            if not bot.seated:
+                bot.send_away(Status.FAILED_PRECONDITION, reason)
 
     @property
     def online(self) -> set[int]:

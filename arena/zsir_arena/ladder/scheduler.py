@@ -21,7 +21,7 @@ from zsir_arena.referee.series import Enough, play_series
 from zsir_arena.store.activity import Doing
 from zsir_arena.store.store import Store
 from zsir_arena.tournament.contest import Absent, Contest, Pairing
-from zsir_arena.workers.jobs import Build, Play, WithMemory
+from zsir_arena.workers.jobs import Build, Play
 from zsir_arena.workers.kept_bots import worker_seating
 from zsir_arena.workers.pool import WorkerLost, prepare
 
@@ -47,6 +47,7 @@ class LadderScheduler(Contest):
             self._config.settled_within, self._config.most_matches, Random()
         )
         self.hosted: dict[int, Entrant] = {}
+        self.has_ended = False
         self._building: set[int] = set()
         self._cache = self._machine.cache.with_memory(self._config.memory_bytes)
         self._builders, self._monitor = self._machine.builders, self._machine.monitor
@@ -73,6 +74,8 @@ class LadderScheduler(Contest):
         return False
 
     def next_to_play(self) -> Pairing | None:
+        if self.has_ended:
+            return None
         # Tables, and whether there is room for another, by how many of the two bots are remote.
         tables = Counter(sum(map(bool, seated)) for seated in self._seated.values())
         remote_room = tables[1] + tables[2] < self._config.remote_tables
@@ -118,7 +121,7 @@ class LadderScheduler(Contest):
             job = Play(
                 pairing.entrants, pairing.numbers, self._config.format, False, _PAIRING_SECONDS
             )
-            await self.play_in_pool(pairing, WithMemory(job, self._config.memory_bytes), take)
+            await self.play_in_pool(pairing, job, take)
 
     async def _play_here(self, pairing: Pairing, remote: list[RemoteBot | None]) -> None:
         end = trio.current_time() + _PAIRING_SECONDS

@@ -22,6 +22,7 @@ from zsir_arena.ladder.for_pages import ForPages, Live, ServePages
 from zsir_arena.ladder.grpc_service import SERVICE, GrpcService
 from zsir_arena.ladder.machine import Machine, open_machine
 from zsir_arena.ladder.quotas import check_open, holder
+from zsir_arena.ladder.running_final import RunningFinal
 from zsir_arena.ladder.submissions import Submissions
 from zsir_arena.store.activity import Activity
 from zsir_arena.store.database import owning
@@ -113,6 +114,7 @@ class _Ladder:
         self._store = store
         self._machine = machine
         self._divisions: dict[int, RunningDivision] = {}
+        self._finals: list[RunningFinal] = []
         self._challenges = ChallengeScheduler(store, machine)
         self._published: Activity | None = None
         self._is_pruning = False
@@ -135,6 +137,8 @@ class _Ladder:
                     divisions[row.id] = RunningDivision(
                         store.of(row), reader.of(row), machine, nursery
                     )
+                if row.closes and not row.final_of:
+                    self._finals.append(RunningFinal(store.of(row), machine))
             self._submissions = Submissions(store, machine, divisions, nursery)
             self._calls = GrpcService(store, machine, self._submissions)
             services = {SERVICE: method_handlers(self._calls.handlers(), nursery)}
@@ -157,6 +161,8 @@ class _Ladder:
             playing.start_soon(self._follow_store, playing)
             playing.start_soon(machine.monitor.probe_delay)
             playing.start_soon(self._challenges.run)
+            for final in self._finals:
+                playing.start_soon(final.run)
             for division in divisions.values():
                 playing.start_soon(division.keep_fitting)
                 playing.start_soon(division.pairings.run)
@@ -166,12 +172,13 @@ class _Ladder:
         try:
             owner = holder(self._reader, hello.token)
             try:
-                division = self._reader.divisions.find(hello.division)
+                division = self._reader.divisions.find_public(hello.division)
             except ArenaError:
-                names = ", ".join(division.name for division in self._reader.divisions.all())
+                names = ", ".join(division.name for division in self._reader.divisions.public())
                 why = f"names a division that is not one of {names}"
                 raise Refusal(Status.INVALID_ARGUMENT, why) from None
-            check_open(division)
+            if division.id not in self._divisions:
+                check_open(self._reader.of(division), owner)  # which refuses it
             return self._divisions[division.id].remote_bots.admit(hello, owner)
         except Refusal as refusal:
             self._machine.monitor.refused(refusal)
@@ -218,6 +225,8 @@ class _Ladder:
         needed = {upload.hash for upload in uploads} | self._challenges.hashes_in_use()
         for division in self._divisions.values():
             needed |= division.hashes_in_use()
+        for final in self._finals:
+            needed |= final.hashes_in_use
         state = needed, await trio.to_thread.run_sync(self._store.uploads.submissions)
         is_unpacking = "" in {upload.hash for upload in uploads}
         if state != self._when_pruned and not is_unpacking:

@@ -56,9 +56,9 @@ class Service:
         self._quotas = Quotas(store)
         self._admin = BotAdmin(store, owner)
 
-    def check_upload(self, name: str | None) -> None:
+    def check_upload(self, name: str | None, ended: float | None = None) -> None:
         """Refuse, before it is sent, an upload that could not be entered under this name."""
-        check_open(self.store.division)
+        check_open(self.store, self.owner, ended)
         self._quotas.check_submission(self.owner)
         if name is not None:
             self._quotas.check_name(self.owner, name)
@@ -87,7 +87,7 @@ class Service:
             if len(waiting) >= MOST_WAITING:
                 why = f"must wait: its account has {MOST_WAITING} uploads in the queue"
                 raise Refusal(Status.RESOURCE_EXHAUSTED, why)
-            self.check_upload(name if name_is_final else None)
+            self.check_upload(name if name_is_final else None, ended)
             store.uploads.count_submission(self.owner, division)
             return store.uploads.add(upload, archive)
 
@@ -118,12 +118,16 @@ class Service:
 
     def roll_back(self, name: str, version: str = "") -> str:
         with self.store.database.writing():
-            check_open(self.store.division)
+            check_open(self.store, self.owner)
             earlier = self._admin.version_to_go_back_to(name, version)
             self._quotas.check_name(self.owner, name)
             self._quotas.check_files(self.owner, earlier)
             return self._admin.roll_back(name, version)
 
     def retire(self, name: str) -> None:
-        check_open(self.store.division)
+        check_open(self.store, self.owner)
         self._admin.retire(name)
+
+    def choose(self, name: str) -> None:
+        check_open(self.store, self.owner)
+        self._admin.choose(name)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import trio
 
-from zsir_arena.workers.jobs import Job, Report
+from zsir_arena.workers.jobs import Job, Report, WithMemory
 from zsir_arena.workers.pool import Pool, ignore
 
 _RECHECK_SECONDS = 1.0  # a cluster can grow with no word of it
@@ -31,9 +31,12 @@ class Tables:
         self.least_used = 0.0
         """The share that was last given a table had used this much."""
 
-    def share(self, weight: float = 1.0) -> "Share":
-        """Add a share. While several want tables, each gets time in proportion to its weight."""
-        self.shares.append(Share(self, weight))
+    def share(self, weight: float = 1.0, memory: int | None = None) -> "Share":
+        """Add a share. While several want tables, each gets time in proportion to its weight.
+
+        If `memory` is given, each sandboxed bot of each of its jobs is held to that.
+        """
+        self.shares.append(Share(self, weight, memory))
         return self.shares[-1]
 
     def hand_out(self) -> None:
@@ -52,11 +55,12 @@ class Tables:
 class Share:
     """A share is a pool whose jobs wait for their turn at the tables."""
 
-    def __init__(self, tables: Tables, weight: float) -> None:
+    def __init__(self, tables: Tables, weight: float, memory: int | None) -> None:
         self.waiting = deque[_Turn]()
         self.running: list[_Turn] = []
         self._tables = tables
         self._weight = weight
+        self._memory = memory
         self._used_by_ended_jobs = 0.0
 
     @property
@@ -74,6 +78,8 @@ class Share:
         return {entrant.id for turn in self.running for entrant in turn.job.entrants}
 
     async def run(self, job: Job[_Outcome], report: Report = ignore) -> _Outcome:
+        if self._memory:
+            job = WithMemory(job, self._memory)
         tables, turn = self._tables, _Turn(job)
         if not self.waiting and not self.running:  # a share saves nothing up while it is idle
             self._used_by_ended_jobs = max(self._used_by_ended_jobs, tables.least_used)

@@ -22,6 +22,9 @@ class Actions:
         query = "INSERT INTO actions (time, who, action, subject) VALUES (?, ?, ?, ?)"
         self._db.run(query, time.time(), who, action, subject)
 
+    def count(self) -> int:
+        return int(self._db.value("SELECT max(id) FROM actions") or 0)
+
     def latest(self, most: int | None = None) -> list[Action]:
         """List the actions, the newest first."""
         query = "SELECT time, who, action, subject FROM actions ORDER BY id DESC LIMIT ?"

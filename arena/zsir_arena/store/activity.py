@@ -1,5 +1,6 @@
 """Keeps what a running ladder is doing in its store, where its pages and commands can read it."""
 
+import time
 from contextlib import suppress
 from typing import Literal, NamedTuple, Self
 
@@ -9,6 +10,8 @@ from zsir_arena.common.identity import Entrant
 from zsir_arena.common.text import iso_time
 from zsir_arena.store.listed_version import PAUSE_ADVICE
 from zsir_arena.store.store import Store
+
+_STORING_SECONDS = 2.0  # for an upload that ended just in time to reach the queue
 
 Doing = Literal[
     "playing", "waiting for a table", "settled", "no opponent", "being built", "not ready"
@@ -51,12 +54,12 @@ class Activity(NamedTuple):
             {int(number): Stage(*stage) for number, stage in stages.items()},
         )
 
-    def in_words(self, version: Entrant, is_open: bool) -> str:
+    def in_words(self, version: Entrant, has_closed: bool) -> str:
         """Say that a version is playing, or why it is not. One that is out of play gets ""."""
         if not version.latest or version.state != "active":
             return ""
-        if not is_open:
-            return "its division is not open"
+        if has_closed:
+            return "its division has closed"
         if not self.is_running:
             return "the ladder is stopped"
         if until := self.paused_until.get(version.id):
@@ -65,6 +68,13 @@ class Activity(NamedTuple):
         # A hosted version that has only just been accepted is not yet known to the schedule.
         unknown = {"remote": "not connected", "built-in": "not among the built_ins"}
         return self.doing.get(version.id) or unknown.get(version.kind, "waiting for a table")
+
+
+def has_ended(store: Store) -> bool:
+    """Say whether a division's last deadline and last build are past, so that its final is due."""
+    if time.time() < store.calendar.last_deadline() + _STORING_SECONDS:
+        return False
+    return not any(upload.division == store.division.id for upload in store.uploads.waiting())
 
 
 def _is_alive(pid: int, started: float) -> bool:

@@ -11,7 +11,7 @@ from zsir_arena.common.same_bot import find_version
 from zsir_arena.common.text import iso_time
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.writer import encode
-from zsir_arena.store.activity import Activity
+from zsir_arena.store.activity import Activity, has_ended
 from zsir_arena.store.history import redraw_history
 from zsir_arena.store.listed_version import ListedVersion, ListedVersions
 from zsir_arena.store.standings import PROVISIONAL_MATCHES, Standings
@@ -37,11 +37,15 @@ class BotAdmin:
         twins = defaultdict[tuple[int, str], list[Entrant]](list)
         for version in versions:
             twins[version.bot, version.hash].append(version)
+        has_final = store.division.closes and not store.division.final_of
+        in_final = {e.id for e in self._bots.for_the_final(owner).values()} if has_final else set()
+        has_closed = not store.division.is_listed or has_ended(store)
         rows = []
         for version in sorted(versions, key=lambda e: e.name.casefold()):
             row = _listed(version, twins[version.bot, version.hash], standings)
             if activity:
-                row["activity"] = activity.in_words(version, store.division.is_open)
+                row["activity"] = activity.in_words(version, has_closed)
+            row["in_final"] = version.id in in_final
             rows.append(row)
         others = store.other_divisions()
         return ListedVersions(versions=rows, division=store.division.name, other_divisions=others)
@@ -84,6 +88,17 @@ class BotAdmin:
         if not earlier:
             raise ArenaError(f"{name} has no such working version to go back to.")
         return earlier[0]
+
+    def choose(self, name: str) -> None:
+        """Let this bot play for its account in the final, with whichever version is then current."""
+        bot = max(self._versions(name), key=lambda version: version.current)
+        if not self._store.division.closes:
+            raise ArenaError("there is no final to choose for: this division has no deadline.")
+        if not (bot.current and bot.kind == "hosted" and bot.owner):
+            raise ArenaError(f"{bot.name} has no accepted upload, and only those play in a final.")
+        if bot.state != "active":
+            raise ArenaError(f"{bot.name} is {bot.state}, and so cannot play in the final.")
+        self._bots.choose(bot)
 
     def retire(self, name: str) -> None:
         self.set_state(name, "retired")
@@ -142,6 +157,7 @@ def _listed(entrant: Entrant, twins: list[Entrant], standings: Standings) -> Lis
         activity="",
         provisional=False,
         id=entrant.id,
+        in_final=False,
     )
     if standing := standings.of_version(entrant.id):
         row["matches"], row["rating"] = standing.matches, standing.rating

@@ -63,6 +63,25 @@ class Bots:
         """
         return int(self._db.value(query, owner, self._division))
 
+    def for_the_final(self, owner: str | None = None) -> dict[str, Entrant]:
+        """Give each account's version for the final, or only one account's.
+
+        It is of the hosted bot that the account chose, or else the one that was accepted last.
+        """
+        query = """
+            SELECT b.owner, b.current FROM bots b JOIN versions v ON v.id = b.current
+            WHERE b.division = ?1 AND b.state = 'active' AND v.kind = 'hosted' AND {}
+            ORDER BY b.id IN (SELECT bot FROM chosen),
+                (SELECT max(since) FROM tenures WHERE bot = b.id)
+        """.format("b.owner = ?2" if owner else "b.owner IS NOT ?2")
+        numbers = set(dict(self._db.rows(query, self._division, owner)).values())
+        versions = self.owned_by(owner) if owner else self.versions()
+        return {version.owner: version for version in versions if version.id in numbers}
+
+    def choose(self, version: Entrant) -> None:
+        query = "REPLACE INTO chosen VALUES (?, ?, ?)"
+        self._db.run(query, self._division, version.owner, version.bot)
+
     def names_by_owner(self) -> dict[str, list[str]]:
         """Give the names of each account's bots that have a version, in any division."""
         query = "SELECT DISTINCT owner, name FROM bots WHERE current AND owner != '' ORDER BY id"
@@ -73,7 +92,9 @@ class Bots:
 
     def excluded_hashes(self, owner: str) -> dict[str, str]:
         """Give the name for each version's hash among the account's excluded bots, anywhere."""
-        excluded = self._select("b.owner = ? AND b.state = 'excluded'", owner)
+        # A final also leaves out a bot that its account has replaced, which is no offence.
+        not_in_a_final = "b.division IN (SELECT id FROM divisions WHERE final_of IS NULL)"
+        excluded = self._select(f"b.owner = ? AND b.state = 'excluded' AND {not_in_a_final}", owner)
         return {by_files(version): version.name for version in excluded}
 
     def _select(self, condition: str, *values: object) -> list[Entrant]:
@@ -101,7 +122,7 @@ class Bots:
         hint = f" Is it {close[0]}?" if close else ""
         query = """
             SELECT d.name FROM bots JOIN divisions d ON d.id = division
-            WHERE key = ?1 AND (?2 IS NULL OR owner = ?2) ORDER BY place NULLS LAST
+            WHERE key = ?1 AND (?2 IS NULL OR owner = ?2) AND final_of IS NULL ORDER BY place NULLS LAST
         """
         if elsewhere := self._db.value(query, name_key(name), owner):
             hint = f" There is one in another division: add --division {elsewhere}"

@@ -22,6 +22,7 @@ class ListedVersion(TypedDict):
     activity: str
     provisional: bool
     id: int
+    in_final: bool
 
 
 class ListedVersions(TypedDict):

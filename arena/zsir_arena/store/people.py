@@ -94,7 +94,16 @@ class People:
             UPDATE people SET account = ?1, joined = ?2, own_account = iif(?3, ?1, own_account)
             WHERE id = ?4
         """
-        self._db.run(query, account or None, time.time(), is_own, number)
+        now = time.time()
+        with self._db.writing():
+            self._db.run(query, account or None, now, is_own, number)
+            self._db.run("INSERT INTO memberships VALUES (?, ?, ?)", number, account or None, now)
+
+    def accounts_at(self, moment: float) -> dict[int, str]:
+        """Give the account that each person was a member of at a time, if they had one."""
+        query = "SELECT person, account FROM memberships WHERE since <= ? ORDER BY since, rowid"
+        latest = dict(self._db.rows(query, moment))
+        return {person: account for person, account in latest.items() if account}
 
     def note_visit(self, number: int, visited: float, seen: float) -> None:
         self._db.run("UPDATE people SET visited = ?, seen = ? WHERE id = ?", visited, seen, number)

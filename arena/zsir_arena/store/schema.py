@@ -171,7 +171,8 @@ MIGRATIONS = [
         format TEXT,
         settings TEXT NOT NULL DEFAULT '{}',
         matches INTEGER NOT NULL DEFAULT 0,
-        next_number INTEGER NOT NULL DEFAULT 0
+        next_number INTEGER NOT NULL DEFAULT 0,
+        final_of INTEGER UNIQUE REFERENCES divisions  -- a final has its bots and matches apart
     );
     INSERT INTO divisions (id, name, place, format, matches, next_number) VALUES (
         1, 'main', 0,
@@ -214,6 +215,7 @@ MIGRATIONS = [
     ALTER TABLE new_bots RENAME TO bots;
     CREATE INDEX bots_by_owner ON bots (owner);
     CREATE INDEX bots_by_given_key ON bots (given_key);
+    CREATE INDEX tenures_by_bot ON tenures (bot, since);
 
     -- What an account is told on its page.
     CREATE TABLE messages (
@@ -300,6 +302,38 @@ MIGRATIONS = [
     INSERT INTO new_accounts (name, created) SELECT name, created FROM accounts;
     DROP TABLE accounts;
     ALTER TABLE new_accounts RENAME TO accounts;
+
+    -- Whose member each person has been, so that marks go by the teams at a deadline.
+    CREATE TABLE memberships (
+        person INTEGER NOT NULL REFERENCES people,
+        account TEXT REFERENCES accounts,
+        since REAL NOT NULL
+    );
+    INSERT INTO memberships SELECT id, account, joined FROM people;
+
+    CREATE TABLE extensions (
+        division INTEGER NOT NULL REFERENCES divisions,
+        account TEXT NOT NULL REFERENCES accounts,
+        until REAL NOT NULL,
+        PRIMARY KEY (division, account)
+    );
+
+    -- The bot that an account has chosen for a division's final.
+    CREATE TABLE chosen (
+        division INTEGER NOT NULL REFERENCES divisions,
+        account TEXT NOT NULL REFERENCES accounts,
+        bot INTEGER NOT NULL REFERENCES bots,
+        PRIMARY KEY (division, account)
+    );
+
+    -- How far the final of a ladder's division is.
+    CREATE TABLE finals (
+        division INTEGER PRIMARY KEY REFERENCES divisions,  -- the final's own
+        played_for TEXT NOT NULL,  -- its field and options; a change begins it again
+        began REAL NOT NULL,
+        ended REAL,
+        published REAL
+    );
 
     -- Unrated series, which only their two sides see.
     CREATE TABLE challenges (

@@ -11,6 +11,7 @@ from zsir_arena.scheduling.options import OptionValues, TournamentOptions, chang
 from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.actions import Actions
 from zsir_arena.store.bots import Bots
+from zsir_arena.store.calendar import Calendar
 from zsir_arena.store.challenges import Challenges
 from zsir_arena.store.database import Database
 from zsir_arena.store.divisions import MAIN, Division, Divisions
@@ -60,6 +61,7 @@ class Store:
         self.division = division
         self.bots = Bots(self.database, division.id)
         self.matches = Matches(self.database, division.id)
+        self.calendar = Calendar(self.database, division)
 
     def of(self, division: Division) -> Self:
         """Show another division, through the same connection."""
@@ -68,7 +70,7 @@ class Store:
         return other
 
     def other_divisions(self) -> list[str]:
-        return [other.name for other in self.divisions.all() if other.id != self.division.id]
+        return [other.name for other in self.divisions.public() if other.id != self.division.id]
 
     @property
     def kind(self) -> StoreKind | None:

@@ -1,5 +1,6 @@
 """Says which people from a roster are behind each bot of a store. Only its organiser sees this."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -26,12 +27,15 @@ class Students(NamedTuple):
 _STUDENTS = TypeAdapter(Students)
 
 
-def students_of(store: Store) -> Students:
-    """Give the people behind each bot of a ladder's division, a final or a class's tournament."""
+def students_of(store: Store, moment: float = math.inf) -> Students:
+    """Give the people behind each bot of a ladder's division, a final or a class's tournament.
+
+    Teams are as they were at that moment, and never later than the division's deadline.
+    """
     with store.database.reading():
-        kept = _kept(store)
+        kept, accounts = _kept(store), _accounts_at(store, moment)
         on_the_ladder = [
-            Student(person.roster_id, person.full_name, person.email, person.account)
+            Student(person.roster_id, person.full_name, person.email, accounts.get(person.id, ""))
             for person in store.people.all()
             if person.roster_id
         ]
@@ -46,6 +50,17 @@ def students_of(store: Store) -> Students:
                 name = store.bots.handed_in(entrant).owner
                 by_bot[entrant.bot] = [Student(entrant.roster_id, name)]
     return _sorted_out(by_bot | kept.by_bot, [*on_the_ladder, *kept.without_bot])
+
+
+def _accounts_at(store: Store, moment: float) -> dict[int, str]:
+    """Joining a better team after the deadline earns nothing. A latecomer goes by their extension."""
+    division = store.divisions.get(store.division.final_of or store.division.id)
+    accounts = store.people.accounts_at(min(moment, division.closes or math.inf))
+    for account, until in store.of(division).calendar.extensions().items():
+        for person, its in store.people.accounts_at(min(moment, until)).items():
+            if its == account:
+                accounts.setdefault(person, account)
+    return accounts
 
 
 def keep_students(

@@ -12,7 +12,7 @@ from zsir_arena.referee.blame import Blame
 from zsir_arena.referee.match import Result
 from zsir_arena.scheduling.scheduler import Scheduler
 from zsir_arena.store.results import ResultWriter
-from zsir_arena.workers.jobs import Job, Played, Report
+from zsir_arena.workers.jobs import Play, Report
 from zsir_arena.workers.pool import Pool, WorkerLost
 
 _MATCHES_TO_RECOVER = 10
@@ -63,9 +63,7 @@ class Contest(Scheduler[Pairing]):
         sides = pairing.entrants[0].id, pairing.entrants[1].id
         self.results.take(sides, result, proven=pairing.played > _MATCHES_TO_RECOVER)
 
-    async def play_in_pool(
-        self, pairing: Pairing, job: Job[Played], take: Report | None = None
-    ) -> None:
+    async def play_in_pool(self, pairing: Pairing, job: Play, take: Report | None = None) -> None:
         played = await self._pool.run(job, take or partial(self.take, pairing))
         for version, output in played.logs.items():
             self.results.log(version, output)

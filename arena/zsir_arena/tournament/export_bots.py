@@ -25,7 +25,7 @@ from zsir_arena.launch.program import digest
 from zsir_arena.scheduling.options import OptionValues, TournamentOptions, values_of
 from zsir_arena.store.enrolment import FromRoster
 from zsir_arena.store.store import Store
-from zsir_arena.store.students import students_of
+from zsir_arena.store.students import Students, students_of
 
 _OWNERS = ".zsir-owners.json"  # hidden, so that a shell's * gives only the bots
 _STUDENTS = ".zsir-students.json"
@@ -64,7 +64,7 @@ def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
         for entrant, path in written.items():
             path.write_bytes(_as_entered(entrant, store.bots.snapshot(entrant.hash)))
         owners = {_key(path): store.bots.handed_in(entrant) for entrant, path in written.items()}
-        _write_students(store, written, out / _STUDENTS)
+        _write_students(students_of(store, moment), written, out / _STUDENTS)
         (out / _OPTIONS).write_text(json.dumps(final_options(store)))
         (out / _OWNERS).write_bytes(json.dumps(owners).encode())
     except OSError as error:
@@ -74,8 +74,7 @@ def write_bots(store: Store, out: Path, moment: float) -> dict[Entrant, Path]:
     return written
 
 
-def _write_students(store: Store, zips: dict[Entrant, Path], file: Path) -> None:
-    students = students_of(store)
+def _write_students(students: Students, zips: dict[Entrant, Path], file: Path) -> None:
     if students.everybody:
         by_zip = {_key(path): students.by_bot.get(e.bot, []) for e, path in zips.items()}
         file.touch(0o600)

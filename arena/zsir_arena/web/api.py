@@ -44,6 +44,7 @@ class Summary(TypedDict):
     target: int | None
     division: str
     divisions: list[str]
+    season: Mapping[str, object] | None
 
 
 class HeadToHead(TypedDict):

@@ -6,21 +6,26 @@ and the root leads to the first that is open. So a link that is copied outlasts 
 
 import re
 import socket
+from contextlib import suppress
 
 import trio
+from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from zsir_arena.common.errors import ArenaError
 from zsir_arena.transport.address import Tls
 from zsir_arena.web.accounts.app import make_accounts_app
 from zsir_arena.web.addresses import NotFound, division_path
 from zsir_arena.web.app import make_app
 from zsir_arena.web.ladder_sites import LadderSites
 from zsir_arena.web.server import serve_pages
+from zsir_arena.web.site import Site
 from zsir_arena.web.standings_page import StandingsPage
 
+_LOOK_SECONDS = 1.0
 _IN_A_DIVISION = re.compile(r"/divisions/([^/]+)(/.*)?", re.DOTALL)
 _OF_A_VERSION = re.compile(r"(?:/api)?/bots/([0-9]{1,15})\b")
 _NO_PAGE = re.compile(r"/api/|/static/|/metrics$|/join/.")
@@ -30,12 +35,41 @@ class LadderApp:
     def __init__(self, ladder: LadderSites) -> None:
         self._ladder = ladder
         self.accounts = make_accounts_app(ladder)
-        self.divisions = {number: make_app(site) for number, site in ladder.sites.items()}
-        self.standings = {number: StandingsPage(site) for number, site in ladder.sites.items()}
-        for number, app in self.divisions.items():
-            app.routes.insert(0, Route("/", self.standings[number].answer))
+        self.divisions: dict[int, Starlette] = {}
         paths = [getattr(route, "path", "") for route in self.accounts.routes]
         self._of_accounts = {path.split("/")[1] for path in paths}
+
+    async def follow_divisions(self, task_status: trio.TaskStatus[None]) -> None:
+        """Serve each public division. A final joins them when it is published."""
+        scopes: dict[int, trio.CancelScope] = {}
+        async with trio.open_nursery() as nursery:
+
+            async def serve_those_that_are_public() -> None:
+                sites = self._ladder.sites
+                for number in scopes.keys() - sites.keys():
+                    scopes.pop(number).cancel()
+                    del self.divisions[number]
+                for number in sites.keys() - scopes.keys():
+                    scopes[number] = await nursery.start(self._serve_division, sites[number])
+
+            await serve_those_that_are_public()
+            task_status.started()
+            while True:
+                await trio.sleep(_LOOK_SECONDS)
+                with suppress(ArenaError):  # the pages as they were are better than none
+                    await trio.to_thread.run_sync(self._ladder.refresh)
+                await serve_those_that_are_public()
+
+    async def _serve_division(
+        self, site: Site, task_status: trio.TaskStatus[trio.CancelScope]
+    ) -> None:
+        standings, app = await trio.to_thread.run_sync(StandingsPage, site), make_app(site)
+        app.routes.insert(0, Route("/", standings.answer))
+        self.divisions[site.store.division.id] = app
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(site.keep_fresh, None)
+            nursery.start_soon(standings.keep_drawn)
+            task_status.started(nursery.cancel_scope)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app: ASGIApp = self.accounts  # which also says that a division is not found
@@ -60,6 +94,8 @@ class LadderApp:
                     ladder.reader.divisions.of_version, int(version[1])
                 )
                 division = own if own and own.id in ladder.sites else division
+        if division.id not in self.divisions:
+            raise NotFound("such division yet")
         has_several = len(ladder.divisions) > 1
         if (path and bool(prefixed) == has_several) or _NO_PAGE.match(path):
             return self.divisions[division.id], {**scope, "path": path, "raw_path": raw_path}
@@ -72,8 +108,6 @@ class LadderApp:
 async def serve_ladder_pages(ladder: LadderSites, server: socket.socket, tls: Tls | None) -> None:
     app = LadderApp(ladder)
     async with trio.open_nursery() as nursery:
-        for number, site in ladder.sites.items():
-            nursery.start_soon(site.keep_fresh, None)
-            nursery.start_soon(app.standings[number].keep_drawn)
+        await nursery.start(app.follow_divisions)
         nursery.start_soon(trio.to_thread.run_sync, ladder.find_toolchains)
         await serve_pages(app, server, tls)

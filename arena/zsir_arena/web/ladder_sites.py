@@ -5,6 +5,7 @@ from collections import Counter
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.ladder.config import config_of
 from zsir_arena.ladder.for_pages import ForPages, Joining, Live
+from zsir_arena.ladder.season import season_of
 from zsir_arena.ladder.toolchains import find_toolchains
 from zsir_arena.store.divisions import Division, choose_division
 from zsir_arena.store.store import Store
@@ -18,15 +19,25 @@ class LadderSites:
         self.reader = Store(ladder.folder)
         self.writer = Store(ladder.folder)
         """Changes have a connection of their own, so that no page waits for an upload."""
-        self.divisions = self.reader.divisions.all()
+        self.divisions: list[Division] = []
         self.sites: dict[int, Site] = {}
-        for division in self.divisions:
-            remote_bots = config_of(division).admits_remote_bots
-            joining = Joining(config.public_address, ladder.listen, remote_bots)
-            self.sites[division.id] = Site(self.reader.of(division), config.title, joining=joining)
+        self._listen = ladder.listen
         self.uploads_arriving = Counter[str]()
         self.toolchains: dict[str, str] = {}
         self._cache = ladder.cache
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in each division's place in its calendar, and any final that has been published."""
+        config, divisions, sites = self.config, self.reader.divisions.public(), {}
+        for division in divisions:
+            store = self.reader.of(division)
+            remote_bots = config_of(division).admits_remote_bots
+            joining = Joining(config.public_address, self._listen, remote_bots)
+            site = self.sites.get(division.id) or Site(store, config.title, joining=joining)
+            site.divisions, site.season = divisions, season_of(store)
+            sites[division.id] = site
+        self.sites, self.divisions = sites, divisions
 
     def division(self, name: str = "") -> Division:
         try:

@@ -77,7 +77,7 @@ class Pages:
         self, site: Site, static: bool = False, playing: bool = False, of_accounts: bool = False
     ) -> None:
         """The pages `of_accounts` are at a ladder's root, even if it has several divisions."""
-        self._is_in_a_division = len(site.divisions) > 1 and not of_accounts
+        self._of_accounts = of_accounts
         self._site = site
         self._static = static
         self._playing = playing
@@ -85,6 +85,7 @@ class Pages:
     def render(self, template: str, depth: int, packed: bool = False, **values: object) -> str:
         """Render a page that is `depth` folders down. A packed one is shown at the root."""
         static = self._static
+        in_a_division = len(self._site.divisions) > 1 and not self._of_accounts
         at_the_root = depth == 0 or (packed and static)
         root = "./" if at_the_root else "../" * depth
 
@@ -97,7 +98,7 @@ class Pages:
 
         def ladder_url(path: str) -> str:
             """Link to what belongs to the whole ladder, and not to one division."""
-            return f"{root}../../{path}" if self._is_in_a_division else root + path
+            return f"{root}../../{path}" if in_a_division else root + path
 
         page = TEMPLATES.get_template(f"{template}.html")
         return page.render(
@@ -106,7 +107,7 @@ class Pages:
             site=self._site,
             url=url,
             ladder_url=ladder_url,
-            in_a_division=self._is_in_a_division,
+            in_a_division=in_a_division,
             page=template.rpartition("/")[2],
             **values,
         )

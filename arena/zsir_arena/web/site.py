@@ -17,6 +17,7 @@ from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.text import iso_time
 from zsir_arena.ladder.for_pages import Joining, Live
+from zsir_arena.ladder.season import season_of
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.records.rated_records import rated_sides
@@ -77,8 +78,9 @@ class Site:
         self.store = store
         self.of_files = store.kind == "records"
         self._is_ladder = store.kind == "ladder"
-        self.divisions = store.divisions.all() if joining else [store.division]
+        self.divisions = [store.division]
         """These are the divisions whose pages are served together."""
+        self.season = season_of(store) if self._is_ladder else None
         self._numbers: dict[str, int] = {}  # by lasting key, as far as `_keyed`
         self._keyed, self._keying = 0, threading.Lock()
         self.refresh()
@@ -114,6 +116,7 @@ class Site:
             "players": format.players if format else None,
             "target": format.target if format else None,
             "division": self.store.division.name,
+            "season": self.season._asdict() if self.season else None,
             "divisions": [division.name for division in self.divisions],
         }
 

@@ -2,13 +2,11 @@
 
 import secrets
 import time
-from collections.abc import Collection
 
 import trio
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from zsir_arena.store.standings import Standings
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.site import Site
 
@@ -21,8 +19,9 @@ class StandingsPage:
         self._site = site
         self._draw()
 
-    def _state(self) -> tuple[Standings, Collection[int]]:
-        return self._site.standings, self._site.live.online
+    def _state(self) -> tuple[object, ...]:
+        site = self._site
+        return site.standings, site.live.online, site.season, site.divisions
 
     def _draw(self) -> None:
         self._drawn_from = self._state()

@@ -83,3 +83,10 @@ def retire(visit: Visit) -> Response:
     service, version = own_version(visit, visit.number())
     service.retire(version["name"])
     return visit.go_to("me/", f"{version['name']} is retired.")
+
+
+@routes.post("/me/bots/{number}/choose", Who.MEMBER, back_to="me/")
+def choose(visit: Visit) -> Response:
+    service, version = own_version(visit, visit.number())
+    service.choose(version["name"])
+    return visit.go_to("me/", f"{version['name']} will play in the final.")

@@ -9,6 +9,7 @@ from zsir_arena.authoring.new import example_bots
 from zsir_arena.common.text import count
 from zsir_arena.ladder.challenges import ChallengeService
 from zsir_arena.ladder.config import DivisionConfig
+from zsir_arena.ladder.season import Season, season_of
 from zsir_arena.ladder.service import Allowance, Queued
 from zsir_arena.store.divisions import Division
 from zsir_arena.store.listed_version import ListedVersion, remark_on
@@ -32,6 +33,9 @@ class InDivision(NamedTuple):
     versions: list[ListedVersion]
     allowances: list[Allowance]
     challenges: ChallengeService
+    season: Season
+    is_open: bool
+    extended_until: float | None
 
 
 class Forfeits(NamedTuple):
@@ -80,7 +84,19 @@ def _in_division(visit: Visit, division: Division) -> InDivision:
     queue = service.queue()  # first, so that no upload is missed as it becomes a version
     versions = service.list_versions(standings)["versions"]
     allowances = service.allowances()
-    return InDivision(division, service.config, queue, versions, allowances, service.challenges)
+    calendar, account = service.store.calendar, visit.person.account
+    deadline = calendar.deadline(account)
+    return InDivision(
+        division,
+        service.config,
+        queue,
+        versions,
+        allowances,
+        service.challenges,
+        season_of(service.store),
+        calendar.is_open_for(account),
+        deadline if division.closes and deadline > division.closes else None,
+    )
 
 
 def _forfeits(visit: Visit, part: InDivision, since: float) -> list[Forfeits]:

@@ -9,7 +9,7 @@ from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key
 from zsir_arena.common.quantities import read_time
-from zsir_arena.common.text import count
+from zsir_arena.common.text import count, iso_time
 from zsir_arena.ladder.organiser import (
     INVITATION_LASTS,
     RESET_HOURS,
@@ -68,7 +68,7 @@ def _words_of(row: ListedAccount) -> list[str]:
 def _bots(visit: Visit, wanted: str) -> list[ListedBot]:
     """List each entrant's bot by its current version, or else by its last, the newest first."""
     hidden, found = visit.store.bots.hidden_names(), []
-    for division in visit.ladder.divisions:
+    for division in (d for d in visit.ladder.divisions if not d.final_of):
         versions = visit.store.of(division).bots.versions()
         shown = {e.bot: e for e in versions} | {e.bot: e for e in versions if e.current}
         for version in shown.values():
@@ -158,3 +158,12 @@ def void(visit: Visit) -> Response:
     start, undo = read_time("The time", since) if since else None, bool(visit.field("undo"))
     changed = count(as_organiser(visit).void(name or None, start, undo), "match")
     return _done(visit, f"{changed} counted again." if undo else f"{changed} voided.")
+
+
+@routes.post("/organiser/extend", Who.ORGANISER, back_to=PAGE)
+def extend(visit: Visit) -> Response:
+    name, until = visit.field("name"), None
+    if not visit.field("undo"):
+        until = read_time("The time", visit.field("until")).timestamp()
+    as_organiser(visit).extend(name, until)
+    return _done(visit, f"{name} has until {iso_time(until)}." if until else "That is taken back.")

@@ -1,0 +1,73 @@
+"""Starts a division's final once it is due, and again whenever its field changes."""
+
+import math
+import time
+
+import trio
+
+from zsir_arena.common.quantities import parse_seconds
+from zsir_arena.ladder.config import config_of
+from zsir_arena.ladder.finalists import seat_final
+from zsir_arena.ladder.machine import Machine
+from zsir_arena.store.activity import has_ended
+from zsir_arena.store.divisions import Final
+from zsir_arena.store.store import Store
+
+_LOOK_SECONDS = 1.0
+_RETRY_SECONDS = 30.0
+
+
+class RunningFinal:
+    def __init__(self, division: Store, machine: Machine) -> None:
+        self.hashes_in_use: set[str] = set()
+        self._division = division
+        self._machine = machine
+        self._config = config_of(division.division)
+        self._tables = machine.tables.share(memory=self._config.memory_bytes)
+        self._seated: tuple[Store, Final] | None = None
+        self._last_action = 0
+
+    async def run(self) -> None:
+        while True:
+            seated = await trio.to_thread.run_sync(self._look)
+            async with trio.open_nursery() as nursery:
+                if seated and not seated[1].ended:
+                    nursery.start_soon(self._play, *seated)
+                while await trio.to_thread.run_sync(self._look) is seated:
+                    await trio.sleep(_LOOK_SECONDS)
+                nursery.cancel_scope.cancel()
+
+    def _look(self) -> tuple[Store, Final] | None:
+        """Give the final if it is due. It is the same value for as long as its field is the same."""
+        last_action = self._division.actions.count()
+        if not has_ended(self._division):
+            self._seated = None
+        elif (
+            not self._seated or last_action != self._last_action
+        ):  # only an organiser can change it
+            final, state = seat_final(self._division)
+            if not self._seated or state.began != self._seated[1].began:
+                self._seated = final, state
+        self._last_action = last_action
+        return self._seated
+
+    async def _play(self, final: Store, state: Final) -> None:
+        log, name = self._machine.monitor.log, self._division.division.name
+        budget = parse_seconds(self._config.final_budget) or math.inf
+        log("final started", division=name)
+        with trio.move_on_after(max(0.0, state.began + budget - time.time())):
+            while not await self._play_out(final):
+                await trio.sleep(_RETRY_SECONDS)
+        await trio.to_thread.run_sync(_note_end, final, state)
+        self.hashes_in_use = set()
+        log("final ended", division=name, next="see zsir final show, and zsir final publish")
+
+    async def _play_out(self, final: Store) -> bool:
+        """Say whether it is over. It is not while a fault of the arena's holds up a bot."""
+        raise NotImplementedError
+
+
+def _note_end(final: Store, played: Final) -> None:
+    with final.database.writing():
+        if final.divisions.state_of(final.division) == played:
+            final.divisions.set_state(final.division, played._replace(ended=time.time()))
