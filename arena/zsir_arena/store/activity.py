@@ -1,7 +1,9 @@
 """Keeps what a running ladder is doing in its store, where its pages and commands can read it."""
 
+import json
 from contextlib import suppress
-from typing import Literal, NamedTuple, Self
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 import psutil
 
@@ -36,20 +38,14 @@ class Activity(NamedTuple):
         tables = self.doing, self.paused_until, self.stages
         store.database.set("activity", [process.pid, process.create_time(), *tables])
 
-    @classmethod
-    def of(cls, store: Store) -> Self:
+    @staticmethod
+    def of(store: Store) -> "Activity":
         """Give what was last published, if the ladder that did so is still running."""
-        stopped = cls({}, {}, {}, is_running=False)
-        if not (published := store.database.setting("activity")):
-            return stopped
-        pid, started, doing, paused_until, stages = published
-        if not _is_alive(pid, started):
-            return stopped
-        return cls(
-            {int(number): words for number, words in doing.items()},
-            {int(number): until for number, until in paused_until.items()},
-            {int(number): Stage(*stage) for number, stage in stages.items()},
-        )
+        if published := store.database.setting_as_json("activity"):
+            pid, started, activity = _parse(published)
+            if _is_alive(pid, started):
+                return activity
+        return Activity({}, {}, {}, is_running=False)
 
     def in_words(self, version: Entrant, is_open: bool) -> str:
         """Say that a version is playing, or why it is not. One that is out of play gets ""."""
@@ -65,6 +61,17 @@ class Activity(NamedTuple):
         # A hosted version that has only just been accepted is not yet known to the schedule.
         unknown = {"remote": "not connected", "built-in": "not among the built_ins"}
         return self.doing.get(version.id) or unknown.get(version.kind, "waiting for a table")
+
+
+@lru_cache(1)  # every visit to My page reads it, and it has an entry for every bot
+def _parse(published: str) -> tuple[int, float, Activity]:
+    pid, started, doing, paused_until, stages = json.loads(published)
+    activity = Activity(
+        {int(number): words for number, words in doing.items()},
+        {int(number): until for number, until in paused_until.items()},
+        {int(number): Stage(*stage) for number, stage in stages.items()},
+    )
+    return pid, started, activity
 
 
 def _is_alive(pid: int, started: float) -> bool:

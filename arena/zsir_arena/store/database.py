@@ -126,7 +126,10 @@ class Database:
                 yield
 
     def setting(self, key: str) -> Any:
-        return json.loads(self.value("SELECT value FROM settings WHERE key = ?", key) or "null")
+        return json.loads(self.setting_as_json(key) or "null")
+
+    def setting_as_json(self, key: str) -> str:
+        return self.value("SELECT value FROM settings WHERE key = ?", key) or ""
 
     def set(self, key: str, value: object) -> None:
         self.run("REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))

@@ -44,12 +44,10 @@ class Uploads:
 
     def places(self, owner: str | None) -> list[tuple[int, Upload]]:
         """List the waiting uploads, or only an account's, each with its place among them all."""
-        query = f"""
-            SELECT * FROM (
-                SELECT row_number() OVER (ORDER BY id), {_COLUMNS} FROM {_WAITING}
-            ) WHERE ?1 IS NULL OR owner = ?1
-        """
-        return [(place, Upload._make(row)) for place, *row in self._db.rows(query, owner)]
+        if owner is None:
+            return list(enumerate(self.waiting(), 1))
+        ahead = f"SELECT count(*) FROM {_WAITING} WHERE id <= ?"
+        return [(self._db.value(ahead, own.id), own) for own in self._select("owner = ?", owner)]
 
     def get(self, number: int) -> Upload:
         return self._select("id = ?", number)[0]
