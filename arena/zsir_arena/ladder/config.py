@@ -152,9 +152,8 @@ def _moment(value: object) -> str:
         moment = datetime.fromisoformat(str(value).strip().upper())
         if moment.tzinfo and moment.timestamp() > 0:
             return moment.isoformat()
-    raise ValueError(
-        f'it is a date and a time with its zone, such as "2027-01-15T23:59+01:00", not {value!s:.60}'
-    )
+    example = '"2027-01-15T23:59+01:00"'
+    raise ValueError(f"it is a date and a time with its zone, such as {example}, not {value!s:.60}")
 
 
 def _budget(text: str) -> str:

@@ -33,12 +33,14 @@ class RunningFinal:
             async with trio.open_nursery() as nursery:
                 if seated and not seated[1].ended:
                     nursery.start_soon(self._play, *seated)
-                while await trio.to_thread.run_sync(self._look) is seated:
+                now = seated
+                while now is seated:
                     await trio.sleep(_LOOK_SECONDS)
+                    now = await trio.to_thread.run_sync(self._look)
                 nursery.cancel_scope.cancel()
 
     def _look(self) -> tuple[Store, Final] | None:
-        """Give the final if it is due. It is the same value for as long as its field is the same."""
+        """Give the final if it is due. It is the same value for as long as its field is."""
         last_action = self._division.actions.count()
         if not has_ended(self._division):
             self._seated = None
@@ -57,6 +59,7 @@ class RunningFinal:
         log("final started", division=name)
         with trio.move_on_after(max(0.0, state.began + budget - time.time())):
             while not await self._play_out(final):
+                log("final held", division=name)
                 await trio.sleep(_RETRY_SECONDS)
         await trio.to_thread.run_sync(_note_end, final, state)
         self.hashes_in_use = set()

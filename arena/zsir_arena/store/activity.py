@@ -1,8 +1,10 @@
 """Keeps what a running ladder is doing in its store, where its pages and commands can read it."""
 
+import json
 import time
 from contextlib import suppress
-from typing import Literal, NamedTuple, Self
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 import psutil
 
@@ -39,20 +41,14 @@ class Activity(NamedTuple):
         tables = self.doing, self.paused_until, self.stages
         store.database.set("activity", [process.pid, process.create_time(), *tables])
 
-    @classmethod
-    def of(cls, store: Store) -> Self:
+    @staticmethod
+    def of(store: Store) -> "Activity":
         """Give what was last published, if the ladder that did so is still running."""
-        stopped = cls({}, {}, {}, is_running=False)
-        if not (published := store.database.setting("activity")):
-            return stopped
-        pid, started, doing, paused_until, stages = published
-        if not _is_alive(pid, started):
-            return stopped
-        return cls(
-            {int(number): words for number, words in doing.items()},
-            {int(number): until for number, until in paused_until.items()},
-            {int(number): Stage(*stage) for number, stage in stages.items()},
-        )
+        if published := store.database.setting_as_json("activity"):
+            pid, started, activity = _parse(published)
+            if _is_alive(pid, started):
+                return activity
+        return Activity({}, {}, {}, is_running=False)
 
     def in_words(self, version: Entrant, has_closed: bool) -> str:
         """Say that a version is playing, or why it is not. One that is out of play gets ""."""
@@ -75,6 +71,17 @@ def has_ended(store: Store) -> bool:
     if time.time() < store.calendar.last_deadline() + _STORING_SECONDS:
         return False
     return not any(upload.division == store.division.id for upload in store.uploads.waiting())
+
+
+@lru_cache(1)  # every visit to My page reads it, and it has an entry for every bot
+def _parse(published: str) -> tuple[int, float, Activity]:
+    pid, started, doing, paused_until, stages = json.loads(published)
+    activity = Activity(
+        {int(number): words for number, words in doing.items()},
+        {int(number): until for number, until in paused_until.items()},
+        {int(number): Stage(*stage) for number, stage in stages.items()},
+    )
+    return pid, started, activity
 
 
 def _is_alive(pid: int, started: float) -> bool:

@@ -90,7 +90,7 @@ class BotAdmin:
         return earlier[0]
 
     def choose(self, name: str) -> None:
-        """Let this bot play for its account in the final, with whichever version is then current."""
+        """Let this bot play for its account in the final, with the version that is current then."""
         bot = max(self._versions(name), key=lambda version: version.current)
         if not self._store.division.closes:
             raise ArenaError("there is no final to choose for: this division has no deadline.")

@@ -122,7 +122,8 @@ class Bots:
         hint = f" Is it {close[0]}?" if close else ""
         query = """
             SELECT d.name FROM bots JOIN divisions d ON d.id = division
-            WHERE key = ?1 AND (?2 IS NULL OR owner = ?2) AND final_of IS NULL ORDER BY place NULLS LAST
+            WHERE key = ?1 AND (?2 IS NULL OR owner = ?2) AND final_of IS NULL
+            ORDER BY place NULLS LAST
         """
         if elsewhere := self._db.value(query, name_key(name), owner):
             hint = f" There is one in another division: add --division {elsewhere}"

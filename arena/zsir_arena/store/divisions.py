@@ -154,11 +154,12 @@ class Divisions:
                 self._db.run(query, before.id if before else None, name, place, json.dumps(own))
 
     def keep_final_of(self, division: Division) -> Division:
-        """Give a division's final, with that division's format and settings. Add it if it is new."""
+        """Give a division's final, with that one's format and settings. Add it if it is new."""
         query = """
             INSERT INTO divisions (name, format, settings, final_of)
             SELECT '', format, settings, id FROM divisions WHERE id = ?
-            ON CONFLICT (final_of) DO UPDATE SET format = excluded.format, settings = excluded.settings
+            ON CONFLICT (final_of) DO UPDATE
+            SET format = excluded.format, settings = excluded.settings
             RETURNING id
         """
         return self.get(self._db.value(query, division.id))

@@ -53,7 +53,7 @@ def students_of(store: Store, moment: float = math.inf) -> Students:
 
 
 def _accounts_at(store: Store, moment: float) -> dict[int, str]:
-    """Joining a better team after the deadline earns nothing. A latecomer goes by their extension."""
+    """Joining another team after the deadline earns nothing, unless one had none before."""
     division = store.divisions.get(store.division.final_of or store.division.id)
     accounts = store.people.accounts_at(min(moment, division.closes or math.inf))
     for account, until in store.of(division).calendar.extensions().items():

@@ -15,7 +15,7 @@ from zsir_arena.web.site import Site
 
 class LadderSites:
     def __init__(self, ladder: ForPages) -> None:
-        self.config = config = ladder.config
+        self.config = ladder.config
         self.reader = Store(ladder.folder)
         self.writer = Store(ladder.folder)
         """Changes have a connection of their own, so that no page waits for an upload."""

@@ -10,7 +10,7 @@ these statuses, with the cause in its text:
 
     UNAUTHENTICATED      The token is wrong or revoked, or its account is banned.
     PERMISSION_DENIED    The name is not this account's to use.
-    FAILED_PRECONDITION  The division is not open, or has no challenges.
+    FAILED_PRECONDITION  The division is not open for this account, or has no challenges.
     RESOURCE_EXHAUSTED   The account is over a quota, or the upload is too large.
     INVALID_ARGUMENT     Anything else that is wrong with the request.
 """
@@ -203,6 +203,7 @@ class VersionInfo(google.protobuf.message.Message):
     ACTIVITY_FIELD_NUMBER: builtins.int
     PROVISIONAL_FIELD_NUMBER: builtins.int
     ID_FIELD_NUMBER: builtins.int
+    IN_FINAL_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The bot's name."""
     version: builtins.str
@@ -231,6 +232,8 @@ class VersionInfo(google.protobuf.message.Message):
     """True if it has a rating, but from few matches."""
     id: builtins.int
     """Its number in the pages and their API."""
+    in_final: builtins.bool
+    """True if, as things stand, this version plays for its account in the division's final."""
     @property
     def differing(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The parameters in which those versions differ, each as KEY=VALUE."""
@@ -251,9 +254,10 @@ class VersionInfo(google.protobuf.message.Message):
         activity: builtins.str = ...,
         provisional: builtins.bool = ...,
         id: builtins.int = ...,
+        in_final: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_rating", b"_rating", "rating", b"rating"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_rating", b"_rating", "activity", b"activity", "differing", b"differing", "entered", b"entered", "id", b"id", "kind", b"kind", "matches", b"matches", "name", b"name", "place", b"place", "provisional", b"provisional", "rating", b"rating", "reason", b"reason", "status", b"status", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_rating", b"_rating", "activity", b"activity", "differing", b"differing", "entered", b"entered", "id", b"id", "in_final", b"in_final", "kind", b"kind", "matches", b"matches", "name", b"name", "place", b"place", "provisional", b"provisional", "rating", b"rating", "reason", b"reason", "status", b"status", "version", b"version"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_rating", b"_rating"]) -> typing.Literal["rating"] | None: ...
 
 global___VersionInfo = VersionInfo
@@ -425,6 +429,40 @@ class RetireResponse(google.protobuf.message.Message):
     ) -> None: ...
 
 global___RetireResponse = RetireResponse
+
+@typing.final
+class ChooseRequest(google.protobuf.message.Message):
+    """Names a hosted bot for the final."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    """The bot."""
+    division: builtins.str
+    """The division, or empty."""
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        division: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division", "name", b"name"]) -> None: ...
+
+global___ChooseRequest = ChooseRequest
+
+@typing.final
+class ChooseResponse(google.protobuf.message.Message):
+    """Confirms it."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___ChooseResponse = ChooseResponse
 
 @typing.final
 class ChallengeRequest(google.protobuf.message.Message):
