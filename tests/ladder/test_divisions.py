@@ -91,6 +91,9 @@ def test_a_division_that_is_left_out_stays_as_it_ended(zsir, start_zsir, as_hold
         assert "main has closed" in refusal
     assert exported(zsir, "--division=main") == before
     assert "mine" in words(ladder.visitor().get("divisions/main/"))
+    for path in f"matches/{before[0]['id']}/", "matches/~1/":
+        assert ladder.visitor().get(path).url.path == f"/divisions/main/{path}"
+    assert json.loads(ladder.get("api/matches/1"))["deals"] == before[0]["deals"]
 
     zsir("export", "l", "--backup=arena.sqlite")
     assert "mine.zip" in zsir("export", ".", "--bots=final", "--division=main").out

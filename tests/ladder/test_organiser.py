@@ -48,8 +48,10 @@ def test_a_name_is_hidden_everywhere_and_matches_are_voided(zsir, site):
     ladder.await_matches("Rude")
     act("hide", "Rude")
     (neutral,) = statuses(zsir, "one")
-    anna.upload("rude", division="two")
-    ladder.await_matches(neutral, division="two")
+    anna.enter(neutral, division="two")
+    anna.upload("rude", STARTER + b"\n", "two")
+    eventually(lambda: "rude was accepted" in words(anna.get("me/")))
+    eventually(lambda: neutral in ladder.get("api/records?division=two"))
     ladder.await_matches(neutral)
     number = ladder.ratings()[neutral]["id"]
     paths = "", "matrix/", "api/records", f"bots/{number}/", "matches/~1/", "divisions/two/"
@@ -59,7 +61,7 @@ def test_a_name_is_hidden_everywhere_and_matches_are_voided(zsir, site):
     assert zsir("bot", "records", "rude", "--dir=l").out
 
     act("hide", neutral, undo=True)
-    assert (list(statuses(zsir, "one")), list(statuses(zsir, "two"))) == (["Rude"], ["rude"])
+    assert (list(statuses(zsir, "one")), list(statuses(zsir, "two"))) == (["Rude"], ["Rude"])
     act("void", "Rude")
     assert stored("l")[0]["void"]
     assert "void" not in json.loads(zsir("export", "l", "--division=two").out.splitlines()[0])
@@ -101,6 +103,7 @@ def test_excluded_files_and_a_banned_account_stay_out(zsir, site, as_holder):
 def test_invitations_need_no_running_ladder(zsir):
     link = zsir("user", "invite", "--dir=l", "--uses=2", "--expires=2031-01-01T12:00Z")
     assert re.fullmatch(r"http://127\.0\.0\.1:7480/links/\w{48}/\n", link.out)
+    assert "makes a new one" in link.err
     assert "2 accounts, until 2031-01-01T12:00:00+00:00" in link.err
     Path("l/ladder.toml").write_text('public_url = "https://example.org/zsir"')
     assert zsir("user", "invite", "--dir=l").out.startswith("https://example.org/zsir/links/")
@@ -111,3 +114,20 @@ def test_invitations_need_no_running_ladder(zsir):
             "--expires is" in zsir("user", "invite", "--dir=l", "--expires", expires, status=2).err
         )
     assert "nobody has" in zsir("user", "reset", "nobody", "--dir=l", status=1).message
+
+
+def test_a_command_never_reaches_the_wrong_person(zsir, start_zsir):
+    ladder = Served(start_zsir, "--trusted", built_ins=[])
+    anna, bob = ladder.person("anna"), ladder.person("bob")
+    bob.post(anna.team_link())
+    for name in "Anna", "bob":
+        assert "is taken" in zsir("user", "add", name, "--dir=l", status=1).message
+    for command in "ban", "revoke", "organiser":
+        refusal = zsir("user", command, "bob", "--dir=l", status=1).message
+        assert "bob is a member of the account anna" in refusal
+    for name in "first", "second":
+        anna.enter(name)
+    assert "same files as second in main" in zsir("bot", "exclude", "first", "--dir=l").out
+    zsir("user", "remove", "anna", "--dir=l")
+    assert "is taken" in zsir("user", "add", "anna", "--dir=l", status=1).message
+    assert "The account anna, of bob, is banned" in zsir("user", "ban", "anna", "--dir=l").out

@@ -40,7 +40,7 @@ def test_a_wrong_file_gets_a_message_and_uses_no_quota(start_zsir):
         ("", "bot.zip", whole[:-30], "is not a zip, or is cut short"),
         ("", "bot.py", b"", "bot.py is empty"),
         ("", "bot.py", b"#" * 1_000_100, "is over 1 MB"),
-        ("greedy", "bot.py", STARTER, "name that is taken"),
+        ("greedy", "bot.py", STARTER, "is taken. Give it another public name"),
         ("a@b", "bot.py", STARTER, "with no @"),
     ]:
         assert said in words(anna.upload(name, content, filename=filename))
@@ -56,6 +56,10 @@ def test_a_wrong_file_gets_a_message_and_uses_no_quota(start_zsir):
     with connect(ladder.web) as huge:
         huge.sendall(head.format(10**12).encode())
         assert b"303" in huge.recv(100), "it is refused before it is sent"
+    with connect(ladder.web) as old:  # as nginx speaks unless it is told otherwise
+        old.settimeout(20)
+        old.sendall(b"GET /api/head-to-head HTTP/1.0\r\n\r\n")
+        assert old.makefile("rb").read().endswith(b"]}")
     assert uploads() == (0, 0)
 
     eventually(lambda: "has arrived" in words(anna.upload("", filename="C:\\Bots\\Árvíz.PY")))

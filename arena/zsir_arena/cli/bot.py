@@ -150,8 +150,10 @@ def void(
 def exclude(name: Name, folder: options.Folder, division: options.Division = "") -> None:
     """Retire a bot, and take its results out of the ratings."""
     with Store(folder, division=division) as store:
-        Organiser(store).set_state(name, "excluded")
-    show(f"{name} is excluded. Its records are kept, and zsir bot restore undoes this.")
+        organiser = Organiser(store)
+        organiser.set_state(name, "excluded")
+        copies = organiser.copies_in_play(name)
+    show(f"{name} is excluded. Its records are kept, and zsir bot restore undoes this.{copies}")
 
 
 @app.command()

@@ -20,6 +20,7 @@ from zsir_arena.ladder.organiser import (
     read_expiry,
 )
 from zsir_arena.ladder.roster_import import import_roster
+from zsir_arena.store.database import STORE
 from zsir_arena.store.store import Store
 
 app = typer.Typer(no_args_is_help=True, help="Look after a ladder's accounts, even while it runs.")
@@ -30,6 +31,9 @@ Ladder = Annotated[Path, typer.Option("--dir", metavar="DIR", help="The ladder's
 
 @contextmanager
 def _organiser(folder: Path, create: bool = False) -> Iterator[Organiser]:
+    if create and not (folder / STORE).exists():
+        start = join_command("zsir", "serve", folder)
+        say(f"{folder} has no ladder yet, so this makes a new one. To start it: {start}")
     with Store(folder, create, kind="ladder" if create else None) as store:
         yield Organiser(store)
 
@@ -117,7 +121,7 @@ def list_accounts(folder: Ladder) -> None:
         accounts, people = organiser.list_accounts(), organiser.store.people.all()
     rows = [["account", "created", "token", "bots", "members", ""]]
     for account, members, has_token, bots in accounts:
-        can_sign_in = any(member.password_hash or member.oidc_subject for member in members)
+        can_sign_in = any(member.can_sign_in for member in members)
         token = "valid" if has_token else "none" if can_sign_in else "revoked"
         logins = (f"{m.login} ({m.roster_id})" if m.roster_id else m.login for m in members)
         mark = "banned" if account.is_banned else "organiser" if account.is_organiser else ""
@@ -134,7 +138,7 @@ def revoke(name: Name, folder: Ladder) -> None:
     with _organiser(folder) as organiser:
         members = organiser.revoke_tokens(name)
     show(f"{name}'s token is revoked.")
-    if any(member.password_hash or member.oidc_subject for member in members):
+    if any(member.can_sign_in for member in members):
         command = join_command("zsir", "user", "ban", "--dir", folder, *as_arguments([name]))
         say(f"Its members can sign in and make new ones. To lock them out: {command}")
 
@@ -159,8 +163,8 @@ def remove(name: Member, folder: Ladder) -> None:
 def ban(name: Name, folder: Ladder, undo: options.Undo = False) -> None:
     """Lock an account's members out, and exclude all its bots."""
     with _organiser(folder) as organiser:
-        organiser.ban(name, undo)
-    show(f"{name} is no longer banned." if undo else f"{name} is banned. --undo lifts that.")
+        members = ", ".join(member.login for member in organiser.ban(name, undo))
+    show(f"The account {name}, of {members}, is {'no longer ' if undo else ''}banned.")
 
 
 @app.command("organiser")

@@ -177,7 +177,7 @@ class Membership:
             person = self._people.get(number)
             if person.is_banned:
                 raise ArenaError(BANNED)
-            if person.password_hash or person.oidc_subject:
+            if person.can_sign_in:
                 raise ArenaError("That token's holder can sign in already, without it.")
             return self._set_password(number, hash)
 

@@ -11,9 +11,10 @@ import psutil
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.identity import State
 from zsir_arena.common.quantities import parse_seconds, read_time
-from zsir_arena.common.text import count, iso_time
+from zsir_arena.common.text import count, iso_time, listed
 from zsir_arena.ladder.config import load_config
 from zsir_arena.ladder.membership import remove_member
+from zsir_arena.ladder.quotas import Quotas
 from zsir_arena.store.accounts import Account
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.history import redraw_history
@@ -154,8 +155,8 @@ class Organiser(BotAdmin):
             self.store.links.cancel(*self.store.links.of_team(account.name))
             self.log_action("unmarked the organiser" if undo else "made an organiser", account.name)
 
-    def ban(self, name: str, undo: bool) -> None:
-        """Lock an account's members out and exclude its bots, or put both back as they were."""
+    def ban(self, name: str, undo: bool) -> list[Person]:
+        """Lock an account's members out and exclude its bots, or undo both. List the members."""
         site = self.store
         changed: list[tuple[Store, int]] = []
         with site.database.writing():
@@ -171,10 +172,22 @@ class Organiser(BotAdmin):
             self.log_action("lifted the ban on" if undo else "banned", account.name)
         for store, bot in changed:
             redraw_history(store, store.matches.first_of(bot))
+        return site.people.members(account.name)
 
     def set_state(self, name: str, state: State) -> None:
         super().set_state(name, state)
         self._log_of_bot("restored" if state == "active" else state, name)
+
+    def copies_in_play(self, name: str) -> str:
+        """Say which other bots of an excluded bot's account have the same files, if any do."""
+        owner, copies = self.store.bots.find(name)[0].owner, []
+        for division in self.store.divisions.all():
+            store = self.store.of(division)
+            for version in store.bots.owned_by(owner) if division.is_listed else ():
+                is_in_play = version.current and version.state == "active"
+                if is_in_play and Quotas(store).excluded_with_same_files(owner, version):
+                    copies.append(f"{version.name} in {division.name}")
+        return f" Its account still has the same files as {listed(copies)}." if copies else ""
 
     def roll_back(self, name: str, version: str = "") -> str:
         with self.store.database.writing():

@@ -26,14 +26,23 @@ from zsir_arena.transport.link import Refusal, Status
 _BANNED = "is of an account that the organiser has banned"
 
 
-def taken(name: str) -> Refusal:
-    """Return the refusal for a name that is taken, with an example of another.
+class NameTaken(Refusal):
+    """Its reason ends with an example of another name, for a command.
 
-    The example can usually be typed as it stands, since most bots are named after their folder.
+    That can usually be typed as it stands, since most bots are named after their folder.
     """
-    example = f"{name:.60}-{secrets.randbelow(9000) + 1000}={name:.60}"
-    why = f"has a name that is taken; choose another, for a command as in {join_command(example)}"
-    return Refusal(Status.PERMISSION_DENIED, why)
+
+    def __init__(self, name: str) -> None:
+        example = join_command(f"{name:.60}-{secrets.randbelow(9000) + 1000}={name:.60}")
+        why = f"has a name that is taken; put another before its folder, as in {example}"
+        super().__init__(Status.PERMISSION_DENIED, why)
+
+
+def for_a_page(refusal: Refusal) -> str:
+    """Give a refusal's reason without any advice for the command line."""
+    if isinstance(refusal, NameTaken):
+        return "has a name that is taken. Give it another public name"
+    return refusal.reason
 
 
 def holder(store: Store, token: str) -> str:
@@ -69,14 +78,17 @@ class Quotas:
 
     def check_files(self, owner: str, version: Entrant) -> None:
         """Refuse the files of the account's excluded bots, whatever they are called now."""
+        if name := self.excluded_with_same_files(owner, version):
+            why = f"has the same files as {name}, which the organiser has excluded"
+            raise Refusal(Status.PERMISSION_DENIED, why)
+
+    def excluded_with_same_files(self, owner: str, version: Entrant) -> str | None:
         excluded = self._bots.excluded_hashes(owner)
-        if not excluded:
-            return
-        contents = self._contents(by_files(version))
+        contents = self._contents(by_files(version)) if excluded else []
         for hash, name in excluded.items():
             if hash == by_files(version) or (contents and contents == self._contents(hash)):
-                why = f"has the same files as {name}, which the organiser has excluded"
-                raise Refusal(Status.PERMISSION_DENIED, why)
+                return name
+        return None
 
     def _contents(self, hash: str) -> list[tuple[int, int]]:
         """Give each file's checksum and size, but no name, and so nothing of bot.toml."""
@@ -99,7 +111,7 @@ class Quotas:
             )
         held = self._bots.named(name)
         if self._bots.is_anothers(name, owner) or name_key(name) in RESERVED:
-            raise taken(name)
+            raise NameTaken(name)
         if held and held.excluded:
             raise Refusal(Status.PERMISSION_DENIED, "was excluded by the organiser")
         counted = held and held.current and held.state == "active"
@@ -119,8 +131,8 @@ class Quotas:
             if held.owner == owner:
                 return held.bot
             self._bots.remove_rejected(held.bot)
-        neutral = self._bots.hidden_as(name)
-        bot = self._bots.add_bot(Entrant(name, owner=owner))
+        given, neutral = self._bots.hidden_name(name) or (name, "")
+        bot = self._bots.add_bot(Entrant(given, owner=owner))
         if neutral:  # the organiser has hidden this name in another division
             self._bots.hide_name(bot, neutral)
         return bot

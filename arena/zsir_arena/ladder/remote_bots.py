@@ -13,7 +13,7 @@ from zsir_arena.common.identity import Entrant, canonical
 from zsir_arena.common.labels import name_key
 from zsir_arena.ladder.config import DivisionConfig
 from zsir_arena.ladder.monitoring import Monitor
-from zsir_arena.ladder.quotas import Quotas, read_sent_params, taken
+from zsir_arena.ladder.quotas import NameTaken, Quotas, read_sent_params
 from zsir_arena.launch.remote_seat import RemoteSeat
 from zsir_arena.referee.seat import Fault
 from zsir_arena.store.store import Store
@@ -79,7 +79,7 @@ class RemoteBots:
         quotas.check_name(owner, name)
         if old := self.present.get(name_key(name)):
             if old.seat.entrant.owner != owner:
-                raise taken(name)
+                raise NameTaken(name)
             same_token = old.token_hash == token_hash(hello.token)
             if same_token and old.seat.entrant.identity == entrant.identity:
                 return old

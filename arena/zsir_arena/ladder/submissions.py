@@ -9,7 +9,7 @@ import trio
 
 from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.authoring.check import BuildAndCheck
-from zsir_arena.common.errors import ArenaError, BotError, Unfit
+from zsir_arena.common.errors import BotError, Unfit, explained
 from zsir_arena.common.failure import AtFault
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key
@@ -17,7 +17,7 @@ from zsir_arena.ladder.background_jobs import unpack_upload
 from zsir_arena.ladder.config import config_of
 from zsir_arena.ladder.division import RunningDivision
 from zsir_arena.ladder.machine import BUILDERS, Machine
-from zsir_arena.ladder.quotas import Quotas
+from zsir_arena.ladder.quotas import Quotas, for_a_page
 from zsir_arena.store.activity import Stage
 from zsir_arena.store.store import Store
 from zsir_arena.store.uploads import Upload
@@ -92,9 +92,10 @@ class Submissions:
                 async with self._accounts[upload.owner], self._examining:
                     verdict.outcome = await self._examine(upload)
                 break
-            except ArenaError as trouble:
+            except Exception as trouble:  # even a bug, as the upload would stop every restart too
                 who = {"bot": upload.name, "account": upload.owner}
-                self._machine.monitor.log("held", **who, why=str(trouble))
+                why = str(explained(trouble) or repr(trouble))
+                self._machine.monitor.log("held", **who, why=why)
                 verdict.outcome = pb.SubmitResponse(name=upload.name, failure=_KEPT)
                 verdict.is_known.set()
                 self.stages[upload.id] = _HELD
@@ -159,7 +160,9 @@ class Submissions:
                 self._enter(store, entrant, error)
             except Refusal as refusal:
                 response.failure = refusal.reason
-            _close(store, upload, response.failure, response.detail)
+                _close(store, upload, for_a_page(refusal), response.detail)
+            else:
+                _close(store, upload, response.failure, response.detail)
 
     def _enter(self, store: Store, entrant: Entrant, error: BotError | None) -> None:
         bots, quotas = store.bots, Quotas(store)

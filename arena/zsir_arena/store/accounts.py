@@ -33,19 +33,22 @@ class Accounts:
     def add(self, name: str) -> str:
         """Add an account with one member of the same name, and return that member's token.
 
-        An account whose tokens were revoked gets a new one, and keeps its bots.
+        One whose token was revoked, and who cannot sign in, gets a new one and keeps their bots.
         """
         if not is_a_name(name):
             raise UsageError(f"an account's name is {NAME_FORM}, not {name!r}.")
         with self._db.writing():
-            account = self.named(name)
-            members = self._people.members(account.name) if account else []
-            if any(self._tokens.of(member.id) for member in members):
-                raise ArenaError(f"{name} already has a token. For a new one, revoke that first.")
-            if members:
-                return self._tokens.add(members[0].id)
-            if account or self._people.named(name):
-                raise ArenaError(f"the name {name} is taken by somebody who is now in a team.")
+            account, holder = self.named(name), self._people.named(name)
+            if account and holder and holder.account == account.name:
+                if self._tokens.of(holder.id):
+                    raise ArenaError(f"{name} already has a token. For a new one, revoke it first.")
+                if not holder.can_sign_in:
+                    return self._tokens.add(holder.id)
+            if account or holder:
+                raise ArenaError(
+                    f"the name {name} is taken by somebody who signs in to the pages, and can make "
+                    "a token there. For somebody else, choose another name."
+                )
             person = self._people.add()
             self._people.set_login(person, name)
             self.make(name, person)
@@ -60,11 +63,13 @@ class Accounts:
         return next(iter(self._select("name = ?", name.strip())), None)
 
     def find(self, name: str) -> Account:
-        if account := self.named(name):
-            return account
-        person = self._people.named(name)
-        if person and person.account:
+        """Give the account that an organiser means, which is never one that is left empty."""
+        account, person = self.named(name), self._people.named(name)
+        is_left = account and not self._people.members(account.name)
+        if person and person.account and (is_left or not account):
             raise ArenaError(f"{person.login} is a member of the account {person.account}.")
+        if account:
+            return account
         raise ArenaError(f"there is no account {name!r}.")
 
     def all(self) -> list[Account]:

@@ -44,9 +44,13 @@ class Bots:
         return self._select("b.id = ?", bot)
 
     def named(self, name: str) -> Entrant | None:
-        """Give the current version of the bot with this name, or else any of its versions."""
-        condition = "(b.key = ?1 OR b.given_key = ?1) AND b.division = ?2"
-        found = self._select(condition, name_key(name), self._division)
+        """Give the current version of the bot with this name, or else any of its versions.
+
+        A name that is hidden in any division, and the neutral one that stands for it, are one name.
+        """
+        given, neutral = self.hidden_name(name) or (name, name)
+        condition = "(b.key IN (?1, ?2) OR b.given_key = ?1) AND b.division = ?3"
+        found = self._select(condition, name_key(given), name_key(neutral), self._division)
         return max(found, key=lambda e: e.current, default=None)
 
     def is_anothers(self, name: str, owner: str) -> bool:
@@ -161,10 +165,13 @@ class Bots:
         )
         self._db.run(query, bot)
 
-    def hidden_as(self, name: str) -> str | None:
-        """Give the neutral name that is shown for this one, in any division, if it is hidden."""
-        query = "SELECT name FROM bots WHERE given_key = ? AND given_key != key"
-        return self._db.value(query, name_key(name)) or None
+    def hidden_name(self, name: str) -> tuple[str, str] | None:
+        """Give a hidden name and the neutral one that is shown for it, if this is either."""
+        query = """
+            SELECT given_name, name FROM bots
+            WHERE (given_key = ?1 OR key = ?1) AND given_key != key
+        """
+        return next(iter(self._db.rows(query, name_key(name))), None)
 
     def hidden_names(self) -> dict[int, str]:
         """Give the name that is hidden, for each such bot's id."""

@@ -28,6 +28,10 @@ class Person(NamedTuple):
     is_organiser: bool
     is_banned: bool
 
+    @property
+    def can_sign_in(self) -> bool:
+        return bool(self.password_hash or self.oidc_subject)
+
 
 class People:
     def __init__(self, database: Database) -> None:

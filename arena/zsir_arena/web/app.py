@@ -24,7 +24,7 @@ from starlette.staticfiles import StaticFiles
 
 from zsir_arena.records.writer import encode
 from zsir_arena.web.access import RequestChecks
-from zsir_arena.web.addresses import NotFound, number_in
+from zsir_arena.web.addresses import NotFound, division_path, number_in
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.reviews import MOST_MATCHES, Reviews
 from zsir_arena.web.site import Site
@@ -63,7 +63,11 @@ def make_app(
 
     def matches_of_bot(request: Request) -> Response:
         number = _path_numbers(request)["number"]
-        return JSONResponse(site.matches(number, *_filters(request)))
+        listed = site.matches(number, *_filters(request))
+        if len(site.divisions) > 1:  # a page's path starts from the ladder's root
+            for match in listed["matches"]:
+                match["page"] = division_path(site.store.division.name) + match["page"]
+        return JSONResponse(listed)
 
     def join(request: Request) -> Response:
         return HTMLResponse(pages.join(_host(request), str(request.url.replace(query=""))))

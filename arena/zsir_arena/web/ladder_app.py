@@ -13,6 +13,7 @@ from starlette.responses import RedirectResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from zsir_arena.store.divisions import Division
 from zsir_arena.transport.address import Tls
 from zsir_arena.web.accounts.app import make_accounts_app
 from zsir_arena.web.addresses import NotFound, division_path
@@ -23,6 +24,8 @@ from zsir_arena.web.standings_page import StandingsPage
 
 _IN_A_DIVISION = re.compile(r"/divisions/([^/]+)(/.*)?", re.DOTALL)
 _OF_A_VERSION = re.compile(r"(?:/api)?/bots/([0-9]{1,15})\b")
+_OF_A_MATCH = re.compile(r"(?:/api/matches/|/matches/~)([0-9]{1,15})\b")
+_OF_A_RECORD = re.compile(r"/matches/.")
 _NO_PAGE = re.compile(r"/api/|/static/|/metrics$|/join/.")
 
 
@@ -46,6 +49,17 @@ class LadderApp:
                 app = self.accounts
         await app(scope, receive, send)
 
+    def _meant_by(self, path: str) -> Division:
+        """Find the division of a path that names none, which may be from when there was one."""
+        ladder, own = self._ladder, None
+        if found := _OF_A_VERSION.match(path):
+            own = ladder.reader.divisions.of_version(int(found[1]))
+        elif found := _OF_A_MATCH.match(path):
+            own = ladder.reader.divisions.of_match(int(found[1]))
+        elif _OF_A_RECORD.match(path):  # every division counts these ids from 0
+            own = min(ladder.divisions, key=lambda division: division.id)
+        return own if own and own.id in ladder.sites else ladder.division()
+
     async def _of_a_division(self, scope: Scope) -> tuple[ASGIApp, Scope]:
         ladder, path, raw_path = self._ladder, scope["path"], scope["raw_path"]
         if prefixed := _IN_A_DIVISION.fullmatch(path):
@@ -54,12 +68,7 @@ class LadderApp:
         elif named := Request({**scope, "type": "http"}).query_params.get("division"):
             division = ladder.division(named)
         else:
-            division = ladder.division()
-            if version := _OF_A_VERSION.match(path):
-                own = await trio.to_thread.run_sync(
-                    ladder.reader.divisions.of_version, int(version[1])
-                )
-                division = own if own and own.id in ladder.sites else division
+            division = await trio.to_thread.run_sync(self._meant_by, path)
         has_several = len(ladder.divisions) > 1
         if (path and bool(prefixed) == has_several) or _NO_PAGE.match(path):
             return self.divisions[division.id], {**scope, "path": path, "raw_path": raw_path}

@@ -9,6 +9,7 @@ module fail when those change.
 import logging
 import socket
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 import trio
@@ -18,7 +19,7 @@ from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import Framework
 from hypercorn.utils import wrap_app
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from zsir_arena.transport.address import Tls
 from zsir_arena.transport.capacity import Capacity, parse_ip
@@ -64,6 +65,12 @@ class _Connection(trio.abc.HalfCloseableStream):
         await self._stream.aclose()
 
 
+async def _send_whole(send: Send, message: Message) -> None:
+    """Starlette cancels a stream as it ends, which would leave an HTTP/1.0 connection open."""
+    with trio.CancelScope(shield=not message.get("more_body")):
+        await send(message)
+
+
 async def serve_pages(app: ASGIApp, server: socket.socket, tls: Tls | None = None) -> None:
     """Serve `app` on a listening socket until cancelled."""
     config = Config()
@@ -82,7 +89,7 @@ async def serve_pages(app: ASGIApp, server: socket.socket, tls: Tls | None = Non
         if tls and scope["http_version"] == "2":
             await PlainTextResponse("Use HTTP/1.1.", 505)(scope, receive, send)
         else:
-            await app(scope, receive, send)
+            await app(scope, receive, partial(_send_whole, send))
 
     wrapped = wrap_app(cast(Framework, refuse_http_2), wsgi_max_body_size=0, mode="asgi")
 

@@ -140,8 +140,11 @@ def reset_password(visit: Visit) -> Response:
 @routes.post("/organiser/exclude", Who.ORGANISER, back_to=PAGE)
 def exclude(visit: Visit) -> Response:
     name, undo = visit.field("name"), bool(visit.field("undo"))
-    as_organiser(visit).set_state(name, "active" if undo else "excluded")
-    return _done(visit, f"{name} plays again." if undo else f"{name} is excluded.")
+    organiser = as_organiser(visit)
+    organiser.set_state(name, "active" if undo else "excluded")
+    if undo:
+        return _done(visit, f"{name} plays again.")
+    return _done(visit, f"{name} is excluded.{organiser.copies_in_play(name)}")
 
 
 @routes.post("/organiser/hide", Who.ORGANISER, back_to=PAGE)

@@ -19,6 +19,7 @@ from starlette.routing import Route
 
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.ladder.membership import BANNED, Membership
+from zsir_arena.ladder.quotas import for_a_page
 from zsir_arena.ladder.service import Service
 from zsir_arena.store.divisions import Division
 from zsir_arena.store.people import Person
@@ -236,5 +237,5 @@ def declared_length(request: Request) -> int:
 
 def as_sentence(error: ArenaError | Refusal) -> str:
     if isinstance(error, Refusal):
-        return f"This bot {error.reason.rstrip('.')}."
+        return f"This bot {for_a_page(error).rstrip('.')}."
     return str(error)
