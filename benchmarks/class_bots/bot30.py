@@ -1,0 +1,35 @@
+"""A Zsírozás bot to start from. Try it: zsir match . random"""
+
+import zsir
+from zsir import PASS, Card, Move, Rank
+
+
+def act(view: zsir.View) -> Move:
+    """Called for each of your turns. Return one of view.legal."""
+    trick = view.trick
+    cards = [move for move in view.legal if isinstance(move, Card)]
+
+    # A seven, or a card of the rank that was led, captures the trick. Aces and tens score.
+    captures = [card for card in cards if trick.is_captured_by(card)]
+    if captures and not view.holding:
+        card = min(captures, key=cost)
+        if card.rank is not Rank.SEVEN or trick.points > 10:
+            return card.with_note(f"for {trick.points} points")
+
+    # You led, and an opponent holds the trick: you may let it go.
+    if PASS in view.legal:
+        return PASS
+
+    # Ideas: lead a rank that you hold twice, count view.unseen, or search with view.sample().
+    return min(cards, key=cost)
+
+
+def cost(card: Card) -> int:
+    """How much it hurts to give this card away."""
+    if card[0] in ("A", "10"):
+        return 10
+    return 8 if card.rank is Rank.SEVEN else 0
+
+
+if __name__ == "__main__":
+    zsir.run(act, stateless=True)
