@@ -57,9 +57,9 @@ def _of_worksheet(students: list[Spec], site: str, roster: Roster) -> list[Spec]
             f"{roster.file} has no header row with the columns id and name. "
             "Moodle's grading worksheet needs none, but this download is not from Moodle."
         )
-    owners = {_as_in_a_folder(spec.handed_in.owner) for spec in students}
+    owners = {as_in_a_folder(spec.handed_in.owner) for spec in students}
     columns = list(zip(*roster.worksheet.values(), strict=True))
-    found = [len(owners.intersection(map(_as_in_a_folder, column))) for column in columns]
+    found = [len(owners.intersection(map(as_in_a_folder, column))) for column in columns]
     best = found.index(max(found))
     if best > 1 and not _are_individuals(students, roster, best):
         return _teams(students, roster, best)
@@ -78,9 +78,9 @@ def _of_worksheet(students: list[Spec], site: str, roster: Roster) -> list[Spec]
 
 def _are_individuals(students: list[Spec], roster: Roster, column: int) -> bool:
     """Say whether each folder has the number and the name of one row, and no name is on two."""
-    names = {id: _as_in_a_folder(cells[column]) for id, cells in roster.worksheet.items()}
+    names = {id: as_in_a_folder(cells[column]) for id, cells in roster.worksheet.items()}
     return len(set(names.values())) == len(names) and all(
-        names.get(spec.roster_id) == _as_in_a_folder(spec.handed_in.owner) for spec in students
+        names.get(spec.roster_id) == as_in_a_folder(spec.handed_in.owner) for spec in students
     )
 
 
@@ -90,10 +90,10 @@ def _share_a_word(students: list[Spec], roster: Roster) -> bool:
     A site may write the same name differently in the two.
     """
     return any(
-        word in _as_in_a_folder(roster.worksheet[spec.roster_id][1]).split()
+        word in as_in_a_folder(roster.worksheet[spec.roster_id][1]).split()
         for spec in students
         if spec.roster_id in roster.worksheet
-        for word in _as_in_a_folder(spec.handed_in.owner).split()
+        for word in as_in_a_folder(spec.handed_in.owner).split()
     )
 
 
@@ -102,12 +102,12 @@ def _teams(students: list[Spec], roster: Roster, column: int) -> list[Spec]:
 
     A team's folder has the group's id, but the worksheet does not.
     """
-    ids = {_as_in_a_folder(spec.handed_in.owner): spec.roster_id for spec in students}
+    ids = {as_in_a_folder(spec.handed_in.owner): spec.roster_id for spec in students}
     members = defaultdict[str, list[str]](list)
     for cells in roster.worksheet.values():
         members[cells[column]].append(cells[1])
-    names = Counter(_as_in_a_folder(spec.handed_in.owner) for spec in students)
-    for name, times in (names | Counter(map(_as_in_a_folder, members))).items():
+    names = Counter(as_in_a_folder(spec.handed_in.owner) for spec in students)
+    for name, times in (names | Counter(map(as_in_a_folder, members))).items():
         if times > 1:
             raise ArenaError(
                 f'{roster.file} cannot tell apart the teams whose folders are called "{name}". '
@@ -116,7 +116,7 @@ def _teams(students: list[Spec], roster: Roster, column: int) -> list[Spec]:
     has_names = column > 2  # under blind marking, only the status is between it and the number
     return [
         Spec(
-            roster_id=ids.get(_as_in_a_folder(team), _id_by_name(team)),
+            roster_id=ids.get(as_in_a_folder(team), _id_by_name(team)),
             handed_in=HandedIn(f"{team} ({', '.join(own)})" if has_names else team),
         )
         for team, own in members.items()
@@ -128,7 +128,7 @@ def _id_by_name(team: str) -> str:
     return f"team {team}" if team.isdigit() else tidy_name(team)
 
 
-def _as_in_a_folder(name: str) -> str:
+def as_in_a_folder(name: str) -> str:
     """Reduce a name to what Moodle keeps of it in a folder's name."""
     kept = re.sub(r"""&?(amp|lt|gt);|[&<>"`|':\\/]""", "", name_key(name))
     return " ".join(re.sub("[_*?]", " ", kept).split())

@@ -66,6 +66,11 @@ def read_name(name: str, is_folder: bool) -> Part | None:
     return next(iter(_readings(name, is_folder)), None)
 
 
+def is_from_moodle(source: str) -> bool:
+    """Say whether a submission's files are named by Moodle, so that its id is the assignment's."""
+    return bool(_MOODLE.fullmatch(source))
+
+
 def read_names(are_folders: Mapping[str, bool], listed: Collection[str]) -> dict[str, Part]:
     """Read a download's names together, and leave out those that are nobody's.
 

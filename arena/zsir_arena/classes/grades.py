@@ -36,10 +36,28 @@ def grades_by_student(store: Store, standings: Standings, deadline: float | None
             rows.append(by_entrant[entrant] | _columns_of(student))
     empty: Row = dict.fromkeys(_row_maker(store, standings, deadline)(Entrant("")))
     for student in students.without_bot:
-        reason = "their account has no bot here" if student.account else "they have no account"
+        reason = _why_no_bot(store, student.account)
         why: Row = {"status": NO_BOT, "reason": reason, "owner": student.account}
         rows.append(empty | why | _columns_of(student))
     return rows
+
+
+def _why_no_bot(store: Store, account: str) -> str:
+    """Say why a student has no bot. For a final, the reason lies in the division that it ends."""
+    if not account:
+        return "they have no account"
+    division = store.divisions.get(store.division.final_of or store.division.id)
+    versions = store.of(division).bots.owned_by(account)
+    if not versions:
+        return "their account has no bot here"
+    if all(version.failure for version in versions):
+        return f"all their uploads failed, the last with: {versions[-1].failure}"
+    bots = [
+        f"{bot.name} is {bot.kind if bot.status == 'active' else bot.status}"
+        for bot in versions
+        if bot.latest
+    ]
+    return f"they have no bot in the final: {', '.join(bots) or 'none was accepted'}"
 
 
 def _precedence(entrant: Entrant) -> tuple[bool, bool, bool]:

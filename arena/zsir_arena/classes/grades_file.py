@@ -40,6 +40,11 @@ def check_replaceable(out: Path, written: Sequence[str] | None) -> None:
     """Refuse an --out of the wrong kind, or one that exists and has none of these digests."""
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise UsageError(f"--out ends with .csv or .xlsx, and {out.name} does not.")
+    refuse_users_work(out, written)
+
+
+def refuse_users_work(out: Path, written: Sequence[str] | None) -> None:
+    """Refuse a file that exists and has none of these digests."""
     if out.exists() and not (out.is_file() and digest(out) in (written or ())):
         raise ArenaError(f"{out} may hold work of yours, and is left as it is. Choose a new name.")
 

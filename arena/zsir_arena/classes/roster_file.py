@@ -26,8 +26,9 @@ UNNAMED = "unnamed"
 _ADDRESS = re.compile(r"[^\s@<>:;,]{1,64}@[^\s@<>:;,]{1,255}")
 _COLUMNS = ("id", "name", "path")
 _GRADEBOOKS = (("id", "student"), ("id", "lastname", "firstname"))
-_SEPARATORS = ",;\t|"
-_LARGEST_FILE = 5_000_000
+SEPARATORS = ",;\t|"
+LARGEST_FILE = 5_000_000
+SAVE_AS = '"CSV UTF-8" or .xlsx'
 
 _Rows = list[tuple[int, list[str]]]
 
@@ -77,7 +78,7 @@ def read_roster(file: Path, needs_paths: bool = True) -> Roster:
 def _listed(file: Path, rows: _Rows) -> list[Spec]:
     listed: dict[str, Spec] = {}
     for line, (id, name, path) in rows:
-        name = _tidy(name) or UNNAMED  # never the id, which is private
+        name = tidy_cell(name) or UNNAMED  # never the id, which is private
         fault = "the id is empty" if not id.strip("`") else name_fault(name) or name_fault(id)
         if not fault and id in listed:
             fault = f"the id {id} is there twice"
@@ -94,10 +95,10 @@ def _emails_in(table: _Rows, rows: _Rows) -> dict[str, str]:
     cells = dict(table)
     above = [row for line, row in table if line < rows[0][0]]
     headed = {at for row in above for at, cell in enumerate(row) if "mail" in cell.lower()}
-    return _emails({row[0]: cells[line] for line, row in rows}, headed)
+    return emails_by_row({row[0]: cells[line] for line, row in rows}, headed)
 
 
-def _emails(rows: Mapping[str, list[str]], headed: Collection[int] = ()) -> dict[str, str]:
+def emails_by_row(rows: Mapping[str, list[str]], headed: Collection[int] = ()) -> dict[str, str]:
     """Find the column of addresses by its cells, since its heading may be in any language.
 
     One that is `headed` as mail is preferred, and then the one with the most different addresses.
@@ -105,14 +106,16 @@ def _emails(rows: Mapping[str, list[str]], headed: Collection[int] = ()) -> dict
     columns = []
     for at, column in enumerate(zip_longest(*rows.values(), fillvalue="")):
         filled = {id: cell for id, cell in zip(rows, column, strict=True) if cell.strip()}
-        matches = {id: _ADDRESS.search(_tidy(cell)) for id, cell in filled.items() if "@" in cell}
+        matches = {
+            id: _ADDRESS.search(tidy_cell(cell)) for id, cell in filled.items() if "@" in cell
+        }
         found = {id: match[0] for id, match in matches.items() if match}
         if found and (at in headed or len(found) >= len(filled) / 2):
             columns.append(((at in headed, len(set(found.values()))), found))
     return max(columns, key=itemgetter(0))[1] if columns else {}
 
 
-def _tidy(cell: str) -> str:
+def tidy_cell(cell: str) -> str:
     """Normalise a cell's spaces and accents, and remove joiners and marks of direction.
 
     Those shape some scripts, but a name must be printable.
@@ -130,7 +133,7 @@ def _gradebook(file: Path, tables: list[_Rows]) -> Roster | None:
             students = [
                 (line, [id, ", ".join(filter(None, names)), ""])
                 for line, (id, *names) in rows
-                if id or _tidy(names[0]).lower() != "points possible"
+                if id or tidy_cell(names[0]).lower() != "points possible"
             ]
             specs = _listed(file, students)
             private = [spec._replace(name="", handed_in=HandedIn(spec.name)) for spec in specs]
@@ -141,12 +144,12 @@ def _gradebook(file: Path, tables: list[_Rows]) -> Roster | None:
 def _worksheet(file: Path, tables: list[_Rows]) -> Roster | None:
     """Read the tables as Moodle's worksheet, known by its ids as its headings are translated."""
     for table in tables:
-        rows = [(line, list(map(_tidy, cells))) for line, cells in table]
+        rows = [(line, list(map(tidy_cell, cells))) for line, cells in table]
         rows = [(line, cells) for line, cells in rows if any(cells)]
         width = len(rows[-1][1]) if rows else 0
         for column in range(width):
             if participants := _participants(file, rows, column):
-                return Roster(file, [], participants, _emails(participants))
+                return Roster(file, [], participants, emails_by_row(participants))
     return None
 
 
@@ -172,25 +175,30 @@ def _participants(file: Path, rows: _Rows, column: int) -> dict[str, list[str]]:
     return participants
 
 
-def _tables(file: Path) -> Iterator[_Rows]:
-    """Yield each sheet of a workbook, or a text file's rows as split by each likely separator."""
+def is_workbook(file: Path) -> bool:
+    """Say whether a table is a workbook and not text. Refuse a kind that cannot be read."""
     if file.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise ArenaError(f"{file} cannot be read. Save it as .xlsx or as CSV.")
-    if file.suffix.lower() in (".xlsx", ".xlsm"):
+    return file.suffix.lower() in (".xlsx", ".xlsm")
+
+
+def _tables(file: Path) -> Iterator[_Rows]:
+    """Yield each sheet of a workbook, or a text file's rows as split by each likely separator."""
+    if is_workbook(file):
         # openpyxl is slow to load.
         from zsir_arena.classes.spreadsheet import sheets_of  # noqa: PLC0415
 
         yield from sheets_of(file)
         return
-    text = read_text(file, _LARGEST_FILE, '"CSV UTF-8" or .xlsx')
+    text = read_text(file, LARGEST_FILE, SAVE_AS)
     faults = []
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
             yield [(reader.line_num, cells) for cells in reader]
         except csv.Error as error:
             faults.append(error)
-    if len(faults) == len(_SEPARATORS):
+    if len(faults) == len(SEPARATORS):
         raise ArenaError(f"{file} cannot be read as CSV: {faults[0]}.")
 
 

@@ -12,7 +12,7 @@ from zsir_arena.common.identity import Student
 from zsir_arena.common.labels import name_key
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
-_SCHOOLS_OWN_ID = re.compile("[A-Za-z]{1,3}-?[0-9]+")  # too short for Moodle's "Participant"
+SCHOOLS_OWN_ID = re.compile("[A-Za-z]{1,3}-?[0-9]+")  # too short for Moodle's "Participant"
 _ADDRESS_OR_TIME = re.compile(r"@|\d:\d\d")
 
 
@@ -50,19 +50,17 @@ def _of_rows(roster: Roster) -> list[Student]:
 def _of_worksheet(roster: Roster) -> list[Student]:
     """Find the names by their looks, as headings are in any language. Blind marking has none."""
     ids, *columns = zip(*roster.worksheet.values(), strict=True)
-    names = next(filter(_holds_names, columns), None)
+    names = next(filter(holds_names, columns), None)
     if not names:
         has_few_names = roster.emails and not any("@" in cell for cell in columns[0])
         names = columns[0] if has_few_names else ("",) * len(ids)
     return [
-        Student(
-            id if _SCHOOLS_OWN_ID.fullmatch(id) else number, name, roster.emails.get(number, "")
-        )
+        Student(id if SCHOOLS_OWN_ID.fullmatch(id) else number, name, roster.emails.get(number, ""))
         for number, id, name in zip(roster.worksheet, ids, names, strict=True)
     ]
 
 
-def _holds_names(column: Sequence[str]) -> bool:
+def holds_names(column: Sequence[str]) -> bool:
     """Names are words that nearly all differ, unlike the statuses and groups beside them."""
     words = {c for c in column if any(map(str.isalpha, c)) and not _ADDRESS_OR_TIME.search(c)}
     return len(words) > 0.75 * len(column)

@@ -1,9 +1,9 @@
-"""Reads the rows of an .xlsx workbook, as the text that Excel shows."""
+"""Reads the rows of an .xlsx workbook, as the text that Excel shows, and writes a copy."""
 
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from openpyxl import load_workbook
@@ -38,6 +38,19 @@ def sheets_of(file: Path) -> Iterator[Rows]:
     if any(rows and rows[-1][0] > _MOST_ROWS for rows in sheets):
         raise ArenaError(f"{file} is over the limit of {_MOST_ROWS:,} rows.")
     yield from sheets
+
+
+def copy_workbook(
+    file: Path, sheet: int, column: int, values: Mapping[int, str | float], out: Path
+) -> None:
+    """Copy a workbook, with new values in one column of one sheet, by the number of their row."""
+    with warnings.catch_warnings(action="ignore"):  # of styles that it does not know
+        book = load_workbook(file, keep_vba=file.suffix.lower() == ".xlsm", rich_text=True)
+    for row, value in values.items():
+        cell = book.worksheets[sheet].cell(row, column + 1, value)
+        if isinstance(value, str):
+            cell.data_type = "s"  # never a formula
+    book.save(out)
 
 
 def _shown(value: object, number_format: str | None) -> str:

@@ -73,6 +73,14 @@ def read_as_saved(
     return str(decoded), decoded.encoding
 
 
+def as_saved(text: str, path: Path, limit: int = _LARGEST_FILE) -> bytes:
+    """Encode a text as this file is encoded, with the same byte order."""
+    before, encoding = read_as_saved(path, limit)
+    if before.encode(encoding) != path.read_bytes():  # Python's own order is little-endian
+        return f"\ufeff{text}".encode(f"{encoding}_be")
+    return text.encode(encoding)
+
+
 def _read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path, _LARGEST_FILE)
     try:
