@@ -218,6 +218,7 @@ def test_scales(zsir, scale, expected):
         ("--points=11", "above the maximum, which is 10"),
         ("--points=nan", "above 0"),
         ("--column=Note", 'has no column "Note"'),
+        ("--column=Full name", "holds text such as 'Kiss Anna'"),
         ("--out=w.csv", "the course's own"),
         ("--standings", "choose one"),
     ],
@@ -242,8 +243,8 @@ def test_an_entrant_who_is_not_in_the_file(zsir):
     assert "no row for 102 (Nagy Béla)" in marks(zsir, file, status=1).err
     other = write("g.csv", "ID number,Bot (Real)\n101,-\n102,-\n103,-\n104,-")
     assert "not Moodle's grading worksheet" in marks(zsir, other, "--points=1", status=1).err
-    marks(zsir, file, "--skip=102")
-    assert import_worksheet("m.csv", GERMAN) == {101: 6.25, 103: 0}
+    assert "(103): left out by --skip" in marks(zsir, file, "--skip=102", "--skip=103").err
+    assert import_worksheet("m.csv", GERMAN) == {101: 6.25}
 
 
 def test_nobodys_work_is_overwritten(zsir):

@@ -17,7 +17,7 @@ from zsir_arena.classes.course_rows import Graded, match_rows, with_canvas_group
 from zsir_arena.classes.course_table import NewCell, write_copy
 from zsir_arena.classes.grades import Row, grades_by_student
 from zsir_arena.classes.grades_file import note_written, refuse_users_work
-from zsir_arena.classes.roster_file import is_workbook
+from zsir_arena.classes.roster_file import id_key, is_workbook
 from zsir_arena.classes.scale import WIN_RATE, Scale, read_scale
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.notices import say
@@ -55,6 +55,7 @@ class Marks:
         self._scale = read_scale(options.scale, grades[0])
         self.course = course = read_course_file(options.file, options.column)
         _check_out(store, options.file, options.out)
+        _refuse_a_column_of_text(course)
         self._points = _full_points(course, options.points)
         self.by_line = match_rows(course, grades, options.skipped)
         if options.groups:
@@ -64,6 +65,7 @@ class Marks:
                 course, self.by_line, read_canvas_groups(options.groups)
             )
         self._may_lack_groups = course.kind == Kind.CANVAS and not options.groups
+        self._skipped = set(map(id_key, options.skipped))
         self._marks: dict[int, NewCell] = {}
         self._left: list[tuple[CourseRow, str]] = []
         for row in course.rows:
@@ -71,6 +73,8 @@ class Marks:
 
     def _decide(self, row: CourseRow, graded: Graded | None) -> None:
         why = _why_no_mark(graded, self._scale)
+        if graded and id_key(graded.id) in self._skipped:
+            why = "left out by --skip"
         if why or not graded:
             self._left.append((row, why))
             return
@@ -152,6 +156,16 @@ def _check_out(store: Store, file: Path, out: Path) -> None:
     if out.suffix.lower() not in (suffix, file.suffix.lower()):
         raise UsageError(f"--out is a copy of {file.name}, so it ends with {suffix}.")
     refuse_users_work(out, store.database.setting(_WRITTEN))
+
+
+def _refuse_a_column_of_text(course: CourseFile) -> None:
+    marks = [row.mark for row in course.rows if row.mark and not row.fixed]
+    texts = [mark for mark in marks if read_number(mark) is None]
+    if not course.steps and len(texts) > len(course.rows) / 2:
+        raise UsageError(
+            f'the column "{course.heading}" of {course.table.file} holds text such as '
+            f"{texts[0]!r:.40}, not points. Choose another with --column."
+        )
 
 
 def _full_points(course: CourseFile, given: float | None) -> float:
