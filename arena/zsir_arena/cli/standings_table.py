@@ -11,15 +11,18 @@ from zsir_arena.common.labels import telling_params, with_id
 from zsir_arena.common.system import join_command
 from zsir_arena.common.text import count
 from zsir_arena.stats.standings import Standing
+from zsir_arena.store.final_json import AgainstJson, FinalJson, remarks_on
 from zsir_arena.store.standings import Standings
 
 _CROSS_COLUMNS = 20
 _LARGEST_CROSS_TABLE = 100
 
 
-def standings_table(standings: Sequence[Standing], remarks: Mapping[str, str] = {}) -> str:
+def standings_table(
+    standings: Sequence[Standing], remarks: Mapping[str, str] = {}, by_group: bool = True
+) -> str:
     parts = []
-    for group, members in groupby(standings, lambda standing: standing.group):
+    for group, members in groupby(standings, lambda standing: by_group and standing.group):
         rows = [
             ["rank", "range", "bot", "rating", "95% interval", "matches", "won", "forfeits", ""]
         ]
@@ -61,6 +64,26 @@ def _cross_table(standings: Standings) -> str:
     return "\n\n".join(blocks)
 
 
+def _final_parts(final: FinalJson) -> list[str]:
+    rows = [["place", "bot", "", "against", "matches", "won", "without luck", "range", "shown"]]
+    for place in final["places"]:
+        own = [str(place["rank"]), place["name"], place["verdict"]]
+        for result in place["against"]:
+            rows.append([*own, *_against_cells(result)])
+            own = ["", "", ""]
+    remarks = "\n".join(remarks_on(final))
+    return [columns(rows, "><<<>>>><"), remarks] if rows[1:] else [remarks]
+
+
+def _against_cells(result: AgainstJson) -> list[str]:
+    figures = ["", "", ""]
+    if interval := result["interval"]:
+        won, (low, high) = result["wins"] / result["matches"], interval
+        figures = [f"{won:.1%}", f"{result['adjusted']:.1%}", f"{low:.1%} to {high:.1%}"]
+    shown = result["shown"].replace("_", " ")
+    return [result["name"], f"{result['matches']:,}", *figures, shown]
+
+
 def show_tournament(folder: Path, as_json: bool, standings: Standings) -> None:
     failed = [e for e in standings.entrants.values() if e.latest and e.status == "failed"]
     held = [entrant for entrant in standings.entrants.values() if entrant.status == "held"]
@@ -81,7 +104,10 @@ def show_tournament(folder: Path, as_json: bool, standings: Standings) -> None:
         remarks = {
             labels[entrant]: _remark(entrant, alike[entrant.hash]) for entrant in standings.rated
         }
-        parts += [_cross_table(standings), standings_table(list(standings.rated.values()), remarks)]
+        table = standings_table(list(standings.rated.values()), remarks, not standings.final)
+        parts += [table] if standings.final else [_cross_table(standings), table]
+    if final := standings.describe_final():
+        parts += _final_parts(final)
     if unrated := [entrant for entrant in standings.unrated if entrant not in failed + held]:
         rows = [[labels[e], _remark(e, alike[e.hash]) or "has no match yet"] for e in unrated]
         parts.append(columns([["not rated", ""], *rows], "<"))

@@ -45,6 +45,13 @@ def tournament(
     matches: Annotated[
         int, typer.Option(min=1, max=MOST_MATCHES, metavar="N", help="For each pairing.")
     ] = TournamentOptions.matches,
+    top: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="K", help="Play a final, until the first K places are sure."),
+    ] = None,
+    margin: Annotated[
+        float, typer.Option(metavar="ELO", help="In a final, bots this close share a place.")
+    ] = TournamentOptions.margin,
     players: options.Seats = TournamentOptions.players,
     target: options.Target = TournamentOptions.target,
     move_time: options.MoveTime = TournamentOptions.move_time,
@@ -76,7 +83,7 @@ def tournament(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Rank bots by a round robin, each in a sandbox.
+    """Rank bots by a round robin or by a final, each in a sandbox.
 
     Run it again on the same folder to resume, or to add or change bots. The folder remembers the
     bots, and every option but --class, --roster, --budget, --dry-run and --json.

@@ -136,6 +136,8 @@ class TournamentOptions(RunOptions):
 
     matches: int = _MATCHES
     players: int = 2
+    top: int | None = None
+    margin: float = 10
     gauntlet: str | None = None
     all_versions: bool = False
     batch: bool = True

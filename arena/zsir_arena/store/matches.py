@@ -11,6 +11,7 @@ from zsir_arena.common.identity import Entrant
 from zsir_arena.records.format import Record, time_of
 from zsir_arena.records.rated_records import forfeited
 from zsir_arena.records.writer import encode
+from zsir_arena.stats.duel import Duel
 from zsir_arena.stats.standings import Results
 from zsir_arena.stats.think_times import ThinkTimes, rounded
 from zsir_arena.store.database import Database
@@ -43,6 +44,8 @@ class Finished(NamedTuple):
     record: Record
     movers: Sequence[int]
     rated: bool = True
+    luck: float = 0.0
+    """This is how much the cards favoured the first side. Only a final measures it."""
 
 
 class Listed(NamedTuple):
@@ -92,6 +95,8 @@ class Matches:
             count = "UPDATE divisions SET matches = matches + ? WHERE id = ?"
             self._db.run(count, len(matches), self._division)
             self._db.run_many("INSERT OR IGNORE INTO sides VALUES (?, ?, ?, ?, ?)", sides)
+            lucks = [(number, f.luck) for number, f in enumerate(finished, first) if f.luck]
+            self._db.run_many("INSERT INTO luck VALUES (?, ?)", lucks)
             self.tally(finished, 1)
             if shared := {v for f in finished if f.record.get("batched") for v in f.sides}:
                 self._db.set("batched", sorted(shared.union(self._batched())))
@@ -99,11 +104,15 @@ class Matches:
     def tally(self, finished: Iterable[Finished], sign: int) -> None:
         """Add matches to the wins and the think times, or with a `sign` of -1 take them out."""
         wins, times, buckets = [], Counter[tuple[int, int]](), Counter[tuple[int, int]]()
-        for versions, record, movers, rated in finished:
+        lucks = []
+        for versions, record, movers, rated, luck in finished:
             if rated:
                 winner = record["winner"]
                 forfeits = sign if forfeited(record) else 0
                 wins.append((versions[winner], versions[1 - winner], sign, forfeits))
+                if luck:
+                    own = -luck if winner else luck
+                    lucks.append((*wins[-1][:2], sign * own, sign * own**2))
             for seat, think_us in zip(movers, record.get("think_us", []), strict=False):
                 times[versions[seat % 2], think_us] += sign
         for (version, think_us), moves in times.items():
@@ -112,6 +121,11 @@ class Matches:
             """INSERT INTO wins VALUES (?, ?, ?, ?) ON CONFLICT (winner, loser) DO UPDATE
             SET matches = matches + excluded.matches, forfeits = forfeits + excluded.forfeits""",
             wins,
+        )
+        self._db.run_many(
+            """INSERT INTO luck_in_wins VALUES (?, ?, ?, ?) ON CONFLICT (winner, loser) DO UPDATE
+            SET luck = luck + excluded.luck, squared = squared + excluded.squared""",
+            lucks,
         )
         self._db.run_many(
             """INSERT INTO think_times VALUES (?, ?, ?) ON CONFLICT (version, microseconds)
@@ -158,6 +172,23 @@ class Matches:
         """Return rows, end to end, of a winner, a loser, their matches and the forfeits."""
         query = f"SELECT winner, loser, matches, forfeits FROM wins WHERE winner IN ({_VERSIONS})"
         return self._db.numbers(query, self._division)
+
+    def duels(self) -> dict[tuple[int, int], Duel]:
+        """Sum up the rated matches of each pair of versions, as the one with the lower id."""
+        query = f"""
+            SELECT winner, loser, matches, ifnull(luck, 0), ifnull(squared, 0)
+            FROM wins LEFT JOIN luck_in_wins USING (winner, loser) WHERE winner IN ({_VERSIONS})
+        """
+        duels: dict[tuple[int, int], Duel] = {}
+        for winner, loser, matches, luck, squared in self._db.rows(query, self._division):
+            pair, part = (winner, loser), Duel(matches, matches, luck, luck, squared)
+            if loser < winner:
+                pair, part = (loser, winner), part.reversed()
+            duels[pair] = part.plus(duels[pair]) if pair in duels else part
+        return duels
+
+    def luck(self, number: int) -> float:
+        return float(self._db.value("SELECT luck FROM luck WHERE match = ?", number) or 0)
 
     def versions_played(self) -> set[int]:
         query = f"{_VERSIONS} AND EXISTS (SELECT * FROM sides WHERE version = v.id)"

@@ -27,6 +27,7 @@ class ResultWriter:
         self.health: defaultdict[int, Health] = defaultdict(partial(Health, first_rest_seconds))
         self._forfeits = ForfeitsInARow()
         self._store = store
+        self._flushing = trio.Lock()
         self._next_number = store.matches.next_record_id()
         self._matches: list[Finished] = []
         self._output: defaultdict[int, bytearray] = defaultdict(bytearray)
@@ -40,10 +41,10 @@ class ResultWriter:
         self._next_number = first + count
         return range(first, first + count)
 
-    def take(self, sides: tuple[int, int], result: Result, proven: bool) -> None:
+    def take(self, sides: tuple[int, int], result: Result, proven: bool, luck: float = 0.0) -> None:
         """A pairing's first matches have not yet `proven` that a bot gets from one to the next."""
         record = result.record
-        self._matches.append(Finished(sides, record, result.movers))
+        self._matches.append(Finished(sides, record, result.movers, luck=luck))
         self._forfeits.add(record, sides)
         if fault := record["fault"]:
             version, opponent = sides[fault["seat"] % 2], record["seats"][1 - fault["seat"] % 2]
@@ -76,6 +77,12 @@ class ResultWriter:
             self._output[version] += output
 
     async def flush(self) -> None:
+        """All that was taken before this call is on the disk when it returns."""
+        with trio.CancelScope(shield=True):
+            async with self._flushing:
+                await self._write()
+
+    async def _write(self) -> None:
         matches, output = self._matches, self._output
         self._matches, self._output = [], defaultdict(bytearray)
 
@@ -87,8 +94,7 @@ class ResultWriter:
                     self._store.bots.add_to_log(version, bytes(text))
 
         if matches or output:
-            with trio.CancelScope(shield=True):
-                await trio.to_thread.run_sync(write)
+            await trio.to_thread.run_sync(write)
             self.stored += len(matches)
 
     @asynccontextmanager

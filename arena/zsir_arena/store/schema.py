@@ -217,6 +217,24 @@ MIGRATIONS = [
     CREATE INDEX bots_by_given_key ON bots (given_key);
     CREATE INDEX tenures_by_bot ON tenures (bot, since);
 
+    -- What a division is played for, if it is a final, as JSON.
+    CREATE TABLE final_rules (
+        division INTEGER PRIMARY KEY REFERENCES divisions,
+        rules TEXT NOT NULL
+    );
+
+    -- The first side's luck, in each match of a final.
+    CREATE TABLE luck (match INTEGER PRIMARY KEY REFERENCES matches, luck REAL NOT NULL);
+
+    -- The winner's luck in the matches that are counted in wins.
+    CREATE TABLE luck_in_wins (
+        winner INTEGER NOT NULL,
+        loser INTEGER NOT NULL,
+        luck REAL NOT NULL,
+        squared REAL NOT NULL,
+        PRIMARY KEY (winner, loser)
+    ) WITHOUT ROWID;
+
     -- What an account is told on its page.
     CREATE TABLE messages (
         id INTEGER PRIMARY KEY,

@@ -1,11 +1,17 @@
 """Ranks a store's versions at one moment. The terminal, JSON, CSV and pages only format this."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import public_labels, telling_labels
+from zsir_arena.stats.final_ranks import Ranks, final_ranks
+from zsir_arena.stats.final_result import judge
+from zsir_arena.stats.places import Verdict
 from zsir_arena.stats.standings import Standing
+from zsir_arena.store.final_json import FinalJson, final_as_json
+from zsir_arena.store.final_rules import evidence_of, rules_of
 from zsir_arena.store.matches import results_of
 from zsir_arena.store.store import Store
 
@@ -21,6 +27,8 @@ class Standings:
             self.stored, self.last = store.matches.count(), store.matches.last()
             self._read, wins = store.bots.versions(), store.matches.wins()
             played, self.void = store.matches.versions_played(), store.matches.void_count()
+            self._rules = rules = rules_of(store)
+            evidence = evidence_of(store, rules, also=["held"]) if rules else None
         # A file does not say which versions are current, so it ranks them all, as `rate` does.
         entrants = [e._replace(current=True) for e in self._read] if of_a_file else self._read
         self.entrants = {entrant.id: entrant for entrant in entrants}
@@ -39,6 +47,14 @@ class Standings:
                 self.labels[shown[0]] = shown[0].name
         self.rated = results.standings(self.labels)
         """The rows go group by group: current versions by rank, and then older ones."""
+        self.final = judge(evidence) if evidence else None
+        """A final's result decides the ranks, and the order of `rated`."""
+        self._for_places = results
+        if rules:
+            if rules.references:
+                others = [e for e in entrants if e.id not in rules.references]
+                self._for_places = results_of(wins, others)
+            self._follow_the_final()
         self.unrated = [
             entrant
             for family in self.families.values()
@@ -46,6 +62,43 @@ class Standings:
             if entrant not in self.rated
         ]
         """These have no rating yet: current versions, and the last try of a bot with none."""
+
+    def _follow_the_final(self) -> None:
+        ranks = self.ranks(lambda entrant: entrant.latest)
+        rows = {}
+        for entrant in [*ranks, *(e for e in self.rated if e not in ranks)]:
+            if entrant in self.rated:
+                rank, interval = ranks.get(entrant, (None, None))
+                rows[entrant] = self.rated[entrant]._replace(rank=rank, rank_interval=interval)
+        self.rated = rows
+
+    def ranks(self, is_ranked: Callable[[Entrant], bool]) -> Ranks:
+        """Rank only some versions, each with the range that its rank could be in."""
+        by_rating = self._for_places.ranks(is_ranked)
+        if not self.final:
+            return by_rating
+        chosen = {id: entrant for id, entrant in self.entrants.items() if is_ranked(entrant)}
+        return final_ranks(self.final, chosen, by_rating)
+
+    def has_finished_the_final(self, entrant: Entrant) -> bool:
+        """Say whether a version has played all that the final asks of it."""
+        final, rules = self.final, self._rules
+        if not final or not rules or entrant.status != "active":
+            return False
+        open_places = [p.bot for p in final.places if p.verdict == Verdict.UNSETTLED]
+        if entrant.id in open_places or entrant.id in final.challengers:
+            return False
+        met = {e.id: score.matches for e, score in self.results.scores(entrant).items()}
+        references = [id for id in rules.references if self.entrants[id].status == "active"]
+        return entrant.id in rules.references or (
+            entrant.id in rules.field
+            and all(met.get(id, 0) >= rules.reference_matches for id in references)
+        )
+
+    def describe_final(self) -> FinalJson | None:
+        if not self.final:
+            return None
+        return final_as_json(self.final, {e.id: label for e, label in self.labels.items()})
 
     def twins(self, entrant: Entrant) -> list[Entrant]:
         """Return the bot's other versions that differ from this one only in their parameters."""
@@ -67,13 +120,16 @@ class Standings:
         return len({standing.group for standing in self.rated.values() if standing.rank})
 
     def as_dict(self) -> dict[str, Any]:
+        final = {"final": self.describe_final()} if self.final else {}
         return {
             "matches": self.matches,
             "uncounted": self.stored - self.matches,
             "ratings": list(map(self.describe, self.rated)),
             "unrated": list(map(self.describe, self.unrated)),
+            **final,
         }
 
     def is_current(self, store: Store) -> bool:
         counts = store.matches.count(), store.matches.void_count()
-        return (self.stored, self.void) == counts and self._read == store.bots.versions()
+        is_same = (self.stored, self.void) == counts and self._rules == rules_of(store)
+        return is_same and self._read == store.bots.versions()

@@ -45,4 +45,5 @@ def _read(store: Store, number: int) -> Finished:
     stored = store.matches.match(number)
     assert stored
     record = json.loads(stored.line)
-    return Finished(stored.sides, record, [step.seat for step in replay(record)])
+    movers = [step.seat for step in replay(record)]
+    return Finished(stored.sides, record, movers, luck=store.matches.luck(number))

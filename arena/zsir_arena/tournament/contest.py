@@ -1,4 +1,4 @@
-"""What a round robin and a ladder share: results go to a store, and a bot that fails is rested."""
+"""What a tournament and a ladder share: results go to a store, and a bot that fails is rested."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from zsir_arena.referee.blame import Blame
 from zsir_arena.referee.match import Result
 from zsir_arena.scheduling.scheduler import Scheduler
 from zsir_arena.store.results import ResultWriter
-from zsir_arena.workers.jobs import Play, Report
+from zsir_arena.workers.jobs import Job, Played, Report
 from zsir_arena.workers.pool import Pool, WorkerLost
 
 _MATCHES_TO_RECOVER = 10
@@ -57,13 +57,18 @@ class Contest(Scheduler[Pairing]):
         return self.results.health[entrant.id].resting_until <= trio.current_time()
 
     def take(self, pairing: Pairing, result: Result) -> None:
+        self.take_with_luck(pairing, result, 0.0)
+
+    def take_with_luck(self, pairing: Pairing, result: Result, luck: float) -> None:
         pairing.played += 1
         if result.record["fault"]:
             pairing.forfeited = True
         sides = pairing.entrants[0].id, pairing.entrants[1].id
-        self.results.take(sides, result, proven=pairing.played > _MATCHES_TO_RECOVER)
+        self.results.take(sides, result, pairing.played > _MATCHES_TO_RECOVER, luck)
 
-    async def play_in_pool(self, pairing: Pairing, job: Play, take: Report | None = None) -> None:
+    async def play_in_pool(
+        self, pairing: Pairing, job: Job[Played], take: Report | None = None
+    ) -> None:
         played = await self._pool.run(job, take or partial(self.take, pairing))
         for version, output in played.logs.items():
             self.results.log(version, output)

@@ -16,6 +16,9 @@ from zsir_arena.tournament.passes import Passes
 _SAMPLED_MATCHES = 20
 _WORTH_SHORTENING_SECONDS = 120
 _FEWEST_MATCHES = 20
+# These are rough figures for a final, from benchmarks/final.py.
+_FINAL_MATCHES_A_BOT, _FINAL_STARTS_A_BOT = 150, 5
+_MATCHES_FOR_A_CLOSE_PLACE = 20_000  # at a margin of 10 Elo
 _THINKING_SECONDS = 0.01  # a move that takes longer is the bot's time, and not the referee's
 
 
@@ -58,6 +61,24 @@ class Estimate:
             while reached < matches:
                 reached, total = passes.goal(reached, each), total + start
         return total / tables
+
+    def of_a_final(self, top: int, margin: float, tables: int) -> tuple[float, str]:
+        """Give the seconds of a final in which every place is close, and words for its range."""
+        paces = list(self.paces.values())
+        if len(paces) < 2:
+            return 0.0, ""
+        each = fmean(self.match_seconds((entrant, entrant)) for entrant in self.paces)
+        starts = _FINAL_STARTS_A_BOT * self._partners * sum(pace.start for pace in paces)
+        few = _FINAL_MATCHES_A_BOT * len(paces)
+        close = min(top, len(paces) - 1) * _MATCHES_FOR_A_CLOSE_PLACE * (10 / margin) ** 2
+        many = int(float(f"{few + close:.2g}"))
+        short, long = ((matches * each + starts) / tables for matches in (few, many))
+        return long, (
+            f"A final of {count(len(paces), 'bot')} takes about {count(few, 'match')} and "
+            f"{_roughly(short)} at {count(tables, 'table')} if the best are far apart, and about "
+            f"{many:,} and {_roughly(long)} if each place is close. Many equal bots take longer. "
+            "--budget TIME sets a limit, and a wider --margin shortens it."
+        )
 
     def describe(self, left: PairsLeft, matches: int, tables: int) -> str:
         played, weight = left.sample()

@@ -24,6 +24,8 @@ from zsir_arena.store.database import STORE
 from zsir_arena.store.store import Store
 from zsir_arena.tournament.export_bots import exported_options
 
+_LEAST_MARGIN, _MOST_MARGIN = 1, 1000
+
 
 @dataclass(frozen=True)
 class ChosenOptions:
@@ -50,6 +52,7 @@ class ChosenOptions:
 
     def settle(self, entering: Sequence[Spec]) -> TournamentOptions:
         """Give the options for a run that enters these bots."""
+        self._check_final()
         enters_code = not all(spec.word for spec in entering)
         if enters_code and self.recalled.get("trusted"):
             raise UsageError(
@@ -69,6 +72,28 @@ class ChosenOptions:
             say(f"This differs from where they were exported from, which had {as_typed(overruled)}")
         brought: OptionValues = {change.name: change.new for change in taken}
         return replace(self.options, **brought)
+
+    def _check_final(self) -> None:
+        options = self.options
+        if not _LEAST_MARGIN <= options.margin <= _MOST_MARGIN:
+            raise UsageError(
+                f"--margin is from {_LEAST_MARGIN} to {_MOST_MARGIN:,} Elo, "
+                f"not {options.margin:g}. With none, a final between equal bots would never end."
+            )
+        if not options.top:
+            if "margin" in self.given:
+                raise UsageError("--margin needs --top, as only a final has shared places.")
+            return
+        clashes = {
+            "matches": ("matches" in self.given, "plays as many matches as its places need"),
+            "gauntlet": (options.gauntlet, "chooses for itself who plays whom"),
+            "all_versions": (options.all_versions, "has only each bot's current version"),
+        }
+        for name, (is_set, why) in clashes.items():
+            if is_set:
+                kept = [flag(o).removeprefix("--") for o in ("top", name) if o not in self.given]
+                advice = f" The folder remembers one: --forget {kept[0]} drops it." if kept else ""
+                raise UsageError(f"{flag(name)} does not go with --top: a final {why}.{advice}")
 
 
 def remember(store: Store, options: TournamentOptions) -> None:

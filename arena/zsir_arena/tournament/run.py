@@ -28,11 +28,13 @@ from zsir_arena.common.text import count
 from zsir_arena.scheduling.options import TournamentOptions
 from zsir_arena.store.database import STORE, owning
 from zsir_arena.store.enrolment import enrol, refresh_built_ins, say_unlisted
+from zsir_arena.store.final_rules import keep_rules
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.tournament.estimate import Estimate
 from zsir_arena.tournament.export_bots import exported_students
+from zsir_arena.tournament.final import FinalRounds, rules_for
 from zsir_arena.tournament.kept_options import remember
 from zsir_arena.tournament.pairs_left import PairsLeft
 from zsir_arena.tournament.round_robin import RoundRobin
@@ -59,7 +61,8 @@ class Tournament:
         self, specs: Sequence[Spec], budget_seconds: float, report: Callable[[Standings], None]
     ) -> None:
         """Enter the bots and play. `report` is given the standings, also after Ctrl-C."""
-        matches, gauntlet = self.options.matches, self.options.gauntlet
+        gauntlet = self.options.gauntlet
+        top, margin = self.options.top, self.options.margin
         is_new = not (self.folder / STORE).exists()
         has_roster = any(spec.roster_id for spec in specs)
         if is_new and len(set(specs)) < 2 and not has_roster:
@@ -78,6 +81,7 @@ class Tournament:
                     store.bots.find(gauntlet)  # which suggests a name, if there is no such bot
                 runner = _find_runner(field, gauntlet) if gauntlet else None
                 remember(store, self.options)
+                keep_rules(store, rules_for(field, top, margin) if top else None)
             missing = {spec.roster_id: given[spec].failure for spec in given if spec.missing}
             for entrant in entrants:
                 if not entrant.hash:
@@ -89,12 +93,11 @@ class Tournament:
 
             async def work() -> None:
                 async with self._pool(store) as pool:
-                    robin = RoundRobin(
-                        store, pool, field, self.format, matches, runner, self.options.batch
-                    )
-                    say(f"{count(len(field), 'bot')}, {count(robin.total, 'match')} to play.")
                     with trio.move_on_after(budget_seconds):
-                        await _play(robin, self.folder)
+                        if top:
+                            await self._play_final(store, pool, field, top)
+                        else:
+                            await self._play_round_robin(store, pool, field, runner)
 
             try:
                 run_to_end(work)
@@ -102,6 +105,41 @@ class Tournament:
                 if not isinstance(sys.exception(), Exception):
                     note_ratings(store)
                     report(Standings(store))
+
+    async def _play_round_robin(
+        self, store: Store, pool: Pool, field: Sequence[Entrant], runner: Entrant | None
+    ) -> None:
+        options = self.options
+        robin = RoundRobin(store, pool, field, self.format, options.matches, runner, options.batch)
+        say(f"{count(len(field), 'bot')}, {count(robin.total, 'match')} to play.")
+        try:
+            async with showing_progress(lambda: Progress(robin.results.stored, robin.total, "")):
+                await robin.run()
+        finally:
+            if (left := robin.total - robin.results.stored) > 0:
+                self._say_stopped(f"with up to {count(left, 'match')} to play")
+
+    async def _play_final(
+        self, store: Store, pool: Pool, field: Sequence[Entrant], top: int
+    ) -> None:
+        margin, batches = self.options.margin, self.options.batch
+        final = FinalRounds(store, pool, None, field, self.format, top, margin, batches, say)
+        places = count(min(top, len(field)), "place")
+        say(f"{count(len(field), 'bot')} play for {places}. Close ones take the longest.")
+
+        def so_far() -> Progress:
+            return Progress(final.results.stored, None, f"{count(final.still_in, 'bot')} still in.")
+
+        try:
+            async with showing_progress(so_far):
+                await final.play_out()
+        except BaseException:
+            self._say_stopped("before the final's end")
+            raise
+
+    def _say_stopped(self, when: str) -> None:
+        again = join_command("zsir", "tournament", "--dir", self.folder)
+        say(f"Stopped {when}. To go on: {again}")
 
     def dry_run(self, specs: Sequence[Spec]) -> tuple[list[Checked], float]:
         """Build and check the bots. Give a row for each, and the seconds that a run would take.
@@ -154,16 +192,21 @@ class Tournament:
                 return pool.size
 
             tables = run_to_end(work)
-        left = PairsLeft(list(estimate.paces), matches, {}, runner, accounts)
-        if left.at_first:
-            bots, to_play = count(len(estimate.paces), "bot"), count(left.at_first, "match")
-            say(f"{bots} would play {to_play}. {estimate.describe(left, matches, tables)}")
         checked = [
             Checked(
                 e._replace(failure=failures[e], held=held.get(e, "")), owners[e], remarks.get(e, "")
             )
             for e in entrants
         ]
+        if top := self.options.top:
+            seconds, words = estimate.of_a_final(top, self.options.margin, tables)
+            if words:
+                say(words)
+            return checked, seconds
+        left = PairsLeft(list(estimate.paces), matches, {}, runner, accounts)
+        if left.at_first:
+            bots, to_play = count(len(estimate.paces), "bot"), count(left.at_first, "match")
+            say(f"{bots} would play {to_play}. {estimate.describe(left, matches, tables)}")
         played, weight = left.sample()
         return checked, weight * estimate.seconds(played, matches, tables)
 
@@ -200,16 +243,6 @@ def _remark(pace: Pace) -> str:
         lost = f"its {pace.wrote:.60} goes with each process, as what was handed in is read-only"
         remarks.append(lost)
     return "; ".join(remarks)
-
-
-async def _play(robin: RoundRobin, folder: Path) -> None:
-    try:
-        async with showing_progress(lambda: Progress(robin.results.stored, robin.total, "")):
-            await robin.run()
-    finally:
-        if (left := robin.total - robin.results.stored) > 0:
-            again = join_command("zsir", "tournament", "--dir", folder)
-            say(f"Stopped with up to {count(left, 'match')} to play. To go on: {again}")
 
 
 def _plays(entrant: Entrant, all_versions: bool) -> bool:

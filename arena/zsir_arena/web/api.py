@@ -5,6 +5,7 @@ from typing import NotRequired, TypedDict
 
 from zsir import Ending
 from zsir.score import Score
+from zsir_arena.store.final_json import FinalJson
 
 
 class Named(TypedDict):
@@ -45,6 +46,7 @@ class Summary(TypedDict):
     division: str
     divisions: list[str]
     season: Mapping[str, object] | None
+    final: NotRequired[FinalJson]
 
 
 class HeadToHead(TypedDict):

@@ -19,6 +19,7 @@ from zsir_arena.records.rated_records import rated_sides
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
 from zsir_arena.scheduling.debug_command import debug_command
+from zsir_arena.store.final_json import remarks_on
 from zsir_arena.store.matches import Stored
 from zsir_arena.web import charts
 from zsir_arena.web.addresses import NotFound, division_path
@@ -115,7 +116,9 @@ class Pages:
     def standings(self) -> str:
         standings = self._site.summary()
         scale = charts.Scale.around([bot["interval"] for bot in standings["ratings"]])
-        return self.render("standings", 0, scale=scale, **standings)
+        final = standings.get("final")
+        remarks = remarks_on(final) if final else []
+        return self.render("standings", 0, scale=scale, remarks=remarks, **standings)
 
     def blocks(self) -> range:
         return range(max(1, math.ceil(len(self._site.standings.rated) / BLOCK)))

@@ -107,7 +107,7 @@ class Site:
         standings = self.standings
         format = standings.format
         describe = partial(self._describe, standings)
-        return {
+        summary: Summary = {
             "matches": standings.matches,
             "uncounted": standings.stored - standings.matches,
             "ratings": list(map(describe, standings.rated)),
@@ -119,6 +119,9 @@ class Site:
             "season": self.season._asdict() if self.season else None,
             "divisions": [division.name for division in self.divisions],
         }
+        if final := standings.describe_final():
+            summary["final"] = final
+        return summary
 
     def head_to_head(self, rows: slice = slice(None), columns: slice = slice(None)) -> HeadToHead:
         standings = self.standings
