@@ -77,7 +77,7 @@ def debug_bot(
         async with open_seating(None, address) as seating:
             (debugged,) = seating.seat([bot], _ON_THE_TERMINAL)
             await debugged.prepare()
-            await _rerun(match, debugged, number, move, report)
+            await rerun(match, debugged, number, report, only=move)
 
     with Loader() as loader:
         run_to_end(work)
@@ -119,10 +119,17 @@ def _choose_seat(
     return own[0]
 
 
-async def _rerun(
-    recorded: RecordedMatch, bot: Seat, seat: int, only: int | None, report: Callable[[Rerun], None]
+async def rerun(
+    recorded: RecordedMatch,
+    bot: Seat,
+    seat: int,
+    report: Callable[[Rerun], None],
+    only: int | None = None,
 ) -> None:
-    """The match goes on as it was recorded, whatever the bot does now."""
+    """Give a prepared bot a seat's turns, up to its first fault or to the `only` move wanted.
+
+    The match goes on as it was recorded, whatever the bot does now.
+    """
     moves, think_us = [step.move for step in recorded.steps()], iter(recorded.think_us or ())
     match = SoloMatch(recorded.dealer(), Clock(**recorded.clock or {}), bot, seat)
     # A bot with a memory needs the earlier turns to be as it was.

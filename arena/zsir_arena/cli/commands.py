@@ -23,6 +23,7 @@ SUMMARIES = {
     "pack": "Zip a bot with its dependencies, and list its files.",
     "tournament": "Rank bots by a round robin, each in a sandbox.",
     "export": "Write every record to stdout.",
+    "copies": "List pairs of bots that may be copies or accomplices.",
     "serve": "Run a ladder until it is stopped.",
     "submit": "Upload a version to a ladder.",
     "challenge": "Play an unrated series against a rival, on a ladder's machine.",
