@@ -83,6 +83,7 @@ ROUTES = {
         {"bot": "guarded", "rival": "random", "matches": "2"},
     ),
     "POST /me/challenges/{number}/stop": (OWNER, {"number": "2"}),
+    "POST /me/bots/{number}/choose": (OWNER, {"number": "{spare}"}),
     "POST /me/bots/{number}/retire": (OWNER, {"number": "{version}"}),
     "POST /me/bots/{number}/roll-back": (OWNER, {"number": "{earlier}"}),
     "POST /me/team/{number}/remove": (OWNER, {"number": "{mate}"}),
@@ -91,6 +92,14 @@ ROUTES = {
     "POST /me/oidc/disconnect": (SELF, {}, {"old": "a wrong guess"}),
     "POST /me/password": (SELF, {}, {"old": PASSWORD, "password": PASSWORD}),
     "GET /organiser/": (ORGANISER,),
+    "GET /organiser/divisions/{division}/": (ORGANISER, {"division": "main"}),
+    "POST /organiser/divisions/{division}/extend": (
+        ORGANISER,
+        {"division": "main"},
+        {"name": "hush-owner", "until": "2101-02-01T00:00Z"},
+    ),
+    "POST /organiser/divisions/{division}/copies": (ORGANISER, {"division": "main"}),
+    "POST /organiser/divisions/{division}/publish": (ORGANISER, {"division": "past"}),
     "POST /organiser/invite": (ORGANISER,),
     "POST /organiser/invitations/{number}/cancel": (ORGANISER, {"number": "1"}),
     "POST /organiser/reset": (ORGANISER, {}, {"name": "hush-owner"}),
@@ -110,6 +119,7 @@ CALLS = {
     "GetChallenge": (OWNER, {"id": 1}),
     "GetChallengeRecords": (OWNER, {"id": 1}),
     "Challenge": (OWNER, {"name": "guarded", "rival": "random", "matches": 1}),
+    "Choose": (OWNER, {"name": "guarded"}),
     "Retire": (OWNER, {"name": "guarded"}),
     "RollBack": (OWNER, {"name": "guarded"}),
     "Submit": (OWNER, {"name": "guarded", "name_is_final": True, "chunk": b"{zip}"}),
@@ -124,6 +134,7 @@ OF_THE_OWNER = """
         WHERE account IS NULL OR account LIKE 'hush%'
     UNION SELECT json_array('sent', rowid) FROM submissions WHERE owner LIKE 'hush%'
     UNION SELECT json_array('challenge', id, stop) FROM challenges
+    UNION SELECT json_array('chosen', bot) FROM chosen
     UNION SELECT json_array('void', match) FROM void
     UNION SELECT json_array('action', id) FROM actions
 """
@@ -153,13 +164,19 @@ class Site:
 
     def __init__(self, zsir, start_zsir):
         settings = {"built_ins": ["random"], "most_matches": 4, "matches_per_challenge": 10**6}
-        self.ladder = ladder = Served(start_zsir, "--trusted", **settings)
+        divisions = {
+            "main": {"closes": "2101-01-01T00:00Z"},
+            "past": {"closes": "2001-01-01T00:00Z"},
+        }
+        self.ladder = ladder = Served(start_zsir, "--trusted", divisions=divisions, **settings)
         self.owner = owner = ladder.person("hush-owner")
         act = "return view.legal[0].with_note('hush-note')"
         source = write_bot("bot.py", act, top="print('hush-log')").read_bytes()
         earlier, version = owner.enter("guarded", source), owner.enter("guarded", source + b"\n")
         owner.enter("guarded", b"raise Exception('hush-failure')")
 
+        spare = owner.enter("spare")
+        zsir("user", "extend", "hush-owner", "--until=2101-01-02T00:00Z", "--dir=l")
         owner.post("me/challenge/main", bot="guarded", rival="random", matches=3)
         eventually(lambda: "hush-log" in owner.get("me/challenges/1/").text)
         owner.post("me/challenge/main", bot="guarded", rival="greedy", matches=10**6)
@@ -183,10 +200,12 @@ class Site:
 
         page = f"me/bots/{version}/"
         eventually(lambda: "hush-log" in owner.get(page).text and "settled" in owner.get(page).text)
+        ladder.process.expect("final ended")
         team = owner.get("me/team/").text
         self.values = {
             "version": version,
             "earlier": earlier,
+            "spare": spare,
             "match": eventually(lambda: re.search(r"me/matches/(\d+)", owner.get(page).text))[1],
             "mate": re.findall(r"team/(\d+)/remove", team)[1],
             "token_id": re.search(r"tokens/(\d+)/revoke", team)[1],

@@ -78,7 +78,7 @@ def _row_maker(
     built_ins = [e for e in standings.rated if e.latest and e.kind == "built-in"]
     built_ins.sort(key=lambda e: e.bot)
     against = {f"vs_{other.name}": standings.results.scores(other) for other in built_ins}
-    ranks = standings.results.ranks(is_graded)
+    ranks = standings.ranks(is_graded)
     is_complete = _completeness(store, standings)
 
     def row_of(entrant: Entrant) -> Row:
@@ -125,6 +125,8 @@ def is_graded(entrant: Entrant) -> bool:
 
 def _completeness(store: Store, standings: Standings) -> Callable[[Entrant], bool | None]:
     """Make a test of whether an entrant has played all its matches against those who still play."""
+    if standings.final:
+        return standings.has_finished_the_final
     if store.kind != "tournament":
         return lambda _: None
     options = store.tournament_options

@@ -25,6 +25,7 @@ SUMMARIES = {
     "export": "Write every record to stdout.",
     "copies": "List pairs of bots that may be copies or accomplices.",
     "serve": "Run a ladder until it is stopped.",
+    "final": "Show a ladder's final to its organiser, or publish it.",
     "submit": "Upload a version to a ladder.",
     "challenge": "Play an unrated series against a rival, on a ladder's machine.",
     "connect": "Play a bot on a ladder from this machine, until Ctrl-C.",

@@ -1,8 +1,8 @@
 """The command `zsir copies`."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +20,8 @@ from zsir_arena.common.progress import Progress, showing_progress
 from zsir_arena.common.quantities import read_size
 from zsir_arena.common.system import cores
 from zsir_arena.common.text import count, listed
-from zsir_arena.copies.report import CopiesReport
+from zsir_arena.copies.report import CopiesReport, Pair
+from zsir_arena.copies.saved import end_search
 from zsir_arena.copies.search import find_copies
 from zsir_arena.ladder.config import CONFIG, config_of, load_config
 from zsir_arena.store.database import owning
@@ -49,6 +50,9 @@ def copies(
         in_use = _is_in_use(folder)
         tables = jobs or (1 if in_use else store.options.get("jobs") or cores())
         report = run_to_end(lambda: _search(store, cache, tables, in_use))
+        if store.kind == "ladder":
+            with suppress(ArenaError):  # an archived store is read-only
+                end_search(store, report)  # for the organiser's page
     if as_json:
         show_json(report.as_dict())
     else:
@@ -106,12 +110,16 @@ async def _search(store: Store, cache: BuildCache, jobs: int, nice: bool) -> Cop
         return await find_copies(store, tables, computing, note)
 
 
-def _lines(report: CopiesReport) -> Iterator[str]:
-    for place, pair in enumerate(report.pairs, 1):
+def pairs_in_words(pairs: Iterable[Pair]) -> Iterator[str]:
+    for place, pair in enumerate(pairs, 1):
         yield f"{place}. {pair.bots[0]} and {pair.bots[1]}"
         for evidence in pair.evidence:
             yield f"   {evidence.sentence}"
         yield ""
+
+
+def _lines(report: CopiesReport) -> Iterator[str]:
+    yield from pairs_in_words(report.pairs)
     among = f"among {count(report.bots, 'bot')}"
     if report.pairs:
         yield f"{count(len(report.pairs), 'pair')} to look at, {among}. None of this is proof."

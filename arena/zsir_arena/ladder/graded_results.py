@@ -3,7 +3,9 @@
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.notices import say
 from zsir_arena.common.system import join_command
+from zsir_arena.ladder.finalists import seat_final
 from zsir_arena.ladder.season import season_of
+from zsir_arena.store.activity import has_ended
 from zsir_arena.store.store import Store
 
 
@@ -27,25 +29,22 @@ def require_a_named_division(store: Store) -> None:
 
 def require_an_ended_season(store: Store) -> None:
     """Refuse a division with a deadline whose result can still change by play."""
-    division = store.divisions.get(store.division.final_of or store.division.id)
-    season, final = season_of(store), store.divisions.final_of(division)
-    if season.phase == "published" or not division.closes or not (division.is_listed or final):
+    store = store.before_its_final()
+    division, final = store.division, store.divisions.final_of(store.division)
+    if not division.closes or not (division.is_listed or final):
         return
+    if final and not final.is_public and has_ended(store):
+        seat_final(store)  # which takes in any exclusion, if the ladder is not running to do that
+    season = season_of(store)
     if season.phase in ("to come", "open"):
         raise ArenaError(
             f"the division {division.name} closes at {season.closes}. Its marks come from the "
             "final, which is played after that."
         )
-    serve = join_command("zsir", "serve", store.folder)
-    if not final or season.phase != "final ended":
+    if season.phase not in ("final ended", "published"):
+        serve = join_command("zsir", "serve", store.folder)
         raise ArenaError(
             f"the final of {division.name} has not ended, so there are no marks yet. It is played "
-            f"after the last extension and the last build, while the ladder runs: {serve}"
+            "after the last extension and the last build, and again in part after an exclusion, "
+            f"while the ladder runs: {serve}"
         )
-    excluded = {bot.name for bot in store.of(division).bots.versions() if bot.excluded}
-    for bot in store.of(final).bots.versions():
-        if bot.name in excluded and not bot.excluded:
-            raise ArenaError(
-                f"{bot.name} was excluded after the final of {division.name} ended. The ladder "
-                f"first replays what that changes: {serve}"
-            )

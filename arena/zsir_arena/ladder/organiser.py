@@ -13,9 +13,12 @@ from zsir_arena.common.identity import State
 from zsir_arena.common.quantities import parse_seconds, read_time
 from zsir_arena.common.text import count, iso_time, listed
 from zsir_arena.ladder.config import load_config
+from zsir_arena.ladder.final_review import review_final
+from zsir_arena.ladder.finalists import seat_final
 from zsir_arena.ladder.membership import remove_member
 from zsir_arena.ladder.quotas import Quotas
 from zsir_arena.store.accounts import Account
+from zsir_arena.store.activity import has_ended
 from zsir_arena.store.admin import BotAdmin
 from zsir_arena.store.history import redraw_history
 from zsir_arena.store.links import LinkKind, link_path
@@ -25,6 +28,10 @@ from zsir_arena.store.voiding import void_matches
 
 INVITATION_LASTS = "30d"
 RESET_HOURS = 24
+
+
+class NeedsReview(ArenaError):
+    """A final is not published until its organiser has seen the pairs that deserve a look."""
 
 
 class ListedAccount(NamedTuple):
@@ -176,9 +183,8 @@ class Organiser(BotAdmin):
         return site.people.members(account.name)
 
     def set_state(self, name: str, state: State) -> None:
-        if ended := self.store.division.final_of:  # whose field follows that division's
-            division = self.store.of(self.store.divisions.get(ended))
-            Organiser(division, self._who).set_state(name, state)
+        if self.store.division.final_of:  # whose field follows its division's
+            Organiser(self.store.before_its_final(), self._who).set_state(name, state)
             return
         super().set_state(name, state)
         self._log_of_bot("restored" if state == "active" else state, name)
@@ -197,6 +203,30 @@ class Organiser(BotAdmin):
     def choose(self, name: str) -> None:
         super().choose(name)
         self._log_of_bot("chose for the final", name)
+
+    def publish(self, is_reviewed: bool) -> None:
+        """Show the final to everybody. If it has pairs to look at, they must be reviewed first."""
+        store, review = self.store, review_final(self.store)
+        if review.pairs and not is_reviewed and review.season.phase == "final ended":
+            pairs = listed([" and ".join(pair.bots) for pair in review.pairs])
+            raise NeedsReview(f"nothing is published, as these deserve a look first: {pairs}.")
+        with store.database.writing():
+            final, state = seat_final(store)
+            if not state.ended or not has_ended(store):
+                raise ArenaError(f"the final of {store.division.name} is still being played.")
+            if not state.published:
+                store.divisions.set_state(final.division, state._replace(published=time.time()))
+                self.log_action("published", final.division.name)
+
+    def take_back_publication(self) -> None:
+        divisions = self.store.divisions
+        with self.store.database.writing():
+            final = divisions.final_of(self.store.division)
+            state = divisions.state_of(final) if final else None
+            if not final or not state or not state.published:
+                raise ArenaError(f"{self.store.division.name} has no published final.")
+            divisions.set_state(final, state._replace(published=None))
+            self.log_action("took back the publication of", final.name)
 
     def extend(self, name: str, until: float | None) -> None:
         """Give an account its own deadline in this division, or with None take that back."""

@@ -5,13 +5,17 @@ import time
 
 import trio
 
+from zsir_arena.common.errors import first_error
 from zsir_arena.common.quantities import parse_seconds
+from zsir_arena.copies.saved import ask_for_search
 from zsir_arena.ladder.config import config_of
 from zsir_arena.ladder.finalists import seat_final
 from zsir_arena.ladder.machine import Machine
 from zsir_arena.store.activity import has_ended
 from zsir_arena.store.divisions import Final
 from zsir_arena.store.store import Store
+from zsir_arena.tournament.final import FinalRounds, References
+from zsir_arena.workers.pool import WorkerLost
 
 _LOOK_SECONDS = 1.0
 _RETRY_SECONDS = 30.0
@@ -19,6 +23,7 @@ _RETRY_SECONDS = 30.0
 
 class RunningFinal:
     def __init__(self, division: Store, machine: Machine) -> None:
+        """The store needs a connection of its own, as a final also reads it on trio's thread."""
         self.hashes_in_use: set[str] = set()
         self._division = division
         self._machine = machine
@@ -63,11 +68,38 @@ class RunningFinal:
                 await trio.sleep(_RETRY_SECONDS)
         await trio.to_thread.run_sync(_note_end, final, state)
         self.hashes_in_use = set()
-        log("final ended", division=name, next="see zsir final show, and zsir final publish")
+        await trio.to_thread.run_sync(ask_for_search, self._division)
+        log("final ended", division=name, next="see it with zsir final, and then --publish it")
 
     async def _play_out(self, final: Store) -> bool:
         """Say whether it is over. It is not while a fault of the arena's holds up a bot."""
-        raise NotImplementedError
+        config, name = self._config, self._division.division.name
+        versions = await trio.to_thread.run_sync(final.bots.versions)
+        playing = [version for version in versions if version.current and not version.excluded]
+        self.hashes_in_use = {version.hash for version in playing}
+        built_ins = [version for version in playing if version.kind == "built-in"]
+
+        def tell(notice: str) -> None:
+            self._machine.monitor.log("final", division=name, notice=notice)
+
+        rounds = FinalRounds(
+            final,
+            self._tables,
+            self._machine.fitter,
+            [version for version in playing if version.kind == "hosted"],
+            config.format,
+            config.final_places,
+            config.final_margin,
+            batches=False,
+            say=tell,
+            references=References(built_ins, config.final_built_in_matches),
+        )
+        is_over = False
+        try:
+            is_over = await rounds.play_out()
+        except* WorkerLost as lost:
+            tell(str(first_error(lost)))
+        return is_over
 
 
 def _note_end(final: Store, played: Final) -> None:

@@ -24,7 +24,7 @@ class Season(NamedTuple):
 def season_of(store: Store) -> Season:
     division, divisions = store.division, store.divisions
     if division.final_of:
-        return season_of(store.of(divisions.get(division.final_of)))
+        return season_of(store.before_its_final())
     opens, closes = (iso_time(at) if at else None for at in (division.opens, division.closes))
     final = divisions.final_of(division)
     state = divisions.state_of(final) if final else None

@@ -17,6 +17,7 @@ from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.system import raise_file_limit
 from zsir_arena.ladder.challenge_scheduler import ChallengeScheduler
 from zsir_arena.ladder.config import CONFIG, Config, load_config
+from zsir_arena.ladder.copy_searches import search_when_asked
 from zsir_arena.ladder.division import RunningDivision
 from zsir_arena.ladder.for_pages import ForPages, Live, ServePages
 from zsir_arena.ladder.grpc_service import SERVICE, GrpcService
@@ -138,7 +139,8 @@ class _Ladder:
                         store.of(row), reader.of(row), machine, nursery
                     )
                 if row.closes and not row.final_of:
-                    self._finals.append(RunningFinal(store.of(row), machine))
+                    own = stack.enter_context(Store(store.folder))
+                    self._finals.append(RunningFinal(own.of(row), machine))
             self._submissions = Submissions(store, machine, divisions, nursery)
             self._calls = GrpcService(store, machine, self._submissions)
             services = {SERVICE: method_handlers(self._calls.handlers(), nursery)}
@@ -161,6 +163,7 @@ class _Ladder:
             playing.start_soon(self._follow_store, playing)
             playing.start_soon(machine.monitor.probe_delay)
             playing.start_soon(self._challenges.run)
+            playing.start_soon(search_when_asked, store, machine)
             for final in self._finals:
                 playing.start_soon(final.run)
             for division in divisions.values():

@@ -69,6 +69,10 @@ class Store:
         other._show(division)
         return other
 
+    def before_its_final(self) -> Self:
+        """Show the division that this one is the final of, or else this one."""
+        return self.of(self.divisions.get(self.division.final_of or self.division.id))
+
     def other_divisions(self) -> list[str]:
         return [other.name for other in self.divisions.public() if other.id != self.division.id]
 

@@ -54,9 +54,9 @@ def students_of(store: Store, moment: float = math.inf) -> Students:
 
 def _accounts_at(store: Store, moment: float) -> dict[int, str]:
     """Joining another team after the deadline earns nothing, unless one had none before."""
-    division = store.divisions.get(store.division.final_of or store.division.id)
-    accounts = store.people.accounts_at(min(moment, division.closes or math.inf))
-    for account, until in store.of(division).calendar.extensions().items():
+    store = store.before_its_final()
+    accounts = store.people.accounts_at(min(moment, store.division.closes or math.inf))
+    for account, until in store.calendar.extensions().items():
         for person, its in store.people.accounts_at(min(moment, until)).items():
             if its == account:
                 accounts.setdefault(person, account)

@@ -19,6 +19,7 @@ from zsir_arena.web.accounts import (
     my_team,
     oidc,
     organiser_page,
+    season_page,
     sign_in,
     upload,
 )
@@ -27,7 +28,17 @@ from zsir_arena.web.accounts.visit import Visit
 from zsir_arena.web.addresses import NotFound
 from zsir_arena.web.ladder_sites import LadderSites
 
-_MODULES = sign_in, oidc, my_page, my_bots, my_challenges, my_team, upload, organiser_page
+_MODULES = (
+    sign_in,
+    oidc,
+    my_page,
+    my_bots,
+    my_challenges,
+    my_team,
+    upload,
+    organiser_page,
+    season_page,
+)
 
 
 def make_accounts_app(ladder: LadderSites) -> Starlette:

@@ -9,7 +9,7 @@ from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key
 from zsir_arena.common.quantities import read_time
-from zsir_arena.common.text import count, iso_time
+from zsir_arena.common.text import count
 from zsir_arena.ladder.organiser import (
     INVITATION_LASTS,
     RESET_HOURS,
@@ -161,12 +161,3 @@ def void(visit: Visit) -> Response:
     start, undo = read_time("The time", since) if since else None, bool(visit.field("undo"))
     changed = count(as_organiser(visit).void(name or None, start, undo), "match")
     return _done(visit, f"{changed} counted again." if undo else f"{changed} voided.")
-
-
-@routes.post("/organiser/extend", Who.ORGANISER, back_to=PAGE)
-def extend(visit: Visit) -> Response:
-    name, until = visit.field("name"), None
-    if not visit.field("undo"):
-        until = read_time("The time", visit.field("until")).timestamp()
-    as_organiser(visit).extend(name, until)
-    return _done(visit, f"{name} has until {iso_time(until)}." if until else "That is taken back.")

@@ -10,6 +10,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from enum import Enum, auto
 from typing import cast
+from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -203,7 +204,8 @@ async def _answer(visit: Visit, handler: Handler, who: Who, back_to: str) -> Res
         return visit.page("accounts/refused", denied.status, why=str(denied), retry=visit.retry_at)
     except (ArenaError, Refusal) as error:
         if back_to:
-            return visit.go_to(back_to, as_sentence(error), is_error=True)
+            values = {key: quote(text) for key, text in visit.request.path_params.items()}
+            return visit.go_to(back_to.format(**values), as_sentence(error), is_error=True)
         return visit.page("accounts/refused", 400, why=as_sentence(error))
 
 

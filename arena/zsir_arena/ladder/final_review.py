@@ -1,0 +1,41 @@
+"""Gives the organiser a final as it stands, with what to look at before it is published."""
+
+from typing import NamedTuple
+
+from zsir_arena.common.errors import ArenaError
+from zsir_arena.copies.report import Pair
+from zsir_arena.copies.results import odd_results
+from zsir_arena.copies.saved import last_search
+from zsir_arena.ladder.finalists import seat_final
+from zsir_arena.ladder.season import Season, season_of
+from zsir_arena.store.activity import has_ended
+from zsir_arena.store.standings import Standings
+from zsir_arena.store.store import Store
+
+
+class FinalReview(NamedTuple):
+    season: Season
+    standings: Standings
+    pairs: list[Pair]
+    """Each of these has a bot of the last round, and odd results or signs of a copy."""
+
+
+def review_final(division: Store) -> FinalReview:
+    """The final first takes in any exclusion, since the ladder may not be running to do that."""
+    name, season = division.division.name, season_of(division)
+    if not season.closes:
+        raise ArenaError(f"{name} has no final, as ladder.toml does not say when it closes.")
+    if season.phase != "published" and not has_ended(division):
+        raise ArenaError(
+            f"the final of {name} has not begun. It waits for the deadline ({season.closes}), for "
+            "any extensions, and for the last builds."
+        )
+    final, _ = seat_final(division)
+    standings = Standings(final)
+    last_round = standings.final.last_round if standings.final else ()
+    names = {standings.entrants[version].name for version in last_round}
+    search = last_search(division)
+    suspects = [*odd_results(final), *(search.report.pairs if search else ())]
+    out = {version.name for version in division.bots.versions() if version.excluded}
+    pairs = [p for p in suspects if not names.isdisjoint(p.bots) and out.isdisjoint(p.bots)]
+    return FinalReview(season_of(division), standings, pairs)
