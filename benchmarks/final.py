@@ -38,7 +38,8 @@ def cost(finals: Sequence[Simulated]) -> str:
     matches = [final.matches for final in finals]
     return (
         f"{fmean(matches):,.0f} matches (nine in ten under {quantiles(matches, n=10)[-1]:,.0f}), "
-        f"{fmean(f.starts for f in finals):,.0f} starts, {fmean(f.rounds for f in finals):.0f} rounds"
+        f"{fmean(f.starts for f in finals):,.0f} starts, "
+        f"{fmean(f.rounds for f in finals):.0f} rounds"
     )
 
 
@@ -53,7 +54,7 @@ def a_class(runs: int, bots: int = 200) -> None:
 def round_robin(runs: int, bots: int = 200) -> None:
     """When all pairs play equally often, the order of wins is that of the fitted ratings."""
     for luck in REAL_LUCK, 0:
-        for each in 30, 40, 50, 60, 80, 100:
+        for each in 25, 30, 35, 40, 45:
             right = 0
             for seed in range(runs):
                 chances, order = field(bots, seed)

@@ -99,7 +99,7 @@ class Places:
         bots = [bot for bot in left if bot in members]
         is_level = _reached(leader, left, shown.level_with) == members and not self.circle_in(bots)
         if is_level:  # one that has put others out stays in front, so that they stay out
-            bots.sort(key=lambda bot: -len(shown.beats[bot]))
+            bots.sort(key=lambda bot: (-len(shown.beats[bot]), -len(shown.level_with[bot])))
         else:
             bots.sort(key=lambda bot: -self._mean_share(bot, members - {bot}))
         return Place(len(self.finalists) + 1, bots, is_level)
