@@ -120,7 +120,7 @@ def test_a_whole_contest(zsir, start_zsir, here):
     told = zsir("export", "l", *marking, "--feedback=feedback.zip", "--deals=1").err  # the fourth
     marks = [row["Grade"] for row in csv.DictReader(lines_of("marks.csv"))]
     assert marks == ["10.00", "10.00", "5.00", "0.00", "", ""]
-    assert re.search(r"Student e.*broken.*\n.*Student f", told), told
+    assert re.search(r"Student e.*named 'nothing'.*\n.*Student f", told), told
     assert len(zipfile.ZipFile("feedback.zip").namelist()) == 4
     grades = csv.DictReader(zsir("export", "l", "--standings").out.splitlines())
     assert {row["complete"] for row in grades if row["id"] in ("101", "103")} == {"yes"}
@@ -178,6 +178,7 @@ def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
     assert "add a new division" in zsir("serve", "l", "--web=0", status=1).message
 
 
+@pytest.mark.slow
 def test_a_division_opens_and_closes_by_the_clock(zsir, start_zsir, as_holder):
     divisions = {"next": {"opens": FAR}, "past": {"closes": PAST}, "now": {"opens": PAST}}
     ladder = Served(start_zsir, "--trusted", built_ins=[], divisions=divisions)
