@@ -8,7 +8,7 @@ import numpy as np
 from zsir_arena.copies.results import NOT_LOOKED_AT, find_oddities
 from zsir_arena.stats.ratings import ELO, Pairs
 
-STYLE_ELO = 15.0
+STYLE_ELO = 25.0
 
 
 class Round(NamedTuple):

@@ -20,8 +20,8 @@ from zsir_arena.store.matches import results_of
 from zsir_arena.store.store import Store
 
 FALSE_ALARMS = 0.01
-"""At most this share of honest fields has any pair listed."""
-STYLE_ELO = 20.0
+"""About this share of honest fields may have a pair listed."""
+STYLE_ELO = 30.0
 """Honest bots do better or worse against some styles, by about this much."""
 NOT_LOOKED_AT = -1
 _MOST_FOUND = 30
@@ -89,11 +89,13 @@ def find_oddities(pairs: Pairs, accounts: Ints) -> list[Oddity]:
             spread = max(1.0, float(np.median(rough)) / _MEDIAN_OF_NORMAL)
         candidates = [at for at in np.argsort(-rough)[:_CANDIDATES] if rough[at] > limit / 3]
         judged = {at: odd for at in candidates if (odd := meetings.judge(at, counted))}
-        worst = max(judged, key=lambda at: judged[at].deviations, default=None)
-        if worst is None or judged[worst].deviations < limit * spread:
+        if all(odd.deviations < limit * spread for odd in judged.values()):
             break
-        found.append(judged[worst])
-        counted &= meetings.of_entry != worst
+        # The oddest may be only an effect. The cause is the one without which the rest fit best.
+        without = {at: counted & (meetings.of_entry != at) for at in judged}
+        cause = min(judged, key=lambda at: np.square(meetings.rough_deviations(without[at])).sum())
+        found.append(judged[cause])
+        counted = without[cause]
     return found
 
 
