@@ -9,7 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean, quantiles
 
@@ -106,18 +107,17 @@ def real(folder: str, budget: str = "1h") -> None:
 
 
 def main(mode: str = "class", *arguments: str) -> None:
+    simulations: dict[str, Callable[[int], None]] = {
+        "class": a_class,
+        "round-robin": round_robin,
+        "equal": equal,
+        "accomplices": accomplices,
+        "huge": partial(a_class, bots=2000),
+    }
     if mode == "real":
         real(*arguments)
-    elif mode == "huge":
-        a_class(*map(int, arguments or [2]), bots=2000)
     else:
-        modes = {
-            "class": a_class,
-            "round-robin": round_robin,
-            "equal": equal,
-            "accomplices": accomplices,
-        }
-        modes[mode](*map(int, arguments or [100]))
+        simulations[mode](int(arguments[0]) if arguments else 100)
 
 
 if __name__ == "__main__":

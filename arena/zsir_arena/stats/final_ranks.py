@@ -13,7 +13,11 @@ Ranks = dict[Entrant, tuple[int, tuple[int, int]]]
 
 def final_ranks(final: FinalResult, chosen: Mapping[int, Entrant], by_rating: Ranks) -> Ranks:
     """Rank the `chosen`, which go by their ids, and give them in that order."""
-    places = {chosen[place.bot]: place for place in final.places if place.bot in chosen}
+    places = {
+        chosen[place.bot]: place
+        for place in final.places
+        if place.bot in chosen and (chosen[place.bot] in by_rating or place.verdict.is_settled)
+    }
     others = sorted((e for e in by_rating if e not in places), key=lambda e: by_rating[e][0])
     sure = sum(place.verdict != Verdict.UNSETTLED for place in places.values())
     still_in = set(final.last_round)

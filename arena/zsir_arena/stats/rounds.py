@@ -5,7 +5,7 @@ depends on. No choice here can make a result wrong: it can only make it take lon
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -38,8 +38,7 @@ def next_round(evidence: Evidence) -> Round:
     places = Places(shown)
     among_the_best = _steps(shown, places.open_among_the_best())
     challenges = [_challenge(shown, places, bot) for bot in places.challengers]
-    # While the last prize place may well change hands, putting the weak out would be done twice.
-    close = _steps(shown, (pair for pair in challenges if _is_too_early(shown, *pair)))
+    close = _steps(shown, _worth_playing_first(shown, places, challenges))
     return Round(among_the_best | (close or _steps(shown, challenges)), places.still_in(), False)
 
 
@@ -88,11 +87,20 @@ def _challenge(shown: HeadToHead, places: Places, bot: int) -> Pair:
     return next(h for h in places.last_holders if shown.shown(h, bot) == Shown.OPEN), bot
 
 
-def _is_too_early(shown: HeadToHead, holder: int, bot: int) -> bool:
-    """Say whether this challenger could well take the place, and is cheaper to play out first."""
-    doubt = math.hypot(shown.rating_margin[holder], shown.rating_margin[bot])
-    is_cheaper = shown.duel(holder, bot).matches < _MATCHES_TO_PUT_OUT * len(shown.seeded) / 4
-    return is_cheaper and shown.rating[holder] - shown.rating[bot] < doubt
+def _worth_playing_first(
+    shown: HeadToHead, places: Places, challenges: Sequence[Pair]
+) -> Iterator[Pair]:
+    """Give the challenges that may well succeed, as a new holder has to put everybody out again.
+
+    The others wait only until the holder has played as much as putting them out would take.
+    """
+    for holder in places.last_holders:
+        played = sum(duel.matches for duel in shown.duels[holder].values())
+        if played < _MATCHES_TO_PUT_OUT * len(shown.seeded):
+            for bot in (bot for its_holder, bot in challenges if its_holder == holder):
+                doubt = math.hypot(shown.rating_margin[holder], shown.rating_margin[bot])
+                if shown.rating[holder] - shown.rating[bot] < doubt:
+                    yield holder, bot
 
 
 def _steps(shown: HeadToHead, pairs: Iterable[Pair]) -> dict[Pair, int]:
