@@ -112,6 +112,14 @@ async def test_an_exclusion_replays_what_it_must(store):
     assert second.played < first.played / 4
 
 
+async def test_the_only_bot_that_can_play_is_first(store):
+    for name in "bcde":
+        store.bots.set_state(store.bots.named(name).bot, "retired")
+    assert await play(store, Pool())
+    assert ranks(store) == [(1, "a"), (None, "mark")]
+    assert "a is first, as it is the only bot" in Pages(Site(store, "Final")).standings()
+
+
 async def test_a_held_bot_keeps_the_final_open(store):
     assert await play(store, Pool(held="a")) is False
     assert Standings(store).final.unsettled == [1, 2]

@@ -10,7 +10,7 @@ import pytest
 from kit.bots import write, write_bot, write_stdio_bot, write_zip
 from kit.commands import alive, eventually, meetings, stored
 from zsir_arena.common.identity import Entrant
-from zsir_arena.tournament import round_robin
+from zsir_arena.tournament import closed_contest
 from zsir_arena.tournament.pairs_left import PairsLeft
 from zsir_arena.tournament.passes import targets
 
@@ -90,7 +90,7 @@ def test_retiring_and_excluding(zsir):
 
 
 def test_a_class_as_it_really_arrives(zsir, monkeypatch):
-    monkeypatch.setattr(round_robin, "_REST_SECONDS", 0.01)
+    monkeypatch.setattr(closed_contest, "_REST_SECONDS", 0.01)
     source = Path(write_stdio_bot("sample", stateless=True), "bot.py").read_text()
     manifest = 'name = "my-bot"\nrun = "bot.py"\nprotocol = "stdio"'
     good = {"wrap/my-bot/bot.py": source, "wrap/my-bot/bot.toml": manifest}

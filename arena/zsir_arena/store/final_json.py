@@ -60,6 +60,8 @@ def remarks_on(final: FinalJson) -> list[str]:
     places, remarks = final["places"], []
     if not places:
         return ["No bot is left to take a place."]
+    if len(final["last_round"]) == 1:
+        return [f"{places[0]['name']} is first, as it is the only bot that can play."]
     prizes = min(final["top"], len(places))
     if final["settled"]:
         first = "The first place is" if prizes == 1 else f"The first {prizes:,} places are"
