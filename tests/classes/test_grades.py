@@ -18,7 +18,7 @@ from kit.ladder import Served
 from kit.packs import static_texts
 from zsir_arena.common.identity import Entrant
 from zsir_arena.store.store import Store
-from zsir_arena.tournament import round_robin
+from zsir_arena.tournament import closed_contest
 
 
 def grades(zsir, folder="t", *options):
@@ -32,7 +32,7 @@ def run_as_printed(zsir, text, start):
 
 @pytest.mark.slow
 def test_from_a_download_to_grades_and_feedback(zsir, monkeypatch):
-    monkeypatch.setattr(round_robin, "_REST_SECONDS", 0.01)
+    monkeypatch.setattr(closed_contest, "_REST_SECONDS", 0.01)
     ids = write_class("canvas", len(KINDS), "d.zip")
     play = "tournament", "greedy", "--class=d.zip", "--dir=t"
     zsir(*play, "--matches=4", "--gauntlet=greedy", "--max-size=2MB")

@@ -49,11 +49,7 @@ class Standings:
         """The rows go group by group: current versions by rank, and then older ones."""
         self.final = judge(evidence) if evidence else None
         """A final's result decides the ranks, and the order of `rated`."""
-        self._for_places = results
         if rules:
-            if rules.references:
-                others = [e for e in entrants if e.id not in rules.references]
-                self._for_places = results_of(wins, others)
             self._follow_the_final()
         self.unrated = [
             entrant
@@ -74,7 +70,7 @@ class Standings:
 
     def ranks(self, is_ranked: Callable[[Entrant], bool]) -> Ranks:
         """Rank only some versions, each with the range that its rank could be in."""
-        by_rating = self._for_places.ranks(is_ranked)
+        by_rating = self.results.ranks(is_ranked)
         if not self.final:
             return by_rating
         chosen = {id: entrant for id, entrant in self.entrants.items() if is_ranked(entrant)}
