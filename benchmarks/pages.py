@@ -11,8 +11,8 @@ from measure import fetch, metric, run_match, serving
 from zsir_arena.common.identity import Entrant
 from zsir_arena.records.reader import read_records
 from zsir_arena.store.history import note_ratings
-from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import Finished
 
 BOTS, MATCHES = 200, 1_000_000
 PAGES = [

@@ -24,7 +24,7 @@ def errors(seed: int, bots: int, spread: float, fits: int, at_random: bool) -> l
     matchmaker, field, curve = Matchmaker(1, 10**9, rng), range(bots), []
     for _ in range(fits):
         for _ in field:
-            pair = None if at_random else matchmaker.pair(field, lambda *_: True)
+            pair = None if at_random else matchmaker.table(field, lambda *_: True)
             one, other = pair or rng.sample(field, 2)
             won = dice.binomial(PAIRING, 1 / (1 + 10 ** ((truth[other] - truth[one]) / 400)))
             wins[one, other] += won

@@ -170,4 +170,4 @@ def test_records(here, content):
     with suppress(ArenaError):
         for match in zsir_arena.read_records("m"):
             assert all(move in view.legal for view, move in match.turns())
-            as_seen_by(match.record, 0)
+            as_seen_by(match.record, [0])

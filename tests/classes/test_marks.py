@@ -20,8 +20,8 @@ from kit.importers import (
 from zsir_arena.common.identity import Entrant, HandedIn
 from zsir_arena.common.text import iso_time
 from zsir_arena.ladder.finalists import seat_final
-from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import Finished
 
 NAMES = {101: "Kiss Anna", 102: "Nagy Béla", 103: "Tóth Cili", 104: "Vas Dani", 105: "Papp Ede"}
 WINS = {101: 11, 102: 19, 103: 2, 104: None}

@@ -160,7 +160,7 @@ def test_divisions_that_are_refused(here, settings, said):
 def test_divisions_come_back_with_a_restored_backup(here):
     write("ladder.toml", 'target = 5\n[Divisions.a]\nMove-Time = "2s"\n[Divisions.b]\nplayers = 4')
     config = load_config(here)
-    formats = [tuple(own.format) for own in config.by_division().values()]
+    formats = [own.format[:3] for own in config.by_division().values()]
     assert formats == [(2, 5, (2000, 30_000)), (4, 5, (1000, 5000))]
     Path("ladder.toml").unlink()
     assert load_config(here, config.remembered).by_division() == config.by_division()

@@ -24,10 +24,10 @@ def test_it_ranks_in_fewer_matches_than_random_pairing():
 def test_a_newcomer_goes_first_and_settled_bots_rest():
     matchmaker = Matchmaker(20, 10_000, Random(1))
     matchmaker.learn(Knowledge.of_matrix([1, 2, 3], np.full((3, 3), 900.0) - 900 * np.eye(3)))
-    assert matchmaker.pair([1, 2, 3], anyone) is None
-    assert matchmaker.pair([1, 2, 3, 4], anyone)[0] == 4
-    assert matchmaker.pair([1, 2, 4], lambda *pair: 1 not in pair) == (4, 2)
-    assert matchmaker.pair([], anyone) is None
+    assert matchmaker.table([1, 2, 3], anyone) is None
+    assert matchmaker.table([1, 2, 3, 4], anyone)[0] == 4
+    assert matchmaker.table([1, 2, 4], lambda _, other: other != 1) == [4, 2]
+    assert matchmaker.table([], anyone) is None
 
 
 def test_rests_grow_until_it_plays_a_match_out():
@@ -44,7 +44,7 @@ def test_tables_are_shared_by_time_however_little_is_known_of_a_slow_bot():
     matchmaker, held = Matchmaker(1, 10**9, Random(1)), dict.fromkeys([1, 2, 3, 4], 0.0)
     matchmaker.learn(Knowledge.of_matrix([1, 2], np.array([[0.0, 900], [900, 0]])))
     for _ in range(2000):
-        for version in matchmaker.pair(held, anyone):
+        for version in matchmaker.table(held, anyone):
             seconds = 20 if version > 2 else 0.5
             held[version] += seconds
             matchmaker.charge(version, seconds)

@@ -10,7 +10,7 @@ from zsir_arena.authoring.pace import MeasurePace, Pace
 from zsir_arena.common.errors import BotError
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
-from zsir_arena.referee.blame import FailedSide
+from zsir_arena.referee.blame import FailedSeat
 from zsir_arena.referee.match import Result
 from zsir_arena.store.store import Store
 from zsir_arena.tournament.contest import Absent
@@ -43,7 +43,7 @@ class Pool:
                 report(Result(record | {"fault": None, "run": "r"}, []))
         except BotError as error:
             side = [entrant.name for entrant in job.entrants].index(error.name)
-            return Played(failed=FailedSide(side, BotError("a", error.trouble)))  # not by its name
+            return Played(failed=FailedSeat(side, BotError("a", error.trouble)))  # not by its name
         finally:
             self.busy -= 1
         return Played()

@@ -11,8 +11,8 @@ from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.store import database
 from zsir_arena.store.admin import BotAdmin
-from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import Finished
 
 
 def test_a_later_schema_is_migrated_to_whole_or_not_at_all(here, monkeypatch):

@@ -169,14 +169,14 @@ def test_a_real_final_keeps_each_matchs_luck_and_can_become_a_round_robin(zsir):
     records = stored("t")
     assert max(Counter(record["deals"][0]["deck"] for record in records).values()) == 1
     with Store(Path("t")) as store:
-        duels = store.matches.duels()
+        duels = store.matches.wins.duels()
         # A forfeit keeps its luck, or a bot could choose which of its luck counts.
         luck = sum(duel.luck for duel in duels.values())
         assert luck == pytest.approx(sum(luck_of_matches(records)), abs=1e-3)
         void_matches(store, None, None, undo=False)
         assert Standings(store).final.unsettled == [1, 2]
         void_matches(store, None, None, undo=True)
-        assert store.matches.duels() == {p: pytest.approx(duel) for p, duel in duels.items()}
+        assert store.matches.wins.duels() == {p: pytest.approx(duel) for p, duel in duels.items()}
 
     assert "--forget top" in zsir("tournament", "--dir=t", "--matches=4", status=2).message
     assert (

@@ -14,8 +14,8 @@ from kit.deals import foreign_record
 from zsir_arena.bots.built_in import built_in
 from zsir_arena.common.identity import Entrant
 from zsir_arena.store.history import note_ratings
-from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import Finished
 
 # Two sides, and the matches that each won.
 RESULTS = [

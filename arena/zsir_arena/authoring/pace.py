@@ -10,7 +10,6 @@ from typing import NamedTuple
 import trio
 
 from zsir import Ending
-from zsir.dealing import Seed
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
@@ -70,7 +69,7 @@ class MeasurePace:
 class _Trial:
     def __init__(self, seat: LaunchedSeat, format: Format) -> None:
         self._seat = seat
-        self._settings = MatchSettings(*format, Seed.random())
+        self._settings = MatchSettings.of(format)
         self._end = trio.current_time() + _SECONDS
         self._turns: list[bytes] = []
         self._moves: list[float] = []

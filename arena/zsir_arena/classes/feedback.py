@@ -129,10 +129,10 @@ class ClassFeedback:
         """Give a match as this entrant may see it, and the entrant's seats in it."""
         stored = self._store.matches.match(number)
         assert stored
-        side = stored.sides.index(entrant.id)
-        record = as_seen_by(json.loads(stored.line), side)
+        seats = stored.seats_of(entrant.id)
+        record = as_seen_by(json.loads(stored.line), seats)
         match = RecordedMatch(record, self._store.database.path, number)
-        return match, list(range(side, match.players, 2))
+        return match, [seat for seat in seats if seat < match.players]
 
     def _end_of_log(self, entrant: Entrant) -> str:
         log = self._store.bots.log(entrant.id).decode(errors="replace").replace("\r\n", "\n")

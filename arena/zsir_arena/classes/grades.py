@@ -135,6 +135,10 @@ def _completeness(store: Store, standings: Standings) -> Callable[[Entrant], boo
     accounts = store.bots.accounts()
 
     def is_complete(entrant: Entrant) -> bool:
+        if options.mixed:
+            standing = standings.rated.get(entrant)
+            played = standing.matches if standing else 0
+            return entrant.status == "active" and played >= options.matches
         scores = standings.results.scores(entrant)
         rivals = [runner] if runner and runner != entrant else playing
         own = accounts.get(entrant.id, entrant.id)  # bots of one account never meet

@@ -19,10 +19,13 @@ def rate(
     pool_clocks: Annotated[
         bool, typer.Option("--pool-clocks", help="Rate matches of different clocks together.")
     ] = False,
+    mixed: Annotated[
+        bool, typer.Option("--mixed", help="Only sides of two different bots, if there are others.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Rate every version of every bot in these records."""
-    ratings = zsir_arena.rate(files, players, target, pool_clocks=pool_clocks)
+    ratings = zsir_arena.rate(files, players, target, pool_clocks=pool_clocks, mixed=mixed)
     if as_json:
         terminal.show_json({"ratings": [standing._asdict() for standing in ratings]})
     else:

@@ -10,7 +10,7 @@ from zsir_arena.common.identity import ANCHOR, Entrant
 from zsir_arena.common.labels import telling_params, with_id
 from zsir_arena.common.system import join_command
 from zsir_arena.common.text import count
-from zsir_arena.stats.standings import Standing
+from zsir_arena.stats.standings import NOT_TOLD_APART, Standing
 from zsir_arena.store.final_json import AgainstJson, FinalJson, remarks_on
 from zsir_arena.store.standings import Standings
 
@@ -109,7 +109,11 @@ def show_tournament(folder: Path, as_json: bool, standings: Standings) -> None:
     if final := standings.describe_final():
         parts += _final_parts(final)
     if unrated := [entrant for entrant in standings.unrated if entrant not in failed + held]:
-        rows = [[labels[e], _remark(e, alike[e.hash]) or "has no match yet"] for e in unrated]
+        why = dict.fromkeys(standings.results.not_told_apart, NOT_TOLD_APART)
+        rows = [
+            [labels[e], _remark(e, alike[e.hash]) or why.get(e, "has no match yet")]
+            for e in unrated
+        ]
         parts.append(columns([["not rated", ""], *rows], "<"))
     if failed:
         logs = join_command("zsir", "bot", "logs", failed[0].name, "--dir", folder)

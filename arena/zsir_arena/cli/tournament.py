@@ -43,7 +43,13 @@ def tournament(
         typer.Option(metavar="FILE", help="A .csv or .xlsx of entrants by id, name and path."),
     ] = None,
     matches: Annotated[
-        int, typer.Option(min=1, max=MOST_MATCHES, metavar="N", help="For each pairing.")
+        int,
+        typer.Option(
+            min=1,
+            max=MOST_MATCHES,
+            metavar="N",
+            help="For each pairing, or with --mixed for each bot.",
+        ),
     ] = TournamentOptions.matches,
     top: Annotated[
         int | None,
@@ -53,6 +59,9 @@ def tournament(
         float, typer.Option(metavar="ELO", help="In a final, bots this close share a place.")
     ] = TournamentOptions.margin,
     players: options.Seats = TournamentOptions.players,
+    mixed: Annotated[
+        bool, typer.Option("--mixed", help="With four players: rate bots as partners of strangers.")
+    ] = TournamentOptions.mixed,
     target: options.Target = TournamentOptions.target,
     move_time: options.MoveTime = TournamentOptions.move_time,
     reserve: options.Reserve = TournamentOptions.reserve,

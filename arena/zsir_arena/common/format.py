@@ -15,6 +15,8 @@ class Format(NamedTuple):
     players: int = 2
     target: int = 1
     clock: Clock = Clock()
+    mixed: bool = False
+    """In a mixed contest each side is two different bots. In any other, a bot partners itself."""
 
     @classmethod
     def read(
@@ -32,9 +34,15 @@ class Format(NamedTuple):
             raise UsageError("--move-time and --reserve are at most 24h.")
         return cls(players, target, Clock(round(move * 1000), round(spare * 1000)))
 
+    @property
+    def bots(self) -> int:
+        """This many different bots play at a table."""
+        return 4 if self.mixed else 2
+
     def __str__(self) -> str:
+        players = "4 players in mixed sides" if self.mixed else f"{self.players} players"
         return (
-            f"{self.players} players to {count(self.target, 'game point')}, "
+            f"{players} to {count(self.target, 'game point')}, "
             f"{duration(self.clock.move_seconds)} a move and "
             f"{duration(self.clock.reserve_ms / 1000)} in reserve"
         )

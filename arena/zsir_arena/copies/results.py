@@ -16,8 +16,8 @@ from zsir_arena.copies.field import accounts_of
 from zsir_arena.copies.report import Evidence, Finding, Pair, ranked_pairs
 from zsir_arena.stats.arrays import Floats, Ints
 from zsir_arena.stats.ratings import ELO, Fit, Pairs, fit
-from zsir_arena.store.matches import results_of
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import results_of
 
 FALSE_ALARMS = 0.01
 """About this share of honest fields may have a pair listed."""
@@ -50,7 +50,7 @@ def odd_results(store: Store, among: Collection[int] | None = None) -> list[Pair
 
 def results_findings(store: Store, among: Collection[int] | None = None) -> list[Finding]:
     with store.database.reading():
-        results = results_of(store.matches.wins(), store.bots.versions())
+        results = results_of(store.matches.wins.rows(), store.bots.versions())
     players = results.entrants
     wanted = [p for p in players if p.kind != "built-in" and (among is None or p.id in among)]
     numbers = accounts_of(store, wanted)

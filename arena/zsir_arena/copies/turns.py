@@ -96,7 +96,7 @@ def _stored(store: Store) -> Iterator[Record]:
 
 def _newly_played(format: Format) -> Iterator[Record]:
     """Yield matches of greedy's, with some moves at random so that the positions vary."""
-    settings, rng = MatchSettings(*format, seed=Seed("copies")), Random(0)
+    settings, rng = MatchSettings.of(format, seed=Seed("copies")), Random(0)
     for number in count():
         dealer = settings.dealer(number)
         match = RefereedMatch(dealer, settings, [EmptySeat()] * format.players)

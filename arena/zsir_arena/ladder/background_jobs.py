@@ -28,7 +28,7 @@ def refit(folder: Path, division: Division) -> Knowledge:
     with Store(folder) as store:
         results = note_ratings(store.of(division))
     latest = {entrant.id: at for at, entrant in enumerate(results.entrants) if entrant.latest}
-    return Knowledge.of(latest, results.pairs, results.fitted)
+    return Knowledge.of(latest, results.outcomes, results.fitted, results.matches_by_entrant)
 
 
 def list_versions(folder: Path, division: Division, owner: str) -> ListedVersions:

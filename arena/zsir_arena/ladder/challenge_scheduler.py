@@ -143,7 +143,7 @@ class ChallengeScheduler(Scheduler[Challenge]):
         played = await self._tables.run(Apart(WithMemory(job, config.memory_bytes)), taken.add)
         await trio.to_thread.run_sync(_keep, store, challenge.id, taken, played)
         if played.failed:
-            return _blame(*played.failed)
+            return _blame(played.failed.side, played.failed.error)
         is_complete = challenge.played + len(taken.matches) == challenge.matches
         for side in (0, 1):
             if in_a_row.are_too_many(side) and not is_complete:

@@ -55,7 +55,7 @@ class ChallengeView:
     def records(self, start: int = 0, stop: int | None = None) -> Iterator[Record]:
         stop = self.played if stop is None else min(stop, self.played)
         for match in self._stored.matches(self.id, start, stop):
-            yield as_seen_by(self._named(match), self.side)
+            yield as_seen_by(self._named(match), (self.side, self.side + 2))
 
     def summary(self) -> MatchSummary | None:
         if not self.played:

@@ -58,8 +58,9 @@ _DIVISIONS = """
 """
 _COMMENTS = {  # in a new file, each goes above this setting
     "players": "The game. The format is fixed once matches have been played; the clock is not.",
+    "mixed": "With four players: a bot's partner is a stranger, and not itself.",
     "reserve": "By default 30s where remote bots play, so that they can reconnect, and else 5s.",
-    "built_ins": "Who plays. With four players only hosted bots do: partners could share hands.",
+    "built_ins": "Who plays. With four players, remote bots do only in a mixed division.",
     "settled_within": "A version rests once it is rated to this many Elo, or has had most_matches.",
     "bots_per_account": "For each account. A remote bot with a new version counts as a submission.",
     "challenges_per_day": "Unrated series that an account may ask for, and their longest length.",
@@ -168,6 +169,7 @@ _Url = Annotated[str, AfterValidator(_url), Field(description="an address in quo
 
 class DivisionConfig(Settings):
     players: Annotated[Literal[2, 4], Field(description="2 or 4")] = 2
+    mixed: _Switch = False
     target: Annotated[Literal[1, 5, 10], Field(description="1, 5 or 10")] = 1
     move_time: Annotated[_Time, AfterValidator(_not_zero)] = "1s"
     reserve: _Time = ""
@@ -195,13 +197,13 @@ class DivisionConfig(Settings):
 
     @property
     def admits_remote_bots(self) -> bool:
-        return self.remote_bots and self.players == 2
+        return self.remote_bots and (self.players == 2 or self.mixed)
 
     @property
     def format(self) -> Format:
         reserve = self.reserve or ("30s" if self.admits_remote_bots else "5s")
         move, spare = (round((parse_seconds(t) or 0) * 1000) for t in (self.move_time, reserve))
-        return Format(self.players, self.target, Clock(move, spare))
+        return Format(self.players, self.target, Clock(move, spare), self.mixed)
 
     @property
     def memory_bytes(self) -> int:
@@ -240,10 +242,13 @@ class Config(DivisionConfig):
     def by_division(self) -> dict[str, DivisionConfig]:
         """Give each division's settings, with the top level's for those that it does not name."""
         defaults = self.model_dump(include=set(DivisionConfig.model_fields), exclude_unset=True)
-        return {
-            name: DivisionConfig(**defaults | own)
-            for name, own in (self.divisions or {MAIN: {}}).items()
-        }
+        divisions = {}
+        for name, own in (self.divisions or {MAIN: {}}).items():
+            given = defaults | own
+            if given.get("mixed"):
+                given.setdefault("players", 4)
+            divisions[name] = DivisionConfig(**given)
+        return divisions
 
     @property
     def remembered(self) -> dict[str, Any]:
@@ -283,6 +288,8 @@ def load_config(folder: Path, remembered: Mapping[str, Any] = {}) -> Config:
         divisions[normalize("NFC", name)] = own.model_dump(exclude_unset=True)
     config = config.model_copy(update={"divisions": divisions})
     for name, own in config.by_division().items():
+        if own.mixed and own.players != 4:
+            raise ArenaError(f"{path}: the division {name} is mixed, so it needs players = 4.")
         times = [datetime.fromisoformat(text) for text in (own.opens, own.closes) if text]
         if len(times) == 2 and times[0] >= times[1]:
             raise ArenaError(f"{path}: the division {name} closes before it opens.")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from zsir.score import Z_95
 from zsir_arena.stats.arrays import Floats, Ints
-from zsir_arena.stats.ratings import CENTRE, ELO, Fit, Pairs, fit
+from zsir_arena.stats.ratings import CENTRE, ELO, Fit, Outcomes, Pairs, fit
 
 _UNKNOWN = 400.0**2  # the variance of a gap that no match has measured
 # Bots whose time at the tables is within this of each other's have had an equal share.
@@ -32,26 +32,29 @@ class Knowledge(NamedTuple):
     """This is one over the variance that a rating would have if all others were known."""
 
     @classmethod
-    def of(cls, versions: Mapping[int, int], pairs: Pairs, fitted: Fit) -> "Knowledge":
+    def of(
+        cls, versions: Mapping[int, int], outcomes: Outcomes, fitted: Fit, matches: Floats
+    ) -> "Knowledge":
         """`versions` are those that may play, each with its number in the fit, in that order.
 
         The last place is for any version that has not played.
         """
-        chosen, played = np.array([*versions.values()], int), pairs.later_won + pairs.earlier_won
-        taught = played * _closeness(fitted.rating[pairs.later] - fitted.rating[pairs.earlier])
+        chosen = np.array([*versions.values()], int)
+        taught = (outcomes.won + outcomes.lost) * _closeness(outcomes.lead(fitted.rating))
         return cls(
             {version: place for place, version in enumerate(versions)},
             np.append(fitted.rating[chosen], CENTRE),
             np.pad(ELO**2 * fitted.covariance.among(chosen), (0, 1)),
             np.append(fitted.group[chosen], -1),
-            np.append(pairs.by_player(played, played)[chosen], 0),
-            np.append(pairs.by_player(taught, taught)[chosen], 0),
+            np.append(matches[chosen], 0),
+            np.append(outcomes.curvature(taught, 0.0).diagonal[chosen], 0),
         )
 
     @classmethod
     def of_matrix(cls, versions: Sequence[int], wins: Floats) -> "Knowledge":
         pairs = Pairs.of_matrix(wins)
-        return cls.of({version: at for at, version in enumerate(versions)}, pairs, fit(pairs))
+        places = {version: at for at, version in enumerate(versions)}
+        return cls.of(places, pairs, fit(pairs), wins.sum(axis=0) + wins.sum(axis=1))
 
 
 def _closeness(gap: Floats) -> Floats:
@@ -91,10 +94,13 @@ class Matchmaker:
         is_uncertain = self.knowledge.precision[places] < self._settled_precision
         return is_uncertain & (self.knowledge.matches[places] < self._most_matches)
 
-    def pair(
-        self, free: Collection[int], may_meet: Callable[[int, int], bool]
-    ) -> tuple[int, int] | None:
-        """Choose two versions, or None if every rating that could be improved has settled."""
+    def table(
+        self, free: Collection[int], may_join: Callable[[list[int], int], bool], bots: int = 2
+    ) -> list[int] | None:
+        """Choose a table's versions, or None if every rating that could be improved has settled.
+
+        `may_join` is given those that are chosen so far, and another.
+        """
         known, versions = self.knowledge, list(free)
         places = self._places(versions)
         precision, unsettled = known.precision[places], self._are_unsettled(places)
@@ -103,16 +109,21 @@ class Matchmaker:
         luck = np.random.default_rng(self._rng.getrandbits(64)).uniform(1, 4, len(versions))
         held = np.array([self._table_seconds.get(version, 0.0) for version in versions])
         for at in np.lexsort((precision * luck, paired, held // _SLACK_SECONDS)):
-            if unsettled[at]:
-                one = versions[at]
-                others = [n for n, other in enumerate(versions) if n != at and may_meet(one, other)]
-                if others:
-                    most = max(held[at], held[others].min()) + _SLACK_SECONDS
-                    others = [n for n in others if held[n] <= most]
-                    worth = self._worth(places[at], places[others])
-                    other = versions[self._rng.choices(others, worth.tolist())[0]]
-                    self._paired.update((one, other))
-                    return one, other
+            table = [versions[at]]
+            while unsettled[at] and len(table) < bots:
+                others = [
+                    n for n, v in enumerate(versions) if v not in table and may_join(table, v)
+                ]
+                if not others:
+                    break
+                most = max(held[at], held[others].min()) + _SLACK_SECONDS
+                others = [n for n in others if held[n] <= most]
+                # In mixed sides every partner is as likely, so that no bot's luck in them lasts.
+                worth = self._worth(places[at], places[others]).tolist() if bots == 2 else None
+                table.append(versions[self._rng.choices(others, worth)[0]])
+            if len(table) == bots:
+                self._paired.update(table)
+                return table
         return None
 
     def _worth(self, one: int, others: Ints) -> Floats:

@@ -1,10 +1,10 @@
 """A division's schedule: keeps its tables busy for as long as there is something to learn."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
-from random import Random, randrange
+from random import Random, randrange, sample
 
 import trio
 
@@ -20,13 +20,14 @@ from zsir_arena.referee.seat import Seat
 from zsir_arena.referee.series import Enough, play_series
 from zsir_arena.store.activity import Doing
 from zsir_arena.store.store import Store
-from zsir_arena.tournament.contest import Absent, Contest, Pairing
+from zsir_arena.tournament.contest import EVERY_PARTNER, Absent, Contest, Pairing
 from zsir_arena.workers.jobs import Build, Play
 from zsir_arena.workers.kept_bots import worker_seating
 from zsir_arena.workers.pool import WorkerLost, prepare
 
 # A pairing ends with the match that passes either limit, so that a newcomer soon gets a table.
 _PAIRING_MATCHES = 40
+_MIXED_MATCHES = 72
 _PAIRING_SECONDS = 5.0
 # Hosted bots that face remote ones mostly wait, so they share cores and take turns to think.
 _MOST_HOSTED_SEATS = 6
@@ -51,7 +52,7 @@ class LadderScheduler(Contest):
         self._building: set[int] = set()
         self._cache = self._machine.cache.with_memory(self._config.memory_bytes)
         self._builders, self._monitor = self._machine.builders, self._machine.monitor
-        self._seated: dict[Pairing, list[RemoteBot | None]] = {}
+        self._remote: dict[Pairing, dict[int, RemoteBot]] = {}  # by the versions' ids
         self._remote_bots.on_free = self.changed
 
     def host(self, entrants: Sequence[Entrant], nursery: trio.Nursery) -> None:
@@ -76,36 +77,52 @@ class LadderScheduler(Contest):
     def next_to_play(self) -> Pairing | None:
         if self.has_ended:
             return None
-        # Tables, and whether there is room for another, by how many of the two bots are remote.
-        tables = Counter(sum(map(bool, seated)) for seated in self._seated.values())
-        remote_room = tables[1] + tables[2] < self._config.remote_tables
-        room = (
-            tables[0] < self._pool.size,
-            remote_room and tables[1] < _MOST_HOSTED_SEATS,
-            remote_room,
-        )
-        present = self._remote_bots.present.values() if remote_room else ()
+        format, room = self._config.format, self._room()
+        present = self._remote_bots.present.values() if room[1] or room[2] else ()
         remote = {bot.seat.entrant.id: bot for bot in present if bot.free}
         field = {number: bot.seat.entrant for number, bot in remote.items()}
-        if room[0] or room[1]:
+        if room[0] or (room[1] and remote):
             field |= self.hosted
 
-        def may_meet(one: int, other: int) -> bool:
-            owner = field[one].owner
-            apart = not owner or owner != field[other].owner
-            return apart and room[(one in remote) + (other in remote)]
+        def may_join(table: list[int], other: int) -> bool:
+            owner = field[other].owner
+            if owner and any(field[seated].owner == owner for seated in table):
+                return False
+            remotes = sum(number in remote for number in (*table, other))
+            may_gain_one = len(table) + 1 < format.bots and not remotes and room[1]
+            return room[remotes] or may_gain_one
 
         free = [number for number, entrant in field.items() if self.is_rested(entrant)]
-        if not (pair := self.matchmaker.pair(free, may_meet)):
+        if not (table := self.matchmaker.table(free, may_join, format.bots)):
             return None
-        if out := [n for n in pair if n not in remote and not self._is_active(field[n])]:
+        if out := [n for n in table if n not in remote and not self._is_active(field[n])]:
             del self.hosted[out[0]]  # since the last review
             return self.next_to_play()
+        return self._seat([field[number] for number in table], remote)
+
+    def _room(self) -> tuple[bool, bool, bool]:
+        """Say whether there is room for a table with no remote bot, with one, and with two."""
+        format, tables = self._config.format, Counter(map(len, self._remote.values()))
+        remote_room = tables[1] + tables[2] < self._config.remote_tables
+        return (
+            tables[0] < self._pool.size,
+            remote_room and (tables[1] + 1) * (format.bots - 1) <= _MOST_HOSTED_SEATS,
+            remote_room and not format.mixed,  # or two could show each other their hands
+        )
+
+    def _seat(self, entrants: list[Entrant], free: Mapping[int, RemoteBot]) -> Pairing:
+        remote = {entrant.id: free[entrant.id] for entrant in entrants if entrant.id in free}
         # The first lead is drawn, since a pairing may end after any match.
-        numbers = self.results.numbers(_PAIRING_MATCHES, played=randrange(4))
-        pairing = Pairing((field[pair[0]], field[pair[1]]), numbers)
-        self._seated[pairing] = [remote.get(number) for number in pair]
-        for bot in filter(None, self._seated[pairing]):
+        if self._config.mixed:
+            numbers = self.results.numbers(_MIXED_MATCHES, played=randrange(4))
+            pairing = Pairing(tuple(sample(entrants, 4)), numbers, EVERY_PARTNER)
+            if remote:  # which could look up in the public records who its partner is
+                pairing.withheld = []
+        else:
+            numbers = self.results.numbers(_PAIRING_MATCHES, played=randrange(4))
+            pairing = Pairing(tuple(entrants), numbers)
+        self._remote[pairing] = remote
+        for bot in remote.values():
             bot.seated = True
         return pairing
 
@@ -115,40 +132,47 @@ class LadderScheduler(Contest):
                 raise Absent
             self.take(pairing, result)
 
-        if any(self._seated[pairing]):
-            await self._play_here(pairing, self._seated[pairing])
-        else:
-            job = Play(
-                pairing.entrants, pairing.numbers, self._config.format, False, _PAIRING_SECONDS
-            )
+        seconds = _PAIRING_SECONDS / len(pairing.orders)
+        if self._remote[pairing]:
+            await self._play_here(pairing, self._remote[pairing], seconds)
+            return
+        for numbers in pairing.parts():
+            job = Play(pairing.lineup, numbers, self._config.format, False, seconds)
             await self.play_in_pool(pairing, job, take)
 
-    async def _play_here(self, pairing: Pairing, remote: list[RemoteBot | None]) -> None:
-        end = trio.current_time() + _PAIRING_SECONDS
+    async def _play_here(
+        self, pairing: Pairing, remote: Mapping[int, RemoteBot], seconds: float
+    ) -> None:
+        """Play each part of a pairing for up to this long. A forfeit ends them all."""
+        end, is_cut_short = 0.0, False
 
         def take(result: Result) -> None:
+            nonlocal is_cut_short
             fault = result.record["fault"]
-            at_fault = remote[fault["seat"]] if fault else None
-            if at_fault and at_fault.revoked:
-                raise Enough  # the ladder cut this match short, so it is void
-            self.take(pairing, result)
-            out = not all(map(self._is_active, pairing.entrants))
-            if fault or out or trio.current_time() >= end:
+            at_fault = remote.get(pairing.in_seat(fault["seat"]).id) if fault else None
+            if not (at_fault and at_fault.revoked):  # or the ladder cut it short, so it is void
+                self.take(pairing, result)
+            is_cut_short = bool(fault) or not all(map(self._is_active, pairing.entrants))
+            if is_cut_short or trio.current_time() >= end:
                 raise Enough
 
         async with AsyncExitStack() as stack:
-            seats: list[Seat] = []
-            for side, bot in enumerate(remote):
-                hosted = self._hosted_seat(pairing, side)
-                seats.append(bot.seat if bot else await stack.enter_async_context(hosted))
-            settings = MatchSettings(*self._config.format)
-            await play_series(seats, pairing.numbers, settings, take, lambda _: None, pairing.blame)
+            seats: dict[int, Seat] = {number: bot.seat for number, bot in remote.items()}
+            for entrant in pairing.entrants:
+                if entrant.id not in remote:
+                    hosted = self._hosted_seat(pairing, entrant)
+                    seats[entrant.id] = await stack.enter_async_context(hosted)
+            settings = MatchSettings.of(self._config.format)
+            for numbers in pairing.parts():
+                end, seated = trio.current_time() + seconds, [seats[e.id] for e in pairing.lineup]
+                await play_series(seated, numbers, settings, take, lambda _: None, pairing.blame)
+                if is_cut_short:
+                    break
 
     @asynccontextmanager
-    async def _hosted_seat(self, pairing: Pairing, side: int) -> AsyncIterator[Seat]:
-        entrant = pairing.entrants[side]
+    async def _hosted_seat(self, pairing: Pairing, entrant: Entrant) -> AsyncIterator[Seat]:
         if not self._cache.has_built(entrant):
-            with pairing.blame.on_seat(side):
+            with pairing.blame.on_seat(pairing.lineup.index(entrant)):
                 await self._builders.run(Build((entrant,)))
         thinking = self._machine.thinking
         options = replace(
@@ -159,22 +183,22 @@ class LadderScheduler(Contest):
             await trio.to_thread.run_sync(
                 store.provide, [entrant], self._reader.bots.snapshot, held
             )
-            with pairing.blame.on_seat(side):
+            with pairing.blame.on_seat(pairing.lineup.index(entrant)):
                 program = await self._cache.program(entrant, held)
             seating = await stack.enter_async_context(worker_seating(self._cache))
             seat = seating.launch(program, options)
             try:
                 yield seat
-                with pairing.blame.on_seat(side):
+                with pairing.blame.on_seat(pairing.lineup.index(entrant)):
                     await seat.close()
             finally:
-                pairing.seconds[side] += seat.seconds_waited
+                pairing.seconds[entrant.id] += seat.seconds_waited
                 self.results.log(entrant.id, seat.take_output())
 
     def take(self, pairing: Pairing, result: Result) -> None:
         super().take(pairing, result)
         for seat, think_us in zip(result.movers, result.record["think_us"], strict=True):
-            pairing.seconds[seat % 2] += think_us / 1e6
+            pairing.seconds[pairing.in_seat(seat).id] += think_us / 1e6
         self._monitor.matches.inc()
         record = result.record
         if fault := record["fault"]:
@@ -186,13 +210,13 @@ class LadderScheduler(Contest):
         await trio.sleep(1)
 
     def ended(self, pairing: Pairing) -> None:
-        seated = self._seated.pop(pairing)
-        for entrant, bot, seconds in zip(pairing.entrants, seated, pairing.seconds, strict=True):
-            if bot:
+        remote = self._remote.pop(pairing)
+        for entrant in pairing.entrants:
+            if bot := remote.get(entrant.id):
                 bot.seated = False
                 bot.seat.session.changed()
             else:
-                self.matchmaker.charge(entrant.id, seconds)
+                self.matchmaker.charge(entrant.id, pairing.seconds[entrant.id])
 
     def doing(self) -> dict[int, Doing]:
         """Say what each version that is hosted or connected is doing."""
@@ -201,8 +225,9 @@ class LadderScheduler(Contest):
         field = self.hosted | {entrant.id: entrant for entrant in ready}
         # A built-in has no account, and may meet any other bot.
         accounts = {e.owner or e.id for e in field.values() if self.is_rested(e)}
-        waiting: Doing = "waiting for a table" if len(accounts) > 1 else "no opponent"
-        with_remote = (pairing for pairing, seated in self._seated.items() if any(seated))
+        can_fill_a_table = len(accounts) >= self._config.format.bots
+        waiting: Doing = "waiting for a table" if can_fill_a_table else "no opponent"
+        with_remote = (pairing for pairing, seated in self._remote.items() if seated)
         playing = {entrant.id for pairing in with_remote for entrant in pairing.entrants}
         groups: list[tuple[Doing, Iterable[int]]] = [
             ("being built", self._building),

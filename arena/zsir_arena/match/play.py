@@ -119,7 +119,7 @@ def _new(options: MatchOptions, out: Path | None, held: ExitStack) -> MatchRun:
             "a remote bot could work out so short a --seed from one hand. Give the 32 hex digits "
             "that an earlier run printed, or no seed."
         )
-    settings = MatchSettings(*format, seed, paired=options.is_paired(remote))
+    settings = MatchSettings.of(format, seed=seed, paired=options.is_paired(remote))
     sandbox = _sandbox(options)
     loader = held.enter_context(Loader(sandbox.sandbox if sandbox else None))
     bots = run_to_end(partial(loader.load, specs))
@@ -143,7 +143,9 @@ def _resumed(records: Path, given: OptionValues, out: Path | None, held: ExitSta
     options, sandbox = saved.options, _sandbox(saved.options)
     specs = [bot.spec(options.sandbox) for bot in saved.bots]
     seed = Seed(options.seed) if options.seed else Seed.random()
-    settings = MatchSettings(*options.format(), seed, saved.run, bool(options.paired))
+    settings = MatchSettings.of(
+        options.format(), seed=seed, run=saved.run, paired=bool(options.paired)
+    )
     loader = held.enter_context(Loader(sandbox.sandbox if sandbox else None))
     bots = run_to_end(partial(loader.load, specs))
     run = MatchRun(saved, loader, bots, settings, RunFiles((), records, logs), sandbox)

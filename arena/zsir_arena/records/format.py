@@ -54,7 +54,8 @@ class Record(TypedDict):
     notes: NotRequired[dict[str, str]]
     values: NotRequired[dict[str, dict[str, float]]]  # only if a bot gave any
 
-    # Only a store writes these: each side's entrant, and false if it does not count.
+    # Only a store writes these: each side's entrant, or each seat's if they are mixed, and false
+    # if it does not count.
     owners: NotRequired[list[str]]
     rated: NotRequired[bool]
     void: NotRequired[bool]

@@ -1,5 +1,7 @@
 """Removes from a record whatever its reader may not see."""
 
+from collections.abc import Collection
+
 from zsir_arena.common.labels import tell_apart, without_params
 from zsir_arena.records.format import Record
 from zsir_arena.records.replay import replay
@@ -11,19 +13,19 @@ def plain_names(record: Record) -> list[str]:
     return list(map(without_params, record["seats"], params))
 
 
-def as_seen_by(record: Record, side: int | None) -> Record:
-    """Return a copy without the parameters, notes, values and errors of any other side.
+def as_seen_by(record: Record, own_seats: Collection[int]) -> Record:
+    """Return a copy without the parameters, notes, values and errors of any other seat.
 
-    A `side` of None is the public, who see those of neither.
+    The public has no seats of its own.
     """
     shown = record.copy()
-    own = [seat % 2 == side for seat in range(record["players"])]
+    own = [seat in own_seats for seat in range(record["players"])]
     seats = zip(record["seats"], plain_names(record), own, strict=True)
     seen = tell_apart({name: name if mine else plain for name, plain, mine in seats}, mark="#")
     shown["seats"] = [seen[name] for name in record["seats"]]
-    if (fault := record.get("fault")) and fault["seat"] % 2 != side:
+    if (fault := record.get("fault")) and fault["seat"] not in own_seats:
         shown["fault"] = {"seat": fault["seat"], "reason": fault["reason"]}
-    if side is None:
+    if not own_seats:
         shown.pop("params", None)
         shown.pop("notes", None)
         shown.pop("values", None)

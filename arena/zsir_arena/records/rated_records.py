@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from zsir import Ending
@@ -24,7 +24,7 @@ _CONTENT_HASH = re.compile("[0-9a-f]{16}")
 def seated(record: Record) -> list[Entrant]:
     """Return the entrant in each seat of a record.
 
-    A record from a store names each side's owner. In any other record, a name tells bots apart only
+    A record from a store names each seat's owner. In any other record, a name tells bots apart only
     if their version is not one of the arena's content hashes.
     """
     hashes = record.get("versions") or [""] * record["players"]
@@ -32,7 +32,7 @@ def seated(record: Record) -> list[Entrant]:
     entrants = []
     for seat, (label, hash) in enumerate(zip(plain_names(record), hashes, strict=True)):
         if owners := record.get("owners"):
-            name = owner = owners[seat % 2]
+            name = owner = owners[seat % len(owners)]
         else:
             name = label.removesuffix(f"@{hash[:8]}")
             owner = "" if _CONTENT_HASH.fullmatch(hash) else name
@@ -41,18 +41,39 @@ def seated(record: Record) -> list[Entrant]:
 
 
 def rated_sides(record: Record) -> tuple[Entrant, Entrant] | None:
-    """Return the entrants of the two sides, or None if the match is not rated.
-
-    A side of two different bots, or one bot on both sides, says nothing of a bot's strength.
-    """
+    """Return the entrants of the two sides, if each is one bot and the match is rated."""
     entrants = seated(record)
     first, second, *partners = map(as_rated, entrants)
     plain = first != second and partners in ([], [first, second])
     return (entrants[0], entrants[1]) if plain and record.get("rated", True) else None
 
 
+def mixed_seats(record: Record) -> tuple[Entrant, ...] | None:
+    """Return the entrants of the four seats, if each side is two bots and the match is rated.
+
+    Playing beside oneself is another skill, so a match with only one such side is of neither kind.
+    """
+    entrants = seated(record)
+    is_mixed = are_mixed_sides(list(map(as_rated, entrants)))
+    return tuple(entrants) if is_mixed and record.get("rated", True) else None
+
+
+def are_mixed_sides(bots: Sequence[Hashable]) -> bool:
+    first, second = set(bots[::2]), set(bots[1::2])
+    return len(first) == len(second) == 2 and first != second
+
+
 def forfeited(record: Record) -> bool:
     return record["ending"] != Ending.PLAYED
+
+
+def seat_that_forfeited(record: Record) -> int | None:
+    """Another program's record need not say which of the losers it was. It is then the first."""
+    if not forfeited(record):
+        return None
+    if fault := record.get("fault"):
+        return fault["seat"]
+    return 1 - record["winner"]
 
 
 def clock_of(record: Record) -> Clock | None:
@@ -134,7 +155,10 @@ class RatedRecords(DistinctRecords):
         if not record.get("rated", True):
             self._unrated["void" if record.get("void") else "a bot was excluded"] += 1
         elif not rated_sides(record):
-            self._unrated["a mixed side, or one bot on both"] += 1
+            if not mixed_seats(record):
+                self._unrated["only one side is mixed, or both are the same"] += 1
+            elif self._for_a_store:
+                self._unrated["mixed sides, which zsir rate counts"] += 1
         else:
             if record.get("paired"):
                 self._paired += 1
@@ -200,5 +224,5 @@ def _fingerprints(record: Record, with_clock: bool) -> set[bytes]:
     if "run" in record:
         keys.append((record["run"], record["id"]))
     # A copy that is not rated must not stand in for one that is, or the files' order would matter.
-    rated = record.get("rated", True), bool(rated_sides(record))
+    rated = record.get("rated", True), bool(rated_sides(record) or mixed_seats(record))
     return {hashlib.blake2b(ascii((key, rated)).encode(), digest_size=16).digest() for key in keys}

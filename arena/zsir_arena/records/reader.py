@@ -104,8 +104,8 @@ def parse_record(line: str) -> Record:
         values = record.get(key)
         if isinstance(values, list) and len(values) != players:
             raise BadRecord(f'"{key}" has {len(values)} entries, but "players" is {players}')
-    if "owners" in record and len(record["owners"]) != 2:
-        raise BadRecord('"owners" has one entry for each of the two sides')
+    if "owners" in record and len(record["owners"]) not in (2, players):
+        raise BadRecord('"owners" has one entry for each of the two sides, or for each seat')
     if not all(0 <= v <= 1 for given in record.get("values", {}).values() for v in given.values()):
         raise BadRecord('"values" are chances, from 0 to 1')
     if record["winner"] not in (0, 1):

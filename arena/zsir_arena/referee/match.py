@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from zsir import Card, Deal, Ending, IllegalMove, Move
 from zsir.dealer import Dealer
@@ -13,6 +13,7 @@ from zsir.dealing import Seed
 from zsir.wire import ERROR_LIMIT, MOVE_FROM_WIRE, NOTE_LIMIT
 from zsir_arena.common.causes import error_line
 from zsir_arena.common.clock import Clock
+from zsir_arena.common.format import Format
 from zsir_arena.common.text import abridged
 from zsir_arena.records.format import FORMAT, DealRecord, FaultRecord, Record
 from zsir_arena.records.values import Values, checked_values
@@ -30,6 +31,10 @@ class MatchSettings:
     run: str = field(default_factory=lambda: secrets.token_hex(8))
     paired: bool = False
     """Each odd match has the deals of the one before, with the sides' cards exchanged."""
+
+    @classmethod
+    def of(cls, format: Format, **others: Any) -> Self:
+        return cls(format.players, format.target, format.clock, **others)
 
     def dealer(self, number: int) -> Dealer:
         return Dealer.of_run(self.seed, number, self.players, self.target, self.paired)

@@ -136,6 +136,7 @@ class TournamentOptions(RunOptions):
 
     matches: int = _MATCHES
     players: int = 2
+    mixed: bool = False
     top: int | None = None
     margin: float = 10
     gauntlet: str | None = None
@@ -147,6 +148,11 @@ class TournamentOptions(RunOptions):
     memory: str = _MEMORY
     max_size: str = LARGEST_BOT
     base_env: str | None = None
+
+    def format(self) -> Format:
+        if self.mixed and self.players != 4:
+            raise UsageError("--mixed needs --players 4, as only then does a bot have a partner.")
+        return super().format()._replace(mixed=self.mixed)
 
 
 def read_seed(seed: str | int) -> str:

@@ -31,6 +31,13 @@ class Duel(NamedTuple):
     def plus(self, other: "Duel") -> "Duel":
         return Duel._make(own + its for own, its in zip(self, other, strict=True))
 
+    def cut_to(self, most: int) -> "Duel":
+        """Give a duel with the same shares, and no more than this many matches."""
+        if self.matches <= most:
+            return self
+        kept = most / self.matches
+        return Duel(most, round(self.wins * kept), *(kept * each for each in self[2:]))
+
     def reversed(self) -> "Duel":
         """Give the duel as the other bot sees it."""
         losses, luck_in_losses = self.matches - self.wins, self.luck - self.luck_in_wins

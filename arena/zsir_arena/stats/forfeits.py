@@ -1,6 +1,7 @@
 """Counts forfeits in a row, by which every kind of run tells that a bot is broken."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from zsir_arena.records.format import Record
 
@@ -17,11 +18,12 @@ class ForfeitsInARow:
         self._most = most
         self._counts = Counter[int]()
 
-    def add(self, record: Record, sides: tuple[int, int] = (0, 1)) -> None:
+    def add(self, record: Record, lineup: Sequence[int] = (0, 1)) -> None:
+        """The `lineup` has a bot for each side, or for each seat."""
         if fault := record["fault"]:
-            self._counts[sides[fault["seat"] % 2]] += 1
+            self._counts[lineup[fault["seat"] % len(lineup)]] += 1
         else:
-            for bot in sides:
+            for bot in lineup:
                 self.forget(bot)
 
     def of(self, bot: int) -> int:

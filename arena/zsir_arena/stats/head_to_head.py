@@ -30,6 +30,8 @@ class Evidence(NamedTuple):
     margin: float
     accounts: Mapping[int, str] = {}
     """Bots of one account never meet, since one could lose on purpose."""
+    mixed: bool = False
+    """In a mixed duel each bot is half its side, so a gap between them shows as half of it."""
 
 
 class Shown(StrEnum):
@@ -45,7 +47,8 @@ def ordered(one: int, other: int) -> Pair:
 
 class HeadToHead:
     def __init__(self, evidence: Evidence) -> None:
-        bots, self.top, self.margin = evidence.bots, evidence.top, evidence.margin
+        bots, self.top = evidence.bots, evidence.top
+        self.margin = evidence.margin / 2 if evidence.mixed else evidence.margin
         self.error = (1 - CONFIDENCE) / max(1, len(bots) * (len(bots) - 1) // 2)
         self._accounts = evidence.accounts
         self.duels: dict[int, dict[int, Duel]] = {bot: {} for bot in bots}

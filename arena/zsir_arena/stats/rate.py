@@ -1,17 +1,25 @@
 """Rates the bots in files of records, for `zsir rate` and the library."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.notices import say
-from zsir_arena.common.text import count, duration
+from zsir_arena.common.text import count, duration, listed
 from zsir_arena.records.format import Record
-from zsir_arena.records.rated_records import RatedRecords, clock_of, forfeited, rated_sides
-from zsir_arena.stats.standings import Results, Standing
+from zsir_arena.records.rated_records import (
+    RatedRecords,
+    are_mixed_sides,
+    clock_of,
+    forfeited,
+    mixed_seats,
+    rated_sides,
+    seat_that_forfeited,
+)
+from zsir_arena.stats.standings import NOT_TOLD_APART, Results, Standing
 
 
 def rate(
@@ -20,17 +28,23 @@ def rate(
     target: int | None = None,
     *,
     pool_clocks: bool = False,
+    mixed: bool = False,
 ) -> list[Standing]:
     """Rate every version of every bot in these files of records or runs. The best comes first.
 
     `players` and `target` choose among records of several formats, which are never pooled. Each
-    clock has its own groups of ratings, unless `pool_clocks` is given.
+    clock has its own groups of ratings, unless `pool_clocks` is given. Mixed sides are rated if
+    there are no others, or if `mixed` chooses them.
     """
     records = RatedRecords(players, target, clocks_apart=not pool_clocks, for_a_store=False)
-    by_clock = defaultdict[Clock | None, _Wins](_Wins)
+    fixed, of_mixed = (defaultdict[Clock | None, _Wins](_Wins) for _ in range(2))
     for record in records.read([files] if isinstance(files, str | Path) else files):
+        clock = None if pool_clocks else clock_of(record)
         if sides := rated_sides(record):
-            by_clock[None if pool_clocks else clock_of(record)].add(record, sides)
+            fixed[clock].add(record, sides)
+        elif seats := mixed_seats(record):
+            of_mixed[clock].add_mixed(record, seats)
+    by_clock = _choose_kind(fixed, of_mixed, mixed)
     clocks = sorted(filter(None, by_clock), key=lambda clock: (-by_clock[clock].total(), clock))
     if clocks and None in by_clock:  # records with no clock are taken to have the commonest
         by_clock[clocks[0]].include(by_clock.pop(None))
@@ -46,11 +60,30 @@ def rate(
         )
     standings: list[Standing] = []
     for clock, its in results.items():
+        if names := sorted(entrant.name for entrant in its.not_told_apart):
+            say(f"No rating for {listed(names, 20)}: {NOT_TOLD_APART}.")
         first_group = standings[-1].group + 1 if standings else 0
         suffix = f" ({_in_words(clock)})" if clock and len(results) > 1 else ""
         for row in its.standings().values():
             standings.append(row._replace(name=row.name + suffix, group=first_group + row.group))
+    if not standings:
+        raise ArenaError(
+            "no bot can be rated. Let them change partners, as a mixed tournament does."
+        )
     return standings
+
+
+def _choose_kind(fixed: "_ByClock", of_mixed: "_ByClock", mixed: bool) -> "_ByClock":
+    if mixed and not of_mixed:
+        raise ArenaError("none of these matches is between two sides of two different bots each.")
+    if fixed and of_mixed:
+        left_out = fixed if mixed else of_mixed
+        matches = count(sum(wins.total() for wins in left_out.values()), "match")
+        how = (
+            "that bots played beside themselves" if mixed else "of mixed sides, which --mixed rates"
+        )
+        say(f"Left out, as the two are never pooled: {matches} {how}.")
+    return of_mixed if mixed or not fixed else fixed
 
 
 def _in_words(clock: Clock) -> str:
@@ -62,6 +95,8 @@ class _Wins:
 
     def __init__(self) -> None:
         self._wins = Counter[tuple[Entrant, Entrant, bool]]()
+        self._mixed = Counter[tuple[tuple[Entrant, ...], int | None]]()
+        """This counts matches by their winners and losers, and by which loser forfeited."""
         self._pairs = Counter[tuple[Entrant, Entrant, int]]()
         # This has the first side's wins, 0 or 1, in each pair whose other match is still to come.
         self._half_pairs: dict[tuple[str, int, tuple[Entrant, Entrant]], int] = {}
@@ -77,15 +112,23 @@ class _Wins:
             else:
                 self._half_pairs[pair] = won
 
+    def add_mixed(self, record: Record, seats: Sequence[Entrant]) -> None:
+        winner, forfeiter = record["winner"], seat_that_forfeited(record)
+        bots = (*seats[winner::2], *seats[1 - winner :: 2])
+        self._mixed[bots, None if forfeiter is None else forfeiter // 2] += 1
+
     def total(self) -> int:
-        return self._wins.total()
+        return self._wins.total() + self._mixed.total()
 
     def include(self, other: "_Wins") -> None:
         self._wins += other._wins
+        self._mixed += other._mixed
         self._pairs += other._pairs
 
     def results(self, same: Mapping[Entrant, Entrant]) -> Results:
         """Return the counts as `Results`. `same` maps each entrant to the one it is rated as."""
+        if self._mixed:
+            return Results.of(self._mixed_rows(same), mixed=True)
         results = Results.of(
             (same[winner], same[loser], matches, matches if forfeit else 0)
             for (winner, loser, forfeit), matches in self._wins.items()
@@ -95,3 +138,12 @@ class _Wins:
             if same[first] != same[second]:
                 results.paired_deals[same[first], same[second], won] += pairs
         return results
+
+    def _mixed_rows(self, same: Mapping[Entrant, Entrant]) -> Iterator[tuple[object, ...]]:
+        for (seated, forfeiter), matches in self._mixed.items():
+            winner, partner, loser, its_partner = bots = [same[entrant] for entrant in seated]
+            if are_mixed_sides([winner, loser, partner, its_partner]):
+                yield *bots, matches, *(matches if forfeiter == at else 0 for at in (0, 1))
+
+
+_ByClock = defaultdict[Clock | None, _Wins]

@@ -1,7 +1,7 @@
 """Fits Bradley-Terry ratings to all results at once, so that their order does not matter."""
 
 from math import log
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,30 @@ ELO = 400 / log(10)  # in one unit of log-odds
 _PRIOR = (ELO / 800) ** 2  # a spread of 800: enough to keep an unbeaten bot finite, and little more
 _RANK_SAMPLES = 1000
 _SAMPLES_AT_ONCE = 200
+
+
+class Outcomes(Protocol):
+    """This is what a fit needs to know. Each entry is two sides, and how often each won."""
+
+    @property
+    def players(self) -> int: ...
+
+    @property
+    def won(self) -> Floats: ...
+
+    @property
+    def lost(self) -> Floats: ...
+
+    def lead(self, strength: Floats) -> Floats:
+        """Give how much stronger each entry's first side is."""
+
+    def slope(self, pull: Floats) -> Floats:
+        """Share out a pull on each entry's lead among the players."""
+
+    def curvature(self, weight: Floats, prior: float) -> Curvature: ...
+
+    def first_of_group(self) -> Ints:
+        """Give, for each player, the first of those that it can be compared with."""
 
 
 class Pairs(NamedTuple):
@@ -52,6 +76,34 @@ class Pairs(NamedTuple):
         sums += np.bincount(self.earlier, for_earlier, self.players)
         return sums
 
+    # The rest makes it an `Outcomes`.
+
+    @property
+    def won(self) -> Floats:
+        return self.later_won
+
+    @property
+    def lost(self) -> Floats:
+        return self.earlier_won
+
+    def lead(self, strength: Floats) -> Floats:
+        return strength[self.later] - strength[self.earlier]
+
+    def slope(self, pull: Floats) -> Floats:
+        return self.by_player(pull, -pull)
+
+    def curvature(self, weight: Floats, prior: float) -> Curvature:
+        return Curvature(self.later, self.earlier, weight, prior + self.by_player(weight, weight))
+
+    def first_of_group(self) -> Ints:
+        first = np.arange(self.players)
+        while (first[self.later] != first[self.earlier]).any():
+            ends = first[self.later], first[self.earlier]
+            np.minimum.at(first, np.maximum(*ends), np.minimum(*ends))
+            while (first != first[first]).any():
+                first = first[first]
+        return first
+
 
 class Fit(NamedTuple):
     """Each array has an entry for each player. Ratings compare only within a group."""
@@ -88,7 +140,7 @@ class Fit(NamedTuple):
 
 
 def fit(
-    pairs: Pairs,
+    outcomes: Outcomes,
     anchor: int | None = None,
     unranked: Ints | None = None,
     variance_ratios: Floats | None = None,
@@ -98,12 +150,11 @@ def fit(
     `variance_ratios` compare the variance of each entry's wins with that of independent matches.
     They change the intervals, and not the ratings.
     """
-    strength, curvature = _maximise(pairs)
-    group, covariance = _groups(pairs, anchor, unranked), Covariance(curvature)
+    strength, curvature = _maximise(outcomes)
+    group, covariance = _groups(outcomes, anchor, unranked), Covariance(curvature)
     if variance_ratios is not None:
-        noise = curvature.weight * variance_ratios
-        diagonal = _PRIOR + pairs.by_player(noise, noise)
-        covariance.allow_for(curvature._replace(weight=noise, diagonal=diagonal))
+        noise = _weight(outcomes, _share(outcomes, strength)) * variance_ratios
+        covariance.allow_for(outcomes.curvature(noise, _PRIOR))
     weight = 1 / np.bincount(group)[group]
     if anchor is not None:
         weight[group == group[anchor]], weight[anchor] = 0, 1
@@ -117,38 +168,40 @@ def fit(
     return Fit(CENTRE + ELO * (strength - pinned(strength)), margin, group, covariance)
 
 
-def _groups(pairs: Pairs, anchor: int | None, unranked: Ints | None) -> Ints:
+def _groups(outcomes: Outcomes, anchor: int | None, unranked: Ints | None) -> Ints:
     """Return each player's group, numbered so that groups with ranked players come first."""
-    first = np.arange(pairs.players)  # becomes the first player of each one's group
-    while (first[pairs.later] != first[pairs.earlier]).any():
-        ends = first[pairs.later], first[pairs.earlier]
-        np.minimum.at(first, np.maximum(*ends), np.minimum(*ends))
-        while (first != first[first]).any():
-            first = first[first]
+    first = outcomes.first_of_group()
     ranked = np.bincount(np.delete(first, [] if unranked is None else unranked), None, len(first))
     pinned = -1 if anchor is None else first[anchor]
     order = sorted(np.unique(first), key=lambda at: (not ranked[at], at != pinned, -ranked[at]))
-    numbers = np.zeros(pairs.players, np.int64)
+    numbers = np.zeros(outcomes.players, np.int64)
     numbers[order] = range(len(order))
     return numbers[first]
 
 
-def _maximise(pairs: Pairs) -> tuple[Floats, Curvature]:
+def _share(outcomes: Outcomes, strength: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(outcomes.lead(strength) / 2)) / 2, np.float64)
+
+
+def _weight(outcomes: Outcomes, share: Floats) -> Floats:
+    return (outcomes.won + outcomes.lost) * share * (1 - share)
+
+
+def _maximise(outcomes: Outcomes) -> tuple[Floats, Curvature]:
     """Find the likeliest strengths in log-odds by Newton's method, and the curvature there."""
-    players, later, earlier, later_won, earlier_won = pairs
+    won, lost = outcomes.won, outcomes.lost
 
     def cost(strength: Floats) -> float:
-        lead = strength[later] - strength[earlier]
-        surprise = (later_won + earlier_won) @ np.logaddexp(0, lead) - later_won @ lead
+        lead = outcomes.lead(strength)
+        surprise = (won + lost) @ np.logaddexp(0, lead) - won @ lead
         return float(surprise + _PRIOR * strength @ strength / 2)
 
-    strength = np.zeros(players)
+    strength = np.zeros(outcomes.players)
     while True:
-        share = (1 + np.tanh((strength[later] - strength[earlier]) / 2)) / 2
-        pull = later_won * (1 - share) - earlier_won * share
-        weight = (later_won + earlier_won) * share * (1 - share)
-        curvature = Curvature(later, earlier, weight, _PRIOR + pairs.by_player(weight, weight))
-        step = curvature.solve(pairs.by_player(pull, -pull) - _PRIOR * strength, tolerance=1e-3)
+        share = _share(outcomes, strength)
+        pull = won * (1 - share) - lost * share
+        curvature = outcomes.curvature(_weight(outcomes, share), _PRIOR)
+        step = curvature.solve(outcomes.slope(pull) - _PRIOR * strength, tolerance=1e-3)
         if np.abs(step).max(initial=0) < 1e-6:
             return strength + step, curvature
         # A long step can overshoot on lopsided results.

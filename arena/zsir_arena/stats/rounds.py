@@ -29,17 +29,19 @@ class Round(NamedTuple):
     """Each of these pairs is to play this many more. A final that is over has none."""
     still_in: Sequence[int]
     is_opening: bool
+    by_rating: Sequence[int]
 
 
 def next_round(evidence: Evidence) -> Round:
     shown = HeadToHead(evidence)
     if opening := _opening(shown):
-        return Round(opening, shown.seeded, True)
+        return Round(opening, shown.seeded, True, shown.seeded)
     places = Places(shown)
     among_the_best = _steps(shown, places.open_among_the_best())
     challenges = [_challenge(shown, places, bot) for bot in places.challengers]
     close = _steps(shown, _worth_playing_first(shown, places, challenges))
-    return Round(among_the_best | (close or _steps(shown, challenges)), places.still_in(), False)
+    matches = among_the_best | (close or _steps(shown, challenges))
+    return Round(matches, places.still_in(), False, shown.seeded)
 
 
 def _opening(shown: HeadToHead) -> dict[Pair, int]:

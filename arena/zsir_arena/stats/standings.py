@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from zsir.score import Z_95, Score
 from zsir_arena.common.identity import ANCHOR, Entrant
 from zsir_arena.common.labels import telling_labels
 from zsir_arena.stats.arrays import Floats, Ints
-from zsir_arena.stats.ratings import Fit, Pairs, fit
+from zsir_arena.stats.mixed_sides import MixedSides
+from zsir_arena.stats.ratings import Fit, Outcomes, Pairs, fit
+
+NOT_TOLD_APART = "these matches cannot tell a bot apart from the partner that it always had"
 
 
 class Standing(NamedTuple):
@@ -37,27 +40,64 @@ class Results:
     """Holds who beat whom, and the ratings that follow."""
 
     def __init__(self, entrants: Sequence[Entrant], rows: Ints) -> None:
-        """Each row has a winner's and a loser's index in `entrants`, their matches and forfeits."""
-        order = sorted(np.unique(rows[:, :2]).tolist(), key=entrants.__getitem__)
+        """Each row has its winners and its losers, their matches, and each loser's forfeits.
+
+        A side is one index in `entrants`, or two if sides are mixed.
+        """
+        bots = self.bots_in(rows)
+        order = sorted(np.unique(rows[:, :bots]).tolist(), key=entrants.__getitem__)
         self.entrants = [entrants[at] for at in order]
         """Only the entrants that have played are kept."""
         self._places = {entrant: place for place, entrant in enumerate(self.entrants)}
         place, size = np.zeros(len(entrants), np.int64), len(order)
         place[order] = range(size)
-        self.pairs = Pairs.of(size, place[rows[:, 0]], place[rows[:, 1]], rows[:, 2])
-        self.matches = int(rows[:, 2].sum())
+        seated, wins = place[rows[:, :bots]], rows[:, bots]
+        winners, losers = np.hsplit(seated, 2)
+        self._mixed = MixedSides(size, seated, wins) if bots == 4 else None
+        self.pairs = _opponents(size, winners, losers, wins)
+        """These are the bots that were on opposite sides."""
+        self.outcomes: Outcomes = self._mixed or self.pairs
+        self.matches = int(wins.sum())
         self.paired_deals = Counter[tuple[Entrant, Entrant, int]]()
         """This counts pairs of matches on the same decks, by their sides and the first's wins."""
-        self._forfeits = np.bincount(place[rows[:, 1]], rows[:, 3], size)
+        self._forfeits = np.bincount(losers.ravel(), rows[:, bots + 1 :].ravel(), size)
+
+    @staticmethod
+    def bots_in(rows: Ints) -> int:
+        return 2 if rows.shape[1] == 4 else 4
 
     @classmethod
-    def of(cls, wins: Iterable[tuple[Entrant, Entrant, int, int]]) -> "Results":
+    def of(cls, wins: Iterable[Sequence[Any]], mixed: bool = False) -> "Results":
+        """Take such rows with entrants in the place of the indices."""
         places: dict[Entrant, int] = {}
+        bots, columns = (4, 7) if mixed else (2, 4)
         rows = [
-            (*(places.setdefault(entrant, len(places)) for entrant in row[:2]), *row[2:])
+            (*(places.setdefault(entrant, len(places)) for entrant in row[:bots]), *row[bots:])
             for row in wins
         ]
-        return cls(list(places), np.array(rows, np.int64).reshape(-1, 4))
+        return cls(list(places), np.array(rows, np.int64).reshape(-1, columns))
+
+    @cached_property
+    def not_told_apart(self) -> set[Entrant]:
+        """The matches cannot separate these from their partners, so they have no rating."""
+        if not self._mixed:
+            return set()
+        group = self.fitted.group
+        return {self.entrants[at] for at in np.flatnonzero(np.bincount(group)[group] == 1)}
+
+    def partners(self, entrant: Entrant) -> dict[Entrant, Score]:
+        """Return an entrant's wins and losses beside each other bot that was its partner."""
+        if not self._mixed:
+            return {}
+        bots, place = self._mixed.bots, self._places.get(entrant, -1)
+        beside = bots[:, [1, 0, 3, 2]]
+        counts = np.zeros((2, len(self.entrants)), np.int64)
+        for row, seat in zip(*np.nonzero(bots == place), strict=True):
+            counts[seat // 2, beside[row, seat]] += int(self._mixed.won[row])
+        return {
+            self.entrants[at]: Score(*counts[:, at].tolist())
+            for at in np.flatnonzero(counts.sum(axis=0))
+        }
 
     def scores(self, entrant: Entrant) -> dict[Entrant, Score]:
         """Return an entrant's wins and losses against each opponent that it met."""
@@ -78,7 +118,7 @@ class Results:
         anchor = max(anchors, key=lambda at: matches[at], default=None)
         unranked = np.flatnonzero([not entrant.latest for entrant in entrants])
         ratios = self._variance_ratios() if self.paired_deals else None
-        return fit(self.pairs, anchor, unranked, ratios)
+        return fit(self.outcomes, anchor, unranked, ratios)
 
     def _variance_ratios(self) -> Floats:
         """Return, for each two that met, their wins' variance over that of independent matches."""
@@ -95,15 +135,25 @@ class Results:
 
     @cached_property
     def matches_by_entrant(self) -> Floats:
-        both = self.pairs.later_won + self.pairs.earlier_won
-        return self.pairs.by_player(both, both)
+        won, lost = self._won_and_lost
+        return won + lost
+
+    @cached_property
+    def _won_and_lost(self) -> tuple[Floats, Floats]:
+        if mixed := self._mixed:  # a bot that is on both sides neither wins nor loses
+            matches = mixed.won[:, None]
+            won, lost = matches * (mixed.shares > 0), matches * (mixed.shares < 0)
+            return mixed.by_player(won), mixed.by_player(lost)
+        _, _, _, later_won, earlier_won = self.pairs
+        by_player = self.pairs.by_player
+        return by_player(later_won, earlier_won), by_player(earlier_won, later_won)
 
     def standings(self, labels: Mapping[Entrant, str] | None = None) -> dict[Entrant, Standing]:
         """Return the rows group by group: the latest versions by rank, then the replaced ones."""
         entrants, fitted = self.entrants, self.fitted
         labels = labels or telling_labels(entrants)
         ranks = self.ranks(lambda entrant: entrant.latest)
-        won = self.pairs.by_player(self.pairs.later_won, self.pairs.earlier_won)
+        won, _ = self._won_and_lost
         table = {}
         for at, entrant in enumerate(entrants):
             rating, margin = float(fitted.rating[at]), float(fitted.margin[at])
@@ -124,13 +174,15 @@ class Results:
         def place(entrant: Entrant) -> tuple[int, bool, float, str]:
             return table[entrant].group, not entrant.latest, -table[entrant].rating, labels[entrant]
 
-        return {entrant: table[entrant] for entrant in sorted(entrants, key=place)}
+        rated = [entrant for entrant in entrants if entrant not in self.not_told_apart]
+        return {entrant: table[entrant] for entrant in sorted(rated, key=place)}
 
     def ranks(
         self, is_ranked: Callable[[Entrant], bool]
     ) -> dict[Entrant, tuple[int, tuple[int, int]]]:
         """Return each ranked entrant's rank in its group, with the 95% range of that rank."""
-        fitted, chosen = self.fitted, np.flatnonzero(list(map(is_ranked, self.entrants)))
+        have_a_rank = [is_ranked(e) and e not in self.not_told_apart for e in self.entrants]
+        fitted, chosen = self.fitted, np.flatnonzero(have_a_rank)
         ranges = dict(zip(chosen.tolist(), fitted.ranks(chosen).tolist(), strict=True))
 
         def place(at: int) -> tuple[int, float]:
@@ -144,3 +196,11 @@ class Results:
             ranks |= {self.entrants[at]: (rank, (min(ends), max(ends))) for at in tied}
             above[group] += len(tied)
         return ranks
+
+
+def _opponents(players: int, winners: Ints, losers: Ints, wins: Ints) -> Pairs:
+    """Count each winner's wins against each loser."""
+    size = winners.shape[1]
+    winner, loser = np.repeat(winners, size, axis=1).ravel(), np.tile(losers, size).ravel()
+    differ = winner != loser
+    return Pairs.of(players, winner[differ], loser[differ], np.repeat(wins, size**2)[differ])

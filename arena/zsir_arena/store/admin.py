@@ -64,11 +64,11 @@ class BotAdmin:
 
     def records(self, name: str, version: str = "") -> Iterator[str]:
         for entrant in self._versions(name, version):
-            for line, sides, _ in self._store.matches.stored(entrant.id):
+            for stored in self._store.matches.stored(entrant.id):
                 if self._owner is None:
-                    yield line
+                    yield stored.line
                 else:
-                    yield encode(as_seen_by(json.loads(line), sides.index(entrant.id)))
+                    yield encode(as_seen_by(json.loads(stored.line), stored.seats_of(entrant.id)))
 
     def roll_back(self, name: str, version: str = "") -> str:
         """Make the version named current, or else the one before the current. Return its hash."""

@@ -178,8 +178,8 @@ class Divisions:
 def _format(stored: str | None) -> Format | None:
     if not stored:
         return None
-    players, target, clock = json.loads(stored)
-    return Format(players, target, Clock(*clock))
+    players, target, clock, *mixed = json.loads(stored)  # an earlier store does not say the last
+    return Format(players, target, Clock(*clock), *mixed)
 
 
 def _time(settings: Mapping[str, Any], key: str) -> float | None:

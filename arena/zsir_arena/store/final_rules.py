@@ -37,8 +37,9 @@ def evidence_of(store: Store, rules: FinalRules, also: Collection[str] = ()) -> 
     """Its bots are those of the field that are active, or have `also` one of these statuses."""
     with store.database.reading():
         versions, accounts = store.bots.versions(), store.bots.accounts()
-        duels = store.matches.duels()
+        duels = store.matches.wins.duels({version.id for version in versions if version.excluded})
     field, statuses = set(rules.field), {"active", *also}
     playing = [v for v in versions if v.id in field and v.current and v.status in statuses]
     accounts |= {version.id: version.owner for version in playing if version.owner}
-    return Evidence([version.id for version in playing], duels, rules.top, rules.margin, accounts)
+    bots, is_mixed = [version.id for version in playing], store.matches.wins.are_mixed()
+    return Evidence(bots, duels, rules.top, rules.margin, accounts, is_mixed)

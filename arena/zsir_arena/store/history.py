@@ -2,15 +2,16 @@
 
 import json
 import time
-from array import array
 from collections.abc import Collection
 from typing import NamedTuple
+
+import numpy as np
 
 from zsir_arena.common.identity import Entrant
 from zsir_arena.records.format import time_of
 from zsir_arena.stats.standings import Results, Standing
-from zsir_arena.store.matches import results_of
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import results_of
 
 _GROWTH = 1.1
 _STEPS_REDRAWN = 30
@@ -44,7 +45,7 @@ def history_of(store: Store, version: int, now: Standing | None) -> list[Point]:
 def note_ratings(store: Store, at: float | None = None) -> Results:
     """Fit the ratings, add them to the history, and return the results that were fitted."""
     with store.database.reading():
-        versions, wins = store.bots.versions(), store.matches.wins()
+        versions, wins = store.bots.versions(), store.matches.wins.rows()
     results = results_of(wins, versions)
     _note(store, results, versions, at or time.time())
     return results
@@ -58,18 +59,12 @@ def redraw_history(store: Store, first: int | None) -> None:
     since = _time_of_match(store, first)
     drop = "DELETE FROM rating_history WHERE version = ? AND time >= ?"
     store.database.run_many(drop, [(version.id, since) for version in versions])
-    query = """
-        SELECT version, opponent, count(*), 0 FROM sides
-        WHERE version IN (SELECT v.id FROM versions v JOIN bots b ON b.id = bot WHERE division = ?)
-            AND match > ? AND match <= ? AND result = 0 AND match NOT IN (SELECT match FROM void)
-        GROUP BY version, opponent
-    """
-    wins, reached = array("q"), 0
+    wins, reached = store.matches.wins.rows_between(0, 0), 0
     for step in range(1, _STEPS_REDRAWN + 1):
         # Closer together at first, where ratings move the most.
         upto = first + (last - first) * step**2 // _STEPS_REDRAWN**2
         if upto > reached:
-            wins += store.database.numbers(query, store.division.id, reached, upto)
+            wins = np.vstack([wins, store.matches.wins.rows_between(reached, upto)])
             at = max(since, _time_of_match(store, upto))  # tables finish out of order
             _note(store, results_of(wins, versions), versions, at)
             reached = upto
@@ -83,7 +78,7 @@ def _note(store: Store, results: Results, versions: Collection[Entrant], at: flo
     rows = [
         (entrant.id, at, int(matches), round(float(rating), 1), round(float(margin), 1))
         for entrant, matches, rating, margin in figures
-        if matches >= noted.get(entrant.id, 0) * _GROWTH
+        if matches >= noted.get(entrant.id, 0) * _GROWTH and entrant not in results.not_told_apart
     ]
     excluded = "SELECT id FROM bots WHERE state = 'excluded' AND division = ?"
     if rows:

@@ -12,8 +12,8 @@ from zsir_arena.records.format import Record, time_of
 from zsir_arena.records.rated_records import rated_sides, seated
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.store.history import note_ratings
-from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import Finished
 from zsir_arena.workers.frames import frame, read_frame
 
 _LARGEST_BATCH = 5000

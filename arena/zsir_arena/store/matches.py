@@ -1,20 +1,17 @@
-"""Keeps the store's matches, and the counts of wins and think times that are derived from them."""
+"""Keeps the store's matches, and the think times and results that are derived from them."""
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple, cast
 
-import numpy as np
-
-from zsir_arena.common.identity import Entrant
 from zsir_arena.records.format import Record, time_of
-from zsir_arena.records.rated_records import forfeited
+from zsir_arena.records.rated_records import seat_that_forfeited
 from zsir_arena.records.writer import encode
-from zsir_arena.stats.duel import Duel
-from zsir_arena.stats.standings import Results
 from zsir_arena.stats.think_times import ThinkTimes, rounded
 from zsir_arena.store.database import Database
+from zsir_arena.store.wins import VERSIONS, Finished, Wins
 
 WON, LOST, FORFEITED = range(3)
 _PAGE = 500
@@ -22,30 +19,24 @@ _PAGE = 500
 # A name that the organiser has hidden is replaced here, as matches under way still write it.
 _RECORD = """ifnull((
     SELECT json_patch(
-        iif(a.given_name IS NULL AND b.given_name IS NULL, record, json_replace(record,
-            '$.seats[0]', a.name, '$.seats[1]', b.name, '$.seats[2]', a.name, '$.seats[3]', b.name
-        )),
+        iif(coalesce(a.given_name, b.given_name, c.given_name, d.given_name) IS NULL, record,
+            json_replace(record, '$.seats[0]', a.name, '$.seats[1]', b.name,
+                '$.seats[2]', c.name, '$.seats[3]', d.name)
+        ),
         json_object(
-            'owners', json_array(a.name, b.name),
-            'rated', iif('excluded' IN (a.state, b.state) OR is_void, json('false'), NULL),
+            'owners', json(iif(third IS NULL,
+                json_array(a.name, b.name), json_array(a.name, b.name, c.name, d.name))),
+            'rated', iif(
+                'excluded' IN (a.state, b.state, c.state, d.state) OR is_void, json('false'), NULL),
             'void', iif(is_void, json('true'), NULL)
         )
-    ) FROM versions va, bots a, versions vb, bots b,
+    ) FROM versions va, bots a, versions vb, bots b, versions vc, bots c, versions vd, bots d,
         (SELECT EXISTS (SELECT * FROM void WHERE void.match = matches.id) AS is_void)
-    WHERE va.id = first AND a.id = va.bot AND vb.id = second AND b.id = vb.bot
+    WHERE va.id = first AND a.id = va.bot AND vc.id = ifnull(third, first) AND c.id = vc.bot
+        AND vb.id = second AND b.id = vb.bot AND vd.id = ifnull(fourth, second) AND d.id = vd.bot
         AND (SELECT value FROM settings WHERE key = 'kind') IS NOT '"records"'
 ), record)"""
-_VERSIONS = "SELECT v.id FROM versions v JOIN bots b ON b.id = v.bot WHERE b.division = ?"
-
-
-class Finished(NamedTuple):
-    sides: tuple[int, int]
-    """These are the ids of the two sides' versions."""
-    record: Record
-    movers: Sequence[int]
-    rated: bool = True
-    luck: float = 0.0
-    """This is how much the cards favoured the first side. Only a final measures it."""
+_STORED = f"{_RECORD}, id, first, second, third, fourth"
 
 
 class Listed(NamedTuple):
@@ -55,22 +46,24 @@ class Listed(NamedTuple):
     opponent: int
     result: int
     record: str
+    partner: int | None
+    """Only a mixed division has this and the next."""
+    other_opponent: int | None
 
 
 class Stored(NamedTuple):
     line: str
     """This is the match's record, as JSON."""
-    sides: tuple[int, int]
+    lineup: tuple[int, ...]
     number: int
 
+    def seats_of(self, version: int) -> list[int]:
+        """Give the seats that a version has at a table of four, of which two players use one."""
+        return [seat for seat in range(4) if self.lineup[seat % len(self.lineup)] == version]
 
-def results_of(wins: Sequence[int], versions: Collection[Entrant]) -> Results:
-    """Make `Results` of what `Matches.wins` returned, leaving out excluded bots' matches."""
-    rated, rows = [e for e in versions if not e.excluded], np.array(wins, np.int64).reshape(-1, 4)
-    place = np.full(max([rows[:, :2].max(initial=0), *(e.id for e in rated)]) + 1, -1)
-    place[[entrant.id for entrant in rated]] = range(len(rated))
-    rows[:, :2] = place[rows[:, :2]]
-    return Results(rated, rows[(rows[:, :2] >= 0).all(axis=1)])
+
+def _stored(line: str, number: int, *versions: int | None) -> Stored:
+    return Stored(line, tuple(version for version in versions if version is not None), number)
 
 
 class Matches:
@@ -79,61 +72,46 @@ class Matches:
     def __init__(self, database: Database, division: int) -> None:
         self._db = database
         self._division = division
+        self.wins = Wins(database, division)
 
     def add(self, finished: Sequence[Finished]) -> None:
         """Store these matches. They are on the disk when this returns."""
-        matches, sides = [], []
+        matches, sides = [], list[tuple[int | None, ...]]()
         with self._db.writing():
             first = self._db.value("SELECT ifnull(max(id), 0) + 1 FROM matches")
-            for number, (versions, record, *_) in enumerate(finished, first):
-                winner, loser = record["winner"], 1 - record["winner"]
-                matches.append((number, *versions, encode(record), self._division))
-                loss = FORFEITED if forfeited(record) else LOST
-                for side, result in (winner, WON), (loser, loss):
-                    sides.append((versions[side], number, side, versions[1 - side], result))
-            self._db.run_many("INSERT INTO matches VALUES (?, ?, ?, ?, ?)", matches)
+            for number, (lineup, record, *_) in enumerate(finished, first):
+                padded = (*lineup, None, None)[:4]
+                matches.append((number, *padded, encode(record), self._division))
+                sides += _sides(number, lineup, record)
+            add = """
+                INSERT INTO matches (id, first, second, third, fourth, record, division)
+                VALUES (?, ?, ?, ?, ?, ?, ?)
+            """
+            self._db.run_many(add, matches)
             count = "UPDATE divisions SET matches = matches + ? WHERE id = ?"
             self._db.run(count, len(matches), self._division)
-            self._db.run_many("INSERT OR IGNORE INTO sides VALUES (?, ?, ?, ?, ?)", sides)
+            self._db.run_many("INSERT OR IGNORE INTO sides VALUES (?, ?, ?, ?, ?, ?, ?)", sides)
             lucks = [(number, f.luck) for number, f in enumerate(finished, first) if f.luck]
             self._db.run_many("INSERT INTO luck VALUES (?, ?)", lucks)
             self.tally(finished, 1)
-            if shared := {v for f in finished if f.record.get("batched") for v in f.sides}:
+            if shared := {v for f in finished if f.record.get("batched") for v in f.lineup}:
                 self._db.set("batched", sorted(shared.union(self._batched())))
 
-    def tally(self, finished: Iterable[Finished], sign: int) -> None:
+    def tally(self, finished: Sequence[Finished], sign: int) -> None:
         """Add matches to the wins and the think times, or with a `sign` of -1 take them out."""
-        wins, times, buckets = [], Counter[tuple[int, int]](), Counter[tuple[int, int]]()
-        lucks = []
-        for versions, record, movers, rated, luck in finished:
-            if rated:
-                winner = record["winner"]
-                forfeits = sign if forfeited(record) else 0
-                wins.append((versions[winner], versions[1 - winner], sign, forfeits))
-                if luck:
-                    own = -luck if winner else luck
-                    lucks.append((*wins[-1][:2], sign * own, sign * own**2))
+        self.wins.add([match for match in finished if match.rated], sign)
+        times, buckets = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
+        for lineup, record, movers, *_ in finished:
             for seat, think_us in zip(movers, record.get("think_us", []), strict=False):
-                times[versions[seat % 2], think_us] += sign
+                times[lineup[seat % len(lineup)], think_us] += sign
         for (version, think_us), moves in times.items():
             buckets[version, rounded(think_us)] += moves
-        self._db.run_many(
-            """INSERT INTO wins VALUES (?, ?, ?, ?) ON CONFLICT (winner, loser) DO UPDATE
-            SET matches = matches + excluded.matches, forfeits = forfeits + excluded.forfeits""",
-            wins,
-        )
-        self._db.run_many(
-            """INSERT INTO luck_in_wins VALUES (?, ?, ?, ?) ON CONFLICT (winner, loser) DO UPDATE
-            SET luck = luck + excluded.luck, squared = squared + excluded.squared""",
-            lucks,
-        )
         self._db.run_many(
             """INSERT INTO think_times VALUES (?, ?, ?) ON CONFLICT (version, microseconds)
             DO UPDATE SET moves = moves + excluded.moves""",
             [(*key, moves) for key, moves in buckets.items()],
         )
         if sign < 0:
-            self._db.run("DELETE FROM wins WHERE NOT matches")
             self._db.run("DELETE FROM think_times WHERE NOT moves")
 
     def void_count(self) -> int:
@@ -161,37 +139,11 @@ class Matches:
         query = "SELECT min(match) FROM sides JOIN versions ON id = version WHERE bot = ?"
         return cast(int | None, self._db.value(query, bot))
 
-    def played(self) -> Counter[frozenset[int]]:
-        """Count the rated matches of each pair of versions."""
-        played = Counter[frozenset[int]]()
-        for winner, loser, matches in self._db.rows("SELECT winner, loser, matches FROM wins"):
-            played[frozenset((winner, loser))] += matches
-        return played
-
-    def wins(self) -> Sequence[int]:
-        """Return rows, end to end, of a winner, a loser, their matches and the forfeits."""
-        query = f"SELECT winner, loser, matches, forfeits FROM wins WHERE winner IN ({_VERSIONS})"
-        return self._db.numbers(query, self._division)
-
-    def duels(self) -> dict[tuple[int, int], Duel]:
-        """Sum up the rated matches of each pair of versions, as the one with the lower id."""
-        query = f"""
-            SELECT winner, loser, matches, ifnull(luck, 0), ifnull(squared, 0)
-            FROM wins LEFT JOIN luck_in_wins USING (winner, loser) WHERE winner IN ({_VERSIONS})
-        """
-        duels: dict[tuple[int, int], Duel] = {}
-        for winner, loser, matches, luck, squared in self._db.rows(query, self._division):
-            pair, part = (winner, loser), Duel(matches, matches, luck, luck, squared)
-            if loser < winner:
-                pair, part = (loser, winner), part.reversed()
-            duels[pair] = part.plus(duels[pair]) if pair in duels else part
-        return duels
-
     def luck(self, number: int) -> float:
         return float(self._db.value("SELECT luck FROM luck WHERE match = ?", number) or 0)
 
     def versions_played(self) -> set[int]:
-        query = f"{_VERSIONS} AND EXISTS (SELECT * FROM sides WHERE version = v.id)"
+        query = f"{VERSIONS} AND EXISTS (SELECT * FROM sides WHERE version = v.id)"
         return set(self._db.numbers(query, self._division))
 
     def records(self) -> Iterator[str]:
@@ -209,17 +161,17 @@ class Matches:
         else:
             source = "matches WHERE division = ? AND id BETWEEN ? AND ? ORDER BY id"
             chosen = [self._division]
-        query = f"SELECT id, {_RECORD}, first, second FROM {source} LIMIT {_PAGE}"
+        query = f"SELECT {_STORED} FROM {source} LIMIT {_PAGE}"
         start, last = 1, self.last()
         while rows := self._db.rows(query, *chosen, start, last):
-            start = rows[-1][0] + 1
-            for number, line, first, second in rows:
-                yield Stored(line, (first, second), number)
+            page = list(starmap(_stored, rows))
+            start = page[-1].number + 1
+            yield from page
 
     def match(self, number: int) -> Stored | None:
-        query = f"SELECT {_RECORD}, first, second FROM matches WHERE id = ? AND division = ?"
+        query = f"SELECT {_STORED} FROM matches WHERE id = ? AND division = ?"
         rows = self._db.rows(query, number, self._division)
-        return Stored(rows[0][0], rows[0][1:], number) if rows else None
+        return _stored(*rows[0]) if rows else None
 
     def results_by_match(self, version: int) -> dict[int, tuple[int, int]]:
         """Return a version's opponent and result in each of its matches that is not void."""
@@ -241,11 +193,15 @@ class Matches:
         self, version: int, before: int, most: int, opponent: int | None, at_least: int
     ) -> list[Listed]:
         """List a version's matches with a result of `at_least` or worse, the newest first."""
-        against = "AND opponent = ?" if opponent else ""
+        against = ""
+        if opponent:
+            is_mixed = self.wins.are_mixed()
+            against = "AND ? IN (opponent, other_opponent)" if is_mixed else "AND opponent = ?"
         # Written out, so that SQLite sees that the index of forfeits will do.
         result = {WON: "", LOST: f"AND result >= {LOST}", FORFEITED: f"AND result = {FORFEITED}"}
         query = f"""
-            SELECT match, opponent, result, {_RECORD} FROM sides JOIN matches ON id = match
+            SELECT match, opponent, result, {_RECORD}, partner, other_opponent
+            FROM sides JOIN matches ON id = match
             WHERE version = ? AND match < ? {against} {result[at_least]}
             ORDER BY match DESC LIMIT {most}
         """
@@ -262,3 +218,14 @@ class Matches:
         times = ThinkTimes(batched=version in self._batched())
         times.add(dict(self._db.rows(query, version)))
         return times
+
+
+def _sides(number: int, lineup: Sequence[int], record: Record) -> Iterator[tuple[int | None, ...]]:
+    """Give a row for each bot of a match. Only the one that made a forfeit is charged with it."""
+    bots, forfeiter = len(lineup), seat_that_forfeited(record)
+    for at in range(bots):
+        own, opponent, *others = (lineup[(at + step) % bots] for step in range(bots))
+        result = WON if at % 2 == record["winner"] else LOST
+        if forfeiter is not None and forfeiter % bots == at:
+            result = FORFEITED
+        yield own, number, at, opponent, result, *(others or (None, None))

@@ -12,10 +12,11 @@ from zsir import Ending
 from zsir_arena.common.causes import cause_in
 from zsir_arena.common.errors import BotError
 from zsir_arena.common.failure import FailureKind
+from zsir_arena.records.format import side_name
 from zsir_arena.referee.match import Result
 from zsir_arena.stats.forfeits import ForfeitsInARow
-from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import Finished
 
 _BATCH_SECONDS = 0.25
 
@@ -41,13 +42,16 @@ class ResultWriter:
         self._next_number = first + count
         return range(first, first + count)
 
-    def take(self, sides: tuple[int, int], result: Result, proven: bool, luck: float = 0.0) -> None:
+    def take(
+        self, lineup: tuple[int, ...], result: Result, proven: bool, luck: float = 0.0
+    ) -> None:
         """A pairing's first matches have not yet `proven` that a bot gets from one to the next."""
         record = result.record
-        self._matches.append(Finished(sides, record, result.movers, luck=luck))
-        self._forfeits.add(record, sides)
+        self._matches.append(Finished(lineup, record, result.movers, luck=luck))
+        self._forfeits.add(record, lineup)
         if fault := record["fault"]:
-            version, opponent = sides[fault["seat"] % 2], record["seats"][1 - fault["seat"] % 2]
+            version = lineup[fault["seat"] % len(lineup)]
+            opponent = side_name(record["seats"], record["winner"])
             cause = cause_in(result.detail) if record["ending"] == Ending.CRASH else ""
             reason = f"{fault['reason']}: {cause}" if cause else fault["reason"]
             if self._forfeits.are_too_many(version):
@@ -55,7 +59,7 @@ class ResultWriter:
                 self._rest(version, f"{forfeited}; in the last, {reason}", FailureKind.FORFEITS)
             self.note(version, f"forfeited to {opponent}: {fault['reason']}", result.detail)
         else:
-            for version in sides:
+            for version in lineup:
                 self.health[version].played_out(recovered=proven)
 
     def blame(self, version: int, error: BotError) -> None:

@@ -353,6 +353,27 @@ MIGRATIONS = [
         published REAL
     );
 
+    -- In a mixed division each seat has its own version, and its own row in sides.
+    ALTER TABLE matches ADD COLUMN third INTEGER;
+    ALTER TABLE matches ADD COLUMN fourth INTEGER;
+    ALTER TABLE sides ADD COLUMN partner INTEGER;
+    ALTER TABLE sides ADD COLUMN other_opponent INTEGER;
+
+    -- This takes the place of wins and luck_in_wins there.
+    CREATE TABLE mixed_wins (
+        first INTEGER NOT NULL,  -- the version in each seat
+        second INTEGER NOT NULL,
+        third INTEGER NOT NULL,
+        fourth INTEGER NOT NULL,
+        winner INTEGER NOT NULL,  -- the side
+        matches INTEGER NOT NULL,
+        forfeits INTEGER NOT NULL,  -- of the losers' lower seat
+        partners_forfeits INTEGER NOT NULL,
+        luck REAL NOT NULL,  -- of the winners
+        squared REAL NOT NULL,
+        PRIMARY KEY (first, second, third, fourth, winner)
+    ) WITHOUT ROWID;
+
     -- Unrated series, which only their two sides see.
     CREATE TABLE challenges (
         id INTEGER PRIMARY KEY AUTOINCREMENT,

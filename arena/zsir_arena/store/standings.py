@@ -12,8 +12,8 @@ from zsir_arena.stats.places import Verdict
 from zsir_arena.stats.standings import Standing
 from zsir_arena.store.final_json import FinalJson, final_as_json
 from zsir_arena.store.final_rules import evidence_of, rules_of
-from zsir_arena.store.matches import results_of
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import results_of
 
 PROVISIONAL_MATCHES = 100
 """A rating from fewer matches is marked as provisional. At this many it is good to ±70 Elo."""
@@ -25,7 +25,7 @@ class Standings:
         with store.database.reading():
             self.format, of_a_file = store.format, store.kind == "records"
             self.stored, self.last = store.matches.count(), store.matches.last()
-            self._read, wins = store.bots.versions(), store.matches.wins()
+            self._read, wins = store.bots.versions(), store.matches.wins.rows()
             played, self.void = store.matches.versions_played(), store.matches.void_count()
             self._rules = rules = rules_of(store)
             evidence = evidence_of(store, rules, also=["held"]) if rules else None
@@ -102,8 +102,10 @@ class Standings:
 
     def describe(self, entrant: Entrant) -> dict[str, Any]:
         """Return a version's row as JSON data, with nothing private in it."""
-        described = {"name": self.labels[entrant], "version": entrant.hash}
+        described: dict[str, Any] = {"name": self.labels[entrant], "version": entrant.hash}
         described |= {"kind": entrant.kind, "status": entrant.status}
+        if entrant in self.results.not_told_apart:
+            return described | {"not_told_apart": True}
         return described | (self.rated[entrant]._asdict() if entrant in self.rated else {})
 
     def of_version(self, number: int) -> Standing | None:

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from zsir_arena.records.replay import replay
 from zsir_arena.store.history import redraw_history
-from zsir_arena.store.matches import Finished
 from zsir_arena.store.store import Store
+from zsir_arena.store.wins import Finished
 
 _AT_ONCE = 2000
 
@@ -46,4 +46,4 @@ def _read(store: Store, number: int) -> Finished:
     assert stored
     record = json.loads(stored.line)
     movers = [step.seat for step in replay(record)]
-    return Finished(stored.sides, record, movers, luck=store.matches.luck(number))
+    return Finished(stored.lineup, record, movers, luck=store.matches.luck(number))

@@ -1,6 +1,9 @@
 """What a tournament and a ladder share: results go to a store, and a bot that fails is rested."""
 
+import math
 from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -22,17 +25,44 @@ class Absent(Exception):
     """A bot is not there for its next match, or may not play it, which costs it nothing."""
 
 
+Orders = Sequence[Sequence[int]]
+"""Each order has, for each side or seat, the place of its bot among a pairing's entrants."""
+
+ONE_ORDER: Orders = [(0, 1)]
+EVERY_PARTNER: Orders = [(0, 1, 2, 3), (0, 2, 3, 1), (0, 3, 1, 2)]
+SAME_PARTNERS: Orders = [(0, 1, 2, 3), (0, 1, 3, 2), (1, 0, 2, 3), (1, 0, 3, 2)]
+"""The first two bots play each other beside each of the others, and from each of their seats."""
+
+
 @dataclass(eq=False)
 class Pairing:
-    """Two entrants play the matches with these numbers at one table."""
+    """Two entrants, or four in mixed sides, play the matches with these numbers at one table."""
 
-    entrants: tuple[Entrant, Entrant]
+    entrants: tuple[Entrant, ...]
     numbers: range
+    orders: Orders = field(default_factory=lambda: ONE_ORDER)
     played: int = 0
     forfeited: bool = False
-    seconds: list[float] = field(default_factory=lambda: [0.0, 0.0])
-    """Each side has held the table for this long, on the clock and off it."""
+    seconds: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
+    """Each version has held the table for this long, on the clock and off it."""
     blame: Blame = field(default_factory=Blame)
+    withheld: list[Callable[[], None]] | None = None
+    """If this is a list, the storing of each result waits in it until the pairing ends."""
+
+    def __post_init__(self) -> None:
+        self.lineup = self.entrants
+        """This has the entrants in the order in which they sit now."""
+
+    def parts(self) -> Iterator[range]:
+        """Seat the entrants in each order in turn, and give the numbers that they play in it."""
+        each = math.ceil(len(self.numbers) / len(self.orders))
+        for part, order in enumerate(self.orders):
+            self.lineup = tuple(self.entrants[place] for place in order)
+            if numbers := self.numbers[part * each : (part + 1) * each]:
+                yield numbers
+
+    def in_seat(self, seat: int) -> Entrant:
+        return self.lineup[seat % len(self.lineup)]
 
 
 @dataclass
@@ -63,8 +93,12 @@ class Contest(Scheduler[Pairing]):
         pairing.played += 1
         if result.record["fault"]:
             pairing.forfeited = True
-        sides = pairing.entrants[0].id, pairing.entrants[1].id
-        self.results.take(sides, result, pairing.played > _MATCHES_TO_RECOVER, luck)
+        lineup, proven = tuple(e.id for e in pairing.lineup), pairing.played > _MATCHES_TO_RECOVER
+        keep = partial(self.results.take, lineup, result, proven, luck)
+        if pairing.withheld is None:
+            keep()
+        else:
+            pairing.withheld.append(keep)
 
     async def play_in_pool(
         self, pairing: Pairing, job: Job[Played], take: Report | None = None
@@ -72,8 +106,8 @@ class Contest(Scheduler[Pairing]):
         played = await self._pool.run(job, take or partial(self.take, pairing))
         for version, output in played.logs.items():
             self.results.log(version, output)
-        for side, seconds in enumerate(played.waited):
-            pairing.seconds[side] += seconds
+        for at, seconds in enumerate(played.waited):
+            pairing.seconds[pairing.in_seat(at).id] += seconds
         if played.failed:
             pairing.blame.failed = played.failed
             raise played.failed.error
@@ -86,9 +120,11 @@ class Contest(Scheduler[Pairing]):
                     self.results.health[entrant.id].played_out(recovered=True)
         except* (Absent, BotError, WorkerLost) as raised:  # even along with a cancellation
             if failed := pairing.blame.failed:
-                self.results.blame(pairing.entrants[failed.side].id, failed.error)
+                self.results.blame(pairing.in_seat(failed.seat).id, failed.error)
             error = first_error(raised)
             if isinstance(error, WorkerLost):
                 await self.worker_lost(error)
         finally:
+            for keep in pairing.withheld or ():
+                keep()
             self.ended(pairing)

@@ -1,5 +1,6 @@
 """How long a tournament will take, by its entrants' measured pace, and what would shorten it."""
 
+import math
 from collections.abc import Mapping
 from random import Random
 from statistics import fmean
@@ -10,6 +11,7 @@ from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.text import count, duration
 from zsir_arena.referee.match import MatchSettings
+from zsir_arena.tournament.mixed_tables import TOO_FEW, matches_at_a_table
 from zsir_arena.tournament.pairs_left import Pair, PairsLeft
 from zsir_arena.tournament.passes import Passes
 
@@ -25,7 +27,7 @@ _THINKING_SECONDS = 0.01  # a move that takes longer is the bot's time, and not 
 def moves_a_match(format: Format) -> float:
     """Give the mean number of moves in a match between random bots."""
     rng, moves = Random(0), 0
-    settings = MatchSettings(*format, Seed("estimate"))
+    settings = MatchSettings.of(format, seed=Seed("estimate"))
     for dealer in map(settings.dealer, range(_SAMPLED_MATCHES)):
         while dealer.match.winner is None:
             deal = dealer.start_deal()
@@ -78,6 +80,20 @@ class Estimate:
             f"{_roughly(short)} at {count(tables, 'table')} if the best are far apart, and about "
             f"{many:,} and {_roughly(long)} if each place is close. Many equal bots take longer. "
             "--budget TIME sets a limit, and a wider --margin shortens it."
+        )
+
+    def of_mixed_sides(self, matches: int, tables: int) -> tuple[float, str]:
+        """Give the seconds of a mixed tournament with this many matches for each bot, and words."""
+        bots = len(self.paces)
+        if bots < 4:
+            return 0.0, TOO_FEW
+        in_all = math.ceil(bots * matches / 4)
+        each = fmean(self.match_seconds((entrant, entrant)) for entrant in self.paces)
+        start = 4 * fmean(pace.start for pace in self.paces.values())
+        seconds = in_all * (each + start / matches_at_a_table(bots, matches)) / tables
+        return seconds, (
+            f"{count(bots, 'bot')} would play {count(in_all, 'match')}. "
+            f"That takes about {_roughly(seconds)} at {count(tables, 'table')}."
         )
 
     def describe(self, left: PairsLeft, matches: int, tables: int) -> str:

@@ -31,7 +31,17 @@ _OWNERS = ".zsir-owners.json"  # hidden, so that a shell's * gives only the bots
 _STUDENTS = ".zsir-students.json"
 _OPTIONS = ".zsir-options.json"
 # A file that comes with bots sets nothing else. In particular it never turns the sandbox off.
-_EXPORTED = ("players", "target", "move_time", "reserve", "batch", "memory", "max_size", "base_env")
+_EXPORTED = (
+    "players",
+    "mixed",
+    "target",
+    "move_time",
+    "reserve",
+    "batch",
+    "memory",
+    "max_size",
+    "base_env",
+)
 _OPTION_VALUES = TypeAdapter(dict[str, bool | int | str])
 _BY_ZIP = TypeAdapter(dict[str, HandedIn])
 
@@ -105,7 +115,7 @@ def final_options(store: Store) -> OptionValues:
     if not store.format:
         return {}
     kept = store.options | store.division.settings
-    options = values_of(store.format)
+    options = values_of(store.format) | {"mixed": store.format.mixed}
     options |= {name: kept[name] for name in ("memory", "max_size") if name in kept}
     options["batch"] = kept.get("batch", False)  # a ladder asks for one turn at a time
     if kept.get("base_env"):

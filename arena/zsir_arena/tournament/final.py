@@ -2,8 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice
+from random import sample
 from typing import NamedTuple
 
 import trio
@@ -17,7 +19,8 @@ from zsir_arena.stats.rounds import Round, next_round
 from zsir_arena.store.final_rules import FinalRules, evidence_of, keep_rules
 from zsir_arena.store.store import Store
 from zsir_arena.tournament.closed_contest import ClosedContest
-from zsir_arena.tournament.contest import Pairing
+from zsir_arena.tournament.contest import ONE_ORDER, SAME_PARTNERS, Pairing
+from zsir_arena.tournament.mixed_tables import TOO_FEW
 from zsir_arena.workers.jobs import Compute, Play
 from zsir_arena.workers.pool import Pool, WorkerLost
 from zsir_arena.workers.with_luck import WithLuck
@@ -73,6 +76,8 @@ class FinalRounds(ClosedContest):
         self._played = Counter[Pair]()
         self._left: dict[Pair, int] = {}
         self._just_ended: list[Pair] = []
+        self._accounts: Mapping[int, str] = {}
+        self._partners: list[int] = []  # for a mixed duel, the best first
         self.still_in = len(self._rules.field)
         """This many bots are in the present round."""
 
@@ -125,9 +130,35 @@ class FinalRounds(ClosedContest):
         round = await self._next_round(evidence)
         self.still_in = len(round.still_in)
         self._played = Counter({pair: duel.matches for pair, duel in evidence.duels.items()})
-        if round.is_opening:
-            return round.matches
-        return round.matches | self._against_references(evidence, is_last=not round.matches)
+        self._accounts = evidence.accounts
+        self._partners = list(dict.fromkeys([*round.still_in, *round.by_rating]))
+        self._partners += self._rules.references
+        matches = self._possible(round.matches)
+        if matches and round.is_opening:
+            return matches
+        return matches | self._possible(self._against_references(evidence, is_last=not matches))
+
+    def _possible(self, matches: dict[Pair, int]) -> dict[Pair, int]:
+        possible = {pair: number for pair, number in matches.items() if self._table_for(pair)}
+        if len(possible) < len(matches):
+            self._say(TOO_FEW)
+        return possible
+
+    def _table_for(self, pair: Pair) -> tuple[Entrant, ...] | None:
+        """Give a duel's bots, and for mixed sides two partners from among the best.
+
+        A bot that is out fills a seat only if too few are left, as it could be an accomplice.
+        """
+        table, prizes = list(pair), self._rules.top + 2
+        best = sample(self._partners[:prizes], len(self._partners[:prizes]))
+        for bot in chain(best, islice(self._partners, prizes, None)):
+            if len(table) == self._format.bots:
+                break
+            accounts = {self._accounts.get(seated, seated) for seated in table}
+            if self._accounts.get(bot, bot) not in accounts and bot not in self._out:
+                table.append(bot)
+        is_full = len(table) == self._format.bots
+        return tuple(self._entrants[bot] for bot in table) if is_full else None
 
     def _against_references(self, evidence: Evidence, is_last: bool) -> dict[Pair, int]:
         goal = self._rules.reference_matches
@@ -151,11 +182,15 @@ class FinalRounds(ClosedContest):
             return None
         running = self._just_ended.pop() if self._just_ended else ()
         while pair := self._next_pair(running):
-            entrants = self._entrants[pair[0]], self._entrants[pair[1]]
-            if self._may_play(entrants):
+            entrants = self._table_for(pair)
+            if not entrants:
+                del self._left[pair]
+            elif self._may_play(entrants):
                 matches, played = self._matches_at_a_table(pair), self._played[pair]
+                orders = SAME_PARTNERS if self._format.mixed else ONE_ORDER
+                matches += -matches % len(orders)
                 self._note_given_out(pair, matches)
-                return Pairing(entrants, self.results.numbers(matches, played))
+                return Pairing(entrants, self.results.numbers(matches, played), orders)
         return None
 
     def _next_pair(self, running: Sequence[int]) -> Pair | None:
@@ -186,9 +221,10 @@ class FinalRounds(ClosedContest):
         def take(reported: tuple[Result, float]) -> None:
             self.take_with_luck(pairing, *reported)
 
-        entrants, numbers = pairing.entrants, pairing.numbers
-        job = Play(entrants, numbers, self._format, self._batches, _SECONDS_AT_A_TABLE)
-        await self.play_in_pool(pairing, WithLuck(job), take)
+        seconds = _SECONDS_AT_A_TABLE / len(pairing.orders)
+        for numbers in pairing.parts():
+            job = Play(pairing.lineup, numbers, self._format, self._batches, seconds)
+            await self.play_in_pool(pairing, WithLuck(job), take)
         self._workers_lost = 0
 
     def ended(self, pairing: Pairing) -> None:

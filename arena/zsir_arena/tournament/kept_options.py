@@ -43,6 +43,8 @@ class ChosenOptions:
             with Store(folder, kind="tournament") as store:
                 if store.options:
                     kept = store.tournament_options.as_dict()
+        if given.get("mixed") and "players" not in {*given, *kept}:
+            given = {**given, "players": 4}
         recalled = {name: value for name, value in kept.items() if name not in dropped}
         return cls(folder, given, recalled)
 
@@ -71,7 +73,11 @@ class ChosenOptions:
         if overruled:
             say(f"This differs from where they were exported from, which had {as_typed(overruled)}")
         brought: OptionValues = {change.name: change.new for change in taken}
-        return replace(self.options, **brought)
+        options = replace(self.options, **brought)
+        for name in "gauntlet", "all_versions":
+            if options.mixed and getattr(options, name):
+                raise UsageError(f"{flag(name)} does not go with --mixed, in which all take turns.")
+        return options
 
     def _check_final(self) -> None:
         options = self.options

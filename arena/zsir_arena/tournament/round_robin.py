@@ -42,7 +42,7 @@ class RoundRobin(ClosedContest):
         self._pairings_played = 0
         labels = public_labels(store.bots.versions())
         self._field = [e if e.current else e._replace(name=labels[e]) for e in field]
-        played, accounts = store.matches.played(), store.bots.accounts()
+        played, accounts = store.matches.wins.played(), store.bots.accounts()
         self._left = PairsLeft(self._field, matches, played, gauntlet, accounts)
         self._just_ended: list[Pair] = []
         self._unbuilt = dict.fromkeys(self._left.players())
@@ -91,9 +91,10 @@ class RoundRobin(ClosedContest):
         self._left.take_out(entrant)
 
     def ended(self, pairing: Pairing) -> None:
-        self._just_ended.append(pairing.entrants)
+        pair = pairing.entrants[0], pairing.entrants[1]
+        self._just_ended.append(pair)
         unplayed = len(pairing.numbers) - pairing.played
-        self._left.note_played(pairing.entrants, self._left.played(pairing.entrants) - unplayed)
+        self._left.note_played(pair, self._left.played(pair) - unplayed)
         super().ended(pairing)
 
     async def _prepare(self, entrant: Entrant) -> None:

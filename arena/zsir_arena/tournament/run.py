@@ -36,6 +36,7 @@ from zsir_arena.tournament.estimate import Estimate
 from zsir_arena.tournament.export_bots import exported_students
 from zsir_arena.tournament.final import FinalRounds, rules_for
 from zsir_arena.tournament.kept_options import remember
+from zsir_arena.tournament.mixed_tournament import MixedTournament
 from zsir_arena.tournament.pairs_left import PairsLeft
 from zsir_arena.tournament.round_robin import RoundRobin
 from zsir_arena.workers.pool import LocalPool, Pool, prepare
@@ -67,6 +68,8 @@ class Tournament:
         has_roster = any(spec.roster_id for spec in specs)
         if is_new and len(set(specs)) < 2 and not has_roster:
             raise UsageError("a tournament needs at least two bots, a --class or a --roster.")
+        if is_new and self.options.mixed and len(set(specs)) < 4 and not has_roster:
+            raise UsageError("a mixed tournament needs at least four bots, to fill a table.")
         students = exported_students(specs)
         self._prove_sandbox()
         with Store(self.folder, create=True, kind="tournament") as store, owning(self.folder):
@@ -110,7 +113,12 @@ class Tournament:
         self, store: Store, pool: Pool, field: Sequence[Entrant], runner: Entrant | None
     ) -> None:
         options = self.options
-        robin = RoundRobin(store, pool, field, self.format, options.matches, runner, options.batch)
+        given = store, pool, field, self.format, options.matches
+        robin: RoundRobin | MixedTournament
+        if options.mixed:
+            robin = MixedTournament(*given, options.batch)
+        else:
+            robin = RoundRobin(*given, runner, options.batch)
         say(f"{count(len(field), 'bot')}, {count(robin.total, 'match')} to play.")
         try:
             async with showing_progress(lambda: Progress(robin.results.stored, robin.total, "")):
@@ -199,9 +207,15 @@ class Tournament:
             for e in entrants
         ]
         if top := self.options.top:
-            seconds, words = estimate.of_a_final(top, self.options.margin, tables)
+            # In mixed sides, a gap between two bots shows as half of it.
+            margin = self.options.margin / 2 if self.options.mixed else self.options.margin
+            seconds, words = estimate.of_a_final(top, margin, tables)
             if words:
                 say(words)
+            return checked, seconds
+        if self.options.mixed:
+            seconds, words = estimate.of_mixed_sides(matches, tables)
+            say(words)
             return checked, seconds
         left = PairsLeft(list(estimate.paces), matches, {}, runner, accounts)
         if left.at_first:

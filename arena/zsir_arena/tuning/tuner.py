@@ -42,7 +42,7 @@ class Tuner(Scheduler[_Step]):
         self._bot = bot
         self._against = against and _with(against, _OPPONENT, {})
         self._search = tuning.search()
-        self._settings = MatchSettings(*tuning.format, Seed(tuning.seed), paired=True)
+        self._settings = MatchSettings.of(tuning.format, seed=Seed(tuning.seed), paired=True)
         self._trials, self._test_parts = tuning.trials, tuning.test_parts
         tried = {trial for trial, _ in tuning.leads}
         self._untried = deque(n for n in range(len(self._trials)) if n not in tried)

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import secrets
+from collections.abc import Collection, Sequence
 from urllib.parse import urlencode
 
 import jinja2
@@ -15,7 +16,6 @@ from zsir_arena.common.system import as_arguments, join_command
 from zsir_arena.common.text import count, duration, iso_time, size
 from zsir_arena.ladder.challenges import can_be_challenged, has_challenges
 from zsir_arena.records.format import Record
-from zsir_arena.records.rated_records import rated_sides
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
 from zsir_arena.scheduling.debug_command import debug_command
@@ -210,12 +210,12 @@ class Pages:
         pages = {self._site.page_of(number, record): record for number, record in records.items()}
         return self.render("namesakes", depth, packed=True, pages=pages)
 
-    def replay(self, stored: Stored, side: int | None = None, depth: int = 2) -> str:
-        """Render a replay for the public, or with what is private to one `side`."""
-        site, record = self._site, self._site.shown(stored, side)
+    def replay(self, stored: Stored, own_seats: Collection[int] = (), depth: int = 2) -> str:
+        """Render a replay for the public, or with what is private to some seats."""
+        site, record = self._site, self._site.shown(stored, own_seats)
         own = site.recorded(stored) if site.own else None
-        badge = "" if rated_sides(json.loads(stored.line)) else "not counted"
-        return self._replay(record, own, stored.sides, badge, depth)
+        badge = "" if site.is_rated(json.loads(stored.line)) else "not counted"
+        return self._replay(record, own, stored.lineup, badge, depth)
 
     def replay_of_another_format(self, match: RecordedMatch) -> str:
         return self._replay(match.record, match, None, "another format")
@@ -227,20 +227,21 @@ class Pages:
         self,
         record: Record,
         own: RecordedMatch | None,
-        sides: tuple[int, int] | None,
+        lineup: Sequence[int] | None,
         badge: str,
         depth: int = 2,
     ) -> str:
-        """`sides` are the versions that played, if they have pages here."""
+        """The `lineup` has the versions that played, if they have pages here."""
         site, seats = self._site, range(record["players"])
         label = record["id"][:LONGEST_LABEL]
         download = f"match-{re.sub(r'[^0-9A-Za-z_-]', '_', label)}.jsonl"
         if own and site.own:
-            by_run = not sides or len(site.store.matches.with_id(record["id"])) > 1
+            by_run = not lineup or len(site.store.matches.with_id(record["id"])) > 1
             debug = [debug_command(own, seat, by_run, bots=site.own.bots) for seat in seats]
         else:
             command = join_command("zsir", "debug", "YOUR-BOT", download, "--match", record["id"])
             debug = [command] * len(seats)
+        versions = [lineup[seat % len(lineup)] for seat in seats] if lineup else []
         followed = [seat for seat, name in enumerate(record["seats"]) if name not in BUILT_IN]
         return self.render(
             "replay",
@@ -255,8 +256,8 @@ class Pages:
                 "record": encode(record),
             },
             followed=followed[0] if followed else 0,
-            sides=sides,
-            reports=[self._report(sides[seat % 2], seat) for seat in seats] if sides else None,
+            versions=versions,
+            reports=[self._report(version, seat) for seat, version in enumerate(versions)],
             record=record,
             label=label,
             download=download,

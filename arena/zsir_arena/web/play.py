@@ -88,7 +88,7 @@ def play_in_browser(
         ):
             await seated.take_seats(seating)
             reviews, hints = Reviews(site, judge, nursery), SlowAnswers[Hint](nursery)
-            table = PersonsTable(seated.for_a_match, MatchSettings(*format), keep, judge, hints)
+            table = PersonsTable(seated.for_a_match, MatchSettings.of(format), keep, judge, hints)
             nursery.start_soon(table.run)
             announce(f"{url_of(server)}{secret}/" if secret else url_of(server))
             routes = table_routes(table, Pages(site, playing=True))

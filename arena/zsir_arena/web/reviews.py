@@ -128,7 +128,7 @@ class Reviews:
         ):
             match = self._site.recorded(stored)
             report.taken_up += 1
-            seats = [seat for seat in range(match.players) if stored.sides[seat % 2] == version]
+            seats = [seat for seat in range(match.players) if seat in stored.seats_of(version)]
             yield match, [seat for seat in seats if partner in (None, seat // 2 + 1)]
             if self._stopped:
                 return

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,7 @@ from zsir_arena.ladder.for_pages import Joining, Live
 from zsir_arena.ladder.season import season_of
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
-from zsir_arena.records.rated_records import rated_sides
+from zsir_arena.records.rated_records import mixed_seats, rated_sides
 from zsir_arena.records.reader import RecordsFile, parse_record
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
@@ -193,13 +193,17 @@ class Site:
                     "page": self.page_of(listed.id, record),
                     "opponent": _named(standings, standings.entrants[listed.opponent]),
                     "result": _RESULTS[listed.result],
-                    "rated": bool(rated_sides(record)),
+                    "rated": self.is_rated(record),
                     "ending": record["ending"],
                     "points": points,
                     "time": record.get("time", ""),
                 }
             )
         return {"matches": rows, "next": rows[-1]["id"] if len(found) > PAGE else None}
+
+    def is_rated(self, record: Record) -> bool:
+        format = self.standings.format
+        return bool(mixed_seats(record) if format and format.mixed else rated_sides(record))
 
     def match(self, number: int) -> Stored:
         if not (stored := self.store.matches.match(number)):
@@ -271,18 +275,19 @@ class Site:
                 self._numbers.setdefault(lasting_key(json.loads(stored.line)), stored.number)
         return self._numbers.get(key)
 
-    def shown(self, stored: Stored, side: int | None = None) -> Record:
-        """Give a record as the public sees it, or as the owner of one `side` does."""
+    def shown(self, stored: Stored, own_seats: Collection[int] = ()) -> Record:
+        """Give a record as the public sees it, or as the owner of some seats does."""
         record = parse_record(stored.line)  # which drops any key that is not known to be harmless
         if self.own:
             return record
-        public, standings = as_seen_by(record, side), self.standings
-        for at, entrant in enumerate(map(standings.entrants.get, stored.sides)):
+        public, standings = as_seen_by(record, own_seats), self.standings
+        bots = len(stored.lineup)
+        for at, entrant in enumerate(map(standings.entrants.get, stored.lineup)):
             # Only its label tells it from a twin, once its parameters are left out.
-            if entrant and standings.twins(entrant) and len(set(record["seats"][at::2])) == 1:
-                public["owners"] = public.get("owners", public["seats"])[:2]
+            if entrant and standings.twins(entrant) and len(set(record["seats"][at::bots])) == 1:
+                public["owners"] = public.get("owners", public["seats"][:bots]).copy()
                 public["owners"][at] = label = standings.labels[entrant]
-                public["seats"][at::2] = [label] * (record["players"] // 2)
+                public["seats"][at::bots] = [label] * (record["players"] // bots)
         return public
 
     def _describe(self, standings: Standings, entrant: Entrant) -> BotSummary:

@@ -12,7 +12,7 @@ from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.program import Program
-from zsir_arena.referee.blame import Blame, FailedSide
+from zsir_arena.referee.blame import Blame, FailedSeat
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough
 from zsir_arena.stats.forfeits import MOST_FORFEITS_IN_A_ROW, ForfeitsInARow
@@ -102,11 +102,11 @@ class Played(NamedTuple):
     winners: Sequence[int] = ()
     """These sides won the matches that were played, in order."""
     first_forfeit: Result | None = None
-    failed: FailedSide | None = None
+    failed: FailedSeat | None = None
     """This side cut the job short: it was not built, did not start, or hung between matches."""
     was_built: bool = True
-    waited: tuple[float, float] = (0.0, 0.0)
-    """Each side took this many seconds off the clock."""
+    waited: Sequence[float] = ()
+    """Each of the job's bots took this many seconds off the clock."""
     logs: Mapping[int, bytes] = {}
     """This holds the end of each version's output, by its id."""
     seconds: float = 0.0
@@ -140,7 +140,7 @@ class Play:
     async def run(self, bots: KeptBots, report: Report) -> Played:
         settings = self.settings
         if isinstance(settings, Format):
-            settings = MatchSettings(*settings)
+            settings = MatchSettings.of(settings)
         started = time.monotonic()
         deadline, peak_memory = started + self.seconds, (0, 0)
         seats: Sequence[LaunchedSeat] = ()
@@ -176,9 +176,10 @@ class Play:
                 raise
             peak_memory = self._peak_memory(seats)
             await bots.stop_all(at_once=True)
-        first, second = (sum(seat.seconds_waited for seat in seats[side::2]) for side in (0, 1))
+        each = len(self.bots)
+        waited = [sum(seat.seconds_waited for seat in seats[at::each]) for at in range(each)]
         logs = await bots.take_output()
-        waited, seconds = (first, second), time.monotonic() - started
+        seconds = time.monotonic() - started
         return Played(
             winners, first_forfeit, blame.failed, bool(seats), waited, logs, seconds, peak_memory
         )

@@ -64,10 +64,10 @@ def replay(visit: Visit) -> Response:
     division = visit.store.divisions.of_match(visit.number())
     if division and (site := visit.ladder.sites.get(division.id)):
         stored = site.match(visit.number())
-        owners = [visit.store.bots.version(version).owner for version in stored.sides]
-        if visit.person.account in owners:
-            side = owners.index(visit.person.account)
-            return HTMLResponse(visit.pages(division).replay(stored, side, visit.depth))
+        for version in map(visit.store.bots.version, stored.lineup):
+            if version.owner == visit.person.account:
+                seats = stored.seats_of(version.id)
+                return HTMLResponse(visit.pages(division).replay(stored, seats, visit.depth))
     raise NotFound("such match of yours")
 
 
