@@ -300,8 +300,13 @@ def test_marks_wait_for_the_final_and_come_from_it(zsir, monkeypatch):
 
         store.divisions.set_state(final.division, state._replace(ended=now))
         store.bots.set_state(store.bots.named("navy").bot, "excluded")
-        assert "excluded after" in marks(zsir, "w.csv", "--division=main", status=1).err
+        assert (
+            "again in part after an exclusion"
+            in marks(zsir, "w.csv", "--division=main", status=1).err
+        )
         store.bots.set_state(store.bots.named("navy").bot, "active")
+        _, state = seat_final(store.of(store.divisions.find("main")))
+        store.divisions.set_state(final.division, state._replace(ended=now))
         said = marks(zsir, "w.csv", "--division=main").err
         assert import_worksheet("m.csv", ENGLISH) == {101: 10, 102: 10, 103: 5}
         assert "which is not published" in said

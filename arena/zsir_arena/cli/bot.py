@@ -178,14 +178,14 @@ def restore(name: Name, folder: options.Folder, division: options.Division = "")
 def hide(
     name: Name, folder: options.Folder, division: options.Division = "", undo: options.Undo = False
 ) -> None:
-    """Show a bot under a neutral name, in every division and every record."""
+    """Show a bot under a neutral name, everywhere."""
     with Store(folder, division=division) as store:
         show(f"{name} is shown as {Organiser(store).hide_name(name, undo)}.")
 
 
 @app.command()
 def queue(folder: options.Folder) -> None:
-    """List a ladder's uploads that wait for their build or their check."""
+    """List the uploads that wait for a build or a check."""
     with Store(folder) as store:
         rows = [["place", "name", "account", "division", "uploaded", ""]]
         for upload, place, stage in queue_of(store):

@@ -21,7 +21,7 @@ SUMMARIES = {
     "show": "Print a match, trick by trick.",
     "rate": "Rate every version of every bot in these records.",
     "pack": "Zip a bot with its dependencies, and list its files.",
-    "tournament": "Rank bots by a round robin, each in a sandbox.",
+    "tournament": "Rank bots by a round robin or by a final, each in a sandbox.",
     "export": "Write every record to stdout.",
     "copies": "List pairs of bots that may be copies or accomplices.",
     "serve": "Run a ladder until it is stopped.",

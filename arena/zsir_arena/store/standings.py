@@ -70,11 +70,11 @@ class Standings:
 
     def ranks(self, is_ranked: Callable[[Entrant], bool]) -> Ranks:
         """Rank only some versions, each with the range that its rank could be in."""
-        by_rating = self.results.ranks(is_ranked)
-        if not self.final:
-            return by_rating
-        chosen = {id: entrant for id, entrant in self.entrants.items() if is_ranked(entrant)}
-        return final_ranks(self.final, chosen, by_rating)
+        if not self.final or not self._rules:
+            return self.results.ranks(is_ranked)
+        references = self._rules.references
+        chosen = {id: e for id, e in self.entrants.items() if is_ranked(e) and id not in references}
+        return final_ranks(self.final, chosen, self.results.ranks(lambda e: e.id in chosen))
 
     def has_finished_the_final(self, entrant: Entrant) -> bool:
         """Say whether a version has played all that the final asks of it."""
