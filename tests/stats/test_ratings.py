@@ -140,7 +140,7 @@ def test_versions_and_formats_are_never_pooled(zsir):
     assert forfeits == {"a@111": 0, "a@222": 1, "a@222,depth=4": 0, "b": 0}
     fours = zsir("rate", "m", "--players=4", "--json")
     assert [rating["matches"] for rating in fours.json["ratings"]] == [1, 1]
-    assert "mixed side" in fours.err
+    assert "only one side is mixed" in fours.err
 
 
 def test_clocks_are_rated_apart(zsir):

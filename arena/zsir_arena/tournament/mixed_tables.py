@@ -43,7 +43,8 @@ class MixedTables:
     ) -> None:
         """`met` has how often each two bots were opponents."""
         self.length = matches_at_a_table(len(played), matches)
-        self._left = matches - played
+        in_whole_tables = self.length * math.ceil(matches / self.length)
+        self._left = np.where(played < matches, in_whole_tables - played, 0.0)
         self._met = met
         numbers: dict[Hashable, int] = {}
         self._accounts = np.array([numbers.setdefault(own, len(numbers)) for own in accounts])
