@@ -58,7 +58,7 @@ def simulation(runs: int = 100) -> None:
                 covered.append((abs(error) <= fitted.margin).mean())
                 margins.append(fitted.margin.mean())
                 ranks = [values.argsort().argsort() for values in (strength, fitted.rating)]
-                orders.append(np.corrcoef(np.array(ranks))[0, 1])
+                orders.append(np.corrcoef(ranks[0], ranks[1])[0][1])
             print(
                 f"{kind}, {matches:,} matches a bot: ±{fmean(margins):.1f} Elo, covering "
                 f"{fmean(covered):.1%}; rank correlation {fmean(orders):.3f}; "
