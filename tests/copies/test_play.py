@@ -13,6 +13,7 @@ def changed(moves, share, seed):
 
 
 STARTER, RANDOM, CHAMPION = (changed(bytes(TURNS), 1, seed) for seed in "src")
+EARLIER_STARTER = changed(STARTER, 0.2, "e")
 HONEST = {f"honest{n}": changed(STARTER, 0.4, n) for n in range(12)}
 
 
@@ -21,7 +22,8 @@ def compare(moves, one_account=()):
     accounts = {bot.id: 0 if bot.name in one_account else bot.id for bot in bots}
     champion = Entrant("champion", origin="champion")
     built_in = BuiltInsMoves(champion, changed(CHAMPION, 0.1, "a"), changed(CHAMPION, 0.1, "b"))
-    found = compare_play([SeatOfMatch({}, 0, STARTER, RANDOM)], bots, [built_in], accounts, ())
+    turns = SeatOfMatch({}, 0, STARTER, EARLIER_STARTER, RANDOM)
+    found = compare_play([turns], bots, [built_in], accounts, ())
     return {(first.name, second.name) for first, second, _ in found.findings}, found
 
 
@@ -38,6 +40,13 @@ def test_wrappers_are_paired_with_the_champion_however_many_they_are():
     wrappers = {f"wrapper{n}": changed(CHAMPION, 0.1, "a") for n in range(15)}
     wrappers["noisy"] = changed(CHAMPION, 0.2, "n")
     assert compare(wrappers)[0] == {(name, "champion") for name in wrappers}
+
+
+def test_the_moves_of_the_earlier_starter_are_nobodys_own():
+    grown = {name: changed(EARLIER_STARTER, 0.06, name) for name in ("a", "b")}
+    pairs, found = compare(grown | {"c": EARLIER_STARTER})
+    assert not pairs
+    assert [bot.name for bot in found.starters] == ["c"]
 
 
 def test_starters_and_crowds_are_named_and_not_paired():

@@ -7,6 +7,7 @@ from kit.bots import write_zip
 from kit.commands import ROOT
 from zsir_arena.common.identity import Entrant
 from zsir_arena.copies import own_files as reading
+from zsir_arena.copies.earlier_starters import EARLIER_STARTERS
 from zsir_arena.copies.fingerprints import LEXERS, fingerprints
 from zsir_arena.copies.source import source_findings
 
@@ -52,6 +53,15 @@ def test_a_renamed_copy_is_found_and_starters_are_not():
     renamed = re.sub(r"\b(deal|match|luck)\b", r"\1_of_mine", OWN)
     bots = [{"bot.py": STARTER + text} for text in (OWN, OTHER, renamed, "", "", "# mine")]
     assert found(*bots) == {("b0", "b2", "similar-source")}
+
+
+@pytest.mark.parametrize(
+    "name", ["bot.py", "strategy.c", "strategy.go", "strategy.rs", "Strategy.java", "strategy.ts"]
+)
+def test_nothing_of_an_earlier_starter_is_a_bots_own(name):
+    read = own({name: EARLIER_STARTERS[name].read_text() + "\n"})
+    assert not read.names
+    assert not len(read.fingerprints)
 
 
 def test_the_same_files():

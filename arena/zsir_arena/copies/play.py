@@ -69,14 +69,17 @@ def compare_play(
     accounts: Mapping[int, int],
     with_little_source: Collection[Entrant],
 ) -> Likeness:
-    starters_moves = _codes(b"".join(match.starters_moves for match in matches))
+    starters_moves = [
+        _codes(b"".join(match.starters_moves for match in matches)),
+        _codes(b"".join(match.earlier_starters_moves for match in matches)),
+    ]
     random_moves = _codes(b"".join(match.random_moves for match in matches))
 
     def is_a_starter(bot: Entrant) -> bool:
         enough = _NEAR_STARTER if bot in with_little_source else _SAME_AS_STARTER
         own = _codes(moves[bot])
         shares = (
-            np.mean((own == plain)[own != NO_MOVE]) for plain in (starters_moves, random_moves)
+            np.mean((own == plain)[own != NO_MOVE]) for plain in (*starters_moves, random_moves)
         )
         return bool(max(shares) >= enough)
 
@@ -96,7 +99,7 @@ def _codes(moves: bytes) -> Ints:
 
 class _Field:
     def __init__(
-        self, moves: Mapping[Entrant, Ints], starters_moves: Ints, accounts: Mapping[int, int]
+        self, moves: Mapping[Entrant, Ints], starters_moves: list[Ints], accounts: Mapping[int, int]
     ) -> None:
         self._bots = list(moves)
         self._moves = np.array(list(moves.values()))
@@ -115,7 +118,8 @@ class _Field:
         makers = (np.einsum("b,btm->tm", votes, self._made) - left_out).clip(0)
         voters = (votes @ self._answered - left_out).clip(0)[:, None] + 2
         rarity = np.log(voters / (makers + 1)) / np.log(voters)
-        rarity[np.arange(len(rarity)), self._starters_moves] = 0
+        for moves in self._starters_moves:
+            rarity[np.arange(len(rarity)), moves] = 0
         return np.asarray(rarity, np.float64)
 
     def like_built_in(self, built_in: BuiltInsMoves) -> Iterator[Finding]:

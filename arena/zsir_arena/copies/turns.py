@@ -13,6 +13,7 @@ from zsir.bots import random as random_bot
 from zsir.dealing import Seed
 from zsir_arena.authoring.new import example_bots
 from zsir_arena.common.format import Format
+from zsir_arena.copies.earlier_starters import EARLIER_STARTERS
 from zsir_arena.records.format import Record
 from zsir_arena.records.reader import parse_record
 from zsir_arena.records.recorded_match import RecordedMatch
@@ -36,6 +37,8 @@ class SeatOfMatch(NamedTuple):
     record: Record
     seat: int
     starters_moves: bytes
+    earlier_starters_moves: bytes
+    """These are the moves of the starter as it was before it heeded calls."""
     random_moves: bytes
 
     @property
@@ -59,6 +62,7 @@ def has_a_choice(legal: list[Move]) -> bool:
 def choose_turns(folder: Path, division: Division) -> list[SeatOfMatch]:
     """Take matches from all through the store. If it has too few, play some more."""
     starter = runpy.run_path(str(example_bots() / "python" / "bot.py"))["act"]
+    earlier_starter = runpy.run_path(str(EARLIER_STARTERS["bot.py"]))["act"]
     chosen, turns = list[SeatOfMatch](), 0
     with Store(folder) as whole:
         store = whole.of(division)
@@ -74,11 +78,11 @@ def choose_turns(folder: Path, division: Division) -> list[SeatOfMatch]:
             record["think_us"], record["notes"], record["values"] = [], {}, {}
             views = [view for view, _ in RecordedMatch(record, folder, 1).turns()]
             views = [view for view in views if view.seat == seat and has_a_choice(view.legal)]
-            starters, randoms = (
+            starters, earlier, randoms = (
                 bytes(MOVE_CODES[act(view).rank] for view in views)
-                for act in (starter, random_bot.act)
+                for act in (starter, earlier_starter, random_bot.act)
             )
-            chosen.append(SeatOfMatch(record, seat, starters, randoms))
+            chosen.append(SeatOfMatch(record, seat, starters, earlier, randoms))
             turns += len(views)
             if turns >= TURNS:
                 break
