@@ -24,6 +24,11 @@ KIT_TESTS = {
     "rust": "cargo test --release",
     "java": "mvn --batch-mode test",
 }
+CALLS_AT_RANDOM = """
+import zsir
+
+zsir.run(lambda view: view.legal[0].with_call(view.rng.choice(list(zsir.Call))))
+"""
 
 
 @pytest.fixture
@@ -60,6 +65,12 @@ def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, lan
     run, python = zsir("match", folder, *options), zsir("match", starter("python"), *options)
     assert run.json["forfeits"] == [0, 0]
     assert run.json["win_interval"][0] > 0.6
+    assert games(run.records) == games(python.records)
+
+    # With four players it has every call to heed, and the records hold its own calls too.
+    write("caller.py", CALLS_AT_RANDOM)
+    options = "greedy", "caller.py", "greedy", "--matches=100", "--seed=1", "--jobs=1", "--json"
+    run, python = zsir("match", folder, *options), zsir("match", starter("python"), *options)
     assert games(run.records) == games(python.records)
 
 

@@ -32,7 +32,7 @@ def change_starter(zsir, lines, lead=LEAD, top=""):
     source = Path("mine/bot.py").read_text()
     for old, new in [
         ("\ndef act(", f"{TOP}{top}\ndef act("),
-        ("    trick = view.trick\n", "\n    ".join(["    trick = view.trick", *lines]) + "\n"),
+        ("    cards = [", "\n    ".join(["", *lines, "cards = ["])),
         ("min(cards, key=cost)", f"min(cards, key=cost) if trick.moves else {lead}"),
         ("zsir.run(act)", "zsir.run(act, stateless=True)"),
     ]:

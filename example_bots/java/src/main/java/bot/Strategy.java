@@ -5,6 +5,7 @@ import static bot.Deal.PASS;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import zsir.v1.Call;
 import zsir.v1.Choice;
 import zsir.v1.Trick;
 import zsir.v1.Turn;
@@ -16,7 +17,14 @@ final class Strategy {
    * like. A card is its rank and then its suit: "Th" is the ten of hearts.
    */
   static Choice choose(Turn turn) {
+    Choice choice = pick(turn);
+    return choice.toBuilder().setCall(advise(turn, choice.getMove())).build();
+  }
+
+  private static Choice pick(Turn turn) {
     Trick trick = turn.getTable().getTrick();
+    int partners = trick.getPlaysCount() - 2; // the place of your partner's last play
+    Call advice = partners >= 0 ? trick.getPlays(partners).getCall() : Call.CALL_UNSPECIFIED;
     boolean holding = trick.getHolder() % 2 == turn.getSeat() % 2; // also when you are to lead
     List<String> cards =
         turn.getLegalList().stream()
@@ -25,11 +33,12 @@ final class Strategy {
             .toList();
 
     // A seven, or a card of the rank that was led, captures the trick. Aces and tens score.
-    if (!holding) {
+    if (!holding && (trick.getPoints() > 0 || advice != Call.CALL_NO_BEAT)) {
       char led = rank(trick.getPlays(0).getMove());
       Optional<String> capture =
           cards.stream().filter(card -> rank(card) == '7' || rank(card) == led).findFirst();
-      if (capture.isPresent() && (trick.getPoints() > 0 || cost(capture.get()) == 0)) {
+      boolean worthASeven = trick.getPoints() > 0 || advice == Call.CALL_BEAT;
+      if (capture.isPresent() && (worthASeven || cost(capture.get()) == 0)) {
         String note = "for " + trick.getPoints() + " points";
         return Choice.newBuilder().setMove(capture.get()).setNote(note).build();
       }
@@ -40,9 +49,29 @@ final class Strategy {
       return Choice.newBuilder().setMove(PASS).build();
     }
 
-    // Ideas: lead a rank that you hold twice, search as Search.java does,
-    // or advise your partner with setCall(Call.CALL_GREASE).
+    Optional<String> fat = cards.stream().filter(card -> Deal.points(card) > 0).findFirst();
+    if (fat.isPresent() && holding && advice == Call.CALL_GREASE) {
+      return Choice.newBuilder().setMove(fat.get()).build();
+    }
+
+    // Ideas: lead a rank that you hold twice, or search as Search.java does.
     return Choice.newBuilder().setMove(cards.get(0)).build();
+  }
+
+  /** What to tell a partner who has yet to play in this circuit. */
+  private static Call advise(Turn turn, String move) {
+    Trick trick = turn.getTable().getTrick();
+    if (turn.getTable().getPlayers() == 2 || move.equals(PASS) || trick.getPlaysCount() % 4 >= 2) {
+      return Call.CALL_UNSPECIFIED;
+    }
+    char led = rank(trick.getPlaysCount() > 0 ? trick.getPlays(0).getMove() : move);
+    List<String> captures =
+        turn.getHandList().stream().filter(card -> rank(card) == '7' || rank(card) == led).toList();
+    if (!captures.contains(move)) {
+      return trick.getPoints() + Deal.points(move) > 0 ? Call.CALL_BEAT : Call.CALL_NO_BEAT;
+    }
+    boolean canCaptureAgain = captures.size() > 1;
+    return canCaptureAgain ? Call.CALL_GREASE : Call.CALL_NO_GREASE;
   }
 
   /** How much it hurts to give this card away. */
