@@ -26,6 +26,7 @@ from zsir_arena.review.run import add_costs
 from zsir_arena.stats.luck import luck_of_matches
 from zsir_arena.stats.standings import Standing
 from zsir_arena.stats.think_times import ThinkTimes
+from zsir_arena.store.as_partner import AsPartner, PartnerReports
 from zsir_arena.store.matches import FORFEITED, LOST, WON
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
@@ -52,6 +53,8 @@ class BotFeedback:
     """Why it could not play, if it could not."""
     standing: Standing | None
     opponents: list[tuple[str, Score]]
+    as_partner: AsPartner | None
+    not_told_apart: bool
     think_times: ThinkTimes
     review: Review
     lost: list[LostMatch]
@@ -63,6 +66,7 @@ class ClassFeedback:
         """About `deals` deals of each bot are reviewed."""
         self._store = store
         self._standings = Standings(store)
+        self._partner_reports = PartnerReports(store)
         self._rows = grades(store, self._standings)
         self.format = self._standings.format
         self.graded = sum(row["entrant_rank"] is not None for row in self._rows.values())
@@ -90,11 +94,7 @@ class ClassFeedback:
 
     async def _of_bot(self, entrant: Entrant, label: str, judge: Judge) -> BotFeedback:
         store, standings = self._store, self._standings
-        results = {
-            number: result
-            for number, (opponent, result) in store.matches.results_by_match(entrant.id).items()
-            if not standings.entrants[opponent].excluded
-        }
+        results = store.matches.results_by_match(entrant.id, standings.excluded)
         played_out = [number for number, result in results.items() if result in (WON, LOST)]
         reviewed = _spread(played_out, self._matches_to_review)
         costs = Costs()
@@ -110,6 +110,8 @@ class ClassFeedback:
                 for other in standings.rated
                 if other.latest and other in scores
             ],
+            as_partner=self._partner_reports.of(entrant, standings),
+            not_told_apart=entrant in standings.results.not_told_apart,
             think_times=store.matches.think_times(entrant.id),
             review=costs.review(entrant.name, judge.name),
             lost=[self._lost(entrant, number, costs) for number in _losses_to_show(results, costs)],

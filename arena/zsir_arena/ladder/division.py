@@ -18,11 +18,14 @@ from zsir_arena.store.enrolment import enrol, refresh_built_ins
 from zsir_arena.store.listed_version import PAUSE_ADVICE
 from zsir_arena.store.results import Health, ResultWriter
 from zsir_arena.store.store import Store
+from zsir_arena.tournament.beside_itself import BesideItself
 from zsir_arena.workers.jobs import Compute
 from zsir_arena.workers.pool import WorkerLost
 
 _FIRST_REST_SECONDS = 10.0
 _SHARE_SPENT_FITTING = 0.1
+_WEIGHT_BESIDE_ITSELF = 0.05
+_SECONDS_BESIDE_ITSELF = 5.0
 
 
 class RunningDivision:
@@ -95,6 +98,19 @@ class RunningDivision:
             if failure and version.owner:
                 told = f"was paused: it {health.reason}"
                 store.messages.add(version.owner, store.division.id, version.name, told)
+
+    async def play_bots_beside_themselves(self) -> None:
+        """Give a small share of the tables to those unrated matches, if sides are mixed."""
+        config, pairings, seconds = self.config, self.pairings, _SECONDS_BESIDE_ITSELF
+        if not config.mixed:
+            return
+        tables = self._machine.tables.share(_WEIGHT_BESIDE_ITSELF, config.memory_bytes)
+        unrated = BesideItself(self.store, tables, config.format, table_seconds=seconds)
+        while True:
+            field = list(filter(pairings.is_rested, pairings.hosted.values()))
+            await trio.to_thread.run_sync(unrated.plan, field)
+            if pairings.has_ended or not await unrated.play_a_table():
+                await trio.sleep(seconds)
 
     async def fit(self) -> None:
         job = Compute(partial(refit, self.store.folder, self.store.division))

@@ -132,6 +132,21 @@ class DistinctRecords:
             say(f"{why}: {count(self._repeats, 'match')}.")
 
 
+class _Tally:
+    """Counts the rated matches of fixed sides, or those of mixed sides."""
+
+    def __init__(self) -> None:
+        self.matches = self.paired = 0
+        self.clocks = set[Clock]()
+
+    def add(self, record: Record) -> None:
+        self.matches += 1
+        if record.get("paired"):
+            self.paired += 1
+        if clock := clock_of(record):
+            self.clocks.add(clock)
+
+
 class RatedRecords(DistinctRecords):
     """Reads distinct records, says which are not rated, and works out which seats are one bot."""
 
@@ -146,7 +161,7 @@ class RatedRecords(DistinctRecords):
         super().__init__(players, target, clocks_apart)
         self._for_a_store = for_a_store
         self._seats, self._unrated = Counter[Entrant](), Counter[str]()
-        self._clocks, self._paired = set[Clock](), 0
+        self._fixed, self._mixed = _Tally(), _Tally()
         self._with_owner: dict[Entrant, Entrant] = {}
 
     def admit(self, record: Record, file: Path, line: int) -> bool:
@@ -154,16 +169,12 @@ class RatedRecords(DistinctRecords):
             return False
         if not record.get("rated", True):
             self._unrated["void" if record.get("void") else "a bot was excluded"] += 1
-        elif not rated_sides(record):
-            if not mixed_seats(record):
-                self._unrated["only one side is mixed, or both are the same"] += 1
-            elif self._for_a_store:
-                self._unrated["mixed sides, which zsir rate counts"] += 1
+        elif rated_sides(record):
+            self._fixed.add(record)
+        elif mixed_seats(record):
+            self._mixed.add(record)
         else:
-            if record.get("paired"):
-                self._paired += 1
-            if clock := clock_of(record):
-                self._clocks.add(clock)
+            self._unrated["only one side is mixed, or both are the same"] += 1
         self._seats.update(seated(record))
         return True
 
@@ -179,11 +190,17 @@ class RatedRecords(DistinctRecords):
         super().finish()
         for why, matches in self._unrated.items():
             say(f"Not rated ({why}): {count(matches, 'match')}.")
-        if self._for_a_store and len(self._clocks) > 1:
-            say(f"These ratings pool {len(self._clocks)} clocks. zsir rate keeps them apart.")
-        if self._for_a_store and self._paired:
+        if not self._for_a_store:
+            return
+        if self._fixed.matches and self._mixed.matches:
+            matches_of_mixed = count(self._mixed.matches, "match")
+            say(f"Not rated (mixed sides, which zsir rate --mixed counts): {matches_of_mixed}.")
+        clocks = self._fixed.clocks if self._fixed.matches else self._mixed.clocks
+        if len(clocks) > 1:
+            say(f"These ratings pool {len(clocks)} clocks. zsir rate keeps them apart.")
+        if self._fixed.paired:
             say(
-                f"These intervals ignore the pairs among {count(self._paired, 'match')}. "
+                f"These intervals ignore the pairs among {count(self._fixed.paired, 'match')}. "
                 "Those of zsir rate allow for them."
             )
 

@@ -9,7 +9,7 @@ from zsir_arena.common.clock import Clock
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant, canonical
 from zsir_arena.records.format import Record, time_of
-from zsir_arena.records.rated_records import rated_sides, seated
+from zsir_arena.records.rated_records import are_mixed_sides, mixed_seats, rated_sides, seated
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.store import Store
@@ -26,6 +26,9 @@ class Importer:
         """This has the file that each match came from, in the order of the matches."""
         self.partners: dict[int, list[str]] = {}
         """This has the two bots' names for each version that stands for a mixed side."""
+        self._are_mixed = False
+        self.fixed_among_mixed = 0
+        """This many matches of fixed sides came after the store had begun to rate mixed ones."""
         self._paths: dict[Path, Path] = {}
         self._store = store
         self._bots: dict[str, int] = {}
@@ -42,10 +45,14 @@ class Importer:
         """
         # The matches wait in a file until then, since a pipe could not be read a second time.
         with tempfile.TemporaryFile() as checked:
-            seats = set[Entrant]()
+            seats, has_fixed, has_mixed = set[Entrant](), False, False
             for match in matches:
                 checked.write(frame((match.record, [s.seat for s in match.steps()], match.file)))
                 seats.update(seated(match.record))
+                has_fixed = has_fixed or bool(rated_sides(match.record))
+                has_mixed = has_mixed or bool(mixed_seats(match.record))
+            if not self.files:
+                self._are_mixed = has_mixed and not has_fixed
             if seats - self._same.keys():
                 self._same = {**same_bots(), **self._same}
             checked.seek(0)
@@ -62,6 +69,13 @@ class Importer:
     def add(self, record: Record, movers: Sequence[int], file: Path) -> None:
         self.files.append(self._paths.setdefault(file, file))
         entrants = [self._same.get(entrant, entrant) for entrant in seated(record)]
+        if self._are_mixed:
+            lineup = tuple(map(self._enter, entrants))
+            rated = bool(mixed_seats(record)) and are_mixed_sides(lineup)
+            self._waiting.append(Finished(lineup, record, movers, rated))
+            if rated_sides(record):
+                self.fixed_among_mixed += 1
+            return
         first, second = (self._enter(_side(entrants[side::2])) for side in (0, 1))
         for side, version in enumerate((first, second)):
             if len(set(entrants[side::2])) > 1:
@@ -73,7 +87,7 @@ class Importer:
         if self._waiting:
             last = self._waiting[-1].record
             clock = Clock(**last.get("clock", {}))
-            format = Format(last["players"], last["target"], clock)
+            format = Format(last["players"], last["target"], clock, self._are_mixed)
             self._store.divisions.set_format(self._store.division.id, format)
             self._store.matches.add(self._waiting)
             note_ratings(self._store, time_of(last))

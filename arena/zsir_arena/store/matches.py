@@ -37,6 +37,12 @@ _RECORD = """ifnull((
         AND (SELECT value FROM settings WHERE key = 'kind') IS NOT '"records"'
 ), record)"""
 _STORED = f"{_RECORD}, id, first, second, third, fourth"
+_COUNTED_SIDES = """
+    sides WHERE version = ?1 AND match NOT IN (SELECT match FROM void)
+        AND opponent NOT IN (SELECT value FROM json_each(?2))
+        AND ifnull(partner, 0) NOT IN (SELECT value FROM json_each(?2))
+        AND ifnull(other_opponent, 0) NOT IN (SELECT value FROM json_each(?2))
+"""
 
 
 class Listed(NamedTuple):
@@ -173,13 +179,19 @@ class Matches:
         rows = self._db.rows(query, number, self._division)
         return _stored(*rows[0]) if rows else None
 
-    def results_by_match(self, version: int) -> dict[int, tuple[int, int]]:
-        """Return a version's opponent and result in each of its matches that is not void."""
-        query = """
-            SELECT match, opponent, result FROM sides
-            WHERE version = ? AND match NOT IN (SELECT match FROM void)
+    def results_by_match(self, version: int, excluded: Sequence[int]) -> dict[int, int]:
+        """Give a version's result in each match that is not void and has no `excluded` version."""
+        query = f"SELECT match, result FROM {_COUNTED_SIDES}"
+        return dict(self._db.rows(query, version, json.dumps(excluded)))
+
+    def latest(self, version: int, most: int, excluded: Sequence[int]) -> list[Stored]:
+        """List the newest of those matches."""
+        query = f"""
+            SELECT {_STORED} FROM matches
+            WHERE id IN (SELECT match FROM {_COUNTED_SIDES} ORDER BY match DESC LIMIT ?3)
+            ORDER BY id DESC
         """
-        return {number: (other, result) for number, other, result in self._db.rows(query, version)}
+        return list(starmap(_stored, self._db.rows(query, version, json.dumps(excluded), most)))
 
     def with_id(self, id: str) -> list[tuple[int, str | None]]:
         """Return the number and the run of each match whose record has this id."""

@@ -374,6 +374,16 @@ MIGRATIONS = [
         PRIMARY KEY (first, second, third, fourth, winner)
     ) WITHOUT ROWID;
 
+    -- The totals of a version's unrated matches beside itself, in a mixed division.
+    CREATE TABLE beside_itself (
+        version INTEGER NOT NULL,
+        opponent INTEGER NOT NULL,
+        other_opponent INTEGER NOT NULL,
+        wins INTEGER NOT NULL,
+        losses INTEGER NOT NULL,
+        PRIMARY KEY (version, opponent, other_opponent)
+    ) WITHOUT ROWID;
+
     -- Unrated series, which only their two sides see.
     CREATE TABLE challenges (
         id INTEGER PRIMARY KEY AUTOINCREMENT,

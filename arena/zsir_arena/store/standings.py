@@ -32,6 +32,7 @@ class Standings:
         # A file does not say which versions are current, so it ranks them all, as `rate` does.
         entrants = [e._replace(current=True) for e in self._read] if of_a_file else self._read
         self.entrants = {entrant.id: entrant for entrant in entrants}
+        self.excluded = tuple(entrant.id for entrant in entrants if entrant.excluded)
         self.families: defaultdict[int, list[Entrant]] = defaultdict(list)
         """This has each bot's versions, in the order of entry."""
         for entrant in entrants:

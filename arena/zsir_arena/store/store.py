@@ -10,6 +10,7 @@ from zsir_arena.common.system import join_command
 from zsir_arena.scheduling.options import OptionValues, TournamentOptions, changes
 from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.actions import Actions
+from zsir_arena.store.beside_itself import ScoresBesideItself
 from zsir_arena.store.bots import Bots
 from zsir_arena.store.calendar import Calendar
 from zsir_arena.store.challenges import Challenges
@@ -61,6 +62,7 @@ class Store:
         self.division = division
         self.bots = Bots(self.database, division.id)
         self.matches = Matches(self.database, division.id)
+        self.beside_itself = ScoresBesideItself(self.database, division.id)
         self.calendar = Calendar(self.database, division)
 
     def of(self, division: Division) -> Self:

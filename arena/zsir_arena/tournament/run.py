@@ -32,6 +32,7 @@ from zsir_arena.store.final_rules import keep_rules
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
+from zsir_arena.tournament.beside_itself import MATCHES_BESIDE_ITSELF, BesideItself
 from zsir_arena.tournament.estimate import Estimate
 from zsir_arena.tournament.export_bots import exported_students
 from zsir_arena.tournament.final import FinalRounds, rules_for
@@ -126,6 +127,23 @@ class Tournament:
         finally:
             if (left := robin.total - robin.results.stored) > 0:
                 self._say_stopped(f"with up to {count(left, 'match')} to play")
+        if options.mixed:
+            await self._play_beside_themselves(store, pool, field)
+
+    async def _play_beside_themselves(
+        self, store: Store, pool: Pool, field: Sequence[Entrant]
+    ) -> None:
+        each = min(MATCHES_BESIDE_ITSELF, self.options.matches)
+        unrated = BesideItself(store, pool, self.format, each, self.options.batch)
+        if not (total := unrated.plan(field)):
+            return
+        say(f"The ratings are complete. {count(total, 'unrated match')} of bots beside themselves.")
+        try:
+            async with showing_progress(lambda: Progress(unrated.played, total, "")):
+                await unrated.play_all()
+        except BaseException:
+            self._say_stopped("before the last of the unrated matches")
+            raise
 
     async def _play_final(
         self, store: Store, pool: Pool, field: Sequence[Entrant], top: int

@@ -5,6 +5,7 @@ from typing import NotRequired, TypedDict
 
 from zsir import Ending
 from zsir.score import Score
+from zsir_arena.store.as_partner import AsPartner
 from zsir_arena.store.final_json import FinalJson
 
 
@@ -21,6 +22,7 @@ class BotSummary(Named):
     failure: NotRequired[str]
     params: NotRequired[Mapping[str, object]]
     """Only the visitor's own records show these."""
+    not_told_apart: NotRequired[bool]
     # Only a rated version has the rest.
     rank: NotRequired[int | None]
     rank_interval: NotRequired[tuple[int, int] | None]
@@ -43,6 +45,7 @@ class Summary(TypedDict):
     unrated: list[BotSummary]
     players: int | None
     target: int | None
+    mixed: bool
     division: str
     divisions: list[str]
     season: Mapping[str, object] | None
@@ -83,6 +86,7 @@ class BotDetails(BotSummary):
     history: list[PastRating]
     think_seconds: dict[str, float]
     batched: bool
+    as_partner: NotRequired[AsPartner]
 
 
 class ListedMatch(TypedDict):
@@ -90,9 +94,14 @@ class ListedMatch(TypedDict):
     label: str
     page: str
     opponent: Named
+    partner: NotRequired[Named]
+    """Only mixed sides have this and the next."""
+    other_opponent: NotRequired[Named]
     result: str
     rated: bool
     ending: Ending
+    forfeited_by: NotRequired[Named]
+    """Only mixed sides have this, since there the result does not say who it was."""
     points: list[int]
     time: str
 

@@ -96,7 +96,7 @@ def make_app(
 
     def records(number: int | None = None) -> Iterator[str]:
         if number is not None:
-            site.bot(number)
+            site.name(number)  # which refuses a bot that is not there
         shown = (encode(site.shown(stored)) + "\n" for stored in site.store.matches.stored(number))
         return in_chunks(shown)
 

@@ -107,12 +107,18 @@ class FollowedFiles:
         )
 
     def notes_on_formats(self) -> list[str]:
-        return [
+        notes = [
             f"Not shown, as the format is another: {count(matches, 'match')} of {players} players "
             f"to {count(target, 'game point')}. "
             f"To see that format, give zsir view --players {players} --target {target}"
             for (players, target), matches in sorted(self._other_formats.items())
         ]
+        if fixed := self._importer.fixed_among_mixed:
+            notes.append(
+                f"Not rated, as these ratings are of mixed sides: {count(fixed, 'match')} that "
+                "bots played beside themselves. To rate those instead, start zsir view again."
+            )
+        return notes
 
     def _read(self, strictly: bool) -> None:
         self._importer.read(self._new_matches(strictly), self._records.same_bots)

@@ -19,6 +19,7 @@ from zsir_arena.records.format import Record
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
 from zsir_arena.scheduling.debug_command import debug_command
+from zsir_arena.stats.standings import NOT_TOLD_APART
 from zsir_arena.store.final_json import remarks_on
 from zsir_arena.store.matches import Stored
 from zsir_arena.web import charts
@@ -50,6 +51,7 @@ TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
 )
 TEMPLATES.globals.update(division_path=division_path, BUILT_INS=list(BUILT_IN))
+TEMPLATES.globals.update(NOT_TOLD_APART=NOT_TOLD_APART)
 TEMPLATES.globals.update(count=count, duration=duration, CALLS=CALLS, ENDINGS=ENDINGS)
 TEMPLATES.filters["commas"] = "{:,}".format
 TEMPLATES.filters["spoken"] = lambda move: "passing" if move == PASS else spoken(Move(move))

@@ -20,11 +20,12 @@ from zsir_arena.ladder.for_pages import Joining, Live
 from zsir_arena.ladder.season import season_of
 from zsir_arena.records.format import Record
 from zsir_arena.records.privacy import as_seen_by
-from zsir_arena.records.rated_records import mixed_seats, rated_sides
+from zsir_arena.records.rated_records import mixed_seats, rated_sides, seat_that_forfeited
 from zsir_arena.records.reader import RecordsFile, parse_record
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
 from zsir_arena.scheduling.saved_spec import SavedSpec
+from zsir_arena.store.as_partner import PartnerReports
 from zsir_arena.store.history import Point, history_of
 from zsir_arena.store.matches import FORFEITED, LOST, WON, Stored
 from zsir_arena.store.standings import PROVISIONAL_MATCHES, Standings
@@ -83,6 +84,7 @@ class Site:
         self.season = season_of(store) if self._is_ladder else None
         self._numbers: dict[str, int] = {}  # by lasting key, as far as `_keyed`
         self._keyed, self._keying = 0, threading.Lock()
+        self._partner_reports = PartnerReports(store)
         self.refresh()
 
     def refresh(self, store: Store | None = None) -> None:
@@ -103,6 +105,11 @@ class Site:
                         await trio.to_thread.run_sync(self.refresh, store)
                 await trio.sleep(min(30, max(1, 10 * (time.monotonic() - started))))
 
+    @property
+    def is_mixed(self) -> bool:
+        format = self.standings.format
+        return bool(format and format.mixed)
+
     def summary(self) -> Summary:
         standings = self.standings
         format = standings.format
@@ -115,6 +122,7 @@ class Site:
             "unrated": [describe(entrant) for entrant in standings.unrated if not entrant.excluded],
             "players": format.players if format else None,
             "target": format.target if format else None,
+            "mixed": self.is_mixed,
             "division": self.store.division.name,
             "season": self.season._asdict() if self.season else None,
             "divisions": [division.name for division in self.divisions],
@@ -150,7 +158,7 @@ class Site:
         entrant, times = standings.entrants[number], self.store.matches.think_times(number)
         met = standings.results.scores(entrant)
         scores = {other: met[other] for other in standings.rated if other in met}
-        return {
+        details: BotDetails = {
             **self._describe(standings, entrant),
             "versions": [
                 {
@@ -171,6 +179,9 @@ class Site:
             "think_seconds": {f"p{p}": times.percentile(p) for p in (50, 90, 99)},
             "batched": times.batched,
         }
+        if as_partner := self._partner_reports.of(entrant, standings):
+            details["as_partner"] = as_partner
+        return details
 
     def matches(
         self, number: int, before: int | None = None, opponent: int | None = None, only: str = ""
@@ -199,11 +210,17 @@ class Site:
                     "time": record.get("time", ""),
                 }
             )
+            if listed.partner and listed.other_opponent:
+                row, entrants = rows[-1], standings.entrants
+                row["partner"] = _named(standings, entrants[listed.partner])
+                row["other_opponent"] = _named(standings, entrants[listed.other_opponent])
+                if (seat := seat_that_forfeited(record)) is not None:
+                    version = self.match(listed.id).lineup[seat]
+                    row["forfeited_by"] = _named(standings, entrants[version])
         return {"matches": rows, "next": rows[-1]["id"] if len(found) > PAGE else None}
 
     def is_rated(self, record: Record) -> bool:
-        format = self.standings.format
-        return bool(mixed_seats(record) if format and format.mixed else rated_sides(record))
+        return bool(mixed_seats(record) if self.is_mixed else rated_sides(record))
 
     def match(self, number: int) -> Stored:
         if not (stored := self.store.matches.match(number)):
