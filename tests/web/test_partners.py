@@ -142,7 +142,7 @@ def test_a_division_plays_its_bots_beside_themselves(start_zsir):
         ladder.person(name).enter(name)
 
     def with_itself():
-        reports = [json.loads(ladder.get(f"api/bots/{id}")).get("as_partner") for id in (1, 2)]
+        reports = [json.loads(ladder.get(f"api/bots/{id}"))["as_partner"] for id in (1, 2)]
         return any(report and report["with_itself"] for report in reports)
 
     eventually(with_itself)

@@ -86,7 +86,7 @@ class BotDetails(BotSummary):
     history: list[PastRating]
     think_seconds: dict[str, float]
     batched: bool
-    as_partner: NotRequired[AsPartner]
+    as_partner: AsPartner | None
 
 
 class ListedMatch(TypedDict):

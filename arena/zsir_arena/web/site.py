@@ -158,7 +158,7 @@ class Site:
         entrant, times = standings.entrants[number], self.store.matches.think_times(number)
         met = standings.results.scores(entrant)
         scores = {other: met[other] for other in standings.rated if other in met}
-        details: BotDetails = {
+        return {
             **self._describe(standings, entrant),
             "versions": [
                 {
@@ -178,10 +178,8 @@ class Site:
             ],
             "think_seconds": {f"p{p}": times.percentile(p) for p in (50, 90, 99)},
             "batched": times.batched,
+            "as_partner": self._partner_reports.of(entrant, standings),
         }
-        if as_partner := self._partner_reports.of(entrant, standings):
-            details["as_partner"] = as_partner
-        return details
 
     def matches(
         self, number: int, before: int | None = None, opponent: int | None = None, only: str = ""
