@@ -169,6 +169,7 @@ class _Ladder:
             for division in divisions.values():
                 playing.start_soon(division.keep_fitting)
                 playing.start_soon(division.pairings.run)
+                playing.start_soon(division.play_bots_beside_themselves)
             yield address.from_anywhere
 
     def _admit(self, hello: pb.Hello) -> Session:
