@@ -13,8 +13,7 @@ def follows(call: Call, move: Move, hand: Sequence[Card], trick: Trick, seat: in
 
     There is none without a plain card to throw away. To grease or not is a choice while the
     partner holds the trick and the hand has an ace or a ten. To beat or not is a choice while an
-    opponent holds a trick with no points, which only a seven would capture. Any other capture
-    gains points or costs nothing, so it says little about whether the call was heard.
+    opponent holds it and the hand could capture it. A call not to beat lapses once it has points.
     """
     has_plain_card = any(not card.points and card.rank is not Rank.SEVEN for card in hand)
     if seat == trick.leader or not has_plain_card:
@@ -24,8 +23,8 @@ def follows(call: Call, move: Move, hand: Sequence[Card], trick: Trick, seat: in
         if partner_holds_it and any(card.points for card in hand):
             return bool(move.points) == (call is Call.GREASE)
         return None
-    capturing = {card.rank for card in hand if trick.is_captured_by(card)}
-    if not partner_holds_it and not trick.points and capturing == {Rank.SEVEN}:
+    has_lapsed = call is Call.NO_BEAT and trick.points
+    if not partner_holds_it and not has_lapsed and any(map(trick.is_captured_by, hand)):
         return trick.is_captured_by(move) == (call is Call.BEAT)
     return None
 
