@@ -124,6 +124,29 @@ def test_old_challenges_are_removed_with_their_matches(store, monkeypatch):
         ann.view(1)
 
 
+@pytest.mark.slow
+def test_in_a_mixed_division_greedy_sits_beside_each_side(start_zsir, as_holder):
+    ladder = Served(start_zsir, "--trusted", "--jobs=1", players=4, mixed=True, built_ins=[])
+    ann = ladder.person("ann")
+    act = "assert match != 1, 'anns-error'\nreturn view.legal[0].with_note('anns-note')"
+    write_bot("acorn.py", act, "print('anns-log')")
+    options = "--matches=4", "--json", *ladder.access
+    made = as_holder(ann.token(), "challenge", "acorn.py", "greedy", *options)
+    result = made.json
+    assert (result["names"], result["partner"]) == (["acorn", "greedy"], "greedy-partner")
+    assert (result["forfeits"], result["partner_forfeits"]) == ([1, 0], [0, 0])
+    assert list(result["think_seconds"]) == ["acorn", "greedy", "greedy-partner"]
+    assert list(result["peak_memory"]) == ["acorn"]
+    assert "anns-error" in made.log("acorn")
+    for record in made.records:
+        assert record["seats"] == ["acorn", "greedy", "greedy-partner", "greedy-partner"]
+        assert record["versions"][1:] == [record["versions"][1]] * 3
+        assert not record["paired"]
+        assert set(record["notes"].values()) <= {"anns-note"}
+    assert "greedy-partner as its partner" in words(ann.get("me/challenges/1/"))
+    assert "anns-note" in ann.get("me/challenges/1/matches/0/").text
+
+
 def talkative(secret, megabytes=0):
     """A bot that puts its secret in its log and its notes, and holds some memory for a moment."""
     top = f"print('{secret}-log'); len(b'x' * {megabytes * MIB})"

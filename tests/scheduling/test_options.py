@@ -31,7 +31,11 @@ from zsir_arena.tuning.state import read_tuning
     [
         (match, MatchOptions, "context jobs out listen resume as_json"),
         (play_match, MatchOptions, "jobs out listen resume report"),
-        (tune, TuningOptions, "context bot ranges against write resume jobs cluster as_json"),
+        (
+            tune,
+            TuningOptions,
+            "context bot ranges against partner write resume jobs cluster as_json",
+        ),
         (
             tournament,
             TournamentOptions,

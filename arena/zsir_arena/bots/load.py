@@ -13,12 +13,13 @@ from zsir_arena.bots.spec import Spec, built_in_label, by_path
 from zsir_arena.common.identity import Entrant, canonical
 from zsir_arena.common.labels import tell_apart, with_params
 from zsir_arena.launch.program import Program
+from zsir_arena.records.partner import LINEUP, PARTNER, PARTNERS_SUFFIX
 
 if TYPE_CHECKING:
     from zsir_arena.bots.own_bots import OwnBots
     from zsir_arena.launch.sandbox.sandbox import Sandbox
 
-_Seat = tuple[Spec, int]  # with its side
+_Seat = tuple[Spec, int]  # with its side, or PARTNER
 
 
 class Loader:
@@ -31,13 +32,17 @@ class Loader:
         self._held = ExitStack()
         self._own: OwnBots | None = None
 
-    async def load(self, specs: Sequence[Spec]) -> list[Program]:
-        """Give one for each seat. A bot twice on one side is one entrant, and on both sides two."""
+    async def load(self, specs: Sequence[Spec], has_partner: bool = False) -> list[Program]:
+        """Give one for each seat. A bot twice on one side is one entrant, and on both sides two.
+
+        If the table `has_partner`, its last two seats are that one entrant.
+        """
         # An earlier version goes first, and so keeps the folder that it was built in.
         in_order = sorted(dict.fromkeys(specs), key=lambda spec: not spec.version)
         loaded = {spec: await self._load(spec) for spec in in_order}
         self.specs = [loaded[spec][0] for spec in specs]
-        return _labelled(self.specs, dict(loaded.values()))
+        sides = LINEUP if has_partner else [at % 2 for at in range(len(specs))]
+        return _labelled(list(zip(self.specs, sides, strict=True)), dict(loaded.values()))
 
     async def _load(self, spec: Spec) -> tuple[Spec, Program]:
         if spec.word == "remote":
@@ -72,18 +77,21 @@ class Loader:
         self.close()
 
 
-def _labelled(specs: Sequence[Spec], bots: dict[Spec, Program]) -> list[Program]:
+def _labelled(seats: Sequence[_Seat], bots: dict[Spec, Program]) -> list[Program]:
     others = [bot.entrant.name for spec, bot in bots.items() if spec.word not in BUILT_IN]
     bots |= {s: built_in(s.word, built_in_label(s, others)) for s in bots if s.word in BUILT_IN}
     # A built-in keeps its name, since ratings are pinned by it. A remote bot may name itself.
-    seats = sorted(enumerate(specs), key=lambda seat: seat[1].word not in BUILT_IN)
-    names = {(spec, at % 2): name for at, spec in seats if (name := bots[spec].entrant.name)}
+    in_order = sorted(seats, key=lambda seat: seat[0].word not in BUILT_IN)
+    names = {(spec, side): name for spec, side in in_order if (name := bots[spec].entrant.name)}
+    for spec, side in names:
+        if side == PARTNER and ((spec, 0) in names or (spec, 1) in names):
+            names[spec, side] += PARTNERS_SUFFIX
 
     def by_params(own: _Seat, label: str, namesakes: Sequence[_Seat]) -> str:
         return with_params(bots[own[0]].entrant, label, [bots[s].entrant for s, _ in namesakes])
 
     labels = tell_apart(names, *(partial(_by_path, depth) for depth in (1, 2, 3)), by_params)
-    named = ((bots[spec], labels.get((spec, at % 2), "")) for at, spec in enumerate(specs))
+    named = ((bots[spec], labels.get((spec, side), "")) for spec, side in seats)
     return [replace(bot, entrant=bot.entrant._replace(name=name)) for bot, name in named]
 
 

@@ -145,7 +145,10 @@ def _report(
     with trying_to(f"write {log}"):
         log.write_bytes(ended.log)
     with_movers = ((record, [step.seat for step in replay(record)]) for record in records)
-    summary = summarise_records(with_movers, ended.seconds, str(files.records), str(files.logs))
+    has_partner = not set(records[0]["seats"]) <= set(ended.names)
+    summary = summarise_records(
+        with_movers, ended.seconds, str(files.records), str(files.logs), has_partner
+    )
     if as_json:
         peak = {name: ended.peak_memory} if ended.peak_memory else {}
         show_json(summary.as_dict() | {"challenge": number, "peak_memory": peak})

@@ -24,6 +24,7 @@ def match(
             "is the version that played before it.",
         ),
     ] = None,
+    partner: options.Partner = None,
     players: Annotated[
         int | None, typer.Option(metavar="2|4", help="Seats at the table.  [default: one a bot]")
     ] = None,
@@ -74,7 +75,8 @@ def match(
         bool | None,
         typer.Option(
             "--paired/--no-paired",
-            help="Play each deal from both sides.  [default: with --sprt, if no bot is remote]",
+            help="Play each deal from both sides.  "
+            "[default: with --sprt or --partner, if no bot is remote]",
             show_default=False,
         ),
     ] = None,

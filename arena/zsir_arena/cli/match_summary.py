@@ -18,6 +18,8 @@ from zsir_arena.match.summary import (
 from zsir_arena.match.turned_pairs import describe
 from zsir_arena.stats.pairs import Turned
 
+ELO_OF_SIDES = "All Elo here is between the sides. In mixed ratings, the gap is twice as wide."
+
 
 def as_text(run: MatchSummary, more_rows: Sequence[Sequence[str]] = ()) -> str:
     """`more_rows` are labels and their values, to go with the records and the logs."""
@@ -28,14 +30,27 @@ def as_text(run: MatchSummary, more_rows: Sequence[Sequence[str]] = ()) -> str:
     rows = [*more_rows, ["Records", run.records], ["Logs", run.logs]]
     if run.seed is not None:
         rows.append(["Seed", run.seed])
+    if run.partner:
+        heading += f"\n{run.names[0]} and {run.names[1]} each had {run.partner} as their partner."
     paragraphs = [heading, _results(run), _times(run)]
     if run.pairs and run.pairs["pairs"]:
         paragraphs.append(_pairs(run, run.pairs))
     paragraphs.append(columns(rows, "<"))
     if run.changed_data:
         paragraphs.append(changed_data_in_words(run.changed_data))
-    paragraphs.append(_sprt_verdict(run, run.sprt) if run.sprt else _verdict(run))
-    return "\n\n".join(paragraphs)
+    if run.partner_forfeits and any(run.partner_forfeits):
+        paragraphs.append(
+            f"The partner {run.partner} forfeited {count(sum(run.partner_forfeits), 'match')}. "
+            "Each was lost by the side that it sat on."
+        )
+    verdict = _sprt_verdict(run, run.sprt) if run.sprt else _verdict(run)
+    if run.partner:
+        verdict += f"\n{ELO_OF_SIDES}"
+    return "\n\n".join([*paragraphs, verdict])
+
+
+def _beside(run: MatchSummary) -> str:
+    return f" beside {run.partner}" if run.partner else ""
 
 
 def _pairs(run: MatchSummary, pairs: PairsSummary) -> str:
@@ -57,7 +72,13 @@ def _pairs(run: MatchSummary, pairs: PairsSummary) -> str:
 
 def _turned(run: MatchSummary, pair: TurnedPair) -> str:
     matches, moves = pair["matches"], pair["moves"]
-    turned = Turned((matches[0], matches[1]), pair["winner"], pair["move"], (moves[0], moves[1]))
+    turned = Turned(
+        (matches[0], matches[1]),
+        pair["winner"],
+        pair["move"],
+        (moves[0], moves[1]),
+        pair.get("by_partner", False),
+    )
     return describe(turned, run.names, run.records)
 
 
@@ -66,20 +87,20 @@ def _results(run: MatchSummary) -> str:
         return f"{wins / matches:.1%}" if matches else "-"
 
     following = [wins - led for wins, led in zip(run.wins, run.wins_leading_first, strict=True)]
-    return columns(
-        [
-            ["", *run.names],
-            ["wins", *(f"{wins:,}" for wins in run.wins)],
-            ["  when leading first", *map(share, run.wins_leading_first, run.led_first)],
-            ["  when not", *map(share, following, run.led_first[::-1])],
-            *(
-                [f"{award}-point deals", *(f"{deals[at]:,}" for deals in run.deals_won)]
-                for at, award in enumerate(AWARDS)
-            ),
-            ["forfeits", *(f"{forfeits:,}" for forfeits in run.forfeits)],
-        ],
-        "<>",
-    )
+    rows = [
+        ["", *run.names],
+        ["wins", *(f"{wins:,}" for wins in run.wins)],
+        ["  when leading first", *map(share, run.wins_leading_first, run.led_first)],
+        ["  when not", *map(share, following, run.led_first[::-1])],
+        *(
+            [f"{award}-point deals", *(f"{deals[at]:,}" for deals in run.deals_won)]
+            for at, award in enumerate(AWARDS)
+        ),
+        ["forfeits", *(f"{forfeits:,}" for forfeits in run.forfeits)],
+    ]
+    if run.partner_forfeits:
+        rows.append(["partner's forfeits", *(f"{forfeits:,}" for forfeits in run.partner_forfeits)])
+    return columns(rows, "<>")
 
 
 def _times(run: MatchSummary) -> str:
@@ -114,7 +135,9 @@ def _verdict(run: MatchSummary) -> str:
     ahead = 1 if surest["win_share"] < 0.5 else 0
     figures = _figures(run, ahead, "approximate interval" if run.extended else "95% interval")
     side = _stronger_side(surest)
-    why = "" if side == _stronger_side(_raw(run)) else " once luck is taken out"
+    why = _beside(run)
+    if side != _stronger_side(_raw(run)):
+        why += " once luck is taken out"
     if run.extended:
         figures += "\nTo play on until a result pleases finds gains that are not there: use --sprt."
     if side is None:
@@ -124,6 +147,8 @@ def _verdict(run: MatchSummary) -> str:
 
 def _sprt_verdict(run: MatchSummary, test: SprtSummary) -> str:
     first, second = run.names
+    if run.partner:
+        second += f", each{_beside(run)}"
     low, high = test["bounds"]
     elo0, elo1 = test["elo"]
     ratio = f"(LLR {test['llr']:+.2f}, bounds {low:.2f} and {high:.2f})"

@@ -26,6 +26,9 @@ Run = Annotated[
     str | None, typer.Option(metavar="ID", help="Which run, if several have a match of that id.")
 ]
 Judge = Annotated[str, typer.Option(metavar="BOT", help="A bot that gives values for its moves.")]
+Partner = Annotated[
+    str | None, typer.Option(metavar="BOT", help="Seat this bot beside each side, at four seats.")
+]
 Listen = Annotated[
     str | None, typer.Option(metavar="HOST:PORT", help="Where bots dial in.  [default: loopback]")
 ]

@@ -7,12 +7,13 @@ import typer
 
 from zsir.score import ELO_LIMIT
 from zsir_arena.cli import options
+from zsir_arena.cli.match_summary import ELO_OF_SIDES
 from zsir_arena.cli.terminal import changed_data_in_words, columns, show, show_json
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.notices import say
 from zsir_arena.common.quantities import MOST_MATCHES
 from zsir_arena.common.text import count
-from zsir_arena.scheduling.options import TuningOptions
+from zsir_arena.scheduling.options import TuningOptions, seats_with_a_partner
 from zsir_arena.tuning import tune as tuner
 from zsir_arena.tuning.state import STATE, read_tuning
 from zsir_arena.tuning.summary import TuningSummary
@@ -39,6 +40,7 @@ def tune(
     against: Annotated[
         str | None, typer.Option(metavar="BOT", help="Tune against this bot.  [default: itself]")
     ] = None,
+    partner: options.Partner = None,
     write: Annotated[
         bool, typer.Option("--write", help="Put the result into bot.toml, if it shows a gain.")
     ] = False,
@@ -72,8 +74,10 @@ def tune(
         if write:
             tuner.ask_to_write(tuning)
     elif bot:
+        if partner is not None:
+            given["players"] = seats_with_a_partner(given.get("players"))
         chosen = TuningOptions(**TuningOptions.among(given))
-        tuning = tuner.plan_tuning(bot, ranges or (), against, chosen, write)
+        tuning = tuner.plan_tuning(bot, ranges or (), against, chosen, write, partner)
     else:
         raise UsageError("give a bot and its ranges, as in: zsir tune my-bot depth=1..8")
     tuner.tune(tuning, resume, jobs, cluster, _show_json if as_json else _show)
@@ -96,9 +100,13 @@ def _show(result: TuningSummary) -> None:
     show(columns(rows, "<>><"))
     if result.failures:
         show(f"\n{count(len(result.failures), 'setting')} crashed or forfeited; --json lists them.")
+    if result.partner_forfeits:
+        show(f"\nThe partner {result.partner} forfeited {count(result.partner_forfeits, 'match')}.")
     if result.changed_data:
         show(f"\n{changed_data_in_words(result.changed_data)}")
     show(f"\n{_verdict(result)}")
+    if result.partner and result.gain:
+        show(f"Each side had {result.partner} as its partner.\n{ELO_OF_SIDES}")
     if result.written:
         show(f"They are now in {result.written}.")
     elif result.gain and result.gain.is_shown:

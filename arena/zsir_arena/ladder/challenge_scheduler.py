@@ -1,15 +1,18 @@
 """Builds and plays the challenges that are in the store, in the time that rated play leaves."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import trio
 
+from zsir_arena.bots.built_in import built_in
 from zsir_arena.common.errors import ArenaError, BotError, Unfit
 from zsir_arena.common.failure import AtFault
 from zsir_arena.ladder.background_jobs import unpack_challenger
-from zsir_arena.ladder.challenges import reason_to_stop
+from zsir_arena.ladder.challenges import MIXED_PARTNER, reason_to_stop
 from zsir_arena.ladder.config import config_of
 from zsir_arena.ladder.machine import Machine
+from zsir_arena.records.partner import LINEUP, PARTNER
 from zsir_arena.records.writer import encode
 from zsir_arena.referee.match import Result
 from zsir_arena.scheduling.scheduler import Scheduler
@@ -34,23 +37,26 @@ _ARENAS_FAULT = Stop(
 class _Taken:
     """This gathers the results of one job."""
 
-    def __init__(self, in_a_row: ForfeitsInARow) -> None:
+    def __init__(self, in_a_row: ForfeitsInARow, lineup: Sequence[int]) -> None:
+        """The `lineup` has, for each seat, its side or `PARTNER`."""
         self.matches: list[PlayedMatch] = []
         self.forfeits = ["", ""]
         """Each side's log is told this of its forfeits."""
         self.last_fault = ""
         self._in_a_row = in_a_row
+        self._lineup = lineup
 
     def add(self, result: Result) -> None:
-        if any(map(self._in_a_row.are_too_many, (0, 1))):
+        if any(map(self._in_a_row.are_too_many, self._lineup)):
             return  # the job plays on, as it does not count the forfeits of earlier jobs
         record = result.record
         self.matches.append(PlayedMatch(encode(record), bytes(result.movers)))
-        self._in_a_row.add(record)
+        self._in_a_row.add(record, self._lineup)
         if fault := record["fault"]:
             self.last_fault = ": ".join(filter(None, [fault["reason"], fault.get("error")]))
             told = f"[zsir: forfeited match {record['id']}: {fault['reason']}]\n{result.detail}"
-            self.forfeits[fault["seat"] % 2] += f"{told.rstrip()}\n"
+            if self._lineup[fault["seat"]] != PARTNER:
+                self.forfeits[fault["seat"] % 2] += f"{told.rstrip()}\n"
 
 
 class ChallengeScheduler(Scheduler[Challenge]):
@@ -130,21 +136,31 @@ class ChallengeScheduler(Scheduler[Challenge]):
         self, store: Store, challenge: Challenge, in_a_row: ForfeitsInARow
     ) -> Stop | None:
         config = config_of(store.division)
-        taken = _Taken(in_a_row)
+        bots = [bot._replace(id=side) for side, bot in enumerate(challenge.sides)]
+        if config.format.mixed:
+            partner = built_in(MIXED_PARTNER).entrant._replace(id=PARTNER)
+            bots += [partner, partner]
+        lineup = LINEUP if config.format.mixed else (0, 1, 0, 1)
+        taken = _Taken(in_a_row, lineup)
         job = Play(
-            [bot._replace(id=side) for side, bot in enumerate(challenge.sides)],
+            bots,
             range(challenge.played, challenge.matches),
             config.format,
             batches=False,
             seconds=_JOB_SECONDS,
             keeps_bots=False,
             measures_memory=True,
+            has_partner=config.format.mixed,
         )
         played = await self._tables.run(Apart(WithMemory(job, config.memory_bytes)), taken.add)
         await trio.to_thread.run_sync(_keep, store, challenge.id, taken, played)
         if played.failed:
+            if lineup[played.failed.seat] == PARTNER:  # the arena's own bot, so the arena's fault
+                raise played.failed.error
             return _blame(played.failed.side, played.failed.error)
         is_complete = challenge.played + len(taken.matches) == challenge.matches
+        if in_a_row.are_too_many(PARTNER) and not is_complete:
+            raise ArenaError(f"the partner {MIXED_PARTNER} keeps forfeiting: {taken.last_fault}")
         for side in (0, 1):
             if in_a_row.are_too_many(side) and not is_complete:
                 how = f"forfeited {MOST_FORFEITS_IN_A_ROW} matches in a row"

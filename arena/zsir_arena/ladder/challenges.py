@@ -12,11 +12,12 @@ from typing import NamedTuple
 from zsir_arena.bots.built_in import BUILT_IN, built_in
 from zsir_arena.common.errors import ArenaError, BotError
 from zsir_arena.common.identity import Entrant
-from zsir_arena.common.labels import name_fault, name_key, tell_apart
+from zsir_arena.common.labels import free_name, name_fault, name_key, tell_apart
 from zsir_arena.ladder.config import config_of
 from zsir_arena.ladder.quotas import Quotas
 from zsir_arena.match.summary import MatchSummary, summarise_records
 from zsir_arena.records.format import Record
+from zsir_arena.records.partner import PARTNERS_SUFFIX
 from zsir_arena.records.privacy import as_seen_by
 from zsir_arena.store.challenges import Challenge, PlayedMatch, Stop
 from zsir_arena.store.divisions import Division
@@ -26,6 +27,8 @@ from zsir_arena.transport.link import Refusal, Status
 DEFAULT_MATCHES = 100
 MOST_UNFINISHED = 3
 """An account may have this many challenges waiting or playing in one division."""
+MIXED_PARTNER = "greedy"
+"""In a mixed division, this built-in sits beside each side."""
 _UNSUBMITTED = "unsubmitted"  # a folder's name is not public, so the rival sees this
 
 
@@ -41,6 +44,8 @@ class ChallengeView:
         self.matches, self.played = challenge.matches, challenge.played
         self.seconds, self.is_over = challenge.seconds, challenge.is_over
         self.names = _names(challenge, side)
+        is_mixed = config_of(store.divisions.get(challenge.division)).format.mixed
+        self.partner = _partners_name(self.names) if is_mixed else None
         self.versions = [bot.hash for bot in challenge.sides]
         self.failure = _failure(challenge, side, self.names)
         self._stored = store.challenges
@@ -54,18 +59,22 @@ class ChallengeView:
 
     def records(self, start: int = 0, stop: int | None = None) -> Iterator[Record]:
         stop = self.played if stop is None else min(stop, self.played)
+        own_seats = [self.side] if self.partner else [self.side, self.side + 2]
         for match in self._stored.matches(self.id, start, stop):
-            yield as_seen_by(self._named(match), (self.side, self.side + 2))
+            yield as_seen_by(self._named(match), own_seats)
 
     def summary(self) -> MatchSummary | None:
         if not self.played:
             return None
         matches = self._stored.matches(self.id, 0, self.played)
-        return summarise_records(((self._named(m), m.movers) for m in matches), self.seconds)
+        with_movers = ((self._named(match), match.movers) for match in matches)
+        return summarise_records(with_movers, self.seconds, has_partner=bool(self.partner))
 
     def _named(self, match: PlayedMatch) -> Record:
         record: Record = json.loads(match.line)
         record["seats"] = [self.names[seat % 2] for seat in range(record["players"])]
+        if self.partner:
+            record["seats"][2:] = self.partner, self.partner
         return record
 
 
@@ -76,6 +85,12 @@ def _names(challenge: Challenge, side: int) -> list[str]:
         names[0] = _UNSUBMITTED
     labels = tell_apart(names, lambda at, name, _: _with_hash(name, challenge.sides[at].hash))
     return list(labels.values())
+
+
+def _partners_name(names: list[str]) -> str:
+    if MIXED_PARTNER in map(name_key, names):
+        return free_name(MIXED_PARTNER + PARTNERS_SUFFIX, names)
+    return MIXED_PARTNER
 
 
 def _with_hash(name: str, hash: str) -> str:

@@ -8,7 +8,8 @@ from zsir_arena.stats.pairs import Turned, played_alike, turned
 
 
 class Evidence:
-    def __init__(self, comparison: Comparison) -> None:
+    def __init__(self, comparison: Comparison, has_partner: bool = False) -> None:
+        self._has_partner = has_partner
         self.comparison = comparison
         self.alike = 0
         self.turned = [0, 0]
@@ -35,7 +36,7 @@ class Evidence:
             self.comparison.add(0.5)  # and its luck cancels
             return None
         self._score([first, record])
-        if found := turned(first, record, movers):
+        if found := turned(first, record, movers, self._has_partner):
             self.turned[found.winner] += 1
         return found
 

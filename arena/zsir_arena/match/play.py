@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 def play_match(
     bots: Sequence[str | Path] = (),
     *,
+    partner: str | Path | None = None,
     matches: int | None = None,
     players: int | None = None,
     target: int | None = None,
@@ -60,12 +61,13 @@ def play_match(
     `report` is also given the summary when an error or Ctrl-C ends the run early.
     """
     texts = [str(bots)] if isinstance(bots, str | Path) else list(map(str, bots))
-    if not isinstance(bots, Path) and any(map(callable, bots)):
+    if callable(partner) or (not isinstance(bots, Path) and any(map(callable, bots))):
         raise UsageError("a bot is given as to zsir match. To play functions, use zsir.evaluate.")
     if any(type(n) is not int or n < 1 for n in (matches, jobs) if n is not None):
         raise UsageError("--matches and --jobs are whole numbers, and at least 1.")
     options = {
         "bots": tuple(texts) or None,
+        "partner": None if partner is None else str(partner),
         "matches": matches,
         "players": players,
         "target": target,
@@ -110,7 +112,10 @@ def _new(options: MatchOptions, out: Path | None, held: ExitStack) -> MatchRun:
     if options.adjust and not test and out and out.exists() and not out.is_file():
         raise UsageError(f"--adjust reads the records back, so --out must be a file, not {out}.")
     specs = list(map(read_spec, options.bots))
-    if len(specs) < format.players:  # two bots at four seats sit A B A B
+    if options.partner is not None:
+        partner = read_spec(options.partner)
+        specs = [*specs, partner, partner]
+    elif len(specs) < format.players:  # two bots at four seats sit A B A B
         specs = [*specs, *specs]
     seed = Seed(options.seed) if options.seed else Seed.random()
     remote = any(spec.word == "remote" for spec in specs)
@@ -122,7 +127,7 @@ def _new(options: MatchOptions, out: Path | None, held: ExitStack) -> MatchRun:
     settings = MatchSettings.of(format, seed=seed, paired=options.is_paired(remote))
     sandbox = _sandbox(options)
     loader = held.enter_context(Loader(sandbox.sandbox if sandbox else None))
-    bots = run_to_end(partial(loader.load, specs))
+    bots = run_to_end(partial(loader.load, specs, bool(options.partner)))
     entrants = [bot.entrant for bot in bots]
     names = [without_params(bot.entrant.name, bot.params) or "remote" for bot in bots[:2]]
     files = RunFiles(names, out)
@@ -147,7 +152,7 @@ def _resumed(records: Path, given: OptionValues, out: Path | None, held: ExitSta
         options.format(), seed=seed, run=saved.run, paired=bool(options.paired)
     )
     loader = held.enter_context(Loader(sandbox.sandbox if sandbox else None))
-    bots = run_to_end(partial(loader.load, specs))
+    bots = run_to_end(partial(loader.load, specs, bool(options.partner)))
     run = MatchRun(saved, loader, bots, settings, RunFiles((), records, logs), sandbox)
     held.enter_context(closing(run)).go_on(given.get("matches"))
     return run

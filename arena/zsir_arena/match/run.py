@@ -26,6 +26,8 @@ from zsir_arena.match.evidence import Evidence
 from zsir_arena.match.summary import MatchSummary, summarise
 from zsir_arena.match.tables import Tables
 from zsir_arena.match.turned_pairs import TurnedPairs
+from zsir_arena.records.format import Record
+from zsir_arena.records.partner import PARTNER, as_lined_up, bots_by_seat
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough
 from zsir_arena.scheduling.ignored_data import changed_data, stamps_of
@@ -60,11 +62,12 @@ class MatchRun:
     def __post_init__(self) -> None:
         options, paired = self._saved.options, self._settings.paired
         test = options.test()
-        self.tally = Tally()
+        self._has_partner = options.partner is not None
+        self.tally = Tally(self._has_partner)
         self._in_a_row = ForfeitsInARow()  # a resumed run counts afresh
         self._total = options.total(paired)
         self._comparison = Comparison(paired, bool(test) and options.adjust is not False, test)
-        self._evidence = Evidence(self._comparison)
+        self._evidence = Evidence(self._comparison, self._has_partner)
         self._turned = TurnedPairs(self._files.records, self._files.logs)
         self._seats: Sequence[BotSeat] = ()
         self._versions: list[str] | None = None
@@ -148,10 +151,13 @@ class MatchRun:
     def _note_test(self) -> None:
         """A test is of the first side's bot, and `zsir versions` shows how it came out."""
         if (sprt := self._comparison.sprt) and self.tally.score.matches:
+            against = self.tally.names[1]
+            if self._has_partner:
+                against += f" (each beside {self.tally.partner})"
             test: LastTest = {
                 "verdict": self._comparison.verdict,
                 "elo": [sprt.elo0, sprt.elo1],
-                "against": self.tally.names[1],
+                "against": against,
                 "settings": list(self._loader.specs[0].settings),
                 "matches": self.tally.score.matches,
             }
@@ -183,14 +189,17 @@ class MatchRun:
             return workers
 
         batches = self._saved.options.batch
-        schedule = Tables(self._bots, self._settings, batches, numbers, self._take)
+        schedule = Tables(
+            self._bots, self._settings, batches, numbers, self._take, self._has_partner
+        )
         async with staying_near(0 if has_every_core else None):
             await schedule.play_all(self._seats, make_workers)
 
     def take_out_luck(self) -> None:
         """By default this is done only if it costs little. A test does it as it goes."""
         wanted, records = self._saved.options.adjust, self._files.records
-        deals = sum(won.total() for won in self.tally.deals_won) + sum(self.tally.forfeits)
+        deals = sum(won.total() for won in self.tally.deals_won)
+        deals += sum(self.tally.forfeits) + sum(self.tally.partner_forfeits)
         if wanted is None:
             wanted = luck.is_cheap(deals, self._saved.seconds) and records.is_file()
         if wanted and not self._comparison.sprt:
@@ -213,14 +222,20 @@ class MatchRun:
 
     def _count(self, result: Result) -> None:
         record = result.record
-        self._versions, self._batched = record["versions"], self._batched or record["batched"]
+        self._versions, self._batched = (
+            self._versions_in(record),
+            self._batched or record["batched"],
+        )
         self.tally.add(record, result.movers)
         if turned := self._evidence.add(record, result.movers):
             self._turned.add(turned, self.tally.names)
 
+    def _versions_in(self, record: Record) -> list[str]:
+        return as_lined_up(record, record["versions"]) if self._has_partner else record["versions"]
+
     def _take(self, result: Result) -> None:
         record, tally = result.record, self.tally
-        if self._versions not in (None, record["versions"]):
+        if self._versions not in (None, self._versions_in(record)):
             raise ArenaError("that run was played by another version of a bot. Start a new one.")
         for bot in self._bots:
             bot.refuse_an_edit()
@@ -231,15 +246,20 @@ class MatchRun:
             self._is_saved = True
         self._files.writer.write(record)
         self._count(result)
-        self._in_a_row.add(record)
+        bots = bots_by_seat(record) if self._has_partner else [0, 1, 0, 1]
+        self._in_a_row.add(record, bots)
         if fault := record["fault"]:
-            side = fault["seat"] % 2
-            if tally.forfeits[side] <= _FORFEITS_TOLD:
-                self._tell_forfeit(result, fault["seat"], fault["reason"])
-            if self._in_a_row.are_too_many(side):
-                in_a_row = self._in_a_row.of(side)
+            bot = bots[fault["seat"]]
+            if bot == PARTNER:
+                name, forfeits = f"the partner {tally.partner}", sum(tally.partner_forfeits)
+            else:
+                name, forfeits = tally.names[bot], tally.forfeits[bot]
+            if forfeits <= _FORFEITS_TOLD:
+                self._tell_forfeit(result, fault["seat"], fault["reason"], forfeits)
+            if self._in_a_row.are_too_many(bot):
+                in_a_row = self._in_a_row.of(bot)
                 raise ArenaError(
-                    f"stopped, as {tally.names[side]} forfeited {in_a_row} matches in a row. "
+                    f"stopped, as {name} forfeited {in_a_row} matches in a row. "
                     f"In the last one {fault['reason']}."
                 )
         elif not self._played_out:
@@ -248,15 +268,18 @@ class MatchRun:
         if self._comparison.is_over:
             raise Enough
 
-    def _tell_forfeit(self, result: Result, seat: int, reason: str) -> None:
-        record, forfeits = result.record, self.tally.forfeits[seat % 2]
+    def _tell_forfeit(self, result: Result, seat: int, reason: str, forfeits: int) -> None:
+        record = result.record
         say(f"{record['seats'][seat]} (seat {seat}) forfeited match {record['id']}: {reason}.")
         if forfeits == 1:
             if result.detail:
                 say(indent(result.detail.rstrip(), "    "))
-            typed, records = self._saved.options.bots, self._files.records
-            pinned = self._loader.specs[seat]
-            spec = pinned.argument if pinned.version else typed[seat % len(typed)]
+            options, records = self._saved.options, self._files.records
+            typed, place = options.bots, seat
+            if options.partner is not None:
+                typed, place = (*typed, options.partner), bots_by_seat(record)[seat]
+            pinned = self._loader.specs[place]
+            spec = pinned.argument if pinned.version else typed[place % len(typed)]
             debug = join_command("zsir", "debug", spec, records, "--match", record["id"])
             output = f"See its output in {result.log}, or replay" if result.log else "Replay"
             say(f"{output} the match: {debug}")

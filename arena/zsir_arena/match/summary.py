@@ -5,7 +5,7 @@ The library promises dicts for the parts of a summary, so those are TypedDicts.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from zsir.score import Score
 from zsir_arena.common.format import Format
@@ -43,6 +43,7 @@ class TurnedPair(TypedDict):
     winner: int
     move: int
     moves: list[str]
+    by_partner: NotRequired[bool]
 
 
 class PairsSummary(TypedDict):
@@ -86,6 +87,10 @@ class MatchSummary:
     extended: bool
     changed_data: list[str]
     """These files changed during the run. A bot could read them, and no hash names them."""
+    partner: str | None = None
+    """This bot sat beside each of the two that are named. Elo is still that between the sides."""
+    partner_forfeits: list[int] | None = None
+    """The partner forfeited this many matches on each side. They are not among the `forfeits`."""
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}
@@ -147,6 +152,8 @@ def summarise(
         extended=extended,
         changed_data=changed_data,
         pairs=pairs,
+        partner=tally.partner,
+        partner_forfeits=tally.partner_forfeits if tally.has_partner else None,
     )
 
 
@@ -155,9 +162,10 @@ def summarise_records(
     seconds: float,
     records: str = "",
     logs: str = "",
+    has_partner: bool = False,
 ) -> MatchSummary:
     """Sum up unpaired, unbatched matches, each given with the seat that made each of its moves."""
-    tally, played = Tally(), Format()
+    tally, played = Tally(has_partner), Format()
     for record, movers in matches:
         tally.add(record, movers)
         played = Format(record["players"], record["target"])

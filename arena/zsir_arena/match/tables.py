@@ -16,6 +16,7 @@ import trio
 from zsir_arena.common.errors import SourceChanged
 from zsir_arena.common.notices import say
 from zsir_arena.launch.program import Program
+from zsir_arena.records.partner import for_pairs
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.order import Order
 from zsir_arena.referee.seat import Seat
@@ -60,12 +61,13 @@ class Tables(Scheduler[_Share]):
         batches: bool,
         numbers: range,
         report: Callable[[Result], None],
+        has_partner: bool = False,
     ) -> None:
         """`report` is given the results in order, and may raise `Enough`."""
         super().__init__()
         self._bots = bots
         self._settings = settings
-        self._job = Play(bots, range(0), settings, batches)
+        self._job = Play(bots, range(0), settings, batches, has_partner=has_partner)
         self._report = report
         self._order = Order(numbers, self._report_in_order)
         self._workers: Sequence[Worker] = ()
@@ -77,6 +79,8 @@ class Tables(Scheduler[_Share]):
     async def play_all(
         self, first_table: Sequence[Seat], make_workers: Callable[[], Sequence[Worker]]
     ) -> None:
+        if self._job.has_partner:
+            first_table = for_pairs(first_table)
         try:
             async with trio.open_nursery() as playing:
                 playing.start_soon(self.run)

@@ -14,7 +14,8 @@ _SHOWN_FOR_A_SIDE = 3
 
 
 def describe(turned: Turned, names: Sequence[str], records: str | Path) -> str:
-    sides = zip(names, turned.moves, strict=True)
+    movers = [f"{name}'s partner" for name in names] if turned.by_partner else names
+    sides = zip(movers, turned.moves, strict=True)
     moves = ", ".join(f"{name} {f'played {move}' if move else 'forfeited'}" for name, move in sides)
     show = join_command("zsir", "show", records, "--match", turned.matches[0])
     return (
@@ -24,12 +25,15 @@ def describe(turned: Turned, names: Sequence[str], records: str | Path) -> str:
 
 
 def _as_json(turned: Turned) -> TurnedPair:
-    return {
+    pair: TurnedPair = {
         "matches": list(turned.matches),
         "winner": turned.winner,
         "move": turned.move,
         "moves": list(turned.moves),
     }
+    if turned.by_partner:
+        pair["by_partner"] = True
+    return pair
 
 
 class TurnedPairs:

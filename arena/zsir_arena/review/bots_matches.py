@@ -21,6 +21,7 @@ from zsir_arena.common.same_bot import (
     find_version,
 )
 from zsir_arena.common.text import count
+from zsir_arena.records.partner import PARTNERS_SUFFIX
 from zsir_arena.records.rated_records import DistinctRecords, seated
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
@@ -71,9 +72,23 @@ class BotsMatches:
             same = find_version(version, find_named(name, entrants))
         if not same:
             same = _as_resolved(bot, entrants)
-        if same:
-            return [held for held in self._seats if held[1] in same]
-        raise UsageError(f"{self._file} has no bot {bot!r}. It has {self._listed()}.")
+        if not same:
+            raise UsageError(f"{self._file} has no bot {bot!r}. It has {self._listed()}.")
+        found = [held for held in self._seats if held[1] in same]
+        if self._are_partners(found):  # they have the same files, so only a name tells them apart
+            named = _by_its_name(bot, same)
+            return [held for held in found if held[1] in named] or found
+        return found
+
+    def _are_partners(self, found: list[_Seated]) -> bool:
+        """Say whether two of these bots ever made up one side."""
+        sides = Counter(
+            (line, side)
+            for held in found
+            for line, seats in self._seats[held].items()
+            for side in {seat % 2 for seat in seats}
+        )
+        return max(sides.values()) > 1
 
     def _obvious(self) -> list[_Seated]:
         """Find the only bot that is no built-in, or else the only one that is in every match."""
@@ -81,7 +96,7 @@ class BotsMatches:
         for (_, entrant), seats in self._seats.items():
             matches[entrant.name].update(seats)
         for names in (
-            [name for name in matches if name not in BUILT_IN],
+            [name for name in matches if name.removesuffix(PARTNERS_SUFFIX) not in BUILT_IN],
             [name for name, lines in matches.items() if len(lines) == len(self._lines)],
         ):
             if len(names) == 1:
@@ -93,13 +108,13 @@ class BotsMatches:
         last = {held: max(self._seats[held]) for held in found}
         label, entrant = max(found, key=last.__getitem__)
         others = [held for held in found if held[1].identity != entrant.identity]
-        if any(last[held] == last[label, entrant] for held in others):
+        own = [held for held in found if held not in others]
+        if any(last[held] == last[label, entrant] for held in others) or self._are_partners(own):
             raise UsageError(f"say which --bot to review: {self._listed(found)}.")
         chosen = defaultdict[int, list[int]](list)
-        for held in found:
-            if held not in others:
-                for line, seats in self._seats[held].items():
-                    chosen[line] += seats
+        for held in own:
+            for line, seats in self._seats[held].items():
+                chosen[line] += seats
         if others:
             names = dict.fromkeys(with_hash(other, other.name) for _, other in reversed(others))
             say(
@@ -114,6 +129,18 @@ class BotsMatches:
             matches[held[0]] += len(self._seats[held])
         names = [name for name, _ in matches.most_common(_MOST_LISTED)]
         return ", ".join(names) + (" and more" if len(matches) > _MOST_LISTED else "")
+
+
+def _by_its_name(bot: str, entrants: list[Entrant]) -> list[Entrant]:
+    """Find the entrants that have the name which a BOT argument gives, or that of its path."""
+    try:
+        spec = read_spec(bot)
+    except ArenaError:
+        return []
+    for name in [spec.name, *map(spec.name_by_path, (3, 2, 1))]:
+        if named := find_named(name, entrants):
+            return named
+    return []
 
 
 def _as_resolved(bot: str, entrants: list[Entrant]) -> list[Entrant]:

@@ -105,7 +105,7 @@ class Costs:
         deals = len(match.deals)
         if match.ending != Ending.PLAYED:
             deals -= 1  # the forfeit cut the last one short
-            if match.winner != seats[0] % 2:
+            if _forfeited(match, seats):
                 self._forfeits += 1
         if not deals:
             return
@@ -171,6 +171,12 @@ class Costs:
         # Of very few matches, it would otherwise reach far past what a share of a win can be.
         ends = max(cost - t * error, min(cost, 0)), min(cost + t * error, max(cost, 1))
         return [round(end, _DECIMALS) for end in ends]
+
+
+def _forfeited(match: RecordedMatch, seats: list[int]) -> bool:
+    """Say whether the forfeit was made by the bot in these seats, and not by its partner."""
+    losers = [match.seats[seat] for seat in seats if seat % 2 != match.winner]
+    return match.seats[match.fault["seat"]] in losers if match.fault else bool(losers)
 
 
 def _student_t(freedom: int) -> float:

@@ -71,6 +71,7 @@ class MatchOptions(RunOptions):
     """These decide the result of `zsir match`. None leaves a choice to the other options."""
 
     bots: tuple[str, ...] = ()
+    partner: str | None = None
     seed: str | None = None
     sprt: tuple[float, float] | None = None
     alpha: float | None = None
@@ -82,10 +83,14 @@ class MatchOptions(RunOptions):
     memory: str = _MEMORY
 
     def seats(self) -> int:
+        if self.partner is not None:
+            return seats_with_a_partner(self.players)
         return len(self.bots) if self.players is None else self.players
 
     def format(self) -> Format:
         bots = len(self.bots)
+        if self.partner is not None and bots != 2:
+            raise UsageError(f"--partner sits beside each of 2 bots, so give 2 and not {bots}.")
         if bots not in (2, 4):
             given = f": {', '.join(self.bots)}" if bots else ""
             raise UsageError(f"a match takes 2 or 4 bots, not {bots}{given}.")
@@ -110,7 +115,7 @@ class MatchOptions(RunOptions):
 
     def is_paired(self, remote: bool) -> bool:
         if self.paired is None:
-            return bool(self.sprt) and not remote
+            return bool(self.sprt or self.partner) and not remote
         if self.paired and remote:
             raise UsageError("--paired would show a remote bot each deck from both sides.")
         return self.paired
@@ -153,6 +158,13 @@ class TournamentOptions(RunOptions):
         if self.mixed and self.players != 4:
             raise UsageError("--mixed needs --players 4, as only then does a bot have a partner.")
         return super().format()._replace(mixed=self.mixed)
+
+
+def seats_with_a_partner(players: int | None) -> int:
+    """Give the number of seats that --partner implies, and refuse any other that was given."""
+    if players not in (None, 4):
+        raise UsageError(f"--partner is for four players, so it takes no --players {players}.")
+    return 4
 
 
 def read_seed(seed: str | int) -> str:

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from zsir_arena.records.format import Record
+from zsir_arena.records.partner import PARTNER, bots_by_seat
 
 
 class Turned(NamedTuple):
@@ -16,13 +17,17 @@ class Turned(NamedTuple):
     move: int
     moves: tuple[str, str]
     """This has each side's move there, which is empty for a side that forfeited instead."""
+    by_partner: bool = False
+    """This is true if that move was the partner's, which sat on both sides."""
 
 
 def played_alike(one: Record, other: Record) -> bool:
     return _moves(one) == _moves(other) and one["winner"] != other["winner"]
 
 
-def turned(one: Record, other: Record, movers: Sequence[int]) -> Turned | None:
+def turned(
+    one: Record, other: Record, movers: Sequence[int], has_partner: bool = False
+) -> Turned | None:
     """Return where a pair's matches parted, or None unless the same side won both.
 
     `movers` are the seats that made the moves of `one`.
@@ -38,7 +43,14 @@ def turned(one: Record, other: Record, movers: Sequence[int]) -> Turned | None:
     ids = one["id"], other["id"]
     if side == 1:
         ids, moves = ids[::-1], moves[::-1]
-    return Turned(ids, one["winner"], at + 1, moves)
+    by_partner = has_partner and bots_by_seat(one)[_seat_at(at, one, movers)] == PARTNER
+    return Turned(ids, one["winner"], at + 1, moves, by_partner)
+
+
+def _seat_at(at: int, record: Record, movers: Sequence[int]) -> int:
+    """Give the seat that made this move, or that forfeited in its place."""
+    fault = record["fault"]
+    return fault["seat"] if fault and at == len(movers) else movers[at]
 
 
 def _moves(record: Record) -> list[str]:

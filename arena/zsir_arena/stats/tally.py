@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from zsir import Ending
 from zsir.score import Score
 from zsir_arena.records.format import Record, side_name
+from zsir_arena.records.partner import PARTNER, as_lined_up, partner_forfeited
 from zsir_arena.stats.think_times import ThinkTimes
 
 _MOST_UNSORTED = 5000
@@ -14,11 +15,14 @@ _MOST_UNSORTED = 5000
 class Tally:
     """A list with two entries goes by side, and a mapping by bot."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_partner: bool = False) -> None:
+        """If the run `has_partner`, a side's name and forfeits are those of its other bot."""
+        self.has_partner = has_partner
         self.seats: list[str] = []
         self.moves = 0
         self.wins = [0, 0]
         self.forfeits = [0, 0]
+        self.partner_forfeits = [0, 0]
         self.led_first = [0, 0]
         self.wins_leading_first = [0, 0]
         self.deals_won = [Counter[int](), Counter[int]()]
@@ -41,22 +45,28 @@ class Tally:
             if first or second:
                 side = 1 if second > first else 0
                 self.deals_won[side][first + second] += 1
-        if record["ending"] != Ending.PLAYED:
+        if self.has_partner and partner_forfeited(record):
+            self.partner_forfeits[1 - winner] += 1
+        elif record["ending"] != Ending.PLAYED:
             self.forfeits[1 - winner] += 1
 
+        places: Sequence[int] = range(record["players"])
+        if self.has_partner:  # the seats change within a pair, and the lineup does not
+            self.seats, places = as_lined_up(record, self.seats), as_lined_up(record, places)
+            movers = [places[seat] for seat in movers]
         self._unsorted.update(zip(movers, record["think_us"], strict=True))
         if len(self._unsorted) > _MOST_UNSORTED:
             self._sort_times()
         slowest_ms = max(record["think_us"], default=0) // 1000
         if slowest_ms > record["clock"]["move_time_ms"] or record["ending"] == Ending.TIMEOUT:
-            self._add_reserves(record, movers)
+            self._add_reserves(record, movers, places)
 
-    def _add_reserves(self, record: Record, movers: Sequence[int]) -> None:
+    def _add_reserves(self, record: Record, movers: Sequence[int], places: Sequence[int]) -> None:
         clock, fault, used_ms = record["clock"], record["fault"], Counter[int]()
         for seat, think_us in zip(movers, record["think_us"], strict=True):
             used_ms[seat] += max(0, think_us // 1000 - clock["move_time_ms"])
         if fault and record["ending"] == Ending.TIMEOUT:
-            used_ms[fault["seat"]] = clock["reserve_ms"]
+            used_ms[places[fault["seat"]]] = clock["reserve_ms"]
         by_bot = Counter[str]()
         for seat, used in used_ms.items():
             by_bot |= Counter({self.seats[seat]: used})
@@ -75,7 +85,14 @@ class Tally:
 
     @property
     def names(self) -> list[str]:
+        if self.has_partner:
+            return self.seats[:PARTNER]
         return [side_name(self.seats, side) for side in (0, 1)]
+
+    @property
+    def partner(self) -> str | None:
+        """This is the partner's name. A remote one may have given another at each seat."""
+        return " and ".join(dict.fromkeys(self.seats[PARTNER:])) if self.has_partner else None
 
     @property
     def score(self) -> Score:

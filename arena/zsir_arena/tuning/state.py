@@ -64,6 +64,9 @@ class Tuning:
     """These are the stamps that its bots' ignored files had as it began."""
     plans: dict[int, Plan] = field(default_factory=dict)
     """This holds what each trial tried, by its number."""
+    partner: SavedSpec | None = None
+    """This bot sits beside each side, always with the parameters that it was given."""
+    partner_forfeits: int = 0
 
     @property
     def format(self) -> Format:

@@ -15,6 +15,8 @@ class TuningSummary:
 
     name: str
     against: str | None
+    partner: str | None
+    partner_forfeits: int
     best: dict[str, float]
     gain: Gain | None
     defaults: dict[str, float | None]
@@ -39,6 +41,8 @@ def summarise(tuning: Tuning, folder: Path, changed_data: list[str]) -> TuningSu
     return TuningSummary(
         name=tuning.bot.name,
         against=tuning.against.name if tuning.against else None,
+        partner=tuning.partner.name if tuning.partner else None,
+        partner_forfeits=tuning.partner_forfeits,
         best=tuning.values_at(spsa.best),
         gain=tuning.gain(),
         defaults={r.name: tuning.defaults.get(r.name) for r in tuning.ranges},

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from zsir_arena.records.partner import LINEUP, PARTNER
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.workers.jobs import Play, Played
 from zsir_arena.workers.kept_bots import Bot
@@ -22,23 +23,37 @@ class Outcome(NamedTuple):
     trouble: Trouble | None
 
 
-def job_for(first: Bot, second: Bot, settings: MatchSettings, pairs: range) -> Play:
+def job_for(
+    first: Bot, second: Bot, partner: Bot | None, settings: MatchSettings, pairs: range
+) -> Play:
     """No process is kept, since an opponent meets both of a trial's settings on the same deals."""
     return Play(
-        (first, second),
+        (first, second, partner, partner) if partner else (first, second),
         range(2 * pairs.start, 2 * pairs.stop),
         settings,
         most_forfeits=_MOST_FORFEITS_IN_A_ROW,
         keeps_bots=False,
         reports_results=False,
+        has_partner=partner is not None,
     )
+
+
+def partners_trouble(played: Played) -> Trouble | None:
+    """Say why the job's partner could not play at all, if it could not."""
+    failed, reasons = played.failed, played.partner_forfeits
+    if failed and LINEUP[failed.seat % len(LINEUP)] == PARTNER:
+        return Trouble(failed.side, failed.error.trouble, failed.error.output)
+    if reasons and len(reasons) == len(played.winners):
+        reason = f"forfeited {len(reasons)} matches in a row; in the last, {reasons[-1]}"
+        return Trouble(1 - played.winners[-1], reason, "")
+    return None
 
 
 def outcome_of(played: Played, pairs: range) -> Outcome:
     winners, forfeit, trouble = list(played.winners), played.first_forfeit, None
     if played.failed:
-        side, error = played.failed
-        trouble = Trouble(side, error.trouble, error.output)
+        error = played.failed.error
+        trouble = Trouble(played.failed.side, error.trouble, error.output)
     elif forfeit and (fault := forfeit.record["fault"]):
         trouble = Trouble(fault["seat"] % 2, f"forfeited: {fault['reason']}", forfeit.detail)
     # Unless a side failed, only a forfeit of the last match can have left any unplayed.

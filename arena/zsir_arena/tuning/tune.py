@@ -38,15 +38,23 @@ from zsir_arena.workers.pool import LocalPool, Pool
 
 
 def plan_tuning(
-    bot: str, ranges: Sequence[str], against: str | None, options: TuningOptions, write: bool
+    bot: str,
+    ranges: Sequence[str],
+    against: str | None,
+    options: TuningOptions,
+    write: bool,
+    partner: str | None = None,
 ) -> Tuning:
     options.format()  # which refuses a bad one before any bot is kept
-    specs = [read_spec(text) for text in (bot, against) if text is not None]
+    typed = {"BOT": bot, "--against": against, "--partner": partner}
+    given = {role: read_spec(text) for role, text in typed.items() if text is not None}
+    specs = list(given.values())
     if specs[0].word or specs[0].command:
         kind = specs[0].word or "a quoted command"
         raise UsageError(f"{kind} takes no parameters to tune. Give a bot's folder or its file.")
-    if specs[-1].word == "remote":
-        raise UsageError("--against takes a bot that the arena can launch, so not remote.")
+    for role, spec in given.items():
+        if spec.word == "remote":
+            raise UsageError(f"{role} takes a bot that the arena can launch, so not remote.")
     options = replace(options, seed=read_seed(options.seed))
     with ExitStack() as held:
         resolver, saved = Resolver(held), []
@@ -64,7 +72,8 @@ def plan_tuning(
     is_own_folder = folder and folder.is_dir() and not specs[0].version
     tuning = Tuning(
         bot=saved[0],
-        against=saved[1] if len(saved) > 1 else None,
+        against=None if against is None else saved[1],
+        partner=None if partner is None else saved[-1],
         ranges=read_ranges(ranges, defaults, bool(version.own_manifest)),
         defaults=defaults,
         options=options,
@@ -102,7 +111,7 @@ def tune(
     report: Callable[[TuningSummary], None],
 ) -> None:
     """A new tuning has no `folder` yet. `report` is also given what is known after Ctrl-C."""
-    specs = [bot.spec() for bot in (tuning.bot, tuning.against) if bot]
+    specs = [bot.spec() for bot in (tuning.bot, tuning.against, tuning.partner) if bot]
     with Loader() as loader:
         _tune(tuning, folder, specs, loader, jobs, cluster, report)
 
@@ -130,7 +139,9 @@ def _tune(
 
     async def work() -> None:
         async with _pool(archives, jobs, cluster) as pool:
-            tuner = Tuner(tuning, folder, pool, bots[0], bots[1] if len(bots) > 1 else None)
+            against = bots[1] if tuning.against else None
+            partner = bots[-1] if tuning.partner else None
+            tuner = Tuner(tuning, folder, pool, bots[0], against, partner)
             if not tuning.leads:
                 await tuner.prove()
                 loader.note_played()

@@ -18,7 +18,7 @@ from zsir_arena.launch.program import Program
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.scheduling.scheduler import Scheduler
 from zsir_arena.tuning.state import Tuning
-from zsir_arena.tuning.trial import Outcome, job_for, outcome_of
+from zsir_arena.tuning.trial import Outcome, job_for, outcome_of, partners_trouble
 from zsir_arena.workers.jobs import Play, Played
 from zsir_arena.workers.pool import Pool, WorkerLost
 
@@ -26,6 +26,7 @@ Bot = Program | Entrant
 _Step = Callable[[], Awaitable[None]]
 """A step plays one trial, or one part of the last test."""
 _OPPONENT = "the opponent"
+_PARTNER = "the partner"
 _FAILURES_TOLD = 3
 _TRIES = 3
 _LEAST_ROUNDS = 10  # however many tables there are, or no trial would learn from another
@@ -33,7 +34,13 @@ _LEAST_ROUNDS = 10  # however many tables there are, or no trial would learn fro
 
 class Tuner(Scheduler[_Step]):
     def __init__(
-        self, tuning: Tuning, folder: Path, pool: Pool, bot: Bot, against: Bot | None
+        self,
+        tuning: Tuning,
+        folder: Path,
+        pool: Pool,
+        bot: Bot,
+        against: Bot | None,
+        partner: Bot | None = None,
     ) -> None:
         super().__init__()
         self._tuning = tuning
@@ -41,6 +48,7 @@ class Tuner(Scheduler[_Step]):
         self._pool = pool
         self._bot = bot
         self._against = against and _with(against, _OPPONENT, {})
+        self._partner = partner and _with(partner, _PARTNER, {})
         self._search = tuning.search()
         self._settings = MatchSettings.of(tuning.format, seed=Seed(tuning.seed), paired=True)
         self._trials, self._test_parts = tuning.trials, tuning.test_parts
@@ -109,14 +117,27 @@ class Tuner(Scheduler[_Step]):
 
     async def _play(self, first: Bot, second: Bot, pairs: range) -> Outcome:
         try:
-            played = await self._run_job(job_for(first, second, self._settings, pairs))
+            played = await self._run_job(
+                job_for(first, second, self._partner, self._settings, pairs)
+            )
         except SourceChanged as changed:  # it has a name of ours
-            bot = self._tuning.against if changed.name == _OPPONENT else None
-            raise SourceChanged((bot or self._tuning.bot).name, changed.file) from None
+            others = {_OPPONENT: self._tuning.against, _PARTNER: self._tuning.partner}
+            bot = others.get(changed.name) or self._tuning.bot
+            raise SourceChanged(bot.name, changed.file) from None
+        if self._tuning.partner:
+            self._check_partner(f"{_PARTNER} {self._tuning.partner.name}", played)
         if played.failed and not played.was_built:  # no setting is to blame for that
-            side, error = played.failed
-            raise BotError(self._name_of(side), error.trouble, error.output)
+            error = played.failed.error
+            raise BotError(self._name_of(played.failed.side), error.trouble, error.output)
         return outcome_of(played, pairs)
+
+    def _check_partner(self, name: str, played: Played) -> None:
+        """Count the partner's forfeits, and raise if it cannot play. No setting is to blame."""
+        if trouble := partners_trouble(played):
+            raise BotError(name, trouble.reason, trouble.output)
+        if played.partner_forfeits and not self._tuning.partner_forfeits:
+            say(f"A match was forfeited by {name}: {played.partner_forfeits[0]}.")
+        self._tuning.partner_forfeits += len(played.partner_forfeits)
 
     async def _run_job(self, job: Play) -> Played:
         for _ in range(_TRIES - 1):

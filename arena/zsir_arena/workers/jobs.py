@@ -12,6 +12,7 @@ from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.program import Program
+from zsir_arena.records.partner import for_pairs, partner_forfeited
 from zsir_arena.referee.blame import Blame, FailedSeat
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import Enough
@@ -102,6 +103,7 @@ class Played(NamedTuple):
     winners: Sequence[int] = ()
     """These sides won the matches that were played, in order."""
     first_forfeit: Result | None = None
+    """If the job has a partner, that bot's forfeits are apart from this."""
     failed: FailedSeat | None = None
     """This side cut the job short: it was not built, did not start, or hung between matches."""
     was_built: bool = True
@@ -111,7 +113,9 @@ class Played(NamedTuple):
     """This holds the end of each version's output, by its id."""
     seconds: float = 0.0
     peak_memory: tuple[int, int] = (0, 0)
-    """Each side held at most this many bytes at one seat, if the job measured that."""
+    """The first two bots held at most this many bytes at one seat, if the job measured that."""
+    partner_forfeits: Sequence[str] = ()
+    """The partner forfeited a match for each of these reasons."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +136,8 @@ class Play:
     """Their processes may go on to play the worker's next job."""
     reports_results: bool = True
     measures_memory: bool = False
+    has_partner: bool = False
+    """The last two bots are one partner, whose forfeits never stop the job."""
 
     @property
     def entrants(self) -> Sequence[Entrant]:
@@ -146,6 +152,7 @@ class Play:
         seats: Sequence[LaunchedSeat] = ()
         winners: list[int] = []
         first_forfeit = None
+        partner_forfeits: list[str] = []
         blame, in_a_row = Blame(), ForfeitsInARow(self.most_forfeits)
 
         def take(result: Result) -> None:
@@ -156,18 +163,23 @@ class Play:
             if self.reports_results:
                 report(result)
             winners.append(result.record["winner"])
-            if result.record["fault"] and not first_forfeit:
-                first_forfeit = result
             for seat in seats:
                 seat.matches_played += 1
-            in_a_row.add(result.record)
+            fault = result.record["fault"]
+            if fault and self.has_partner and partner_forfeited(result.record):
+                partner_forfeits.append(fault["reason"])
+            else:
+                in_a_row.add(result.record)
+                if fault and not first_forfeit:
+                    first_forfeit = result
             if in_a_row.are_too_many(1 - winners[-1]) or time.monotonic() > deadline:
                 raise Enough
 
         by_seat = [self.bots[seat % len(self.bots)] for seat in range(settings.players)]
         try:
             seats = await bots.seat(by_seat, settings.paired, self.batches, blame)
-            await bots.play(seats, self.numbers, settings, take, blame)
+            at_the_table = for_pairs(seats) if self.has_partner else seats
+            await bots.play(at_the_table, self.numbers, settings, take, blame)
             peak_memory = self._peak_memory(seats)
             if not self.keeps_bots:
                 await bots.stop_all()
@@ -176,16 +188,28 @@ class Play:
                 raise
             peak_memory = self._peak_memory(seats)
             await bots.stop_all(at_once=True)
+            if seats and self.has_partner:  # its caller knows the bots by their places in the job
+                place = for_pairs(range(len(seats)))[blame.failed.seat]
+                blame.failed = blame.failed._replace(seat=place)
         each = len(self.bots)
         waited = [sum(seat.seconds_waited for seat in seats[at::each]) for at in range(each)]
         logs = await bots.take_output()
         seconds = time.monotonic() - started
         return Played(
-            winners, first_forfeit, blame.failed, bool(seats), waited, logs, seconds, peak_memory
+            winners,
+            first_forfeit,
+            blame.failed,
+            bool(seats),
+            waited,
+            logs,
+            seconds,
+            peak_memory,
+            partner_forfeits,
         )
 
     def _peak_memory(self, seats: Sequence[LaunchedSeat]) -> tuple[int, int]:
         if not self.measures_memory or not seats:
             return 0, 0
         peaks = [seat.peak_memory() for seat in seats]
-        return max(peaks[::2]), max(peaks[1::2])
+        each = len(self.bots)
+        return max(peaks[::each]), max(peaks[1::each])
