@@ -18,7 +18,7 @@ from zsir_arena.match.summary import (
 from zsir_arena.match.turned_pairs import describe
 from zsir_arena.stats.pairs import Turned
 
-ELO_OF_SIDES = "All Elo here is between the sides. In mixed ratings, the gap is twice as wide."
+ELO_OF_SIDES = "Elo here is between the sides. In mixed ratings, the bots are twice as far apart."
 
 
 def as_text(run: MatchSummary, more_rows: Sequence[Sequence[str]] = ()) -> str:

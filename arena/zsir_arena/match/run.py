@@ -249,15 +249,15 @@ class MatchRun:
         bots = bots_by_seat(record) if self._has_partner else [0, 1, 0, 1]
         self._in_a_row.add(record, bots)
         if fault := record["fault"]:
-            bot = bots[fault["seat"]]
-            if bot == PARTNER:
+            at_fault = bots[fault["seat"]]
+            if at_fault == PARTNER:
                 name, forfeits = f"the partner {tally.partner}", sum(tally.partner_forfeits)
             else:
-                name, forfeits = tally.names[bot], tally.forfeits[bot]
+                name, forfeits = tally.names[at_fault], tally.forfeits[at_fault]
             if forfeits <= _FORFEITS_TOLD:
                 self._tell_forfeit(result, fault["seat"], fault["reason"], forfeits)
-            if self._in_a_row.are_too_many(bot):
-                in_a_row = self._in_a_row.of(bot)
+            if self._in_a_row.are_too_many(at_fault):
+                in_a_row = self._in_a_row.of(at_fault)
                 raise ArenaError(
                     f"stopped, as {name} forfeited {in_a_row} matches in a row. "
                     f"In the last one {fault['reason']}."
