@@ -8,12 +8,13 @@ from pathlib import Path
 
 from zsir_arena.bots.built_in import BUILT_IN, built_in
 from zsir_arena.bots.resolver import Resolver, entrant_of, naming
-from zsir_arena.bots.spec import read_spec
+from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key, with_hash
 from zsir_arena.common.notices import say
 from zsir_arena.common.same_bot import (
+    Clue,
     by_files,
     by_files_and_params,
     find_named,
@@ -74,11 +75,7 @@ class BotsMatches:
             same = _as_resolved(bot, entrants)
         if not same:
             raise UsageError(f"{self._file} has no bot {bot!r}. It has {self._listed()}.")
-        found = [held for held in self._seats if held[1] in same]
-        if self._are_partners(found):  # they have the same files, so only a name tells them apart
-            named = _by_its_name(bot, same)
-            return [held for held in found if held[1] in named] or found
-        return found
+        return [held for held in self._seats if held[1] in same]
 
     def _are_partners(self, found: list[_Seated]) -> bool:
         """Say whether two of these bots ever made up one side."""
@@ -131,18 +128,6 @@ class BotsMatches:
         return ", ".join(names) + (" and more" if len(matches) > _MOST_LISTED else "")
 
 
-def _by_its_name(bot: str, entrants: list[Entrant]) -> list[Entrant]:
-    """Find the entrants that have the name which a BOT argument gives, or that of its path."""
-    try:
-        spec = read_spec(bot)
-    except ArenaError:
-        return []
-    for name in [spec.name, *map(spec.name_by_path, (3, 2, 1))]:
-        if named := find_named(name, entrants):
-            return named
-    return []
-
-
 def _as_resolved(bot: str, entrants: list[Entrant]) -> list[Entrant]:
     try:
         spec = read_spec(bot)
@@ -156,13 +141,17 @@ def _as_resolved(bot: str, entrants: list[Entrant]) -> list[Entrant]:
         resolver = Resolver(held)
         spec = resolver.pin(spec)
         wanted = entrant_of(spec, resolver.version(spec))
-    if spec.settings:
-        return find_same(wanted, entrants, by_files_and_params)
-    same = find_same(wanted, entrants, by_files_and_params, by_files)
-    if same or spec.version:
-        return same
+    clues: list[Clue] = [by_files_and_params] if spec.settings else [by_files_and_params, by_files]
+    same = find_same(wanted, entrants, *clues)
+    if same or spec.settings or spec.version:
+        # Its partner or its rival may have the same files, and then only a name tells them apart.
+        return _by_name(spec, wanted, same) or same
     # Its author has often edited it since, so a name counts too.
-    for name in [*map(spec.name_by_path, (3, 2, 1)), wanted.name]:
+    return _by_name(spec, wanted, entrants)
+
+
+def _by_name(spec: Spec, wanted: Entrant, entrants: list[Entrant]) -> list[Entrant]:
+    for name in [spec.name, *map(spec.name_by_path, (3, 2, 1)), wanted.name]:
         if named := find_named(name, entrants):
             return named
     return []
