@@ -8,12 +8,13 @@ from pathlib import Path
 
 from zsir_arena.bots.built_in import BUILT_IN, built_in
 from zsir_arena.bots.resolver import Resolver, entrant_of, naming
-from zsir_arena.bots.spec import read_spec
+from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import name_key, with_hash
 from zsir_arena.common.notices import say
 from zsir_arena.common.same_bot import (
+    Clue,
     by_files,
     by_files_and_params,
     find_named,
@@ -21,6 +22,7 @@ from zsir_arena.common.same_bot import (
     find_version,
 )
 from zsir_arena.common.text import count
+from zsir_arena.records.partner import PARTNERS_SUFFIX
 from zsir_arena.records.rated_records import DistinctRecords, seated
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
@@ -71,9 +73,19 @@ class BotsMatches:
             same = find_version(version, find_named(name, entrants))
         if not same:
             same = _as_resolved(bot, entrants)
-        if same:
-            return [held for held in self._seats if held[1] in same]
-        raise UsageError(f"{self._file} has no bot {bot!r}. It has {self._listed()}.")
+        if not same:
+            raise UsageError(f"{self._file} has no bot {bot!r}. It has {self._listed()}.")
+        return [held for held in self._seats if held[1] in same]
+
+    def _are_partners(self, found: list[_Seated]) -> bool:
+        """Say whether two of these bots ever made up one side."""
+        sides = Counter(
+            (line, side)
+            for held in found
+            for line, seats in self._seats[held].items()
+            for side in {seat % 2 for seat in seats}
+        )
+        return max(sides.values()) > 1
 
     def _obvious(self) -> list[_Seated]:
         """Find the only bot that is no built-in, or else the only one that is in every match."""
@@ -81,7 +93,7 @@ class BotsMatches:
         for (_, entrant), seats in self._seats.items():
             matches[entrant.name].update(seats)
         for names in (
-            [name for name in matches if name not in BUILT_IN],
+            [name for name in matches if name.removesuffix(PARTNERS_SUFFIX) not in BUILT_IN],
             [name for name, lines in matches.items() if len(lines) == len(self._lines)],
         ):
             if len(names) == 1:
@@ -93,13 +105,13 @@ class BotsMatches:
         last = {held: max(self._seats[held]) for held in found}
         label, entrant = max(found, key=last.__getitem__)
         others = [held for held in found if held[1].identity != entrant.identity]
-        if any(last[held] == last[label, entrant] for held in others):
+        own = [held for held in found if held not in others]
+        if any(last[held] == last[label, entrant] for held in others) or self._are_partners(own):
             raise UsageError(f"say which --bot to review: {self._listed(found)}.")
         chosen = defaultdict[int, list[int]](list)
-        for held in found:
-            if held not in others:
-                for line, seats in self._seats[held].items():
-                    chosen[line] += seats
+        for held in own:
+            for line, seats in self._seats[held].items():
+                chosen[line] += seats
         if others:
             names = dict.fromkeys(with_hash(other, other.name) for _, other in reversed(others))
             say(
@@ -129,13 +141,17 @@ def _as_resolved(bot: str, entrants: list[Entrant]) -> list[Entrant]:
         resolver = Resolver(held)
         spec = resolver.pin(spec)
         wanted = entrant_of(spec, resolver.version(spec))
-    if spec.settings:
-        return find_same(wanted, entrants, by_files_and_params)
-    same = find_same(wanted, entrants, by_files_and_params, by_files)
-    if same or spec.version:
-        return same
+    clues: list[Clue] = [by_files_and_params] if spec.settings else [by_files_and_params, by_files]
+    same = find_same(wanted, entrants, *clues)
+    if same or spec.settings or spec.version:
+        # Its partner or its rival may have the same files, and then only a name tells them apart.
+        return _by_name(spec, wanted, same) or same
     # Its author has often edited it since, so a name counts too.
-    for name in [*map(spec.name_by_path, (3, 2, 1)), wanted.name]:
+    return _by_name(spec, wanted, entrants)
+
+
+def _by_name(spec: Spec, wanted: Entrant, entrants: list[Entrant]) -> list[Entrant]:
+    for name in [spec.name, *map(spec.name_by_path, (3, 2, 1)), wanted.name]:
         if named := find_named(name, entrants):
             return named
     return []
