@@ -37,6 +37,7 @@ def groups(results):
     found = {}
     for entrant, standing in results.standings().items():
         found[standing.group] = "".join(sorted(found.get(standing.group, "") + entrant.name))
+    assert sorted(found) == list(range(len(found)))
     return sorted(found.values())
 
 
@@ -48,6 +49,7 @@ def groups(results):
         (["ab cd", "ac bd", "ad bc"], ["abcd"], ""),
         (["ab cd", "ac bd", "ad bc", "xy ab"], ["abcd"], "xy"),
         (["ap bp"], ["ab"], "p"),
+        (["xa ya"], ["xy"], "a"),
     ],
 )
 def test_no_figure_is_given_for_what_the_matches_cannot_tell(matches, rated, unrated):

@@ -42,12 +42,13 @@ def mixed_records(matches):
     return [foreign_record(seed, Random(seed).sample(NAMES, 4)) for seed in range(matches)]
 
 
-def test_greedy_follows_every_call_and_a_bot_that_swaps_them_follows_none():
+def test_greedy_follows_every_call_and_a_bot_that_swaps_them_does_not():
     counts = CallCounts()
     for seed in range(200):
         counts.add(foreign_record(seed, NAMES[:4], choose=greedy_move), 0)
     assert set(counts.followed) == {(call, True) for call in Call}
-    assert set(counts.partner_followed) == {(call, False) for call in Call}
+    # It captures a trick with points whatever it hears, and only such a trick gets a call to beat.
+    assert set(counts.partner_followed) == {(call, call is Call.BEAT) for call in Call}
     assert counts.made.total() >= 8 * counts.deals == 1600
 
 

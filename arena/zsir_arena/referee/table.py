@@ -130,7 +130,8 @@ class Table:
     async def _ask_next_seat(self) -> None:
         # The oldest match goes first, because all later results wait for it.
         oldest = next(iter(self._open.values()))
-        seat, size = oldest.seats[oldest.to_move], self._sizes[oldest.to_move]
+        seat = oldest.seats[oldest.to_move]
+        size = self._sizes_by_name[seat.entrant.name]
         waiting = (match for match in self._open.values() if match.seats[match.to_move] is seat)
         batch = list(islice(waiting, size.limit))
 

@@ -15,7 +15,7 @@ from zsir_arena.stats.arrays import Floats, Ints
 from zsir_arena.stats.mixed_sides import MixedSides
 from zsir_arena.stats.ratings import Fit, Outcomes, Pairs, fit
 
-NOT_TOLD_APART = "these matches cannot tell a bot apart from the partner that it always had"
+NOT_TOLD_APART = "these matches cannot tell such a bot's strength apart from its partners'"
 
 
 class Standing(NamedTuple):
@@ -154,8 +154,10 @@ class Results:
         labels = labels or telling_labels(entrants)
         ranks = self.ranks(lambda entrant: entrant.latest)
         won, _ = self._won_and_lost
+        rated = {at: e for at, e in enumerate(entrants) if e not in self.not_told_apart}
+        groups = np.unique(fitted.group[list(rated)])  # numbered afresh, with no gaps
         table = {}
-        for at, entrant in enumerate(entrants):
+        for at, entrant in rated.items():
             rating, margin = float(fitted.rating[at]), float(fitted.margin[at])
             rank, rank_interval = ranks.get(entrant, (None, None))
             table[entrant] = Standing(
@@ -168,14 +170,13 @@ class Results:
                 int(self.matches_by_entrant[at]),
                 int(won[at]),
                 int(self._forfeits[at]),
-                int(fitted.group[at]),
+                int(np.searchsorted(groups, fitted.group[at])),
             )
 
         def place(entrant: Entrant) -> tuple[int, bool, float, str]:
             return table[entrant].group, not entrant.latest, -table[entrant].rating, labels[entrant]
 
-        rated = [entrant for entrant in entrants if entrant not in self.not_told_apart]
-        return {entrant: table[entrant] for entrant in sorted(rated, key=place)}
+        return {entrant: table[entrant] for entrant in sorted(table, key=place)}
 
     def ranks(
         self, is_ranked: Callable[[Entrant], bool]
