@@ -119,7 +119,7 @@ def test_bots_that_never_changed_partners_say_why_they_have_no_rating(zsir, here
     write("one.jsonl", f"{json.dumps(foreign_record(0, NAMES[:4]))}\n")
     zsir("view", "one.jsonl", "--static", "site")
     for path in "index.html", "bots/1/index.html":
-        assert "cannot tell a bot apart" in Path("site", path).read_text("utf-8")
+        assert "cannot tell such a bot" in Path("site", path).read_text("utf-8")
 
 
 @pytest.mark.slow
