@@ -313,6 +313,8 @@ def test_marks_wait_for_the_final_and_come_from_it(zsir, monkeypatch):
         assert "Vas Dani (104): all their uploads failed, the last with: SyntaxError" in said
         store.divisions.set_state(final.division, state._replace(ended=now, published=now))
         assert "of the final main.final.\n" in marks(zsir, "w.csv", "--division=main").err
+        store.bots.set_state(store.bots.named("navy").bot, "excluded")
+        assert "navy was excluded after the final" in marks(zsir, "w.csv", "--division=main").err
 
 
 def test_each_member_of_a_ladders_team_gets_its_page_alone(zsir):

@@ -157,12 +157,15 @@ def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
     ladder.process.expect("final started")
     assert result() == ["cheat", "middle", "last"]
     page = "organiser/divisions/main/"
-    eventually(lambda: "4 bots were compared" in words(organiser.get(page)))
+    assert "4 bots were compared" in words(organiser.get(page))
     assert "cheat and greedy" in words(organiser.get(page))
-    assert "deserve a look first" in zsir("final", "l", "--publish", status=1).message
+    assert "deserve a look: cheat and" in zsir("final", "l", "--publish", status=1).message
 
     zsir("bot", "exclude", "cheat", "--dir=l")
     assert result() == ["middle", "last"]
+    assert "anna is out" in words(organiser.post(f"{page}extend", name="anna", until=FAR))
+    listed = zsir("bot", "list", "--dir=l", "--json").json["versions"]
+    assert {bot["name"] for bot in listed if bot["in_final"]} == {"middle", "last"}
     organiser.post(f"{page}extend", name="csilla", until=FAR)
     assert "is too late" in words(bela.upload("middle", STARTER))
     csilla.enter("last", STARTER)
@@ -171,11 +174,29 @@ def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
     assert result()[0].startswith("last")
 
     assert "is published" in words(organiser.post(f"{page}publish", reviewed="on"))
-    zsir("user", "ban", "csilla", "--dir=l")
+    assert "place in main.final stands" in zsir("user", "ban", "csilla", "--dir=l").out
+    assert "place in main.final stands" in zsir("bot", "exclude", "middle", "--dir=l").out
+    voiding = zsir("bot", "void", "last", "--dir=l", "--division=main.final", status=1)
+    assert "is published" in voiding.message
     assert zsir("final", "l", "--json").json["final"]["places"][0]["name"].startswith("last")
     ladder.process.stop()
     write("l/ladder.toml", f'closes = "{FAR}"')
     assert "add a new division" in zsir("serve", "l", "--web=0", status=1).message
+
+
+@pytest.mark.slow
+def test_a_budget_counts_playing_time_and_leaves_the_matches_for_marks(zsir, start_zsir):
+    rules = {"closes": FAR, "final_margin": 1, "final_budget": "1s", "final_built_in_matches": 120}
+    ladder = Served(start_zsir, "--trusted", built_ins=["greedy"], most_matches=4, **rules)
+    for name in "anna", "bela":
+        ladder.person(name).enter(name, CARELESS)
+    close_now(ladder)
+    eventually(lambda: season(ladder, "main")["phase"] == "final ended")
+    with Store(Path("l"), division="main.final") as store:
+        assert store.divisions.state_of(store.division).seconds_played >= 1
+        against_greedy = [r for r in store.matches.records() if '"greedy"' in r]
+    assert len(against_greedy) == 240
+    assert "raise final_budget" in zsir("final", "l", "--publish", status=1).message
 
 
 @pytest.mark.slow

@@ -66,6 +66,9 @@ class Marks:
             )
         self._may_lack_groups = course.kind == Kind.CANVAS and not options.groups
         self._skipped = set(map(id_key, options.skipped))
+        self._excluded = {
+            bot.name for bot in store.before_its_final().bots.versions() if bot.excluded
+        }
         self._marks: dict[int, NewCell] = {}
         self._left: list[tuple[CourseRow, str]] = []
         for row in course.rows:
@@ -73,6 +76,8 @@ class Marks:
 
     def _decide(self, row: CourseRow, graded: Graded | None) -> None:
         why = _why_no_mark(graded, self._scale)
+        if graded and not why and graded.grades["name"] in self._excluded:
+            why = f"the bot {graded.grades['name']} was excluded after the final was published"
         if graded and id_key(graded.id) in self._skipped:
             why = "left out by --skip"
         if why or not graded:

@@ -162,8 +162,8 @@ def exclude(name: Name, folder: options.Folder, division: options.Division = "")
     with Store(folder, division=division) as store:
         organiser = Organiser(store)
         organiser.set_state(name, "excluded")
-        copies = organiser.copies_in_play(name)
-    show(f"{name} is excluded. Its records are kept, and zsir bot restore undoes this.{copies}")
+        left = organiser.left_by_exclusion(name)
+    show(f"{name} is excluded. Its records are kept, and zsir bot restore undoes this.{left}")
 
 
 @app.command()

@@ -27,7 +27,7 @@ def final(
     division: options.Division = "",
     publish: Annotated[bool, typer.Option("--publish", help="Show it to everybody.")] = False,
     reviewed: Annotated[
-        bool, typer.Option("--reviewed", help="With --publish: you have looked at its odd pairs.")
+        bool, typer.Option("--reviewed", help="With --publish: you have looked at its doubts.")
     ] = False,
     undo: Annotated[bool, typer.Option("--undo", help="With --publish: hide it again.")] = False,
     as_json: options.Json = False,
@@ -43,7 +43,7 @@ def final(
             try:
                 Organiser(store).publish(reviewed)
             except NeedsReview as needed:
-                how = "See why without --publish. Then exclude a bot, or add --reviewed."
+                how = "See the details without --publish. To publish it as it is, add --reviewed."
                 raise ArenaError(f"{needed} {how}") from None
         _show(folder, review_final(store), as_json)
 
@@ -64,8 +64,8 @@ def _show(folder: Path, review: FinalReview, as_json: bool) -> None:
         pairs = list(map(asdict, review.pairs))
         show_json(review.standings.as_dict() | {"phase": review.season.phase, "pairs": pairs})
         return
-    show_tournament(folder, False, review.standings)
+    show_tournament(folder, False, review.standings, review.season.final or "")
     if review.pairs:
         show("\nThese pairs have a bot of the last round, and deserve a look:\n")
         show("\n".join(pairs_in_words(review.pairs)))
-    show(f"\n{_PHASES[review.season.phase]}")
+    show("\n".join(["", *review.doubts, _PHASES[review.season.phase]]))

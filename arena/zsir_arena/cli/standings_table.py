@@ -84,7 +84,8 @@ def _against_cells(result: AgainstJson) -> list[str]:
     return [result["name"], f"{result['matches']:,}", *figures, shown]
 
 
-def show_tournament(folder: Path, as_json: bool, standings: Standings) -> None:
+def show_tournament(folder: Path, as_json: bool, standings: Standings, division: str = "") -> None:
+    """A `division` is named for the final of a ladder."""
     failed = [e for e in standings.entrants.values() if e.latest and e.status == "failed"]
     held = [entrant for entrant in standings.entrants.values() if entrant.status == "held"]
     if as_json:
@@ -112,13 +113,15 @@ def show_tournament(folder: Path, as_json: bool, standings: Standings) -> None:
         rows = [[labels[e], _remark(e, alike[e.hash]) or "has no match yet"] for e in unrated]
         parts.append(columns([["not rated", ""], *rows], "<"))
     if failed:
-        logs = join_command("zsir", "bot", "logs", failed[0].name, "--dir", folder)
+        where = ["--division", division] if division else []
+        logs = join_command("zsir", "bot", "logs", failed[0].name, "--dir", folder, *where)
         rows = [["failed", ""], *([with_id(entrant), entrant.failure] for entrant in failed)]
         parts += [columns(rows, "<"), f"See why: {logs}"]
     if held:
         rows = [["held", ""], *([with_id(entrant), entrant.held] for entrant in held)]
         again = join_command("zsir", "tournament", "--dir", folder)
-        parts += [columns(rows, "<"), f"That is no fault of theirs. Once it is mended: {again}"]
+        then = "The ladder keeps trying them." if division else f"Once it is mended: {again}"
+        parts += [columns(rows, "<"), f"That is no fault of theirs. {then}"]
     show("\n\n".join(parts))
 
 

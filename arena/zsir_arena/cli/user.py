@@ -166,7 +166,8 @@ def ban(name: Name, folder: Ladder, undo: options.Undo = False) -> None:
     """Lock an account's members out, and exclude all its bots."""
     with _organiser(folder) as organiser:
         members = ", ".join(member.login for member in organiser.ban(name, undo))
-    show(f"The account {name}, of {members}, is {'no longer ' if undo else ''}banned.")
+        left = "" if undo else organiser.published_places(organiser.store.accounts.find(name).name)
+    show(f"The account {name}, of {members}, is {'no longer ' if undo else ''}banned.{left}")
 
 
 @app.command()

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.text import listed
 from zsir_arena.copies.report import Pair
 from zsir_arena.copies.results import odd_results
 from zsir_arena.copies.saved import last_search
@@ -18,6 +19,8 @@ class FinalReview(NamedTuple):
     standings: Standings
     pairs: list[Pair]
     """Each of these has a bot of the last round, and odd results or signs of a copy."""
+    doubts: list[str]
+    """Each of these sentences is a reason not to publish a final that has ended."""
 
 
 def review_final(division: Store) -> FinalReview:
@@ -30,7 +33,7 @@ def review_final(division: Store) -> FinalReview:
             f"the final of {name} has not begun. It waits for the deadline ({season.closes}), for "
             "any extensions, and for the last builds."
         )
-    final, _ = seat_final(division)
+    final, state = seat_final(division)
     standings = Standings(final)
     last_round = standings.final.last_round if standings.final else ()
     names = {standings.entrants[version].name for version in last_round}
@@ -38,4 +41,15 @@ def review_final(division: Store) -> FinalReview:
     suspects = [*odd_results(final), *(search.report.pairs if search else ())]
     out = {version.name for version in division.bots.versions() if version.excluded}
     pairs = [p for p in suspects if not names.isdisjoint(p.bots) and out.isdisjoint(p.bots)]
-    return FinalReview(season_of(division), standings, pairs)
+    doubts = []
+    if pairs:
+        doubts.append(f"These deserve a look: {listed([' and '.join(p.bots) for p in pairs])}.")
+    if not search or search.time < state.began:
+        doubts.append("The search for copies failed. zsir copies tries it again.")
+    if (result := standings.describe_final()) and result["places"] and not result["settled"]:
+        doubts.append(
+            "Its budget ended before the places were settled. To play on, raise final_budget and "
+            "restart the ladder."
+        )
+    is_waiting = state.ended and not state.published
+    return FinalReview(season_of(division), standings, pairs, doubts if is_waiting else [])

@@ -39,11 +39,8 @@ def seat_final(division: Store) -> tuple[Store, Final]:
 def _copy_field(division: Store, final: Store) -> set[int]:
     """Give the ids of the final's versions that are to play."""
     built_ins, versions = config_of(division.division).built_ins, division.bots.versions()
-    excluded = {version.name for version in versions if version.excluded}
     seated = {version.name: version for version in final.bots.versions() if version.current}
-    # Nobody gets a second try: an account whose finalist is excluded is out.
-    out = {copy.owner for copy in seated.values() if copy.name in excluded}
-    wanted = [e for owner, e in division.bots.for_the_final().items() if owner not in out]
+    wanted = list(division.bots.for_the_final().values())
     wanted += [
         version
         for version in versions

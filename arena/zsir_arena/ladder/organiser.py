@@ -28,10 +28,11 @@ from zsir_arena.store.voiding import void_matches
 
 INVITATION_LASTS = "30d"
 RESET_HOURS = 24
+_HIDE_FINAL = "zsir final --publish --undo"
 
 
 class NeedsReview(ArenaError):
-    """A final is not published until its organiser has seen the pairs that deserve a look."""
+    """A final is not published until its organiser has seen the doubts about it."""
 
 
 class ListedAccount(NamedTuple):
@@ -189,27 +190,40 @@ class Organiser(BotAdmin):
         super().set_state(name, state)
         self._log_of_bot("restored" if state == "active" else state, name)
 
-    def copies_in_play(self, name: str) -> str:
-        """Say which other bots of an excluded bot's account have the same files, if any do."""
-        owner, copies = self.store.bots.find(name)[0].owner, []
+    def published_places(self, owner: str, name: str | None = None) -> str:
+        """Say which published finals still rank an account, or one bot of it, if any do."""
+        finals = [
+            final.name
+            for final in self.store.divisions.all()
+            if final.final_of and final.is_public
+            for bot in self.store.of(final).bots.owned_by(owner)
+            if bot.current and not bot.excluded and name in (None, bot.name)
+        ]
+        stands = f" Its place in {listed(finals)} stands, until you hide that with {_HIDE_FINAL}."
+        return stands if finals else ""
+
+    def left_by_exclusion(self, name: str) -> str:
+        """Say what an exclusion has left: the bot's copies in its account, and its places."""
+        bot, copies = self.store.bots.find(name)[0], []
+        owner = bot.owner
         for division in self.store.divisions.all():
             store = self.store.of(division)
             for version in store.bots.owned_by(owner) if division.is_listed else ():
                 is_in_play = version.current and version.state == "active"
                 if is_in_play and Quotas(store).excluded_with_same_files(owner, version):
                     copies.append(f"{version.name} in {division.name}")
-        return f" Its account still has the same files as {listed(copies)}." if copies else ""
+        same = f" Its account still has the same files as {listed(copies)}." if copies else ""
+        return same + self.published_places(owner, bot.name)
 
     def choose(self, name: str) -> None:
         super().choose(name)
         self._log_of_bot("chose for the final", name)
 
     def publish(self, is_reviewed: bool) -> None:
-        """Show the final to everybody. If it has pairs to look at, they must be reviewed first."""
-        store, review = self.store, review_final(self.store)
-        if review.pairs and not is_reviewed and review.season.phase == "final ended":
-            pairs = listed([" and ".join(pair.bots) for pair in review.pairs])
-            raise NeedsReview(f"nothing is published, as these deserve a look first: {pairs}.")
+        """Show the final to everybody. If there are doubts, they must be reviewed first."""
+        store, doubts = self.store, review_final(self.store).doubts
+        if doubts and not is_reviewed:
+            raise NeedsReview(f"nothing is published. {' '.join(doubts)}")
         with store.database.writing():
             final, state = seat_final(store)
             if not state.ended or not has_ended(store):
@@ -242,6 +256,8 @@ class Organiser(BotAdmin):
                 store.calendar.cancel_extension(account)
                 self._log_of_bot("cancelled the extension of", account)
                 return
+            if account in store.bots.out_of_the_final():
+                raise ArenaError(f"{account} is out of the final, as its finalist is excluded.")
             if until <= max(closes, time.time()):
                 earliest = iso_time(max(closes, time.time()))
                 raise ArenaError(f"an extension ends after {earliest}, not at {iso_time(until)}.")
@@ -260,6 +276,8 @@ class Organiser(BotAdmin):
         """Void a bot's matches, or those since a time, or both. Give how many were changed."""
         if not name and not since:
             raise UsageError("say which matches: a bot's NAME, those --since a time, or both.")
+        if self.store.division.final_of and self.store.division.is_public:
+            raise ArenaError(f"this final is published. Hide it first, with {_HIDE_FINAL}.")
         bot = self.store.bots.find(name)[0].bot if name else None
         changed = void_matches(self.store, bot, since, undo)
         if changed:

@@ -1,13 +1,14 @@
 """Starts a division's final once it is due, and again whenever its field changes."""
 
-import math
 import time
+from functools import partial
+from typing import Any
 
 import trio
 
 from zsir_arena.common.errors import first_error
 from zsir_arena.common.quantities import parse_seconds
-from zsir_arena.copies.saved import ask_for_search
+from zsir_arena.copies.saved import ask_for_search, asked_for
 from zsir_arena.ladder.config import config_of
 from zsir_arena.ladder.finalists import seat_final
 from zsir_arena.ladder.machine import Machine
@@ -18,6 +19,7 @@ from zsir_arena.tournament.final import FinalRounds, References
 from zsir_arena.workers.pool import WorkerLost
 
 _LOOK_SECONDS = 1.0
+_SEARCH_LOOK_SECONDS = 0.25
 _RETRY_SECONDS = 30.0
 
 
@@ -49,9 +51,7 @@ class RunningFinal:
         last_action = self._division.actions.count()
         if not has_ended(self._division):
             self._seated = None
-        elif (
-            not self._seated or last_action != self._last_action
-        ):  # only an organiser can change it
+        elif not self._seated or last_action != self._last_action:  # only an organiser changes it
             final, state = seat_final(self._division)
             if not self._seated or state.began != self._seated[1].began:
                 self._seated = final, state
@@ -60,18 +60,50 @@ class RunningFinal:
 
     async def _play(self, final: Store, state: Final) -> None:
         log, name = self._machine.monitor.log, self._division.division.name
-        budget = parse_seconds(self._config.final_budget) or math.inf
         log("final started", division=name)
-        with trio.move_on_after(max(0.0, state.began + budget - time.time())):
-            while not await self._play_out(final):
-                log("final held", division=name)
-                await trio.sleep(_RETRY_SECONDS)
-        await trio.to_thread.run_sync(_note_end, final, state)
+        is_over = False
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._cancel_at_budget, final, state, nursery.cancel_scope)
+            await self._play_until_over(final, only_built_ins=False)
+            is_over = True
+            nursery.cancel_scope.cancel()
+        if not is_over:  # marks need these matches, whatever the budget
+            await self._play_until_over(final, only_built_ins=True)
+        await self._search_for_copies()
+        await trio.to_thread.run_sync(partial(_change_state, final, state, ended=time.time()))
         self.hashes_in_use = set()
-        await trio.to_thread.run_sync(ask_for_search, self._division)
         log("final ended", division=name, next="see it with zsir final, and then --publish it")
 
-    async def _play_out(self, final: Store) -> bool:
+    async def _cancel_at_budget(self, final: Store, state: Final, play: trio.CancelScope) -> None:
+        """Only the time for which the ladder runs counts, so that is kept in the store."""
+        if not (budget := parse_seconds(self._config.final_budget)):
+            return
+        began, seconds = trio.current_time() - state.seconds_played, state.seconds_played
+        while seconds < budget:
+            await trio.sleep(min(_LOOK_SECONDS, budget - seconds))
+            seconds = trio.current_time() - began
+            note = partial(_change_state, final, state, seconds_played=seconds)
+            await trio.to_thread.run_sync(note)
+        play.cancel()
+
+    async def _play_until_over(self, final: Store, only_built_ins: bool) -> None:
+        while not await self._play_out(final, only_built_ins):
+            self._machine.monitor.log("final held", division=self._division.division.name)
+            await trio.sleep(_RETRY_SECONDS)
+
+    async def _search_for_copies(self) -> None:
+        await self._await_search()  # one that is under way may have begun before the last upload
+        await trio.to_thread.run_sync(ask_for_search, self._division)
+        await self._await_search()
+
+    async def _await_search(self) -> None:
+        while True:  # a command may end the search too, so only the store knows
+            asked = await trio.to_thread.run_sync(asked_for, self._division)
+            if self._division.division.id not in asked:
+                return
+            await trio.sleep(_SEARCH_LOOK_SECONDS)
+
+    async def _play_out(self, final: Store, only_built_ins: bool) -> bool:
         """Say whether it is over. It is not while a fault of the arena's holds up a bot."""
         config, name = self._config, self._division.division.name
         versions = await trio.to_thread.run_sync(final.bots.versions)
@@ -96,13 +128,15 @@ class RunningFinal:
         )
         is_over = False
         try:
-            is_over = await rounds.play_out()
+            is_over = await rounds.play_out(only_built_ins)
         except* WorkerLost as lost:
             tell(str(first_error(lost)))
         return is_over
 
 
-def _note_end(final: Store, played: Final) -> None:
+def _change_state(final: Store, played: Final, **changes: Any) -> None:
+    """Nothing changes if the final has begun again since."""
     with final.database.writing():
-        if final.divisions.state_of(final.division) == played:
-            final.divisions.set_state(final.division, played._replace(ended=time.time()))
+        state = final.divisions.state_of(final.division)
+        if state and state.began == played.began:
+            final.divisions.set_state(final.division, state._replace(**changes))

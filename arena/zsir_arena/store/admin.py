@@ -98,6 +98,8 @@ class BotAdmin:
             raise ArenaError(f"{bot.name} has no accepted upload, and only those play in a final.")
         if bot.state != "active":
             raise ArenaError(f"{bot.name} is {bot.state}, and so cannot play in the final.")
+        if bot.owner in self._bots.out_of_the_final():
+            raise ArenaError(f"{bot.owner} is out of the final, as its finalist is excluded.")
         self._bots.choose(bot)
 
     def retire(self, name: str) -> None:

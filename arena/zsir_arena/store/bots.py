@@ -80,7 +80,18 @@ class Bots:
         """.format("b.owner = ?2" if owner else "b.owner IS NOT ?2")
         numbers = set(dict(self._db.rows(query, self._division, owner)).values())
         versions = self.owned_by(owner) if owner else self.versions()
-        return {version.owner: version for version in versions if version.id in numbers}
+        out = self.out_of_the_final()
+        return {v.owner: v for v in versions if v.id in numbers and v.owner not in out}
+
+    def out_of_the_final(self) -> set[str]:
+        """Give the accounts whose finalist is excluded. Nobody gets a second try."""
+        query = """
+            SELECT own.owner FROM divisions final
+            JOIN bots finalist ON finalist.division = final.id AND finalist.current
+            JOIN bots own ON own.division = final.final_of AND own.name = finalist.name
+            WHERE final.final_of = ? AND own.state = 'excluded'
+        """
+        return {owner for (owner,) in self._db.rows(query, self._division)}
 
     def choose(self, version: Entrant) -> None:
         query = "REPLACE INTO chosen VALUES (?, ?, ?)"

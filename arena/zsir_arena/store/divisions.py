@@ -28,6 +28,7 @@ class Final(NamedTuple):
     began: float
     ended: float | None
     published: float | None
+    seconds_played: float = 0.0
 
 
 class Division(NamedTuple):
@@ -165,11 +166,11 @@ class Divisions:
         return self.get(self._db.value(query, division.id))
 
     def state_of(self, final: Division) -> Final | None:
-        query = "SELECT played_for, began, ended, published FROM finals WHERE division = ?"
+        query = f"SELECT {', '.join(Final._fields)} FROM finals WHERE division = ?"
         return next(map(Final._make, self._db.rows(query, final.id)), None)
 
     def set_state(self, final: Division, state: Final) -> None:
-        self._db.run("REPLACE INTO finals VALUES (?, ?, ?, ?, ?)", final.id, *state)
+        self._db.run("REPLACE INTO finals VALUES (?, ?, ?, ?, ?, ?)", final.id, *state)
 
     def set_format(self, number: int, format: Format) -> None:
         self._db.run("UPDATE divisions SET format = ? WHERE id = ?", json.dumps(format), number)

@@ -350,7 +350,8 @@ MIGRATIONS = [
         played_for TEXT NOT NULL,  -- its field and options; a change begins it again
         began REAL NOT NULL,
         ended REAL,
-        published REAL
+        published REAL,
+        seconds_played REAL NOT NULL  -- since it began, while the ladder ran; kept for a budget
     );
 
     -- Unrated series, which only their two sides see.

@@ -76,12 +76,12 @@ class FinalRounds(ClosedContest):
         self.still_in = len(self._rules.field)
         """This many bots are in the present round."""
 
-    async def play_out(self) -> bool:
+    async def play_out(self, only_references: bool = False) -> bool:
         """Say whether the final is over. It is not while a fault of the arena's holds up a bot."""
         await trio.to_thread.run_sync(keep_rules, self._store, self._rules)
         async with self.results.writing():
             await self._build_all(await self._worth_another_try())
-            while matches := await self._plan():
+            while matches := await self._plan(only_references):
                 await self._build_all({bot for pair in matches for bot in pair})
                 self._left = {p: n for p, n in matches.items() if self._out.isdisjoint(p)}
                 await self.run()
@@ -119,12 +119,14 @@ class FinalRounds(ClosedContest):
                 await self.worker_lost(lost)
         return await trio.to_thread.run_sync(next_round, evidence, abandon_on_cancel=True)
 
-    async def _plan(self) -> dict[Pair, int]:
+    async def _plan(self, only_references: bool) -> dict[Pair, int]:
         evidence = await self._evidence()
         self._out -= {*evidence.bots}  # one may have been let back in
+        self._played = Counter({pair: duel.matches for pair, duel in evidence.duels.items()})
+        if only_references:
+            return self._against_references(evidence, is_last=True)
         round = await self._next_round(evidence)
         self.still_in = len(round.still_in)
-        self._played = Counter({pair: duel.matches for pair, duel in evidence.duels.items()})
         if round.is_opening:
             return round.matches
         return round.matches | self._against_references(evidence, is_last=not round.matches)

@@ -144,7 +144,7 @@ def exclude(visit: Visit) -> Response:
     organiser.set_state(name, "active" if undo else "excluded")
     if undo:
         return _done(visit, f"{name} plays again.")
-    return _done(visit, f"{name} is excluded.{organiser.copies_in_play(name)}")
+    return _done(visit, f"{name} is excluded.{organiser.left_by_exclusion(name)}")
 
 
 @routes.post("/organiser/hide", Who.ORGANISER, back_to=PAGE)

@@ -43,6 +43,7 @@ def season_page(visit: Visit) -> Response:
         result=result,
         remarks=remarks_on(result) if result else [],
         final_pairs=review.pairs if review else [],
+        doubts=review.doubts if review else [],
         search=last_search(store),
         is_searching=store.division.id in asked_for(store),
     )
