@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 from zsir_arena.common.errors import ArenaError
+from zsir_arena.common.quantities import parse_seconds
+from zsir_arena.common.text import listed
 from zsir_arena.copies.report import Pair
 from zsir_arena.copies.results import odd_results
 from zsir_arena.copies.saved import last_search
+from zsir_arena.ladder.config import config_of
 from zsir_arena.ladder.finalists import seat_final
 from zsir_arena.ladder.season import Season, season_of
 from zsir_arena.store.activity import has_ended
@@ -18,6 +21,8 @@ class FinalReview(NamedTuple):
     standings: Standings
     pairs: list[Pair]
     """Each of these has a bot of the last round, and odd results or signs of a copy."""
+    doubts: list[str]
+    """Each of these sentences is a reason not to publish a final that has ended."""
 
 
 def review_final(division: Store) -> FinalReview:
@@ -30,7 +35,7 @@ def review_final(division: Store) -> FinalReview:
             f"the final of {name} has not begun. It waits for the deadline ({season.closes}), for "
             "any extensions, and for the last builds."
         )
-    final, _ = seat_final(division)
+    final, state = seat_final(division)
     standings = Standings(final)
     last_round = standings.final.last_round if standings.final else ()
     names = {standings.entrants[version].name for version in last_round}
@@ -38,4 +43,17 @@ def review_final(division: Store) -> FinalReview:
     suspects = [*odd_results(final), *(search.report.pairs if search else ())]
     out = {version.name for version in division.bots.versions() if version.excluded}
     pairs = [p for p in suspects if not names.isdisjoint(p.bots) and out.isdisjoint(p.bots)]
-    return FinalReview(season_of(division), standings, pairs)
+    doubts = []
+    if pairs:
+        doubts.append(f"These deserve a look: {listed([' and '.join(p.bots) for p in pairs])}.")
+    if not search or search.time < state.began:
+        doubts.append("The search for copies failed. zsir copies tries it again.")
+    if (result := standings.describe_final()) and result["places"] and not result["settled"]:
+        doubts.append("Not all the places are settled.")
+        budget = parse_seconds(config_of(division.division).final_budget)
+        if budget and state.seconds_played >= budget:
+            doubts.append(
+                "The budget ended. To play on, raise final_budget and restart the ladder."
+            )
+    is_waiting = state.ended and not state.published
+    return FinalReview(season_of(division), standings, pairs, doubts if is_waiting else [])

@@ -350,7 +350,8 @@ MIGRATIONS = [
         played_for TEXT NOT NULL,  -- its field and options; a change begins it again
         began REAL NOT NULL,
         ended REAL,
-        published REAL
+        published REAL,
+        seconds_played REAL NOT NULL  -- since it began, while the ladder ran; kept for a budget
     );
 
     -- In a mixed division each seat has its own version, and its own row in sides.

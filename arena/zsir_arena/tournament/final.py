@@ -81,12 +81,12 @@ class FinalRounds(ClosedContest):
         self.still_in = len(self._rules.field)
         """This many bots are in the present round."""
 
-    async def play_out(self) -> bool:
+    async def play_out(self, only_references: bool = False) -> bool:
         """Say whether the final is over. It is not while a fault of the arena's holds up a bot."""
         await trio.to_thread.run_sync(keep_rules, self._store, self._rules)
         async with self.results.writing():
             await self._build_all(await self._worth_another_try())
-            while matches := await self._plan():
+            while matches := await self._plan(only_references):
                 await self._build_all({bot for pair in matches for bot in pair})
                 self._left = {p: n for p, n in matches.items() if self._out.isdisjoint(p)}
                 await self.run()
@@ -124,16 +124,16 @@ class FinalRounds(ClosedContest):
                 await self.worker_lost(lost)
         return await trio.to_thread.run_sync(next_round, evidence, abandon_on_cancel=True)
 
-    async def _plan(self) -> dict[Pair, int]:
+    async def _plan(self, only_references: bool) -> dict[Pair, int]:
         evidence = await self._evidence()
         self._out -= {*evidence.bots}  # one may have been let back in
+        self._played = Counter({pair: duel.matches for pair, duel in evidence.duels.items()})
         round = await self._next_round(evidence)
         self.still_in = len(round.still_in)
-        self._played = Counter({pair: duel.matches for pair, duel in evidence.duels.items()})
         self._accounts = evidence.accounts
         self._partners = list(dict.fromkeys([*round.still_in, *round.by_rating]))
         self._partners += self._rules.references
-        matches = self._possible(round.matches)
+        matches = {} if only_references else self._possible(round.matches)
         if matches and round.is_opening:
             return matches
         return matches | self._possible(self._against_references(evidence, is_last=not matches))
