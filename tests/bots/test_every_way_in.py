@@ -84,8 +84,8 @@ def test_folders_of_many_shapes(here, shape):
     with Store(ladder := here / "ladder", create=True) as store:  # serve
         if not store.accounts.all():
             store.accounts.add("anna")
-        upload = Upload(0, "anna", "bot", True, "{}", 0.0, "", store.division.id, "")
-        number = store.uploads.add(upload, packed).id
+        row = Upload(0, "anna", "bot", True, "{}", 0.0, "", store.division.id, "")
+        number = store.uploads.add(row, packed).id
     versions.add(unpack_upload(ladder, number, LIMIT, VersionStore.at(ladder / "cache")).hash)
     for way in top, copy, by_hand, upload:
         kept, spec = {}, read_spec(str(way))

@@ -10,6 +10,7 @@ from kit.bots import write, write_bot
 from kit.commands import games
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.referee.seat import Fault
+from zsir_arena.transport.arrival_time import ArrivalTime
 from zsir_arena.transport.local_socket import LocalSocket
 from zsir_arena.transport.router import Router
 
@@ -135,6 +136,15 @@ async def test_the_referees_work_for_another_table_is_not_charged(seated, nurser
 
     nursery.start_soon(answer_and_hold_up_the_referee)
     assert (await session.ask([b""], 0.5))[1] < 0.5
+
+
+async def test_a_poll_that_the_machine_holds_up_is_not_taken_for_a_wait():
+    arrival = ArrivalTime()
+    looked = arrival.earliest
+    arrival.before_io_wait(0)
+    await trio.sleep(0.01)
+    arrival.after_io_wait(0)
+    assert arrival.earliest == looked
 
 
 async def test_a_bots_own_time_is_charged(seated, nursery):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from zsir import Call, Card, Move, Rank, Trick
+from zsir import Call, Card, Move, Trick
 from zsir_arena.records.format import Record
 from zsir_arena.records.replay import replay
 
@@ -15,7 +15,7 @@ def follows(call: Call, move: Move, hand: Sequence[Card], trick: Trick, seat: in
     partner holds the trick and the hand has an ace or a ten. To beat or not is a choice while an
     opponent holds it and the hand could capture it. A call not to beat lapses once it has points.
     """
-    has_plain_card = any(not card.points and card.rank is not Rank.SEVEN for card in hand)
+    has_plain_card = any(not card.points and not trick.is_captured_by(card) for card in hand)
     if seat == trick.leader or not has_plain_card:
         return None
     partner_holds_it = trick.holder % 2 == seat % 2

@@ -28,7 +28,9 @@ class ArrivalTime(trio.abc.Instrument):
     def after_io_wait(self, timeout: float) -> None:
         now = trio.current_time()
         # If the poll did not have to wait, the message came at some time since the poll before.
-        self.earliest = now if now - self._waiting_since > _NO_WAIT_SECONDS else self._looked
+        # One with a timeout of 0 never waits, though a busy machine may make it last.
+        has_waited = timeout > 0 and now - self._waiting_since > _NO_WAIT_SECONDS
+        self.earliest = now if has_waited else self._looked
         self._looked = now
 
 
