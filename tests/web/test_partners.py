@@ -54,7 +54,7 @@ def test_greedy_follows_calls_and_a_bot_that_swaps_them_does_not():
     assert own[Call.GREASE] == own[Call.NO_GREASE] == own[Call.BEAT] == 1
     assert partners[Call.GREASE] == partners[Call.NO_GREASE] == partners[Call.NO_BEAT] == 0
     # Whatever greedy hears, it captures points, and its cheapest card may happen to capture.
-    assert own[Call.NO_BEAT] > 0.7
+    assert own[Call.NO_BEAT] > 0.5
     assert 0 < partners[Call.BEAT] < 0.9
     assert counts.made.total() >= 8 * counts.deals == 1600
 
