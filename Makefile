@@ -12,12 +12,13 @@ demo: .venv/.base
 test: .venv/.test
 	$(BIN)/pytest -n 4 --dist worksteal -m "not slow"
 
-# Fresh installs, the oldest and newest Python (from micromamba), builds in the sandbox, a cluster,
+# A fresh install on the oldest Python (from micromamba), builds in the sandbox, a cluster,
 # the starters and larger examples, and the longest end-to-end tests.
 test-slow: .venv/.test
 	$(BIN)/pytest -n 4 --dist worksteal -m "slow and not cold"
 
-# The Rust and Go starters, built from nothing in the sandbox. Too long for CI: run it when they change.
+# The longest builds of the starters and the champion, the newest Python, and Firefox.
+# These are too long for CI: run them before a release, and when their subjects change.
 test-cold: .venv/.test
 	$(BIN)/pytest -m cold
 

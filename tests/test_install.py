@@ -35,7 +35,7 @@ def clone(here):
     return here / "clone"
 
 
-@pytest.mark.parametrize("age", ["oldest", "newest"])
+@pytest.mark.parametrize("age", ["oldest", pytest.param("newest", marks=pytest.mark.cold)])
 def test_a_fresh_install_on_conda_forges_python(clone, here, age):
     """The oldest has a wheel and the lowest declared versions. The newest has a git URL."""
     need("micromamba")

@@ -27,6 +27,7 @@ def cargo(*arguments, **options):
     return subprocess.run(command, cwd="champion", capture_output=True, text=True, **options)
 
 
+@pytest.mark.cold
 def test_the_champion(zsir, tmp_path, monkeypatch):
     """One test, since all its parts need the one build."""
     need("cargo")

@@ -53,8 +53,18 @@ def starter(zsir, tmp_path_factory, worker_id, monkeypatch):
     return make
 
 
+def cold(*languages):
+    return [pytest.param(name, marks=[pytest.mark.slow, pytest.mark.cold]) for name in languages]
+
+
 @pytest.mark.parametrize(
-    "language", ["python", "c", *(pytest.param(kit, marks=pytest.mark.slow) for kit in KIT_TESTS)]
+    "language",
+    [
+        "python",
+        "c",
+        *(pytest.param(kit, marks=pytest.mark.slow) for kit in ("typescript", "go", "java")),
+        *cold("rust"),
+    ],
 )
 def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, language):
     folder, socket = starter(language), "--listen=unix:s í.sock"
@@ -75,7 +85,7 @@ def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, lan
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("language", KIT_TESTS)
+@pytest.mark.parametrize("language", ["go", *cold("typescript", "rust", "java")])
 def test_its_kit_passes_the_vectors_and_its_search_wins(zsir, starter, language):
     folder = starter(language)
     # With four players, it takes thousands of matches to be sure of the lead over greedy.
@@ -98,16 +108,7 @@ def test_four_languages_at_one_table(zsir, starter):
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize(
-    "language",
-    [
-        "python",
-        "c",
-        "java",
-        "typescript",
-        *(pytest.param(name, marks=pytest.mark.cold) for name in ("rust", "go")),
-    ],
-)
+@pytest.mark.parametrize("language", ["python", "c", "typescript", *cold("java", "rust", "go")])
 def test_packed_it_builds_and_plays_in_the_sandbox(zsir, language):
     need(*TOOLS[language])
     zsir("new", language, "my-bot")

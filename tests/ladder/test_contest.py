@@ -29,6 +29,7 @@ Last modified (submission),Last modified (grade),Feedback comments
 )
 # These are far apart in strength, so that a final of them is short.
 GREEDY = b"import zsir\nfrom zsir.bots.greedy import act\nzsir.run(act)\n"
+SHARED = GREEDY + b"".join(b"def helper_%d(hand): return hand[%d:]\n" % (n, n) for n in range(40))
 CARELESS = b"import zsir\nzsir.run(lambda view: view.rng.choice(view.legal))\n"
 GIVING_UP = b"""import zsir
 def act(view):
@@ -108,7 +109,7 @@ def test_a_whole_contest(zsir, start_zsir, here):
         assert a.get(path).status_code == 404, path
     eventually(lambda: "yet to publish" in words(a.get("")))
 
-    assert "is published" in zsir("final", "l", "--publish").out  # the third
+    assert "is published" in zsir("final", "l", "--publish", "--reviewed").out  # the third
     eventually(lambda: a.get("divisions/autumn.final/").status_code == 200)
     result = json.loads(ladder.get("api/standings?division=autumn.final"))
     ranks = [(bot["name"], bot["rank"]) for bot in result["ratings"]]
@@ -144,7 +145,8 @@ def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
     organiser = ladder.person("chief", organiser=True)
     anna, bela, csilla = map(ladder.person, ["anna", "bela", "csilla"])
     anna.enter("spare", GREEDY + b"# spare")
-    anna.enter("cheat", GREEDY)
+    anna.enter("cheat", SHARED)
+    bela.enter("copy", SHARED)
     bela.enter("middle", CARELESS)
     csilla.enter("last", GIVING_UP)
     assert "has not begun" in zsir("final", "l", status=1).message
@@ -157,9 +159,9 @@ def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
     ladder.process.expect("final started")
     assert result() == ["cheat", "middle", "last"]
     page = "organiser/divisions/main/"
-    assert "4 bots were compared" in words(organiser.get(page))
-    assert "cheat and greedy" in words(organiser.get(page))
-    assert "deserve a look: cheat and" in zsir("final", "l", "--publish", status=1).message
+    assert "5 bots were compared" in words(organiser.get(page))
+    assert "cheat and copy" in words(organiser.get(page))
+    assert "cheat and copy" in zsir("final", "l", "--publish", status=1).message
 
     zsir("bot", "exclude", "cheat", "--dir=l")
     assert result() == ["middle", "last"]

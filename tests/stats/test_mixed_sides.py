@@ -91,6 +91,16 @@ def test_every_bot_plays_its_matches_and_meets_the_others_evenly(bots, matches):
     assert max(times) - min(times) <= 3
 
 
+@pytest.mark.parametrize("bots", [5, 8, 32, 60])
+def test_a_short_tournament_leaves_no_bots_that_cannot_be_compared(bots):
+    for matches in range(1, 52, 3):
+        tables = [table for table, _ in schedule(bots, matches)]
+        reached = set(tables[0])
+        for _ in range(bots):
+            reached = reached.union(*(table for table in tables if reached.intersection(table)))
+        assert len(reached) == bots, matches
+
+
 def test_no_table_has_two_bots_of_one_account():
     accounts = "aabbcdef"
     assert {len({accounts[bot] for bot in table}) for table, _ in schedule(8, 200, accounts)} == {4}

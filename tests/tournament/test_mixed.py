@@ -70,6 +70,10 @@ def test_a_final_gives_both_bots_of_a_duel_the_same_partners(zsir):
     assert all(
         lineups[b, a, c, d] == lineups[a, b, d, c] == n for (a, b, c, d), n in lineups.items()
     )
+    duel = [record for record in stored("t") if set(record["seats"][:2]) == {"greedy", "a"}]
+    won = sum(record["seats"][record["winner"]] == "a" for record in duel)
+    grades = by_name(csv.DictReader(zsir("export", "t", "--standings").out.splitlines()))
+    assert float(grades["a"]["vs_greedy"]) == pytest.approx(won / len(duel), abs=0.001)
 
     zsir("bot", "exclude", "a", "--dir=t")
     run = zsir("tournament", "--dir=t", "--json")

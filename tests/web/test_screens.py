@@ -194,6 +194,7 @@ def firefox(here):
     browser.cleanup()
 
 
+@pytest.mark.cold
 def test_a_replay_and_the_table_in_firefox(firefox, open_site, zsir):
     def first(selector):
         return firefox.find_element("css selector", selector)

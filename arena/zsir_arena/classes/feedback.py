@@ -99,7 +99,7 @@ class ClassFeedback:
         reviewed = _spread(played_out, self._matches_to_review)
         costs = Costs()
         await add_costs(judge, [self._as_seen(entrant, number) for number in reviewed], costs)
-        scores = standings.results.scores(entrant)
+        scores = standings.scores(entrant)
         return BotFeedback(
             label=label,
             row=self._rows[entrant],

@@ -77,7 +77,7 @@ def _row_maker(
 ) -> Callable[[Entrant], Row]:
     built_ins = [e for e in standings.rated if e.latest and e.kind == "built-in"]
     built_ins.sort(key=lambda e: e.bot)
-    against = {f"vs_{other.name}": standings.results.scores(other) for other in built_ins}
+    against = {f"vs_{other.name}": standings.scores(other) for other in built_ins}
     ranks = standings.ranks(is_graded)
     is_complete = _completeness(store, standings)
 

@@ -146,7 +146,7 @@ class Marks:
         against = {}
         for opponent in standings.rated:
             if opponent.latest and column == WIN_RATE + opponent.name:
-                scores = standings.results.scores(opponent).items()
+                scores = standings.scores(opponent).items()
                 against = {(e.name, e.hash): score.matches for e, score in scores if e.latest}
         return {
             id: against.get((str(row["name"]), str(row["version"])), int(row["matches"] or 0))

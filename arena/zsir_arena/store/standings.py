@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+from zsir.score import Score
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import public_labels, telling_labels
 from zsir_arena.stats.final_ranks import Ranks, final_ranks
@@ -29,6 +30,7 @@ class Standings:
             played, self.void = store.matches.versions_played(), store.matches.void_count()
             self._rules = rules = rules_of(store)
             evidence = evidence_of(store, rules, also=["held"]) if rules else None
+        self._duels = evidence.duels if evidence and evidence.mixed else None
         # A file does not say which versions are current, so it ranks them all, as `rate` does.
         entrants = [e._replace(current=True) for e in self._read] if of_a_file else self._read
         self.entrants = {entrant.id: entrant for entrant in entrants}
@@ -77,6 +79,20 @@ class Standings:
         chosen = {id: e for id, e in self.entrants.items() if is_ranked(e) and id not in references}
         return final_ranks(self.final, chosen, self.results.ranks(lambda e: e.id in chosen))
 
+    def scores(self, entrant: Entrant) -> dict[Entrant, Score]:
+        """Give a version's results against each opponent, as far as they are fit for marks.
+
+        In a mixed final only their own duel counts, since the best fill seats at other duels.
+        """
+        if self._duels is None:
+            return self.results.scores(entrant)
+        scores = {}
+        for (first, second), duel in self._duels.items():
+            if entrant.id in (first, second) and duel.matches:
+                other, own = (second, duel) if entrant.id == first else (first, duel.reversed())
+                scores[self.entrants[other]] = Score(own.wins, own.matches - own.wins)
+        return scores
+
     def has_finished_the_final(self, entrant: Entrant) -> bool:
         """Say whether a version has played all that the final asks of it."""
         final, rules = self.final, self._rules
@@ -85,7 +101,7 @@ class Standings:
         open_places = [p.bot for p in final.places if p.verdict == Verdict.UNSETTLED]
         if entrant.id in open_places or entrant.id in final.challengers:
             return False
-        met = {e.id: score.matches for e, score in self.results.scores(entrant).items()}
+        met = {e.id: score.matches for e, score in self.scores(entrant).items()}
         references = [id for id in rules.references if self.entrants[id].status == "active"]
         return entrant.id in rules.references or (
             entrant.id in rules.field

@@ -13,15 +13,21 @@ from numpy.typing import NDArray
 from zsir_arena.stats.arrays import Floats
 
 TOO_FEW = "Mixed sides need four bots that can play, each of another account."
-_FEWEST_TABLES = 6  # for each bot
+_USUAL_TABLES = 6  # for each bot
+_FEWEST_TABLES = 3  # with fewer, a field can fall into groups that never meet
 _SHORTEST, _LONGEST = 12, 600  # matches at a table; a shorter one would be mostly starting bots
+
+
+def _fewest_tables(bots: int) -> int:
+    return _FEWEST_TABLES if bots > 4 else 1
 
 
 def matches_at_a_table(bots: int, matches: int) -> int:
     """Choose a length at which each bot can meet all others, and all play the same number."""
     step = 4 // math.gcd(bots, 4)
-    wanted = max(_FEWEST_TABLES, (bots - 1) / 3, matches / _LONGEST)
-    wanted = max(1, min(wanted, matches / _SHORTEST))
+    wanted = max(_USUAL_TABLES, (bots - 1) / 3, matches / _LONGEST)
+    fewest = _fewest_tables(bots)
+    wanted = max(fewest, min(wanted, matches / _SHORTEST))
 
     def length(tables: int) -> int:
         return 3 * math.ceil(matches / tables / 3)
@@ -31,7 +37,9 @@ def matches_at_a_table(bots: int, matches: int) -> int:
         return 20 * surplus + abs(math.log(tables / wanted))
 
     nearest = step * max(1, round(wanted / step))
-    choices = range(max(step, nearest - 8 * step), nearest + 9 * step, step)
+    choices = range(
+        max(step * math.ceil(fewest / step), nearest - 8 * step), nearest + 9 * step, step
+    )
     return length(min(choices, key=cost))
 
 
@@ -43,8 +51,8 @@ class MixedTables:
     ) -> None:
         """`met` has how often each two bots were opponents."""
         self.length = matches_at_a_table(len(played), matches)
-        in_whole_tables = self.length * math.ceil(matches / self.length)
-        self._left = np.where(played < matches, in_whole_tables - played, 0.0)
+        tables = max(_fewest_tables(len(played)), math.ceil(matches / self.length))
+        self._left = np.where(played < matches, tables * self.length - played, 0.0)
         self._met = met
         numbers: dict[Hashable, int] = {}
         self._accounts = np.array([numbers.setdefault(own, len(numbers)) for own in accounts])

@@ -42,6 +42,10 @@ class MixedTournament(ClosedContest):
         """This run will have stored about this many matches at its end."""
         return self._given_out + self._tables.count()
 
+    @property
+    def can_fill_a_table(self) -> bool:
+        return self._tables.can_fill_a_table
+
     async def run(self) -> None:
         async with self.results.writing():
             if self._tables.count():

@@ -127,7 +127,7 @@ class Tournament:
         finally:
             if (left := robin.total - robin.results.stored) > 0:
                 self._say_stopped(f"with up to {count(left, 'match')} to play")
-        if options.mixed:
+        if isinstance(robin, MixedTournament) and robin.can_fill_a_table:
             await self._play_beside_themselves(store, pool, field)
 
     async def _play_beside_themselves(
