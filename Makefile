@@ -17,7 +17,7 @@ test: .venv/.test
 test-slow: .venv/.test
 	$(BIN)/pytest -n 4 --dist worksteal -m "slow and not cold"
 
-# The longest builds of the starters and the champion, the newest Python, and Firefox.
+# The longest builds and walks through the pages, the newest Python, and Firefox.
 # These are too long for CI: run them before a release, and when their subjects change.
 test-cold: .venv/.test
 	$(BIN)/pytest -m cold

@@ -62,8 +62,8 @@ def cold(*languages):
     [
         "python",
         "c",
-        *(pytest.param(kit, marks=pytest.mark.slow) for kit in ("typescript", "go", "java")),
-        *cold("rust"),
+        *(pytest.param(kit, marks=pytest.mark.slow) for kit in ("typescript", "go")),
+        *cold("rust", "java"),
     ],
 )
 def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, language):
@@ -99,6 +99,7 @@ def test_its_kit_passes_the_vectors_and_its_search_wins(zsir, starter, language)
 
 
 @pytest.mark.slow
+@pytest.mark.cold
 def test_four_languages_at_one_table(zsir, starter):
     folders = map(starter, ["c", "go", "typescript", "java"])
     run = zsir("match", *folders, "--matches=20", "--jobs=1", "--json")
@@ -108,7 +109,7 @@ def test_four_languages_at_one_table(zsir, starter):
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("language", ["python", "c", "typescript", *cold("java", "rust", "go")])
+@pytest.mark.parametrize("language", ["python", "c", *cold("typescript", "java", "rust", "go")])
 def test_packed_it_builds_and_plays_in_the_sandbox(zsir, language):
     need(*TOOLS[language])
     zsir("new", language, "my-bot")
@@ -137,6 +138,7 @@ SMALL_BUILDS = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("build", SMALL_BUILDS)
+@pytest.mark.cold
 def test_a_packed_dependency_builds_in_the_sandbox(zsir, build):
     """For the two languages whose starters take minutes to build there."""
     need(build.split()[0])

@@ -15,6 +15,7 @@ from kit.ladder import Served
 
 
 @pytest.mark.slow
+@pytest.mark.cold
 def test_two_newcomers_follow_the_join_page(start_zsir, browser, here):
     ladder = Served(start_zsir, "--trusted", tls=True, built_ins=[])
     page = browser.new_page(ignore_https_errors=True)

@@ -108,6 +108,7 @@ def test_an_address_that_cannot_be_dialled(start_zsir, address, cause):
     assert cause in arena.finish(1).err.splitlines()[-1]
 
 
+@pytest.mark.cold
 def test_a_tuning_on_a_cluster(spawn, zsir, here):
     address = start_scheduler(spawn)
     start_worker(spawn, address, here / "a").expect("Registered to")
