@@ -225,6 +225,8 @@ def test_a_division_opens_and_closes_by_the_clock(zsir, start_zsir, as_holder):
     zsir(*extend, f"--until={now(2)}")
     eventually(lambda: season(ladder, "past")["phase"] == "final ended")
     assert "too late" in refusal("past")
+    # Until the ladder looks again, the page may show the empty final from before the extension.
+    eventually(lambda: zsir("final", "l", "--json").json["phase"] == "final ended")
     assert zsir("final", "l", "--json").json["final"]["places"][0]["name"] == "mine"
     hidden = as_holder(token, "bot", "list", *ladder.access, "--division=past.final", status=1)
     assert "there is no division" in hidden.err
