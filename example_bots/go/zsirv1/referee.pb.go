@@ -469,7 +469,17 @@ type Hello struct {
 	ParamsJson string `protobuf:"bytes,7,opt,name=params_json,json=paramsJson,proto3" json:"params_json,omitempty"`
 	// On a ladder: the division to play in, or empty for the first that is open. Other referees
 	// ignore it.
-	Division      string `protobuf:"bytes,8,opt,name=division,proto3" json:"division,omitempty"`
+	Division string `protobuf:"bytes,8,opt,name=division,proto3" json:"division,omitempty"`
+	// A promise that all the bot remembers belongs to one match: each choice depends only on the
+	// messages that have its Table.match_id. So keep a memory for each match, made at its first Turn
+	// and dropped at its MatchEnd. A DealEnd or MatchEnd may come for a match that had no Turn.
+	//
+	// A launched bot that promises this may get batches as a stateless one does, and is still sent
+	// each match's DealEnd and MatchEnd. While other matches are open, the next Question does not
+	// wait for Ready, so time spent on a MatchEnd is on that batch's clock. After a restart, the bot
+	// is sent an open match's earlier turns again, each alone and in order, and its answers to them
+	// are ignored. This field is ignored if `stateless` is set.
+	Interleaved   bool `protobuf:"varint,9,opt,name=interleaved,proto3" json:"interleaved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -558,6 +568,13 @@ func (x *Hello) GetDivision() string {
 		return x.Division
 	}
 	return ""
+}
+
+func (x *Hello) GetInterleaved() bool {
+	if x != nil {
+		return x.Interleaved
+	}
+	return false
 }
 
 // Accepts a Hello.
@@ -697,7 +714,7 @@ type Question struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts up from 1 within a session.
 	Number uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
-	// One turn, unless the bot is stateless: then up to 512, each of a different match.
+	// One turn, unless the bot is stateless or interleaved: then up to 512, each of a different match.
 	Turns []*Turn `protobuf:"bytes,2,rep,name=turns,proto3" json:"turns,omitempty"`
 	// The bot is judging, not playing: Choice.values is what counts, and should hold every legal
 	// move. Never set in a match. The same turn comes again with another random_seed, which should
@@ -1439,7 +1456,7 @@ const file_zsir_v1_referee_proto_rawDesc = "" +
 	"\bquestion\x18\x02 \x01(\v2\x11.zsir.v1.QuestionH\x00R\bquestion\x12-\n" +
 	"\bdeal_end\x18\x03 \x01(\v2\x10.zsir.v1.DealEndH\x00R\adealEnd\x120\n" +
 	"\tmatch_end\x18\x04 \x01(\v2\x11.zsir.v1.MatchEndH\x00R\bmatchEndB\x06\n" +
-	"\x04kind\"\xf0\x01\n" +
+	"\x04kind\"\x92\x02\n" +
 	"\x05Hello\x12)\n" +
 	"\x10protocol_version\x18\x01 \x01(\rR\x0fprotocolVersion\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x12\n" +
@@ -1450,7 +1467,8 @@ const file_zsir_v1_referee_proto_rawDesc = "" +
 	"\tstateless\x18\x06 \x01(\bR\tstateless\x12\x1f\n" +
 	"\vparams_json\x18\a \x01(\tR\n" +
 	"paramsJson\x12\x1a\n" +
-	"\bdivision\x18\b \x01(\tR\bdivision\"I\n" +
+	"\bdivision\x18\b \x01(\tR\bdivision\x12 \n" +
+	"\vinterleaved\x18\t \x01(\bR\vinterleaved\"I\n" +
 	"\aWelcome\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x1f\n" +

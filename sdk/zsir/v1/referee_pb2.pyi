@@ -227,6 +227,7 @@ class Hello(google.protobuf.message.Message):
     STATELESS_FIELD_NUMBER: builtins.int
     PARAMS_JSON_FIELD_NUMBER: builtins.int
     DIVISION_FIELD_NUMBER: builtins.int
+    INTERLEAVED_FIELD_NUMBER: builtins.int
     protocol_version: builtins.int
     """1."""
     token: builtins.str
@@ -260,6 +261,17 @@ class Hello(google.protobuf.message.Message):
     """On a ladder: the division to play in, or empty for the first that is open. Other referees
     ignore it.
     """
+    interleaved: builtins.bool
+    """A promise that all the bot remembers belongs to one match: each choice depends only on the
+    messages that have its Table.match_id. So keep a memory for each match, made at its first Turn
+    and dropped at its MatchEnd. A DealEnd or MatchEnd may come for a match that had no Turn.
+
+    A launched bot that promises this may get batches as a stateless one does, and is still sent
+    each match's DealEnd and MatchEnd. While other matches are open, the next Question does not
+    wait for Ready, so time spent on a MatchEnd is on that batch's clock. After a restart, the bot
+    is sent an open match's earlier turns again, each alone and in order, and its answers to them
+    are ignored. This field is ignored if `stateless` is set.
+    """
     def __init__(
         self,
         *,
@@ -271,8 +283,9 @@ class Hello(google.protobuf.message.Message):
         stateless: builtins.bool = ...,
         params_json: builtins.str = ...,
         division: builtins.str = ...,
+        interleaved: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["division", b"division", "name", b"name", "params_json", b"params_json", "protocol_version", b"protocol_version", "session_id", b"session_id", "stateless", b"stateless", "token", b"token", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["division", b"division", "interleaved", b"interleaved", "name", b"name", "params_json", b"params_json", "protocol_version", b"protocol_version", "session_id", b"session_id", "stateless", b"stateless", "token", b"token", "version", b"version"]) -> None: ...
 
 global___Hello = Hello
 
@@ -345,7 +358,7 @@ class Question(google.protobuf.message.Message):
     """
     @property
     def turns(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Turn]:
-        """One turn, unless the bot is stateless: then up to 512, each of a different match."""
+        """One turn, unless the bot is stateless or interleaved: then up to 512, each of a different match."""
 
     def __init__(
         self,
