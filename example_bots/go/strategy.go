@@ -7,11 +7,24 @@ import (
 	"bot/zsirv1"
 )
 
+// Memory is what you keep during one match. Each match starts with an empty one.
+type Memory struct {
+	CardPoints uint32 // your side's in the earlier deals, which a turn does not hold
+}
+
+// dealEnded is called when a deal has been played out.
+func dealEnded(end *zsirv1.DealEnd, memory *Memory) {
+	memory.CardPoints += end.Table.CardPoints[end.Seat%2]
+}
+
 // act is called for each of your turns. Return one of turn.Legal: "pass", or a card, which is its
 // rank (789TUOKA) and then its suit (alhb). "Th" is the ten of hearts.
-func act(turn *zsirv1.Turn) *zsirv1.Choice {
+func act(turn *zsirv1.Turn, memory *Memory) *zsirv1.Choice {
 	choice := pick(turn)
 	choice.Call = advise(turn, choice.Move)
+	if turn.Table.DealNumber > 0 && len(turn.Table.Tricks) == 0 {
+		choice.Note = fmt.Sprintf("%d card points in earlier deals", memory.CardPoints)
+	}
 	return choice
 }
 

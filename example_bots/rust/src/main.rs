@@ -1,7 +1,8 @@
 //! A Zsírozás bot to start from. Try it: `zsir match . random`
 //!
-//! This file talks to the referee. The strategy is in strategy.rs.
+//! This file replies to the referee. The strategy is in strategy.rs.
 
+mod connection;
 mod kit;
 #[cfg(test)]
 mod kit_test;
@@ -11,90 +12,91 @@ mod proto {
     tonic::include_proto!("zsir.v1");
 }
 
-use std::{env, error::Error, process::ExitCode};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{collections::HashMap, env, error::Error, process::ExitCode};
 
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::transport::Endpoint;
 
-use proto::referee_service_client::RefereeServiceClient;
-use proto::{Answer, Choice, Hello, PlayRequest, PlayResponse, Ready, Turn};
+use proto::{Answer, Choice, Hello, PlayResponse, Ready, Table, Turn};
 use proto::{play_request::Kind as Request, play_response::Kind as Response};
+use strategy::Memory;
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> ExitCode {
-    if let Err(error) = play().await {
+fn main() -> ExitCode {
+    if let Err(error) = play() {
         eprintln!("{error}");
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
 }
 
-/// Says hello, then replies to the referee until the run is over.
-async fn play() -> Result<(), Box<dyn Error>> {
-    let mut referee = RefereeServiceClient::new(endpoint()?.connect_lazy());
-    // Those under [params] in bot.toml.
-    let params: Value = serde_json::from_str(&env::var("ZSIR_PARAMS").unwrap_or("{}".into()))?;
-    let (sender, requests) = mpsc::unbounded_channel();
-    // Sending fails only when the stream has ended. Reading from it then says why.
-    let send = |kind| _ = sender.send(PlayRequest { kind: Some(kind) });
-
-    // The call returns only once the referee has replied, so the Hello is queued first.
-    send(Request::Hello(Hello {
+fn play() -> Result<(), Box<dyn Error>> {
+    let hello = Hello {
         protocol_version: 1,
         token: env::var("ZSIR_TOKEN").unwrap_or_default(),
-        // If act remembers nothing between turns, true here plays many times faster.
+        // If all that act remembers is in its Memory, true here plays many times faster.
+        interleaved: false,
+        // If it remembers nothing at all, true here is faster still.
         stateless: false,
         ..Hello::default()
-    }));
-    let mut stream = referee.play(UnboundedReceiverStream::new(requests)).await?;
-    while let Some(message) = stream.get_mut().message().await? {
-        if let Some(request) = reply(message, &params) {
-            send(request);
-        }
-    }
-    Ok(())
-}
-
-/// The reply to a message, if it needs one.
-fn reply(message: PlayResponse, params: &Value) -> Option<Request> {
-    // The kind is None if it is newer than this bot.
-    match message.kind? {
-        Response::Welcome(_) => Some(Request::Ready(Ready {})),
-        Response::Question(question) => Some(Request::Answer(Answer {
-            number: question.number,
-            choices: question.turns.iter().map(|turn| act(turn, params)).collect(),
-        })),
-        Response::DealEnd(_) => None,
-        Response::MatchEnd(end) => {
-            if !end.reason.is_empty() {
-                eprintln!("{}", end.reason);
-            }
-            Some(Request::Ready(Ready {}))
-        }
-    }
-}
-
-fn act(turn: &Turn, params: &Value) -> Choice {
-    match params["guesses"].as_u64() {
-        Some(guesses) if params["search"] == true => search::search(turn, guesses),
-        _ => strategy::act(turn),
-    }
-}
-
-/// Where the referee listens. tonic needs a scheme before a host, and a socket's path decoded.
-fn endpoint() -> Result<Endpoint, Box<dyn Error>> {
-    let address = env::var("ZSIR_ADDRESS").unwrap_or_default();
-    if address.is_empty() {
-        let help = "ZSIR_ADDRESS is not set. Let the arena start this bot: zsir match . random";
-        return Err(help.into());
-    }
-    let uri = if address.starts_with("unix:") {
-        percent_decode_str(&address).decode_utf8()?.into_owned()
-    } else {
-        format!("http://{address}")
     };
-    Ok(uri.parse()?)
+    let params = serde_json::from_str(&env::var("ZSIR_PARAMS").unwrap_or("{}".into()))?;
+    let mut bot = Bot { params, memories: HashMap::new(), stateless: hello.stateless };
+    connection::play(hello, |message| bot.reply(message))
+}
+
+struct Bot {
+    /// Those under [params] in bot.toml.
+    params: Value,
+    /// The memory of each match under way, by the match's id.
+    memories: HashMap<String, Memory>,
+    stateless: bool,
+}
+
+impl Bot {
+    /// The reply to a message, if it needs one.
+    fn reply(&mut self, message: PlayResponse) -> Option<Request> {
+        // The kind is None if it is newer than this bot.
+        match message.kind? {
+            Response::Welcome(_) => Some(Request::Ready(Ready {})),
+            Response::Question(question) => Some(Request::Answer(Answer {
+                number: question.number,
+                choices: question.turns.iter().map(|turn| self.choose_or_report(turn)).collect(),
+            })),
+            Response::DealEnd(end) => {
+                strategy::deal_ended(&end, self.memory_of(end.table.as_ref()?));
+                None
+            }
+            Response::MatchEnd(end) => {
+                self.memories.remove(&end.table?.match_id);
+                if !end.reason.is_empty() {
+                    eprintln!("{}", end.reason);
+                }
+                Some(Request::Ready(Ready {}))
+            }
+        }
+    }
+
+    /// A panic forfeits that one match. The bot's log says where it happened.
+    fn choose_or_report(&mut self, turn: &Turn) -> Choice {
+        catch_unwind(AssertUnwindSafe(|| self.choose(turn))).unwrap_or_else(|cause| {
+            let text = cause.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(cause.downcast_ref().copied()).unwrap_or_default();
+            Choice { error: format!("panic: {text:.4000}"), ..Choice::default() }
+        })
+    }
+
+    fn choose(&mut self, turn: &Turn) -> Choice {
+        let table = turn.table.as_ref().expect("a turn has a table");
+        match self.params["guesses"].as_u64() {
+            Some(guesses) if self.params["search"] == true => search::search(turn, guesses),
+            _ => strategy::act(turn, self.memory_of(table)),
+        }
+    }
+
+    fn memory_of(&mut self, table: &Table) -> &mut Memory {
+        if self.stateless {
+            self.memories.clear(); // a stateless bot is not told when a match ends
+        }
+        self.memories.entry(table.match_id.clone()).or_default()
+    }
 }

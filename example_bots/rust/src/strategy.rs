@@ -1,14 +1,30 @@
-use crate::proto::{Call, Choice, Trick, Turn};
+use crate::proto::{Call, Choice, DealEnd, Trick, Turn};
+
+/// What you keep during one match. Each match starts with the default.
+#[derive(Default)]
+pub struct Memory {
+    /// Your side's in the earlier deals, which a turn does not hold.
+    card_points: u32,
+}
+
+/// Called when a deal has been played out.
+pub fn deal_ended(end: &DealEnd, memory: &mut Memory) {
+    let table = end.table.as_ref().expect("a deal's end has a table");
+    memory.card_points += table.card_points[end.seat as usize % 2];
+}
 
 /// Called for each of your turns. Return one of `turn.legal`: "pass", or a card, which is its rank
 /// (789TUOKA) and then its suit (alhb). "Th" is the ten of hearts.
-pub fn act(turn: &Turn) -> Choice {
+pub fn act(turn: &Turn, memory: &mut Memory) -> Choice {
     let table = turn.table.as_ref().expect("a turn has a table");
     let trick = table.trick.as_ref().expect("a table has a trick");
     let mut choice = pick(turn, trick);
     // Advise a partner who has yet to play in this circuit.
     if table.players == 4 && choice.r#move != "pass" && trick.plays.len() % 4 < 2 {
         choice.set_call(advise(&turn.hand, trick, &choice.r#move));
+    }
+    if table.deal_number > 0 && table.tricks.is_empty() {
+        choice.note = format!("{} card points in earlier deals", memory.card_points);
     }
     choice
 }

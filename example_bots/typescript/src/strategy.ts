@@ -1,15 +1,31 @@
 // A Zsírozás bot to start from. Try it: zsir match . random
 
 import type { Choice } from "./generated/zsir/v1/Choice";
+import type { DealEnd__Output as DealEnd } from "./generated/zsir/v1/DealEnd";
 import type { Turn__Output as Turn } from "./generated/zsir/v1/Turn";
+
+/** What you keep during one match. Each match starts with a new one. */
+export class Memory {
+  /** Your side's in the earlier deals, which a turn does not hold. */
+  cardPoints = 0;
+}
+
+/** Called when a deal has been played out. */
+export function dealEnded(end: DealEnd, memory: Memory): void {
+  memory.cardPoints += end.table!.cardPoints[end.seat % 2];
+}
 
 /**
  * Called for each of your turns. Return one of turn.legal, with a call or a note if you like.
  * A card is its rank and then its suit: "Th" is the ten of hearts.
  */
-export function choose(turn: Turn): Choice {
+export function choose(turn: Turn, memory: Memory): Choice {
   const choice = pick(turn);
-  return { ...choice, call: advise(turn, choice.move!) };
+  choice.call = advise(turn, choice.move!);
+  if (turn.table!.dealNumber > 0 && turn.table!.tricks.length === 0) {
+    choice.note = `${memory.cardPoints} card points in earlier deals`;
+  }
+  return choice;
 }
 
 function pick(turn: Turn): Choice {

@@ -7,21 +7,36 @@ import java.util.List;
 import java.util.Optional;
 import zsir.v1.Call;
 import zsir.v1.Choice;
+import zsir.v1.DealEnd;
 import zsir.v1.Trick;
 import zsir.v1.Turn;
 
 /** A Zsírozás bot to start from. Try it: zsir match . random */
 final class Strategy {
+  /** What you keep during one match. Each match starts with a new one. */
+  static final class Memory {
+    int cardPoints; // your side's in the earlier deals, which a turn does not hold
+  }
+
+  /** Called when a deal has been played out. */
+  static void dealEnded(DealEnd end, Memory memory) {
+    memory.cardPoints += end.getTable().getCardPoints(end.getSeat() % 2);
+  }
+
   /**
    * Called for each of your turns. Return one of turn.getLegalList(), with a call or a note if you
    * like. A card is its rank and then its suit: "Th" is the ten of hearts.
    */
-  static Choice choose(Turn turn) {
-    Choice choice = pick(turn);
-    return choice.toBuilder().setCall(advise(turn, choice.getMove())).build();
+  static Choice choose(Turn turn, Memory memory) {
+    Choice.Builder choice = pick(turn);
+    choice.setCall(advise(turn, choice.getMove()));
+    if (turn.getTable().getDealNumber() > 0 && turn.getTable().getTricksCount() == 0) {
+      choice.setNote(memory.cardPoints + " card points in earlier deals");
+    }
+    return choice.build();
   }
 
-  private static Choice pick(Turn turn) {
+  private static Choice.Builder pick(Turn turn) {
     Trick trick = turn.getTable().getTrick();
     int partners = trick.getPlaysCount() - 2; // the place of your partner's last play
     Call advice = partners >= 0 ? trick.getPlays(partners).getCall() : Call.CALL_UNSPECIFIED;
@@ -40,22 +55,22 @@ final class Strategy {
       boolean worthASeven = trick.getPoints() > 0 || advice == Call.CALL_BEAT;
       if (capture.isPresent() && (worthASeven || cost(capture.get()) == 0)) {
         String note = "for " + trick.getPoints() + " points";
-        return Choice.newBuilder().setMove(capture.get()).setNote(note).build();
+        return Choice.newBuilder().setMove(capture.get()).setNote(note);
       }
     }
 
     // You led, and an opponent holds the trick: you may let it go.
     if (turn.getLegalList().contains(PASS)) {
-      return Choice.newBuilder().setMove(PASS).build();
+      return Choice.newBuilder().setMove(PASS);
     }
 
     Optional<String> fat = cards.stream().filter(card -> Deal.points(card) > 0).findFirst();
     if (fat.isPresent() && holding && advice == Call.CALL_GREASE) {
-      return Choice.newBuilder().setMove(fat.get()).build();
+      return Choice.newBuilder().setMove(fat.get());
     }
 
     // Ideas: lead a rank that you hold twice, or search as Search.java does.
-    return Choice.newBuilder().setMove(cards.get(0)).build();
+    return Choice.newBuilder().setMove(cards.get(0));
   }
 
   /** What to tell a partner who has yet to play in this circuit. */
