@@ -42,7 +42,7 @@ def main() -> None:
         starter = Path(folder, "starter")
         subprocess.run([*ZSIR, "new", "python", starter], check=True, stdout=subprocess.DEVNULL)
         bot = starter / "bot.py"  # in batches, or this takes hours
-        bot.write_text(bot.read_text().replace("run(act)", "run(act, stateless=True)"))
+        bot.write_text(bot.read_text().replace("interleaved=False", "interleaved=True"))
         measure("greedy", "random", 2, 100_000)
         measure(starter, "greedy", 4, 100_000)
         measure("random", starter, 4, 100_000)

@@ -4,10 +4,20 @@ import zsir
 from zsir import PASS, Call, Card, Move, Rank
 
 
-def act(view: zsir.View) -> Move:
-    """Called for each of your turns. Return one of view.legal."""
-    move = pick(view)
-    return move.with_call(advise(view, move))
+class Bot:
+    """Each match gets a new instance, so keep in self whatever you want to remember."""
+
+    def __init__(self) -> None:
+        self.deals_lost = 0
+
+    def act(self, view: zsir.View) -> Move:
+        """Called for each of your turns. Return one of view.legal."""
+        move = pick(view)
+        return move.with_call(advise(view, move))
+
+    def deal_over(self, result: zsir.DealResult) -> None:
+        if not result.won:
+            self.deals_lost += 1  # Idea: change your style when it is not working.
 
 
 def pick(view: zsir.View) -> Move:
@@ -53,5 +63,5 @@ def cost(card: Card) -> int:
 
 
 if __name__ == "__main__":
-    # If act remembers nothing between turns, declaring it stateless plays many times faster.
-    zsir.run(act)
+    # If all that it remembers is in self, True here plays many times faster.
+    zsir.run(Bot, interleaved=False)

@@ -36,6 +36,19 @@ _CLOCK: Pieces[tuple[int, int]] = fields(lambda ms: pb.Turn(move_time_ms=ms[0], 
 _FINISHED_TRICK = header(pb.Table, "tricks")
 _TRICK = header(pb.Table, "trick")
 _TABLE = header(pb.Turn, "table")
+_DEAL_END_TABLE, _MATCH_END_TABLE = header(pb.DealEnd, "table"), header(pb.MatchEnd, "table")
+_DEAL_END, _MATCH_END = header(pb.PlayResponse, "deal_end"), header(pb.PlayResponse, "match_end")
+_DEAL_RESULT: Pieces[tuple[int, int, int]] = fields(
+    lambda key: pb.DealEnd(seat=key[0], winner=key[1], award=key[2])
+)
+_MATCH_RESULT: Pieces[tuple[int, int, Ending, str]] = fields(
+    lambda key: pb.MatchEnd(
+        seat=key[0], winner=key[1], ending=ENDING_TO_WIRE[key[2]], reason=key[3]
+    )
+)
+_MATCH_STATE: Pieces[tuple[int, int, int, tuple[int, int]]] = fields(
+    lambda key: pb.Table(players=key[0], target=key[1], deal_number=key[2], game_points=key[3])
+)
 
 DEFAULT_CLOCK_MS = (1000, 5000)
 """The move time and the reserve."""
@@ -57,6 +70,7 @@ class Dealer:
         self.random_seeds = random_seeds
         self.move_number = 1
         self.match_id = match_id
+        self._id = pb.Table(match_id=match_id).SerializeToString()
         self._next_decks = iter(decks)
         self._seats = [
             pb.Turn(seat=seat, random_seed=seed).SerializeToString()
@@ -85,19 +99,20 @@ class Dealer:
         match = self.match
         self.decks.append(next(self._next_decks))
         self.deal = match.start_deal(self.decks[-1])
-        self._taken = pb.Table(
-            match_id=self.match_id,
-            players=match.players,
-            target=match.target,
-            deal_number=len(match.deals) - 1,
-            game_points=match.game_points,
-        ).SerializeToString()
+        self._note_game_points()
+        self._taken = b""
         self._start_trick()
         return self.deal
 
+    def _note_game_points(self) -> None:
+        match = self.match
+        state = match.players, match.target, len(match.deals) - 1, match.game_points
+        self._match_state = self._id + _MATCH_STATE[state]
+
     def _start_trick(self) -> None:
         stock, points = self.deal.stock, self.deal.card_points
-        self._settled = self._taken + _DEAL_STATE[len(stock), points[0], points[1]]
+        deal_state = _DEAL_STATE[len(stock), points[0], points[1]]
+        self._settled = self._match_state + self._taken + deal_state
         self._plays = b""
 
     def play(self, move: Move) -> None:
@@ -113,6 +128,8 @@ class Dealer:
             leader, _, holder, points = taken
             trick = _TRICK_STATE[leader, holder, points] + self._plays
             self._taken += _FINISHED_TRICK[len(trick)] + trick
+            if deal.over:
+                self._note_game_points()
             self._start_trick()
 
     def _table(self) -> bytes:
@@ -134,9 +151,7 @@ class Dealer:
 
     @property
     def table(self) -> pb.Table:
-        table = pb.Table.FromString(self._table())
-        table.game_points[:] = self.match.game_points  # with those of a deal that just ended
-        return table
+        return pb.Table.FromString(self._table())
 
     def view(self, seat: int) -> View:
         """For a bot in this process. It shows the arena's default clock, but none is running."""
@@ -144,17 +159,22 @@ class Dealer:
             return View(pb.Turn.FromString(self.turn(DEFAULT_CLOCK_MS)))
         return View(pb.Turn(seat=seat, hand=self.deal.hands[seat], table=self.table))
 
-    def deal_end(self, seat: int) -> pb.PlayResponse:
-        deal = self.deal
-        end = pb.DealEnd(
-            seat=seat, table=self.table, winner=deal.winner or 0, award=max(deal.game_points)
-        )
-        return pb.PlayResponse(deal_end=end)
+    def deal_end(self, seat: int) -> bytes:
+        """The encoded `PlayResponse` that tells this seat how the deal ended."""
+        deal, table = self.deal, self._table()
+        result = _DEAL_RESULT[seat, deal.winner or 0, max(deal.game_points)]
+        end = result + _DEAL_END_TABLE[len(table)] + table
+        return _DEAL_END[len(end)] + end
 
     def match_end(
         self, seat: int, winner: int, ending: Ending = Ending.PLAYED, reason: str = ""
-    ) -> pb.PlayResponse:
-        end = pb.MatchEnd(
-            seat=seat, table=self.table, winner=winner, ending=ENDING_TO_WIRE[ending], reason=reason
-        )
-        return pb.PlayResponse(match_end=end)
+    ) -> bytes:
+        """The encoded `PlayResponse` that tells this seat how the match ended."""
+        table = self._table()
+        end = _MATCH_RESULT[seat, winner, ending, reason] + _MATCH_END_TABLE[len(table)] + table
+        return _MATCH_END[len(end)] + end
+
+
+def is_match_end(message: bytes) -> bool:
+    """Whether this encoded `PlayResponse` is a `MatchEnd`, which its first byte tells."""
+    return message[:1] == _MATCH_END[0][:1]

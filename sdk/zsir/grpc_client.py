@@ -39,7 +39,7 @@ def stay_connected(address: str, hello: pb.Hello, player: Player) -> None:
     try:
         with closing(connection.messages(broke)) as messages:
             for message in messages:
-                if reply := player.reply(message):
+                if reply := player.reply(message.SerializeToString()):
                     connection.send(reply)
     except Refused as refusal:
         sys.exit(f"zsir: the referee at {address} ended the stream: {refusal.error.details()}")

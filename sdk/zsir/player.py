@@ -58,7 +58,7 @@ def batched(act: Callable[[list[View]], Iterable[Move]]) -> Batched:
 class Player:
     """Puts the referee's messages to a bot, and gives back the replies."""
 
-    def __init__(self, bot: Bot) -> None:
+    def __init__(self, bot: Bot, interleaved: bool = False) -> None:
         if not callable(getattr(bot, "act", None) if isinstance(bot, type) else bot):
             raise TypeError(
                 f"a bot is a function or a class (not an instance) with an act method, not {bot!r}"
@@ -69,20 +69,28 @@ class Player:
         self._number, self._answered = 0, b""
         self._numbered = pb.Answer()
         self._view = View
-        self._begin_match()
+        self._interleaved = interleaved
+        self._instances: dict[str, Actor] = {}
+        self._unused: list[Actor] = []
+        self._prepare_for_a_match()
 
-    def _begin_match(self) -> None:
+    def _prepare_for_a_match(self) -> None:
         # The instance is made before saying ready, so that a slow __init__ is off the clock.
-        self._match_id: str | None = None
-        self._instance: Actor | None = None
-        if isinstance(self._bot, type):
-            self._instance = self._bot()
-            self._act = self._instance.act
-        else:
-            self._act = self._bot
+        if isinstance(self._bot, type) and not self._unused:
+            self._unused.append(self._bot())
 
-    def reply(self, message: pb.PlayResponse) -> bytes | None:
-        """An encoded `PlayRequest`, if one is due."""
+    def _instance(self, match_id: str) -> Actor:
+        instance = self._instances.get(match_id)
+        if instance is None:
+            if not self._interleaved:
+                self._instances.clear()  # if any is left, its end was lost with a connection
+            self._prepare_for_a_match()
+            instance = self._instances[match_id] = self._unused.pop()
+        return instance
+
+    def reply(self, encoded: bytes) -> bytes | None:
+        """The encoded `PlayRequest` that replies to an encoded `PlayResponse`, if one is due."""
+        message = pb.PlayResponse.FromString(encoded)
         match message.WhichOneof("kind"):
             case "question":
                 question = message.question
@@ -101,7 +109,8 @@ class Player:
                 if result.reason:
                     print(f"zsir: match {result.match_id}: {result.reason}", file=sys.stderr)
                 self._hook("match_over", result)
-                self._begin_match()
+                self._instances.pop(result.match_id, None)
+                self._prepare_for_a_match()
                 return _READY
             case "welcome":
                 if message.welcome.session_id != self._session_id:  # its questions count afresh
@@ -112,11 +121,8 @@ class Player:
 
     def choose(self, view: View) -> Move:
         """The bot's move. Its errors pass through."""
-        if self._instance is not None:
-            if (match_id := view.match_id) != self._match_id and self._match_id is not None:
-                self._begin_match()  # the last match's end was lost with a connection
-            self._match_id = match_id
-        move = self._act(view)
+        bot = self._bot
+        move = self._instance(view.match_id).act(view) if isinstance(bot, type) else bot(view)
         return move if isinstance(move, Move) else _as_move(move, view)
 
     def _choose_together(self, bot: Batched, turns: list[pb.Turn]) -> list[Move] | None:
@@ -156,7 +162,7 @@ class Player:
         return b"".join(choices)
 
     def _hook(self, name: str, result: DealResult | MatchResult) -> None:
-        if hook := getattr(self._instance, name, None):
+        if self.remembers and (hook := getattr(self._instance(result.match_id), name, None)):
             hook(result)
 
 

@@ -9,7 +9,7 @@ from kit.commands import ROOT
 from zsir import Call
 from zsir_arena.copies.earlier_starters import EARLIER_STARTERS
 
-act = runpy.run_path(str(ROOT / "example_bots/python/bot.py"))["act"]
+act = runpy.run_path(str(ROOT / "example_bots/python/bot.py"))["Bot"]().act
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""`zsir check` on the Python starter, once its author has changed it and promised `stateless`."""
+"""`zsir check` on the Python starter, once its author has changed it and asked for batches."""
 
 import re
 from pathlib import Path
@@ -27,14 +27,17 @@ MEMORIES = {
 }
 
 
-def change_starter(zsir, lines, lead=LEAD, top=""):
+STATELESS, INTERLEAVED = "Bot().act, stateless=True", "Bot, interleaved=True"
+
+
+def change_starter(zsir, lines, lead=LEAD, top="", promise=STATELESS):
     zsir("new", "python", "mine")
     source = Path("mine/bot.py").read_text()
     for old, new in [
-        ("\ndef act(", f"{TOP}{top}\ndef act("),
+        ("\ndef pick(", f"{TOP}{top}\ndef pick("),
         ("    cards = [", "\n    ".join(["", *lines, "cards = ["])),
         ("min(cards, key=cost)", f"min(cards, key=cost) if trick.moves else {lead}"),
-        ("zsir.run(act)", "zsir.run(act, stateless=True)"),
+        ("Bot, interleaved=False", promise),
     ]:
         assert old in source
         source = source.replace(old, new)
@@ -47,6 +50,16 @@ def test_a_set_of_the_cards_seen_is_caught(zsir, memory):
     out = zsir("check", "mine", status=1).out
     assert re.findall("FAILED  (.*?):", out) == ["the same answers in a batch"]
     assert "Do not say stateless" in out
+
+
+@pytest.mark.parametrize(
+    "memory", ["never reset", "reset for a new match", "reset in a first trick"]
+)
+def test_a_global_memory_of_an_interleaved_bot_is_caught(zsir, memory):
+    change_starter(zsir, MEMORIES[memory], promise=INTERLEAVED)
+    out = zsir("check", "mine", status=1).out
+    assert re.findall("FAILED  (.*?):", out) == ["the same answers when interleaved"]
+    assert "nothing in a global" in out
 
 
 def test_a_cache_and_a_set_made_anew_are_no_memory(zsir):

@@ -43,7 +43,7 @@ def test_the_json_agrees_with_the_records_and_its_seed_repeats_the_run(zsir):
 def test_strength_against_random(zsir, bot, players, least):
     if bot == "starter":  # as its own comment suggests, which is many times quicker
         source = (ROOT / "example_bots/python/bot.py").read_text()
-        bot = write("starter.py", source.replace("zsir.run(act)", "zsir.run(act, stateless=True)"))
+        bot = write("starter.py", source.replace("interleaved=False", "interleaved=True"))
     run = zsir(
         "match", bot, "random", f"--players={players}", "--matches=2000", "--seed=1", "--json"
     )

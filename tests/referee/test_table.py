@@ -26,11 +26,14 @@ class Bot:
     def __init__(self, nursery, think=lambda question: 0, tidy=0, batches=False):
         self.questions, self._nursery, self._think, self._tidy = [], nursery, think, tidy
         self.seat = RemoteSeat(Entrant(str(id(self))), RemoteSeat.await_ready, Session({}))
-        self.seat.takes_batches = batches
+        self.seat.takes_batches, self.seat.remembers = batches, not batches
         self.seat.session.attach(self, pb.Hello())
 
-    def send(self, data, sent=None):
-        message = pb.PlayResponse.FromString(data)
+    def send(self, messages, sent=None):
+        for message in map(pb.PlayResponse.FromString, messages):
+            self._hear(message)
+
+    def _hear(self, message):
         if message.HasField("question"):
             self.questions.append(question := message.question)
             self._nursery.start_soon(self._reply, self._think(question), answer(question))

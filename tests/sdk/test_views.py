@@ -133,6 +133,11 @@ def test_the_sdk_loads_nothing_heavy():
     assert not {"trio", "numpy", "rich", "grpc", "zsir_arena"} & set(loaded)
 
 
+def test_a_function_cannot_be_interleaved():
+    with pytest.raises(ValueError, match="say stateless=True"):
+        zsir.run(print, interleaved=True)
+
+
 def test_a_class_cannot_be_stateless():
     with pytest.raises(ValueError, match="remembers"):
         zsir.run(type("Bot", (), {"act": print}), stateless=True)

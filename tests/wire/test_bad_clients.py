@@ -82,7 +82,9 @@ async def test_a_client_that_never_reads_is_not_queued_for_without_end():
         bot.send(hello(session.token))
         await session.wait_until(lambda: session.link)
         for _ in range(1000):
-            session.announce(pb.PlayResponse(match_end=pb.MatchEnd(reason="x" * 100_000)))
+            session.announce(
+                pb.PlayResponse(match_end={"reason": "x" * 100_000}).SerializeToString()
+            )
             await trio.sleep(0.001)
             if session.fault:
                 break

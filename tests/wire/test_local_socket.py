@@ -113,7 +113,9 @@ async def seated(nursery):
 async def test_a_bot_that_never_reads_blocks_nothing_and_is_cut_off(seated):
     session, _ = seated
     for _ in range(100):
-        session.announce(pb.PlayResponse(welcome={"params_json": "x" * 100_000}))
+        session.announce(
+            pb.PlayResponse(welcome={"params_json": "x" * 100_000}).SerializeToString()
+        )
     assert "does not read" in session.fault.reason
 
 
@@ -122,7 +124,7 @@ async def test_a_table_may_outlast_a_link_that_was_cancelled():
         link = session.link
         serving.cancel_scope.cancel()
     link.receive_briefly()
-    session.announce(pb.PlayResponse(match_end={}))
+    session.announce(pb.PlayResponse(match_end={}).SerializeToString())
     with pytest.raises(Fault, match="disconnected"):
         await session.ask([b""], 0.01)
 

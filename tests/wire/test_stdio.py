@@ -85,7 +85,8 @@ def test_our_json_is_protobufs():
             turn = pb.Turn.FromString(dealer.turn((1000, 0)))
             messages.append(pb.PlayResponse(question=pb.Question(number=2**31, turns=[turn] * 2)))
             dealer.play(rng.choice(deal.legal).with_call(rng.choice([None, *Call])))
-        messages += dealer.deal_end(1), dealer.match_end(0, 1, Ending.CRASH, 'a "reason"')
+        endings = dealer.deal_end(1), dealer.match_end(0, 1, Ending.CRASH, 'a "reason"')
+        messages += map(pb.PlayResponse.FromString, endings)
     for message in messages:
         wanted = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
         assert json.loads(as_json(message)) == wanted

@@ -53,6 +53,11 @@ _BATCH_FIX = (
     "choice for each turn, in order, from that turn alone: seed any randomness from its random "
     "seed and move number."
 )
+_INTERLEAVED_FIX = (
+    "Keep all that it remembers in the value for that match (in Python, in self), and nothing in a "
+    "global or a class attribute. Seed any randomness from the turn's random seed and move number. "
+    "Otherwise do not say interleaved."
+)
 _MESSAGE_FIX = "Send only the messages that docs/protocol.md shows, each when it is due."
 _LIMIT_FIX = "Keep within the sandbox's limits. zsir match --sandbox tries them on your machine."
 _SIGNAL_FIX = "Find where it was when the signal came, as with a debugger or its own output."
@@ -127,7 +132,9 @@ class Checker:
         if not self.thorough:
             return
         await self._try(unknown.name, unknown.fix, self._speak_a_later_version)
-        if self._bot.takes_batches:
+        if self._bot.takes_batches and self._bot.remembers:
+            await self._try("the same answers when interleaved", _INTERLEAVED_FIX, self._interleave)
+        elif self._bot.takes_batches:
             await self._try("the same answers in a batch", _BATCH_FIX, self._batch)
         if isinstance(self._bot, LaunchedSeat):
             await self._try("a clean exit", _EXIT_FIX, self._exit)
@@ -211,7 +218,7 @@ class Checker:
                 match.forfeit(fault)
                 raise
             reached = reached or bool(situation.reached(view))
-        if self.thorough and not keep and not self._bot.takes_batches:
+        if self.thorough and not keep and self._bot.remembers:
             self._bot.dismiss()
         return answered
 
@@ -221,7 +228,7 @@ class Checker:
             first = first.in_format(self._format.players, self._format.target)
             second = second.in_format(self._format.players, self._format.target)
         await self._play(first, keep=True)
-        if self._bot.takes_batches:  # it hears of no end but that of a match it forfeits
+        if not self._bot.remembers:  # it hears of no end but that of a match it forfeits
             self._match(first).forfeit(Fault(Ending.TIMEOUT, "this is a drill"))
         self._sent = "a MatchEnd"
         if trouble := await self._bot.await_ready():
@@ -256,6 +263,31 @@ class Checker:
             for start in range(0, len(answered), _BATCH):
                 await self._ask_again(answered[start : start + _BATCH])
 
+    async def _interleave(self) -> None:
+        """Play some matches one by one, and then again all at once, in one process a round."""
+        for tables in situations.BATCH_ROUNDS:
+            self._bot.dismiss()
+            again: dict[SoloMatch, tuple[Situation, list[tuple[bytes, Choice]]]] = {}
+            await self._bot.prepare()
+            enough = trio.current_time() + _ROUND_SECONDS
+            for situation in tables:
+                answered = await self._play(situation, keep=True)
+                await self._bot.prepare()
+                dealer = situation.dealer(self._matches)
+                again[SoloMatch(dealer, self._clock, self._bot, situation.seat)] = (
+                    situation,
+                    answered,
+                )
+                if len(again) > 1 and trio.current_time() > enough:
+                    break
+            while due := [match for match in again if _reach_turn(match, again[match][0])]:
+                answered = [again[match][1].pop(0) for match in due]
+                await self._ask_again(answered)
+                for match, (_, choice) in zip(due, answered, strict=True):
+                    match.play(choice, 0)
+            if len(again) < len(tables):  # a slow thinker gets one round
+                return
+
     async def _ask_again(self, answered: list[tuple[bytes, Choice]]) -> None:
         turns = [turn for turn, _ in answered]
         choices, _ = await self._ask(turns, self._clock.allowance_seconds * len(turns))
@@ -273,6 +305,13 @@ class Checker:
         if not ended or not ended.clean:
             how = ended or f"was still running {duration(EXIT_SECONDS)} later"
             raise Fault(Ending.CRASH, f"it {how}", self._bot.last_output())
+
+
+def _reach_turn(match: SoloMatch, situation: Situation) -> bool:
+    """Move for the other seats up to the bot's turn, and say whether it has one."""
+    while not match.result and match.to_move != situation.seat:
+        match.make(situation.others(match.view))
+    return not match.result
 
 
 def check_bot(

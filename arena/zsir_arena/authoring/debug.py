@@ -133,7 +133,7 @@ async def rerun(
     moves, think_us = [step.move for step in recorded.steps()], iter(recorded.think_us or ())
     match = SoloMatch(recorded.dealer(), Clock(**recorded.clock or {}), bot, seat)
     # A bot with a memory needs the earlier turns to be as it was.
-    skipping = only is not None and bot.takes_batches
+    skipping = only is not None and not bot.remembers
     for number, then in enumerate([*moves, None], 1):
         if match.result:
             return

@@ -190,8 +190,8 @@ LaterResponse = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("zsi
 _LaterTurn = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("zsir.v1.Turn"))
 
 
-def unknown_message() -> pb.PlayResponse:
-    return pb.PlayResponse.FromString(LaterResponse(**{_NAME: {}}).SerializeToString())
+def unknown_message() -> bytes:
+    return LaterResponse(**{_NAME: {}}).SerializeToString()
 
 
 def with_unknown_fields(turn: bytes) -> bytes:

@@ -125,7 +125,7 @@ class _Relay:
             nursery.cancel_scope.cancel()
 
     async def _hear(self, message: pb.PlayResponse) -> None:
-        remembers = not self._bot.takes_batches
+        remembers = self._bot.remembers
         match message.WhichOneof("kind"):
             case "welcome":
                 welcome, entrant = message.welcome, self._program.entrant
@@ -139,7 +139,7 @@ class _Relay:
                     self._answered = await self._answer(message.question)
                 self._send(self._answered)
             case "deal_end" if remembers:
-                self._bot.announce(message)
+                self._bot.announce(message.SerializeToString())
             case "match_end":
                 result = MatchResult(message.match_end)
                 self._match_id = None
@@ -150,7 +150,7 @@ class _Relay:
                     if result.reason:
                         say(f"Match {result.match_id}: {result.reason}.")
                 if remembers:
-                    self._bot.announce(message)
+                    self._bot.announce(message.SerializeToString())
                 self._program.refuse_an_edit()
                 await self._bot.prepare()
                 self._send(_READY)
@@ -177,7 +177,7 @@ class _Relay:
 
     async def _abandon_match(self) -> None:
         """Forget a match whose end will never come, and restart a bot that remembers it."""
-        if self._match_id is not None and not self._bot.takes_batches:
+        if self._match_id is not None and self._bot.remembers:
             self._bot.dismiss()
             await self._bot.prepare()
         self._match_id = None

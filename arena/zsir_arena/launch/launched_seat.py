@@ -61,7 +61,7 @@ class LaunchOptions:
     ready_seconds: float = READY_SECONDS
     exit_seconds: float = EXIT_SECONDS
     batches: bool = True
-    """This lets a bot that says it is stateless take batches."""
+    """This lets a bot that says it is stateless or interleaved take batches."""
     may_hang: bool = True
     """If true, a bot that hangs between matches is restarted.
 
@@ -198,6 +198,7 @@ class LaunchedSeat:
     ) -> None:
         self.entrant = program.entrant
         self.takes_batches = False
+        self.remembers = True
         self.log: Path | None = log.path
         self.seconds_waited = 0.0
         """The referee has waited this long, off the clock, for the bot to start and to tidy up."""
@@ -210,10 +211,13 @@ class LaunchedSeat:
         self._launch: Launch | None = None
         self._dismissed = ""
         """If the process is to be replaced, this says why."""
-        self._told_of_restart = False
+        self._told_of_restart = self._has_void_matches = False
         self._earlier_peak_memory = 0
 
     async def prepare(self) -> None:
+        if self._has_void_matches:
+            self._has_void_matches = False
+            await self.close()
         async with self._options.thinking:
             await self._prepare()
 
@@ -249,8 +253,9 @@ class LaunchedSeat:
             trouble = f"did not start: {trouble}"
             raise BotError(self.entrant.name, trouble, self.last_output(), kind=kind)
         hello = launch.session.hello
-        if first and self._options.batches and hello and hello.stateless:
-            self.takes_batches = True
+        if first and self._options.batches and hello:
+            self.takes_batches = hello.stateless or hello.interleaved
+            self.remembers = not hello.stateless
 
     async def await_ready(self) -> str | None:
         """Wait until the bot is ready. If it is not ready in time, say what is wrong."""
@@ -320,8 +325,14 @@ class LaunchedSeat:
         async with self._options.thinking:
             return await self._launched.ask(turns, seconds, values_wanted)
 
-    def announce(self, message: pb.PlayResponse) -> None:
-        self._launched.session.announce(message)
+    def announce(self, *endings: bytes) -> None:
+        self._launched.session.announce(*endings)
+
+    def announce_with_next_question(self, endings: list[bytes]) -> None:
+        self._launched.session.announce_with_next_question(endings)
+
+    def void_matches(self) -> None:
+        self._has_void_matches = True
 
     def dismiss(self) -> None:
         self._dismissed = "it failed a turn"

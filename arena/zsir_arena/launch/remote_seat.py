@@ -6,7 +6,6 @@ from pathlib import Path
 
 import trio
 
-from zsir.v1 import referee_pb2 as pb
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.text import duration
 from zsir_arena.referee.seat import Reply
@@ -22,6 +21,7 @@ class RemoteSeat:
     session: Session
     _ready_seconds: float = READY_SECONDS
     takes_batches = False
+    remembers = True
     log: Path | None = None
 
     async def prepare(self) -> None:
@@ -46,8 +46,8 @@ class RemoteSeat:
     async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         return await self.session.ask(turns, seconds, values_wanted)
 
-    def announce(self, message: pb.PlayResponse) -> None:
-        self.session.announce(message)
+    def announce(self, *endings: bytes) -> None:
+        self.session.announce(*endings)
 
     def dismiss(self) -> None:
         """It is not ours to replace, and it says Ready when it is in order again."""

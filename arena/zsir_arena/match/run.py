@@ -305,6 +305,7 @@ class MatchRun:
         worthwhile = move_seconds < _QUICK_MOVE_SECONDS and self._saved.seconds > _LONG_RUN_SECONDS
         if slow and launched and worthwhile and self._saved.options.batch:
             say(
-                f"If {slow[0]} remembers nothing between turns, declare it stateless and this runs "
-                "many times faster. In Python: zsir.run(act, stateless=True). Then run zsir check."
+                f"If {slow[0]} remembers nothing from one match to the next, say that it is "
+                "interleaved, and this runs many times faster. In Python: zsir.run(Bot, "
+                "interleaved=True), or stateless=True for a function. Then run zsir check."
             )

@@ -1,7 +1,7 @@
 """One match under the clock: takes a bot's choices, tells the seats, and makes the record."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -56,6 +56,8 @@ class RefereedMatch:
         self.result: Result | None = None
         self.batched = False
         """This is true once any think time is a share of a batch's."""
+        self.forgotten_by: frozenset[int] = frozenset()
+        """These seats' bots have been restarted, and hear of it again only to be reminded."""
         self._settings = settings
         self.seats = seats
         self._clocks = [settings.clock] * settings.players
@@ -107,6 +109,17 @@ class RefereedMatch:
         if deal.over:
             self._end_deal()
 
+    def moves_so_far(self) -> Iterator[tuple[Move, int]]:
+        """Give each move that has been made, with its think time."""
+        tricks = (
+            trick for deal in self._dealer.match.deals for trick in (*deal.tricks, deal.trick)
+        )
+        return zip((move for trick in tricks for move in trick.moves), self._think_us, strict=True)
+
+    def shorten_reserve(self, clock: Clock) -> None:
+        """Leave the seat to move with no more reserve than this clock has."""
+        self._clocks[self.to_move] = min(self.clock, clock)
+
     def _no_move(self, text: str, error: str) -> Fault:
         if error:
             return Fault(Ending.CRASH, "its code raised an error", abridged(error, ERROR_LIMIT))
@@ -117,7 +130,7 @@ class RefereedMatch:
         dealer = self._dealer
         winner = dealer.match.winner
         for number, seat in enumerate(self.seats):
-            if not seat.takes_batches:
+            if seat.remembers and number not in self.forgotten_by:
                 seat.announce(dealer.deal_end(number))
                 if winner is not None:
                     seat.announce(dealer.match_end(number, winner))
@@ -133,7 +146,7 @@ class RefereedMatch:
         for number, seat in enumerate(self.seats):
             if number == at_fault:
                 reason = f"this bot forfeited: {fault.reason}"
-            elif not seat.takes_batches:
+            elif seat.remembers and number not in self.forgotten_by:
                 reason = f"seat {at_fault} forfeited ({fault.ending})"  # the rest may name cards
             else:
                 continue

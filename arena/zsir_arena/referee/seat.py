@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Protocol
 
 from zsir import Call, Ending
-from zsir.v1 import referee_pb2 as pb
 from zsir_arena.common.identity import Entrant
 from zsir_arena.records.values import Values
 
@@ -38,7 +37,11 @@ Reply = tuple[list[Choice], float]
 class Seat(Protocol):
     entrant: Entrant
     takes_batches: bool
-    """This and `entrant` are known once the seat has first been prepared."""
+    remembers: bool
+    """It is told the end of every deal and match.
+
+    These three are known once the seat has first been prepared.
+    """
     log: Path | None
     """The bot's output is kept in this file, if anywhere."""
 
@@ -50,8 +53,8 @@ class Seat(Protocol):
     ) -> Awaitable[Reply]:
         """Send these encoded turns. Raises `Fault` unless a well-formed answer comes in time."""
 
-    def announce(self, message: pb.PlayResponse) -> None:
-        """Send the end of a deal or of a match."""
+    def announce(self, *endings: bytes) -> None:
+        """Send these encoded ends of deals and of matches."""
 
     def dismiss(self) -> None:
         """The bot can no longer be trusted to be in order: replace it, if it is ours to replace."""

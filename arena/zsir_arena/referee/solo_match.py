@@ -14,7 +14,7 @@ from zsir_arena.referee.seat import Choice, Fault, Reply, Seat
 
 class EmptySeat:
     entrant = Entrant("nobody")
-    takes_batches = False
+    takes_batches = remembers = False
     log: Path | None = None
 
     async def prepare(self) -> None:
@@ -23,7 +23,7 @@ class EmptySeat:
     async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         raise Fault(Ending.DISCONNECT, "its seat is empty")
 
-    def announce(self, message: pb.PlayResponse) -> None:
+    def announce(self, *endings: bytes) -> None:
         """There is nobody to tell."""
 
     def dismiss(self) -> None:

@@ -10,11 +10,13 @@ sees a deck from both sides.
 
 from collections.abc import Callable, Sequence
 from itertools import islice
+from typing import cast
 
 import trio
 
 from zsir_arena.common.text import count
 from zsir_arena.referee.blame import Blame
+from zsir_arena.referee.interleaving import BatchSeat, InterleavedSeat, remind
 from zsir_arena.referee.match import MatchSettings, RefereedMatch, Result
 from zsir_arena.referee.order import Order
 from zsir_arena.referee.seat import Fault, Seat
@@ -64,15 +66,15 @@ class Table:
     ) -> None:
         """`batch_sizes` keeps what is learnt of each bot, for a later table of the same seats."""
         self._blame = blame or Blame()
-        self._sizes_by_name = {} if batch_sizes is None else batch_sizes
-        self._seats = seats
-        players = settings.players
-        self._sets = [seats[:players], seats[players:]] if settings.paired else [seats]
-        self._sizes: list[BatchSize] = []
+        self._sizes = {} if batch_sizes is None else batch_sizes
+        self._seats = list(seats)
+        self._interleaved: list[InterleavedSeat] = []
         self._settings = settings
         self._order = order
         self._say = say
         self._open: dict[int, RefereedMatch] = {}  # oldest first
+        self._has_mixed_matches = False
+        """More than one match has been open since the last time that none was."""
 
     async def play(self) -> None:
         """Play until the order has no matches left."""
@@ -81,19 +83,40 @@ class Table:
                 nursery.start_soon(self._prepare, number)
         for seat in self._seats:
             new = BatchSize(seat.takes_batches, self._settings.clock.move_seconds)
-            self._sizes.append(self._sizes_by_name.setdefault(seat.entrant.name, new))
-        stateless = all(seat.takes_batches for seat in self._seats)
-        while self._open or not self._order.all_taken:
-            if not self._open:
-                await self._order.wait_for_room()
-            # Only a bot with no memory is ever restarted here in the middle of a match.
-            for number in range(len(self._seats)):
-                await self._prepare(number)
-            self._open_matches()
-            if stateless and self._open:
-                await self._ask_next_seat()
-            elif self._open:
-                await self._play_out(*self._open.values())
+            self._sizes.setdefault(seat.entrant.name, new)
+        batches = all(seat.takes_batches for seat in self._seats)
+        if batches:
+            self._interleave()
+        try:
+            while self._open or not self._order.all_taken:
+                if not self._open:
+                    self._leave_matches()
+                    await self._order.wait_for_room()
+                # Only a bot with no memory is ever restarted here in the middle of a match.
+                for number in range(len(self._seats)):
+                    await self._prepare(number)
+                self._open_matches()
+                if batches and self._open:
+                    await self._ask_next_seat()
+                elif self._open:
+                    await self._play_out(*self._open.values())
+        finally:
+            self._leave_matches()
+
+    def _interleave(self) -> None:
+        for number, seat in enumerate(self._seats):
+            if seat.remembers:
+                batching = self._sizes[seat.entrant.name].allowed
+                interleaved = InterleavedSeat(cast(BatchSeat, seat), batching)
+                self._seats[number] = interleaved
+                self._interleaved.append(interleaved)
+
+    def _leave_matches(self) -> None:
+        self._has_mixed_matches = False
+        for seat in self._interleaved:
+            seat.leave_matches()
+            if self._open:
+                seat.void_matches()
 
     async def _prepare(self, number: int) -> None:
         with self._blame.on_seat(number):
@@ -113,32 +136,40 @@ class Table:
                 match.play(choice, int(seconds * 1e6))
             except Fault as fault:
                 match.forfeit(fault)
-                if not seat.takes_batches:  # a stateless bot has nothing to be spoiled
+                if not seat.takes_batches:  # which has nothing to spoil another match
                     seat.dismiss()
         assert match.result
         self._close(match, match.result)
 
     def _open_matches(self) -> None:
         # Open matches spread over the seats, and each seat's share should fill its batch.
-        wanted = 1 + (min(size.limit for size in self._sizes) - 1) * len(self._seats)
+        wanted = 1 + (min(size.limit for size in self._sizes.values()) - 1) * len(self._seats)
         if len(self._open) > wanted * _FULL_ENOUGH:
             return
+        players = self._settings.players
+        sets = self._seats[:players], self._seats[-players:]  # the same, unless deals are paired
         for number in self._order.take(wanted - len(self._open)):
-            seats = self._sets[number % len(self._sets)]
+            seats = sets[number % 2]
             self._open[number] = RefereedMatch(self._settings.dealer(number), self._settings, seats)
+        self._has_mixed_matches |= len(self._open) > 1
 
     async def _ask_next_seat(self) -> None:
         # The oldest match goes first, because all later results wait for it.
         oldest = next(iter(self._open.values()))
         seat = oldest.seats[oldest.to_move]
-        size = self._sizes_by_name[seat.entrant.name]
+        size = self._sizes[seat.entrant.name]
         waiting = (match for match in self._open.values() if match.seats[match.to_move] is seat)
         batch = list(islice(waiting, size.limit))
 
         # A batch answered within one move's time proves that each of its turns was on time.
         alone = len(batch) == 1
+        if isinstance(seat, InterleavedSeat) and seat.holds_endings and self._has_mixed_matches:
+            alone = False  # it also spends time on the ends and starts of other matches
         seconds = oldest.clock.allowance_seconds if alone else oldest.clock.move_seconds
         try:
+            if oldest.to_move in oldest.forgotten_by:
+                await remind(oldest, self._settings.dealer(int(oldest.id)), self._settings.clock)
+                seconds = oldest.clock.allowance_seconds
             choices, took = await seat.ask([match.turn() for match in batch], seconds)
         except Fault as fault:
             if alone:
@@ -171,3 +202,10 @@ class Table:
                 "That forfeits nothing. It is restarted, and asked one turn at a time from now on."
             )
         size.failed()
+        for interleaved in self._interleaved:
+            if interleaved.entrant.name == seat.entrant.name:
+                interleaved.holds_endings = False
+                interleaved.dismiss()
+                for match in self._open.values():
+                    if interleaved in match.seats:
+                        match.forgotten_by |= {match.seats.index(interleaved)}

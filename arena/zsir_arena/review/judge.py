@@ -104,10 +104,10 @@ async def _estimate(
                     estimate[str(step.number)] = await _closer_estimate(judge, turn, number)
                 else:
                     estimate[str(step.number)] = await _values(judge, turn)
-            elif not judge.takes_batches:
+            elif judge.remembers:
                 await judge.ask([match.turn()], _PATIENCE_SECONDS)
         match.make(step.move)
-    if not match.result and not judge.takes_batches:
+    if not match.result and judge.remembers:
         match.forfeit(Fault(Ending(recorded.ending), "so the record says"))
     return estimate
 

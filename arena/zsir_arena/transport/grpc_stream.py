@@ -6,7 +6,7 @@ milliseconds under load.
 
 import asyncio
 import queue
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import grpc
@@ -22,7 +22,7 @@ HELLO_SECONDS = 10.0
 _CLOSING_SECONDS = 5.0
 _BRIEF_SECONDS = 0.002
 
-_Outgoing = tuple[bytes, Callable[[float], None] | None]
+_Outgoing = tuple[Sequence[bytes], Callable[[float], None] | None]
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
@@ -42,8 +42,8 @@ class GrpcLink:
 
     # On trio's thread.
 
-    def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
-        self._bridge.to_grpc(self._queue, (message, sent))
+    def send(self, messages: Sequence[bytes], sent: Callable[[float], None] | None = None) -> None:
+        self._bridge.to_grpc(self._queue, (messages, sent))
 
     def receive_briefly(self) -> None:
         self._waited_for = True
@@ -74,8 +74,9 @@ class GrpcLink:
             writer.cancel()
 
     def _queue(self, outgoing: _Outgoing) -> None:
+        messages, _ = outgoing
         try:
-            self._limits.sending(unread=self._outbox.qsize())
+            self._limits.sending(len(messages), unread=self._outbox.qsize())
         except Refusal as refusal:
             self._refuse(refusal.status, refusal.reason)
         if not self._ending.done():
@@ -94,10 +95,12 @@ class GrpcLink:
     async def _write(self) -> None:
         try:
             while outgoing := await self._outbox.get():
-                data, sent = outgoing
+                (*earlier, last), sent = outgoing
+                for message in earlier:
+                    await self._context.write(message)
                 if sent:
                     sent(self._bridge.now())
-                await self._context.write(data)
+                await self._context.write(last)
         except (grpc.aio.BaseError, asyncio.InvalidStateError):
             self._end(Status.OK, "")  # the connection is gone, and nobody hears the status
 

@@ -1,6 +1,6 @@
 """Defines the interface of one connection to a bot, over gRPC, a local socket or stdio."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import Protocol
 
@@ -47,10 +47,10 @@ class MessageLimits:
     def __init__(self) -> None:
         self._credit = _MOST_BETWEEN_OURS
 
-    def sending(self, unread: int) -> None:
+    def sending(self, messages: int, unread: int) -> None:
         if unread >= _MOST_UNREAD:
             raise Refusal(Status.RESOURCE_EXHAUSTED, "does not read the referee's messages")
-        self._credit = _MOST_BETWEEN_OURS
+        self._credit = _MOST_BETWEEN_OURS + messages - 1
 
     def received(self) -> None:
         self._credit -= 1
@@ -62,10 +62,10 @@ class Link(Protocol):
     quick_seconds: float
     """If a bot answered within this time, `receive_briefly` waits for its next answer."""
 
-    def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
-        """Queue an encoded `PlayResponse`.
+    def send(self, messages: Sequence[bytes], sent: Callable[[float], None] | None = None) -> None:
+        """Queue these encoded `PlayResponse` messages.
 
-        `sent` is called, on any thread, with the time at which it leaves.
+        `sent` is called, on any thread, with the time at which the last one leaves.
         """
 
     def receive_briefly(self) -> None:

@@ -6,7 +6,7 @@ Nothing here blocks for long, so a bot that sends half a message or never reads 
 import os
 import select
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from io import RawIOBase
 from time import perf_counter
@@ -89,14 +89,14 @@ class LocalLink:
                 self._reading = False
                 self.close(Status.OK)
 
-    def send(self, message: bytes, sent: Callable[[float], None] | None = None) -> None:
+    def send(self, messages: Sequence[bytes], sent: Callable[[float], None] | None = None) -> None:
         try:
-            self._limits.sending(len(self._unsent))
+            self._limits.sending(len(messages), len(self._unsent))
         except Refusal as refusal:
             self.close(refusal.status, refusal.reason)
         if self._closed:
             return
-        data = self._framing.encode(message)
+        data = b"".join(map(self._framing.encode, messages))
         if sent:
             sent(self._now())
         written = 0 if self._unsent else self._write(data)

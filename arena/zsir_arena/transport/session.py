@@ -8,6 +8,7 @@ from typing import Any
 import trio
 
 from zsir import Ending
+from zsir.dealer import is_match_end
 from zsir.pieces import header
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_FROM_WIRE
@@ -57,7 +58,8 @@ class Session:
         self._number = 0
         self._numbered = pb.Question()
         self._question: _OpenQuestion | None = None
-        self._missed: list[pb.PlayResponse] = []
+        self._missed: list[bytes] = []
+        self._with_next_question: list[bytes] = []
         self._quick = False
         self._yielded = 0.0
         self._waiting = trio.lowlevel.ParkingLot()
@@ -91,9 +93,11 @@ class Session:
         body = b"".join(pieces)
         message = _QUESTION[len(body)] + body
         question = self._question = _OpenQuestion(message, len(turns), trio.current_time())
+        messages, self._with_next_question = self._with_next_question, []
+        messages.append(message)
         try:
             if link := self.link:
-                link.send(message, question.sent)
+                link.send(messages, question.sent)
                 if self._quick:
                     link.receive_briefly()
             if not question.reply:
@@ -124,13 +128,19 @@ class Session:
             if late and trio.current_time() >= question.started + seconds + _HANDOVER_SECONDS:
                 return
 
-    def announce(self, message: pb.PlayResponse) -> None:
+    def announce(self, *endings: bytes) -> None:
         if not self.link:
-            self._missed.append(message)
-            return
-        if message.HasField("match_end"):
-            self._readies_owed += 1
-        self.link.send(message.SerializeToString())
+            self._missed += endings
+        elif endings:
+            self._readies_owed += sum(map(is_match_end, endings))
+            self.link.send(endings)
+
+    def announce_with_next_question(self, endings: list[bytes]) -> None:
+        """No Ready is waited for, since the answer shows that the bot has dealt with them."""
+        if self.link:
+            self._with_next_question += endings
+        else:
+            self._missed += endings
 
     def fail(self, fault: Fault) -> None:
         self.fault = self.fault or fault
@@ -163,11 +173,12 @@ class Session:
         self.hello = self.hello or hello
         self._readies_owed = 1
         welcome = pb.Welcome(session_id=self.id, params_json=self._params_json)
-        link.send(pb.PlayResponse(welcome=welcome).SerializeToString())
-        while self._missed:
-            self.announce(self._missed.pop(0))
+        missed, self._missed = self._missed, []
+        self._readies_owed += sum(map(is_match_end, missed))
+        messages = [pb.PlayResponse(welcome=welcome).SerializeToString(), *missed]
         if self._question and not self._question.reply:
-            link.send(self._question.message)
+            messages.append(self._question.message)
+        link.send(messages)
         self.changed()
 
     def receive(self, message: pb.PlayRequest, at: float) -> None:

@@ -24,6 +24,7 @@ class PersonSeat:
 
     entrant = Entrant(PERSON)
     takes_batches = False
+    remembers = True
     log: Path | None = None
 
     def __init__(self, show: Show) -> None:
@@ -57,9 +58,10 @@ class PersonSeat:
         choice = await self._choices.receive()
         return [choice], trio.current_time() - started
 
-    def announce(self, message: pb.PlayResponse) -> None:
-        if message.HasField("deal_end"):
-            self._show(DealResult(message.deal_end))
+    def announce(self, *endings: bytes) -> None:
+        for message in map(pb.PlayResponse.FromString, endings):
+            if message.HasField("deal_end"):
+                self._show(DealResult(message.deal_end))
 
     def dismiss(self) -> None:
         """A person is never replaced."""
@@ -70,7 +72,8 @@ class UntimedSeat:
 
     def __init__(self, bot: Seat, show: Show) -> None:
         self.entrant = bot.entrant
-        self.takes_batches = bot.takes_batches
+        self.takes_batches = False
+        self.remembers = bot.remembers
         self.log = bot.log
         self._bot = bot
         self._show = show
@@ -95,8 +98,8 @@ class UntimedSeat:
             Ending.TIMEOUT, f"it was still thinking after {waited}, and the match was ended"
         )
 
-    def announce(self, message: pb.PlayResponse) -> None:
-        self._bot.announce(message)
+    def announce(self, *endings: bytes) -> None:
+        self._bot.announce(*endings)
 
     def dismiss(self) -> None:
         self._bot.dismiss()
