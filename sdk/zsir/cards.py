@@ -6,6 +6,7 @@ rank and points. So it prints, sorts and compares as that string does: `move == 
 
 from collections.abc import Mapping
 from enum import StrEnum
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Self, TypeVar, cast
 
@@ -69,8 +70,9 @@ class Move(str):
 
     def with_call(self, call: Call | None) -> Self:
         """This move with advice to the partner. With two players the referee ignores it."""
-        move = cast(Self, _BY_NOTATION[(f"{self}/{Call(call)}" if call else self).lower()])
-        return self._copy(move.call, self.note, self.values) if self.note or self.values else move
+        if call is self.call:
+            return self
+        return self._copy(Call(call) if call else None, self.note, self.values)
 
     def with_note(self, note: str) -> Self:
         """This move with a note for the bot's author, which `zsir show` prints beside it."""
@@ -87,7 +89,9 @@ class Move(str):
         return self._copy(self.call, self.note, chances)
 
     def _copy(self, call: Call | None, note: str, values: Mapping[str, float]) -> Self:
-        return cast(Self, _make(self.rank, self.suit, call, note, values))
+        if values:
+            return cast(Self, _make(self.rank, self.suit, call, note, values))
+        return cast(Self, _without_values(self.rank, self.suit, call, note))
 
     def __repr__(self) -> str:
         return self.notation
@@ -130,6 +134,12 @@ def _make(
     for name, value in fields.items():
         object.__setattr__(move, name, value)
     return move
+
+
+@lru_cache(4096)  # making a move costs more than a simple bot's whole turn
+def _without_values(rank: Rank | None, suit: Suit | None, call: Call | None, note: str) -> Move:
+    move = _make(rank, suit, call, note)
+    return move if note else _BY_NOTATION[move.notation.lower()]
 
 
 _FACES = [(None, None), *((rank, suit) for rank in Rank for suit in Suit)]

@@ -12,6 +12,7 @@ from zsir.cards import PASS, Card, Move
 from zsir.dealing import Seed
 from zsir.pieces import Pieces, fields, header
 from zsir.rules import Deal, Match
+from zsir.unparsed import parse_turn
 from zsir.v1 import referee_pb2 as pb
 from zsir.view import View
 from zsir.wire import CALL_TO_WIRE, ENDING_TO_WIRE, Ending
@@ -149,15 +150,12 @@ class Dealer:
         cards = f"{_IN_HAND}{_IN_HAND.join(hand)}{legal}".encode()
         return b"".join((self._seats[seat], _CLOCK[clock], cards, _TABLE[len(table)], table))
 
-    @property
-    def table(self) -> pb.Table:
-        return pb.Table.FromString(self._table())
-
     def view(self, seat: int) -> View:
         """For a bot in this process. It shows the arena's default clock, but none is running."""
         if seat == self.deal.to_move and not self.deal.over:
-            return View(pb.Turn.FromString(self.turn(DEFAULT_CLOCK_MS)))
-        return View(pb.Turn(seat=seat, hand=self.deal.hands[seat], table=self.table))
+            return View(parse_turn(self.turn(DEFAULT_CLOCK_MS)))
+        own, table = pb.Turn(seat=seat, hand=self.deal.hands[seat]), self._table()
+        return View(parse_turn(own.SerializeToString() + _TABLE[len(table)] + table))
 
     def deal_end(self, seat: int) -> bytes:
         """The encoded `PlayResponse` that tells this seat how the deal ended."""

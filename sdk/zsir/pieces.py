@@ -10,33 +10,23 @@ from typing import TypeVar
 
 from google.protobuf.message import Message
 
+from zsir.cache import Cache
+
 _Key = TypeVar("_Key", bound=Hashable)
-_MOST_KEPT = 4096
 _LENGTH_DELIMITED = 2
 
-
-class Pieces(dict[_Key, bytes]):
-    """`pieces[key]` is `encode(key)`, remembered."""
-
-    def __init__(self, encode: Callable[[_Key], bytes]) -> None:
-        self._encode = encode
-
-    def __missing__(self, key: _Key) -> bytes:
-        if len(self) >= _MOST_KEPT:
-            self.clear()
-        piece = self[key] = self._encode(key)
-        return piece
+Pieces = Cache[_Key, bytes]
 
 
 def fields(make: Callable[[_Key], Message]) -> Pieces[_Key]:
     """The fields that `make` sets, by its argument."""
-    return Pieces(lambda key: make(key).SerializeToString())
+    return Cache(lambda key: make(key).SerializeToString())
 
 
 def header(message: type[Message], field: str) -> Pieces[int]:
     """What goes before a message nested in this field, by the nested one's length."""
     tag = _varint(message.DESCRIPTOR.fields_by_name[field].number << 3 | _LENGTH_DELIMITED)
-    return Pieces(lambda length: tag + _varint(length))
+    return Cache(lambda length: tag + _varint(length))
 
 
 def _varint(number: int) -> bytes:

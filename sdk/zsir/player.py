@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 from zsir.cards import Move
 from zsir.pieces import Pieces, fields, header
+from zsir.unparsed import parse_response
 from zsir.v1 import referee_pb2 as pb
 from zsir.view import DealResult, JudgedView, MatchResult, View
 from zsir.wire import CALL_TO_WIRE, ERROR_LIMIT, NOTE_LIMIT
@@ -90,7 +91,7 @@ class Player:
 
     def reply(self, encoded: bytes) -> bytes | None:
         """The encoded `PlayRequest` that replies to an encoded `PlayResponse`, if one is due."""
-        message = pb.PlayResponse.FromString(encoded)
+        message = parse_response(encoded)
         match message.WhichOneof("kind"):
             case "question":
                 question = message.question
@@ -155,10 +156,12 @@ class Player:
                 failure = pb.Choice(error=_report(error))
                 choices.append(pb.Answer(choices=[failure]).SerializeToString())
             else:
-                plain = not (move.note or move.values)
-                choices.append(
-                    _CHOICE[move.notation] if plain else _choice(move).SerializeToString()
-                )
+                if move.values:
+                    choices.append(_choice(move).SerializeToString())
+                elif move.note:
+                    choices.append(_NOTED_CHOICE[move.notation, move.note[:NOTE_LIMIT]])
+                else:
+                    choices.append(_CHOICE[move.notation])
         return b"".join(choices)
 
     def _hook(self, name: str, result: DealResult | MatchResult) -> None:
@@ -180,6 +183,7 @@ def _choice(move: Move) -> pb.Answer:
 
 
 _CHOICE: Pieces[str] = fields(lambda notation: _choice(Move(notation)))
+_NOTED_CHOICE: Pieces[tuple[str, str]] = fields(lambda key: _choice(Move(key[0]).with_note(key[1])))
 
 
 def _report(error: Exception) -> str:

@@ -3,7 +3,7 @@
 from zsir.cards import DECK, Card, Move, cards
 from zsir.dealer import DEFAULT_CLOCK_MS, Dealer
 from zsir.rules import IllegalMove, Match
-from zsir.v1 import referee_pb2 as pb
+from zsir.unparsed import parse_turn
 from zsir.view import View
 
 
@@ -45,6 +45,6 @@ def position(
     if len(held) != size:
         raise ValueError(f"after these moves a hand has {size} cards, not {len(held)}")
     deal.hands[deal.to_move] = held
-    turn = pb.Turn.FromString(dealer.turn(DEFAULT_CLOCK_MS))
+    turn = parse_turn(dealer.turn(DEFAULT_CLOCK_MS))
     turn.table.game_points[:] = game_points
     return View(turn)

@@ -4,17 +4,20 @@ These wrap the referee's messages and read a field only when it is asked for, so
 what it uses. Every list is a new one, which the bot may change as it likes.
 """
 
+from collections.abc import Callable
 from random import Random
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from zsir.cards import DECK, Call, Card, Move
 from zsir.chance import TurnRandom
 from zsir.rules import Deal, Trick
+from zsir.unparsed import parser
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CARD_FROM_WIRE, ENDING_FROM_WIRE, MOVE_FROM_WIRE, Ending, read_trick
 
 _Message = TypeVar("_Message", pb.Turn, pb.DealEnd, pb.MatchEnd)
 _card, _move = CARD_FROM_WIRE.__getitem__, MOVE_FROM_WIRE.__getitem__
+_trick: Callable[[Any], Trick] = read_trick  # it is given bytes, whatever the stubs say
 
 
 class Play(NamedTuple):
@@ -30,8 +33,20 @@ class Said(NamedTuple):
 class _Seated(Generic[_Message]):
     """The public state of the match, as seen from a seat."""
 
+    _kind: type[_Message]
+
     def __init__(self, message: _Message) -> None:
+        """`message` comes from a parser of `zsir.unparsed`."""
         self._message: _Message = message
+        self._rng: Random | None = None
+
+    # Such a parser's classes cannot be pickled, and a bot may send its view to other processes.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_message": self._message.SerializeToString()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _message=parser(self._kind)(state["_message"]))
 
     @property
     def seat(self) -> int:
@@ -69,12 +84,12 @@ class _Seated(Generic[_Message]):
     @property
     def trick(self) -> Trick:
         """The trick under way. It has no moves when you are to lead."""
-        return read_trick(self._message.table.trick)
+        return _trick(self._message.table.trick)
 
     @property
     def tricks(self) -> list[Trick]:
         """The finished tricks of this deal, oldest first."""
-        return [read_trick(trick) for trick in self._message.table.tricks[:]]
+        return [*map(_trick, self._message.table.tricks[:])]
 
     @property
     def plays(self) -> list[Play]:
@@ -109,9 +124,9 @@ class _Seated(Generic[_Message]):
 class View(_Seated[pb.Turn]):
     """All that you know when it is your move."""
 
+    _kind = pb.Turn
     values_wanted = False
     """Whether you are asked to judge this turn: then return a move `with_values`."""
-    _rng: Random | None = None
 
     @property
     def hand(self) -> list[Card]:
@@ -134,7 +149,7 @@ class View(_Seated[pb.Turn]):
     @property
     def holding(self) -> bool:
         """Whether your side holds the trick under way. It does when you are to lead."""
-        return self._message.table.trick.holder % 2 == self.side
+        return self.trick.holder % 2 == self.side
 
     @property
     def partner_call(self) -> Call | None:
@@ -145,8 +160,7 @@ class View(_Seated[pb.Turn]):
     @property
     def unseen(self) -> list[Card]:
         """The cards in other hands and in the stock, sorted."""
-        table = self._message.table
-        seen = {play.move for trick in (*table.tricks[:], table.trick) for play in trick.plays[:]}
+        seen: set[str] = {move for trick in (*self.tricks, self.trick) for move in trick.moves}
         seen.update(self._message.hand[:])
         return [card for card in DECK if card not in seen]
 
@@ -208,6 +222,8 @@ class JudgedView(View):
 class DealResult(_Seated[pb.DealEnd]):
     """A finished deal, given to a bot's `deal_over`."""
 
+    _kind = pb.DealEnd
+
     @property
     def won(self) -> bool:
         return self._message.winner == self.side
@@ -220,6 +236,8 @@ class DealResult(_Seated[pb.DealEnd]):
 
 class MatchResult(_Seated[pb.MatchEnd]):
     """A finished match, given to a bot's `match_over`."""
+
+    _kind = pb.MatchEnd
 
     @property
     def won(self) -> bool:

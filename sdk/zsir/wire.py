@@ -2,8 +2,10 @@
 
 from enum import StrEnum
 
+from zsir.cache import Cache
 from zsir.cards import DECK, PASS, Call, Card, Move
 from zsir.rules import Trick
+from zsir.unparsed import parse_trick
 from zsir.v1 import referee_pb2 as pb
 
 PROTOCOL_VERSION = 1
@@ -35,9 +37,15 @@ CARD_FROM_WIRE: dict[str, Card] = {str(card): card for card in DECK}
 MOVE_FROM_WIRE: dict[str, Move] = {str(move): move for move in (*DECK, PASS)}
 
 
-def read_trick(trick: pb.Trick) -> Trick:
-    moves = []
-    for play in trick.plays[:]:
-        move = MOVE_FROM_WIRE[play.move]
-        moves.append(move.with_call(CALL_FROM_WIRE.get(play.call)) if play.call else move)
-    return Trick(trick.leader, tuple(moves), trick.holder, trick.points)
+def _read_play(encoded: bytes) -> Move:
+    play = pb.Play.FromString(encoded)
+    return MOVE_FROM_WIRE[play.move].with_call(CALL_FROM_WIRE.get(play.call))
+
+
+def _read_trick(encoded: bytes) -> Trick:
+    trick = parse_trick(encoded)
+    return Trick(trick.leader, tuple(map(_play, trick.plays[:])), trick.holder, trick.points)
+
+
+_play = Cache(_read_play).__getitem__
+read_trick = Cache(_read_trick).__getitem__

@@ -1,4 +1,5 @@
 import copy
+import pickle
 import subprocess
 import sys
 from collections import Counter
@@ -14,7 +15,7 @@ from zsir.bots import greedy, sampler
 from zsir.chance import TurnRandom
 from zsir.dealer import Dealer
 from zsir.dealing import Seed
-from zsir.v1 import referee_pb2 as pb
+from zsir.unparsed import parse_turn
 
 
 def dealer_after(deck, players, moves):
@@ -26,7 +27,7 @@ def dealer_after(deck, players, moves):
 
 
 def turn_of(dealer):
-    return pb.Turn.FromString(dealer.turn((1000, 5000)))
+    return parse_turn(dealer.turn((1000, 5000)))
 
 
 @given(decks, players, rngs)
@@ -131,6 +132,14 @@ def test_the_sdk_loads_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "zsir.view" in loaded
     assert not {"trio", "numpy", "rich", "grpc", "zsir_arena"} & set(loaded)
+
+
+def test_a_view_can_be_sent_to_another_process():
+    view = zsir.position("Th 7a 8b Kl", moves="Ta")
+    view.rng.random()
+    for copied in pickle.loads(pickle.dumps(view)), copy.deepcopy(view):
+        assert (copied.hand, copied.trick) == (view.hand, view.trick)
+        assert copied.rng.getstate() == view.rng.getstate()
 
 
 def test_a_function_cannot_be_interleaved():

@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from zsir import Call, Ending, View
-from zsir.v1 import referee_pb2 as pb
+from zsir.unparsed import parse_turn
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.identity import Entrant
 from zsir_arena.referee.match import MatchSettings
@@ -21,7 +21,7 @@ class SlowBot(EmptySeat):
     async def ask(self, turns, seconds, values_wanted=False):
         with trio.fail_after(seconds):
             await trio.sleep(AN_HOUR)
-        view = View(pb.Turn.FromString(turns[0]))
+        view = View(parse_turn(turns[0]))
         return [(view.legal[0], Call.GREASE, "", "", {})], AN_HOUR
 
 

@@ -7,7 +7,7 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from zsir.v1 import referee_pb2 as pb
-from zsir_arena.transport.json_writer import as_json, encoded_as_json
+from zsir_arena.transport.json_writer import response_as_json
 
 
 def fill(message, field):
@@ -19,10 +19,11 @@ def fill(message, field):
             for inner_field in field.message_type.fields:
                 fill(inner, inner_field)
         return
-    # A new type of field must be added here and to the writer, which takes bytes for a trick.
+    # A new type of field must be added here and to the writer.
     samples = {field.TYPE_UINT32: 2**31, field.TYPE_BOOL: True, field.TYPE_STRING: 'é"%s\n'}
     sample = field.enum_type.values[-1].number if field.enum_type else samples[field.type]
     if hasattr(value, "extend"):
+        sample = "Th" if field.type == field.TYPE_STRING else sample  # only moves are listed
         value.extend([sample, sample])
     else:
         setattr(message, field.name, sample)
@@ -35,6 +36,4 @@ def test_every_field_is_written_as_protobuf_writes_it(field):
     message = pb.PlayResponse()
     fill(message, field)
     wanted = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
-    write = encoded_as_json(message.DESCRIPTOR)
-    assert json.loads(write(message.SerializeToString())) == wanted
-    assert json.loads(as_json(message)) == wanted
+    assert json.loads(response_as_json(message.SerializeToString())) == wanted

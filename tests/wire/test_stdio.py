@@ -14,7 +14,7 @@ from zsir.dealer import Dealer
 from zsir.dealing import Seed
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.common import system
-from zsir_arena.transport.json_writer import as_json, encoded_as_json
+from zsir_arena.transport.json_writer import response_as_json
 
 
 @pytest.mark.parametrize("stateless", [False, True])
@@ -77,7 +77,7 @@ def test_a_fault_on_the_pipe_costs_one_match(zsir, trouble, ending, words):
 
 
 def test_our_json_is_protobufs():
-    messages = [pb.PlayResponse(welcome=pb.Welcome(params_json='{"é": "\\n"}')), pb.Hello()]
+    messages = [pb.PlayResponse(welcome=pb.Welcome(params_json='{"é": "\\n"}'))]
     for number, players in enumerate([2, 4, 4]):
         dealer, rng = Dealer.of_run(Seed("json"), number, players, 5), Random(number)
         deal = dealer.start_deal()
@@ -89,9 +89,7 @@ def test_our_json_is_protobufs():
         messages += map(pb.PlayResponse.FromString, endings)
     for message in messages:
         wanted = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
-        assert json.loads(as_json(message)) == wanted
-        write = encoded_as_json(message.DESCRIPTOR)
-        assert json.loads(write(message.SerializeToString())) == wanted
+        assert json.loads(response_as_json(message.SerializeToString())) == wanted
 
 
 def test_pipes_passed_through_sockets_as_on_windows(zsir, monkeypatch):

@@ -15,6 +15,7 @@ import trio
 from zsir import MatchResult
 from zsir.connection import Connection, Refused
 from zsir.score import Score
+from zsir.unparsed import parse_response
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_TO_WIRE, PROTOCOL_VERSION
 from zsir_arena.bots.load import Loader
@@ -141,7 +142,7 @@ class _Relay:
             case "deal_end" if remembers:
                 self._bot.announce(message.SerializeToString())
             case "match_end":
-                result = MatchResult(message.match_end)
+                result = MatchResult(parse_response(message.SerializeToString()).match_end)
                 self._match_id = None
                 if result.won:
                     self.wins += 1

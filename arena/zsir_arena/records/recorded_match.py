@@ -7,7 +7,7 @@ from typing import Any
 from zsir import Match, Move, View
 from zsir.cards import cards
 from zsir.dealer import Dealer
-from zsir.v1 import referee_pb2 as pb
+from zsir.unparsed import parse_turn
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.records import reader
@@ -62,7 +62,7 @@ class RecordedMatch:
         for number, seat, move, *_ in steps:
             if number == 1 or dealer.deal.over:
                 dealer.start_deal()
-            view = View(pb.Turn.FromString(dealer.turn(clocks[seat])))
+            view = View(parse_turn(dealer.turn(clocks[seat])))
             told = move.with_note(notes[str(number)]) if str(number) in notes else move
             if given := values.get(str(number)):
                 told = told.with_values({m: given[m] for m in view.legal if m in given})

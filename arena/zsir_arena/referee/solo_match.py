@@ -4,7 +4,7 @@ from pathlib import Path
 
 from zsir import Ending, IllegalMove, Move, View
 from zsir.dealer import Dealer
-from zsir.v1 import referee_pb2 as pb
+from zsir.unparsed import parse_turn
 from zsir.wire import MOVE_FROM_WIRE
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.identity import Entrant
@@ -39,7 +39,7 @@ class SoloMatch(RefereedMatch):
     @property
     def view(self) -> View:
         """This is the view of the seat to move."""
-        return View(pb.Turn.FromString(self.turn()))
+        return View(parse_turn(self.turn()))
 
     def make(self, move: Move, think_us: int = 0) -> None:
         self.play((move, move.call, "", "", {}), think_us)

@@ -9,6 +9,7 @@ import trio
 
 from zsir import Ending, View
 from zsir.dealer import DEFAULT_CLOCK_MS
+from zsir.unparsed import parse_turn
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
@@ -52,7 +53,7 @@ class Judge:
 
     async def hint(self, turn: bytes) -> Values:
         """Give the values that a review will give this turn. The judge is a built-in bot."""
-        asked = pb.Turn.FromString(turn)
+        asked = parse_turn(turn)
         async with self._process() as judge:
             await judge.prepare()
             return mean_values(*[await _closer_estimate(judge, asked, n) for n in (0, 1)])
@@ -98,7 +99,7 @@ async def _estimate(
     gives_hints = judge.entrant.kind == "built-in"  # another may not bear being asked a turn again
     for step in recorded.steps():
         if step.seat == seat:
-            turn = pb.Turn.FromString(match.turn())
+            turn = parse_turn(match.turn())
             if has_a_choice(View(turn)):
                 if gives_hints and notes.get(str(step.number)) == AFTER_A_HINT:
                     estimate[str(step.number)] = await _closer_estimate(judge, turn, number)

@@ -12,11 +12,12 @@ from google.protobuf.message import Message
 
 from zsir.v1 import referee_pb2 as pb
 from zsir_arena.common.text import printable
-from zsir_arena.transport.json_writer import encoded_as_json
+from zsir_arena.transport.json_writer import as_json, response_as_json
 from zsir_arena.transport.link import LARGEST_MESSAGE, Refusal, Status
 
 _MOST_KEPT = 4096
 _SHORT_LINE = 200
+_READY, _READY_LINES = pb.PlayRequest(ready=pb.Ready()), (b'{"ready":{}}', b'{"ready": {}}')
 _NUMBERED = re.compile(rb'\{"answer": ?\{"number": ?([1-9][0-9]{0,8}),(.*\n)').fullmatch
 
 
@@ -45,12 +46,14 @@ class JsonLines:
     def __init__(self, log: Callable[[bytes], None], spoken: type[Message]) -> None:
         """The referee's messages are parsed as the type `spoken` before they become JSON."""
         self._log = log
-        self._as_json = encoded_as_json(spoken.DESCRIPTOR)
+        self._spoken = spoken
         self._unfinished = bytearray()
         self._line, self._parser_said = b"", ""
 
     def encode(self, message: bytes) -> bytes:
-        return f"{self._as_json(message)}\n".encode()
+        if self._spoken is pb.PlayResponse:
+            return response_as_json(message).encode() + b"\n"
+        return as_json(self._spoken.FromString(message)).encode() + b"\n"
 
     def decode(self, chunk: bytes) -> Iterable[pb.PlayRequest | None]:
         found = len(chunk) < _SHORT_LINE and not self._unfinished and _NUMBERED(chunk)
@@ -82,6 +85,8 @@ class JsonLines:
             raise Refusal(Status.RESOURCE_EXHAUSTED, "wrote a line of over 4 MiB")
 
     def _parse(self, line: bytes) -> pb.PlayRequest:
+        if line in _READY_LINES:
+            return _READY
         try:
             fields = json.loads(line)
         except (ValueError, RecursionError):

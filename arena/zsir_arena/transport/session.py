@@ -8,8 +8,10 @@ from typing import Any
 import trio
 
 from zsir import Ending
+from zsir.cache import Cache
 from zsir.dealer import is_match_end
 from zsir.pieces import header
+from zsir.unparsed import parser
 from zsir.v1 import referee_pb2 as pb
 from zsir.wire import CALL_FROM_WIRE
 from zsir_arena.common.text import duration
@@ -29,6 +31,18 @@ _LAST_NUMBER = 2**31 - 1
 _TURN = header(pb.Question, "turns")
 _VALUES_WANTED = pb.Question(values_wanted=True).SerializeToString()
 _QUESTION = header(pb.PlayResponse, "question")
+_parse_answer = parser(pb.Answer)
+_LONGEST_KEPT_CHOICE = 256
+
+
+def _read_choice(encoded: bytes) -> Choice:
+    choice = pb.Choice.FromString(encoded)
+    if choice.call not in CALL_FROM_WIRE:
+        raise Refusal(Status.INVALID_ARGUMENT, f"made the unknown call {choice.call}")
+    return choice.move, CALL_FROM_WIRE[choice.call], choice.note, choice.error, dict(choice.values)
+
+
+_kept_choice = Cache(_read_choice).__getitem__  # most choices repeat an earlier one
 
 
 class _OpenQuestion:
@@ -207,21 +221,15 @@ class Session:
                 Status.INVALID_ARGUMENT,
                 f"answered question {self._number} with the number {answer.number}",
             )
-        given = answer.choices[:]
-        choices: list[Choice] = []
+        given = _parse_answer(answer.SerializeToString()).choices[:]
         if len(given) != question.turns:
             raise Refusal(
                 Status.INVALID_ARGUMENT,
                 f"gave {len(given)} choices for a question with {question.turns} turns",
             )
-        try:
-            for choice in given:
-                call = CALL_FROM_WIRE[choice.call]
-                choices.append((choice.move, call, choice.note, choice.error, choice.values))
-        except KeyError as unknown:
-            raise Refusal(Status.INVALID_ARGUMENT, f"made the unknown call {unknown}") from None
+        read = _kept_choice if max(map(len, given)) <= _LONGEST_KEPT_CHOICE else _read_choice
         think_seconds = at - question.started if at > question.started else 0.0
-        question.reply = choices, think_seconds
+        question.reply = [*map(read, given)], think_seconds
 
     def detach(self, refusal: Refusal | None) -> None:
         if refusal:

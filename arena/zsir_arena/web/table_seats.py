@@ -7,7 +7,7 @@ from pathlib import Path
 import trio
 
 from zsir import Call, DealResult, Ending, View
-from zsir.v1 import referee_pb2 as pb
+from zsir.unparsed import parse_response, parse_turn
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.text import duration
 from zsir_arena.referee.seat import Choice, Fault, Reply, Seat
@@ -51,7 +51,7 @@ class PersonSeat:
     async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         started = trio.current_time()
         (self.turn,) = turns
-        view = View(pb.Turn.FromString(self.turn))
+        view = View(parse_turn(self.turn))
         self.legal = list(view.legal)
         self.had_a_hint = False
         self._show(view)
@@ -59,7 +59,7 @@ class PersonSeat:
         return [choice], trio.current_time() - started
 
     def announce(self, *endings: bytes) -> None:
-        for message in map(pb.PlayResponse.FromString, endings):
+        for message in map(parse_response, endings):
             if message.HasField("deal_end"):
                 self._show(DealResult(message.deal_end))
 
@@ -89,7 +89,7 @@ class UntimedSeat:
     async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         started = trio.current_time()
         (turn,) = turns
-        self._show(View(pb.Turn.FromString(turn)))
+        self._show(View(parse_turn(turn)))
         self._thinking = trio.CancelScope()
         with self._thinking:
             return await self._bot.ask(turns, math.inf, values_wanted)
