@@ -46,6 +46,7 @@ typedef struct {
 
 // What every seat can see.
 typedef struct {
+    char match_id[128];       // the "id" in the match's record
     int players;              // 2 or 4
     int target;               // the game points that win the match
     int deal_number;          // from 0
@@ -71,15 +72,37 @@ typedef struct {
     uint32_t random_seed;  // the same all through a match: mix it with table.move_number
 } Turn;
 
+// A deal that has been played out.
+typedef struct {
+    int seat;    // your own
+    Table table; // after the last move, with this deal's game points added
+    int winner;  // the side
+    int award;   // the game points that it scored: 1, 2 or 3
+} DealEnd;
+
 typedef struct {
     const char *move; // one of turn->legal, or a literal; never a local array
-    Call call;        // optional; ignored with two players
-    char note[201];   // optional UTF-8, kept in the record and shown to no bot
+    double chance;    // from 0 to 1, that your side wins the match after this move
+} Value;
+
+// Your answer to a turn. Only the move is needed.
+typedef struct {
+    const char *move;        // one of turn->legal, or a literal; never a local array
+    Call call;               // ignored with two players
+    char note[201];          // UTF-8, kept in the record and shown to no bot
+    Value values[MAX_LEGAL]; // as private as the note
+    int value_count;
 } Choice;
 
-Choice choose(const Turn *turn);
+// These are yours, in strategy.c.
+typedef struct Memory Memory;
+Memory *new_memory(void);
+void free_memory(Memory *memory);
+Choice act(const Turn *turn, Memory *memory);
+void deal_ended(const DealEnd *end, Memory *memory);
 
-// A number under [params] in bot.toml, or as given on the command line.
-double param(const char *name, double otherwise);
+// These give a parameter, from [params] in bot.toml or from the command line.
+double param(const char *name, double otherwise); // true is 1, and false is 0
+const char *text_param(const char *name, const char *otherwise);
 
 #endif

@@ -1,189 +1,138 @@
+// The parts of reading and writing JSON that are too long or too rare for json.h.
+
 #include "json.h"
 
-#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MAX_DEPTH = 1000 }; // keeps the recursion within the stack
+enum { REPLACEMENT_CHARACTER = 0xFFFD };
 
-static void require(bool condition, const char *problem) {
-    if (condition) return;
-    fprintf(stderr, "Cannot read JSON: %s.\n", problem);
+void json_fail(const char *problem) {
+    fprintf(stderr, "error: cannot read JSON: %s\n", problem);
     exit(EXIT_FAILURE);
 }
 
-static void *resize(void *memory, size_t size) {
-    memory = realloc(memory, size);
-    require(memory, "out of memory");
-    return memory;
-}
-
-// Gives NULL at the end of the input. The line lasts until the next one is read.
-static char *read_line(FILE *in) {
-    static char *line;
-    static size_t capacity;
-    size_t length = 0;
-    do {
-        if (capacity - length < 2) line = resize(line, capacity = 2 * capacity + 4096);
-        if (!fgets(line + length, (int)(capacity - length), in)) return length ? line : NULL;
-        length += strlen(line + length);
-    } while (length == 0 || line[length - 1] != '\n');
-    return line;
-}
-
-// From here on, *at is the next character of the line, and each function moves it on.
-
-// Skips white space, and then takes this character if it comes next.
-static bool accept(char **at, char c) {
-    while (**at == ' ' || **at == '\t' || **at == '\r' || **at == '\n') ++*at;
-    if (**at != c) return false;
-    ++*at;
-    return true;
-}
-
-static bool accept_word(char **at, const char *word) {
-    if (**at != *word || strncmp(*at, word, strlen(word)) != 0) return false;
-    *at += strlen(word);
-    return true;
-}
-
-static long read_hex(char **at) {
+// Gives the number in the \u escape that the text begins with, or -1 if there is none.
+static long escaped_number(const char *text) {
+    if (strncmp(text, "\\u", 2) != 0 || strspn(text + 2, "0123456789abcdefABCDEF") < 4) return -1;
     char digits[5] = "";
-    require(strspn(*at, "0123456789abcdefABCDEF") >= 4, "bad \\u escape");
-    memcpy(digits, *at, 4);
-    *at += 4;
+    memcpy(digits, text + 2, 4);
     return strtol(digits, NULL, 16);
 }
 
-// Reads what follows a backslash, and gives the character that it stands for.
-static long read_escape(char **at) {
+// Reads an escape, and gives the character that it stands for.
+static long read_escape(Json *json) {
     static const char names[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    if (!accept_word(at, "u")) {
-        const char *name = memchr(names, *(*at)++, sizeof names - 1);
-        require(name, "unknown escape");
+    const char *name = memchr(names, json->at[1], sizeof names - 1);
+    if (name) {
+        json->at += 2;
         return meanings[name - names];
     }
-    long code = read_hex(at);
-    if (code < 0xD800 || code > 0xDBFF) return code;
-    require(accept_word(at, "\\u"), "half a surrogate pair");
-    return 0x10000 + ((code & 0x3FF) << 10 | (read_hex(at) & 0x3FF));
+    long code = escaped_number(json->at);
+    if (code < 0) json_fail("bad escape");
+    json->at += 6;
+    if (code < 0xD800 || code > 0xDFFF) return code;
+    long low = escaped_number(json->at); // the second half of a surrogate pair
+    if (code > 0xDBFF || low < 0xDC00 || low > 0xDFFF) return REPLACEMENT_CHARACTER;
+    json->at += 6;
+    return 0x10000 + ((code & 0x3FF) << 10 | (low & 0x3FF));
 }
 
 static char *write_utf8(char *out, long code) {
-    static const int lead[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *out++ = (char)(lead[more] | code >> 6 * more);
+    static const int first_bytes[] = {0x00, 0xC0, 0xE0, 0xF0};
+    int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    *out++ = (char)(first_bytes[more] | code >> 6 * more);
     while (more--) *out++ = (char)(0x80 | (code >> 6 * more & 0x3F));
     return out;
 }
 
-// Reads what follows a quote. The text stays in the line, as an escape only ever shrinks.
-static char *read_string(char **at) {
-    char *text = *at, *out = text;
-    for (unsigned char c; (c = (unsigned char)*(*at)++) != '"';) {
-        require(c >= ' ', "unfinished string");
-        if (c == '\\') out = write_utf8(out, read_escape(at));
-        else *out++ = (char)c;
+// The string stays where it was in the text, since an escape only ever shrinks.
+char *json_string(Json *json) {
+    json_expect(json, '"');
+    char *text = json->at, *out = text;
+    while (*json->at != '"') {
+        if (*json->at == '\0') json_fail("a string is unfinished");
+        if (*json->at == '\\') out = write_utf8(out, read_escape(json));
+        else *out++ = *json->at++;
     }
+    json->at++;
     *out = '\0';
     return text;
 }
 
-// Reads a number, true, false or null.
-static double read_word(char **at) {
-    if (accept_word(at, "true")) return 1;
-    if (accept_word(at, "false") || accept_word(at, "null")) return 0;
-    char *start = *at;
-    double number = (double)strtol(start, at, 10); // as nearly all are, and it is much quicker
-    if (**at == '.' || **at == 'e' || **at == 'E' || *at - start > 9) number = strtod(start, at);
-    require(*at != start, "expected a value");
-    return number;
+// Skips a number, true, false or null.
+static void skip_word(Json *json) {
+    size_t length = strcspn(json->at, "\",:[]{} \t\r\n");
+    if (length == 0) json_fail("expected a value");
+    json->at += length;
 }
 
-static Json *read_value(char **at, int depth);
-
-// Reads the items of an object or array, up to its closing bracket, and gives the first.
-static Json *read_items(char **at, char close, int depth) {
-    require(depth < MAX_DEPTH, "nested too deeply");
-    if (accept(at, close)) return NULL;
-    Json *first, **link = &first;
+void json_skip_value(Json *json) {
+    int depth = 0;
     do {
-        require(close != '}' || accept(at, '"'), "expected a key");
-        char *key = close == '}' ? read_string(at) : NULL;
-        require(!key || accept(at, ':'), "expected a colon");
-        *link = read_value(at, depth + 1);
-        (*link)->key = key;
-        link = &(*link)->next;
-    } while (accept(at, ','));
-    require(accept(at, close), "expected a comma or a closing bracket");
-    return first;
+        if (json_accept(json, '{') || json_accept(json, '[')) depth++;
+        else if (depth > 0 && (json_accept(json, '}') || json_accept(json, ']'))) depth--;
+        else if (depth > 0 && (json_accept(json, ',') || json_accept(json, ':'))) continue;
+        else if (*json->at == '"') json_string(json);
+        else skip_word(json);
+    } while (depth > 0);
 }
 
-static Json *read_value(char **at, int depth) {
-    Json *json = resize(NULL, sizeof *json);
-    *json = (Json){0};
-    if (accept(at, '{')) json->first = read_items(at, '}', depth);
-    else if (accept(at, '[')) json->first = read_items(at, ']', depth);
-    else if (accept(at, '"')) json->string = read_string(at);
-    else json->number = read_word(at);
-    return json;
+void json_skip_member(Json *json) {
+    json_string(json);
+    json_colon(json);
+    json_skip_value(json);
 }
 
-Json *json_parse(char *text) {
-    return read_value(&text, 0);
-}
-
-Json *json_read(FILE *in) {
-    char *line = read_line(in);
-    return line ? json_parse(line) : NULL;
-}
-
-void json_free(Json *json) {
-    while (json) {
-        Json *next = json->next;
-        json_free(json->first);
-        free(json);
-        json = next;
+void buffer_reserve(Buffer *buffer, size_t more) {
+    if (buffer->capacity - buffer->length > more) return;
+    buffer->capacity = 2 * (buffer->length + more) + 64;
+    buffer->bytes = realloc(buffer->bytes, buffer->capacity);
+    if (!buffer->bytes) {
+        perror("error: cannot hold a message");
+        exit(EXIT_FAILURE);
     }
 }
 
-const Json *json_get(const Json *object, const char *key) {
-    for (const Json *item = object ? object->first : NULL; item; item = item->next) {
-        if (item->key && *item->key == *key && strcmp(item->key, key) == 0) return item;
+void buffer_add_bytes(Buffer *buffer, const char *bytes, size_t length) {
+    if (length == 0) return;
+    buffer_reserve(buffer, length);
+    memcpy(buffer->bytes + buffer->length, bytes, length);
+    buffer->length += length;
+}
+
+void buffer_add(Buffer *buffer, const char *text) {
+    buffer_add_bytes(buffer, text, strlen(text));
+}
+
+// Gives the length of the UTF-8 character that the text begins with, or 0 if it is none.
+static size_t utf8_length(const unsigned char *text) {
+    static const long lowest_codes[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (*text < 0x80) return 1;
+    if (*text < 0xC0 || *text > 0xF4) return 0;
+    size_t length = *text >= 0xF0 ? 4 : *text >= 0xE0 ? 3 : 2;
+    long code = *text & 0x7F >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xC0) != 0x80) return 0;
+        code = code << 6 | (text[i] & 0x3F);
     }
-    return NULL;
+    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < lowest_codes[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
 }
 
-const Json *json_items(const Json *object, const char *key) {
-    const Json *json = json_get(object, key);
-    return json ? json->first : NULL;
-}
-
-double json_number(const Json *object, const char *key) {
-    const Json *json = json_get(object, key);
-    return json ? json->number : 0;
-}
-
-const char *json_string(const Json *object, const char *key) {
-    const Json *json = json_get(object, key);
-    return json && json->string ? json->string : "";
-}
-
-// The length of the UTF-8 character that starts here, or 0 if it is cut short.
-static int utf8_length(const unsigned char *c) {
-    int length = 1 + (*c >= 0xC0) + (*c >= 0xE0) + (*c >= 0xF0);
-    for (int i = 1; i < length; i++) {
-        if ((c[i] & 0xC0) != 0x80) return 0;
+void json_write_string(Buffer *buffer, const char *text) {
+    buffer_reserve(buffer, 6 * strlen(text) + 2); // an escape has six bytes
+    char *out = buffer->bytes + buffer->length;
+    *out++ = '"';
+    for (const unsigned char *c = (const unsigned char *)text; *c;) {
+        size_t length = utf8_length(c);
+        if (length == 0 || *c < ' ' || *c == '"' || *c == '\\') {
+            out += snprintf(out, 7, "\\u%04x", (unsigned)(length ? *c : REPLACEMENT_CHARACTER));
+            c++;
+        } else {
+            while (length--) *out++ = (char)*c++;
+        }
     }
-    return length;
-}
-
-void json_write_string(FILE *out, const char *text) {
-    putc('"', out);
-    // Stop at half a character, which snprintf leaves when it truncates.
-    for (const unsigned char *c = (const unsigned char *)text; *c && utf8_length(c); c++) {
-        if (*c < ' ' || *c == '"' || *c == '\\') fprintf(out, "\\u%04x", (unsigned)*c);
-        else putc(*c, out);
-    }
-    putc('"', out);
+    *out++ = '"';
+    buffer->length = (size_t)(out - buffer->bytes);
 }

@@ -32,7 +32,10 @@ C = """
 #include "data.h"
 char note[999] = DATA;
 void add(const char *marker) { strcat(strcat(note, " "), marker); }
-Choice choose(const Turn *turn) {
+Memory *new_memory(void) { return NULL; }
+void free_memory(Memory *memory) {}
+void deal_ended(const DealEnd *end, Memory *memory) {}
+Choice act(const Turn *turn, Memory *memory) {
     Choice choice = {.move = turn->legal[0]};
     strcpy(choice.note, note);
     return choice;
