@@ -9,9 +9,17 @@ from zsir_arena.bots.manifest import read_manifest
 from zsir_arena.common.errors import ArenaError, UsageError, trying_to
 from zsir_arena.common.system import join_command
 
-LANGUAGES = ("python", "typescript", "go", "rust", "java", "c")
+LANGUAGES = ("python", "typescript", "go", "rust", "java", "c", "cpp")
 EXAMPLES = ("learner", "champion")
-_ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust"}
+_ALIASES = {
+    "py": "python",
+    "ts": "typescript",
+    "golang": "go",
+    "rs": "rust",
+    **dict.fromkeys(("c++", "cxx", "cplusplus"), "cpp"),
+}
+_COMPILERS = {"c": "cc", "cpp": "c++"}
+"""These are run by a starter's Makefile, so its bot.toml does not name them."""
 
 
 def example_bots() -> Path:
@@ -42,5 +50,5 @@ def write_starter(language: str, folder: Path) -> tuple[list[str], str | None]:
     if wanted == "learner":
         return [join_command("python", folder / "train.py"), play], None
     manifest = manifest_of(folder)
-    compiler = "cc" if wanted == "c" else ""
+    compiler = _COMPILERS.get(wanted, "")
     return [play], missing_tool(f"{manifest.build_command}; {manifest.run[0]}; {compiler}")

@@ -27,13 +27,15 @@ _TOOLCHAINS = {
     "mvn": "Maven",
     "java": "a JDK",
     "cc": "a C compiler",
-    "make": "make and a C compiler",
+    "c++": "a C++ compiler",
+    "g++": "a C++ compiler",
+    "make": "make and a compiler",
 }
 
 
 def known_tools(command: str) -> list[str]:
     """List the well-known tools that a command, or a step of it, begins with."""
-    first_words = re.findall(r"(?:^|&&|;)\s*(\w+)(?=\s|$)", command)
+    first_words = re.findall(r"(?:^|&&|;)\s*([\w+]+)(?=\s|$)", command)
     return [word for word in first_words if word in _TOOLCHAINS]
 
 

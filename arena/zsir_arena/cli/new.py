@@ -16,7 +16,8 @@ def new(
         str,
         typer.Argument(
             metavar="LANGUAGE",
-            help="python, typescript, go, rust, java or c; or an example: learner or champion.",
+            help="python, typescript, go, rust, java, c or cpp; "
+            "or an example: learner or champion.",
         ),
     ],
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write it.")],

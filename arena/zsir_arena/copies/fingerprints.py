@@ -19,7 +19,7 @@ LEXERS = {
     ".go": "go",
     ".rs": "rust",
     ".java": "java",
-    **dict.fromkeys((".c", ".h", ".cc", ".cpp", ".cxx", ".hpp"), "cpp"),
+    **dict.fromkeys((".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), "cpp"),
     ".cs": "csharp",
     ".kt": "kotlin",
     ".rb": "ruby",
