@@ -22,8 +22,8 @@ void json_skip_member(Json *json); // a key and its value
 // Skips white space, and then takes this character if it comes next.
 static inline bool json_accept(Json *json, char sign) {
     while (*json->at != sign) {
-        char next = *json->at;
-        if (next > ' ' || (next != ' ' && next != '\t' && next != '\r' && next != '\n')) return false;
+        char c = *json->at;
+        if (c > ' ' || (c != ' ' && c != '\t' && c != '\r' && c != '\n')) return false;
         json->at++;
     }
     json->at++;

@@ -42,9 +42,12 @@ static int next_index(int *count, int capacity) {
     return (*count)++;
 }
 
-static void read_moves(Json *json, Move *moves, int *count, int capacity) {
+// Gives the number of moves that it read.
+static int read_moves(Json *json, Move *moves, int capacity) {
+    int count = 0;
     json_expect(json, '[');
-    while (json_next(json, ']')) read_text(json, moves[next_index(count, capacity)], sizeof(Move));
+    while (json_next(json, ']')) read_text(json, moves[next_index(&count, capacity)], sizeof(Move));
+    return count;
 }
 
 static void read_scores(Json *json, int scores[2]) {
@@ -119,8 +122,9 @@ static void handle_turn(Json *json, Answer *answer) {
     json_expect(json, '{');
     while (json_next(json, '}')) {
         if (json_key(json, "seat")) turn.seat = read_int(json);
-        else if (json_key(json, "hand")) read_moves(json, turn.hand, &turn.hand_count, MAX_HAND);
-        else if (json_key(json, "legal")) read_moves(json, turn.legal, &turn.legal_count, MAX_LEGAL);
+        else if (json_key(json, "hand")) turn.hand_count = read_moves(json, turn.hand, MAX_HAND);
+        else if (json_key(json, "legal"))
+            turn.legal_count = read_moves(json, turn.legal, MAX_LEGAL);
         else if (json_key(json, "table")) read_table(json, &turn.table);
         else if (json_key(json, "moveTimeMs")) turn.move_time_ms = json_whole_number(json);
         else if (json_key(json, "reserveMs")) turn.reserve_ms = json_whole_number(json);
@@ -258,9 +262,9 @@ static void read_param(Json *json, Param *param) {
         param->text = json_string(json);
         return;
     }
-    char *rest;
-    param->number = *json->at == 't' ? 1 : strtod(json->at, &rest);
-    param->is_number = *json->at == 't' || *json->at == 'f' || rest != json->at;
+    char first = *json->at;
+    param->is_number = first != '[' && first != '{' && first != 'n';
+    param->number = first == 't' ? 1 : strtod(json->at, NULL); // which makes 0 of false
     json_skip_value(json);
 }
 

@@ -25,8 +25,11 @@ inline constexpr Move PASS{};
 
 inline bool operator==(Move a, Move b) { return a.rank == b.rank && a.suit == b.suit; }
 inline bool operator!=(Move a, Move b) { return !(a == b); }
+
 // This order is for maps and sets. No rank is stronger than another.
-inline bool operator<(Move a, Move b) { return a.rank != b.rank ? a.rank < b.rank : a.suit < b.suit; }
+inline bool operator<(Move a, Move b) {
+    return a.rank != b.rank ? a.rank < b.rank : a.suit < b.suit;
+}
 
 // A hand, or the moves that are legal. A List is used as a std::vector is.
 using Moves = List<Move, 5>;

@@ -137,7 +137,9 @@ static void answer(JsonReader &json, Listener &listener, std::string &out) {
         if (!choices.empty()) choices += ',';
         write_choice(choices, listener.on_turn(read_turn(json)));
     };
-    read_object(json, field("number", number), field("turns", [&] { read_array(json, answer_turn); }));
+    read_object(json,
+        field("number", number),
+        field("turns", [&] { read_array(json, answer_turn); }));
     out.append(R"({"answer":{"number":)").append(std::to_string(number));
     out.append(R"(,"choices":[)").append(choices).append("]}}\n");
 }
@@ -182,6 +184,18 @@ static bool receive(std::string &input) {
     return size > 0;
 }
 
+// Replies to each whole line of the input, and removes it. No line ends before `searched`.
+static void reply_to_lines(
+    std::string &input, std::size_t searched, Listener &listener, std::string &output) {
+    std::size_t start = 0;
+    for (auto end = input.find('\n', searched); end != input.npos; end = input.find('\n', start)) {
+        input[end] = '\0';
+        reply({&input[start], end - start}, listener, output);
+        start = end + 1;
+    }
+    input.erase(0, start);
+}
+
 void talk_to_referee(Hello hello, Listener &listener) {
     std::FILE *referee = take_stdout();
     std::string input, output = R"({"hello":{"protocolVersion":1)";
@@ -193,14 +207,9 @@ void talk_to_referee(Hello hello, Listener &listener) {
         // Hundreds of messages may come at once, so their replies are sent together.
         std::fwrite(output.data(), 1, output.size(), referee);
         output.clear();
-        std::size_t start = 0, searched = input.size();
+        std::size_t searched = input.size();
         if (!receive(input)) return;
-        for (auto end = input.find('\n', searched); end != input.npos; end = input.find('\n', start)) {
-            input[end] = '\0';
-            reply({&input[start], end - start}, listener, output);
-            start = end + 1;
-        }
-        input.erase(0, start);
+        reply_to_lines(input, searched, listener, output);
     }
 }
 

@@ -32,6 +32,7 @@ def found(*bots, accounts=None):
     [
         "python/bot.py",
         "c/strategy.c",
+        "cpp/strategy.cpp",
         "go/strategy.go",
         "rust/src/strategy.rs",
         "java/src/main/java/bot/Strategy.java",
