@@ -9,7 +9,7 @@
 
 // What you keep during one match. It is made at the match's first turn, and freed at its end.
 struct Memory {
-    int card_points; // your side's in the earlier deals, which a turn does not hold
+    int card_points; // your side's in the earlier deals: a turn does not hold them
 };
 
 Memory *new_memory(void) {

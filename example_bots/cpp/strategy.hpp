@@ -5,7 +5,7 @@
 
 // What you keep during one match. Each match starts with a new one, which is destroyed at its end.
 struct Memory {
-    int card_points = 0; // your side's in the earlier deals, which a turn does not hold
+    int card_points = 0; // your side's in the earlier deals: a turn does not hold them
 };
 
 // In strategy.cpp:

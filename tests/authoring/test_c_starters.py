@@ -77,6 +77,7 @@ def test_interleaved_and_with_odd_input(zsir, monkeypatch, language):
     # Its notes tell what it remembers of earlier deals.
     options = "--players=4", "--target=5", "--matches=12"
     batched, alone = play("own", *options).records, play("own", *options, "--no-batch").records
+    assert any(record["batched"] for record in batched)
     assert games(batched) == games(alone)
     assert [record["notes"] for record in batched] == [record["notes"] for record in alone]
     assert "0 card points in earlier deals" in str(batched)
