@@ -4,7 +4,7 @@ from pathlib import Path
 
 from zsir import Ending, IllegalMove, Move, View
 from zsir.dealer import Dealer
-from zsir.v1 import referee_pb2 as pb
+from zsir.unparsed import parse_turn
 from zsir.wire import MOVE_FROM_WIRE
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.identity import Entrant
@@ -14,7 +14,7 @@ from zsir_arena.referee.seat import Choice, Fault, Reply, Seat
 
 class EmptySeat:
     entrant = Entrant("nobody")
-    takes_batches = False
+    takes_batches = remembers = False
     log: Path | None = None
 
     async def prepare(self) -> None:
@@ -23,7 +23,7 @@ class EmptySeat:
     async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         raise Fault(Ending.DISCONNECT, "its seat is empty")
 
-    def announce(self, message: pb.PlayResponse) -> None:
+    def announce(self, *endings: bytes) -> None:
         """There is nobody to tell."""
 
     def dismiss(self) -> None:
@@ -39,7 +39,7 @@ class SoloMatch(RefereedMatch):
     @property
     def view(self) -> View:
         """This is the view of the seat to move."""
-        return View(pb.Turn.FromString(self.turn()))
+        return View(parse_turn(self.turn()))
 
     def make(self, move: Move, think_us: int = 0) -> None:
         self.play((move, move.call, "", "", {}), think_us)

@@ -7,7 +7,7 @@ from pathlib import Path
 import trio
 
 from zsir import Call, DealResult, Ending, View
-from zsir.v1 import referee_pb2 as pb
+from zsir.unparsed import parse_response, parse_turn
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.text import duration
 from zsir_arena.referee.seat import Choice, Fault, Reply, Seat
@@ -24,6 +24,7 @@ class PersonSeat:
 
     entrant = Entrant(PERSON)
     takes_batches = False
+    remembers = True
     log: Path | None = None
 
     def __init__(self, show: Show) -> None:
@@ -50,16 +51,17 @@ class PersonSeat:
     async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         started = trio.current_time()
         (self.turn,) = turns
-        view = View(pb.Turn.FromString(self.turn))
+        view = View(parse_turn(self.turn))
         self.legal = list(view.legal)
         self.had_a_hint = False
         self._show(view)
         choice = await self._choices.receive()
         return [choice], trio.current_time() - started
 
-    def announce(self, message: pb.PlayResponse) -> None:
-        if message.HasField("deal_end"):
-            self._show(DealResult(message.deal_end))
+    def announce(self, *endings: bytes) -> None:
+        for message in map(parse_response, endings):
+            if message.HasField("deal_end"):
+                self._show(DealResult(message.deal_end))
 
     def dismiss(self) -> None:
         """A person is never replaced."""
@@ -70,7 +72,8 @@ class UntimedSeat:
 
     def __init__(self, bot: Seat, show: Show) -> None:
         self.entrant = bot.entrant
-        self.takes_batches = bot.takes_batches
+        self.takes_batches = False
+        self.remembers = bot.remembers
         self.log = bot.log
         self._bot = bot
         self._show = show
@@ -86,7 +89,7 @@ class UntimedSeat:
     async def ask(self, turns: list[bytes], seconds: float, values_wanted: bool = False) -> Reply:
         started = trio.current_time()
         (turn,) = turns
-        self._show(View(pb.Turn.FromString(turn)))
+        self._show(View(parse_turn(turn)))
         self._thinking = trio.CancelScope()
         with self._thinking:
             return await self._bot.ask(turns, math.inf, values_wanted)
@@ -95,8 +98,8 @@ class UntimedSeat:
             Ending.TIMEOUT, f"it was still thinking after {waited}, and the match was ended"
         )
 
-    def announce(self, message: pb.PlayResponse) -> None:
-        self._bot.announce(message)
+    def announce(self, *endings: bytes) -> None:
+        self._bot.announce(*endings)
 
     def dismiss(self) -> None:
         self._bot.dismiss()
