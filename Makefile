@@ -33,7 +33,8 @@ format: .venv/.lint
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-# BENCH="--fastchess PROGRAM RANDOM_MOVER --compiled FOLDER" adds those.
+# BENCH="--fastchess PROGRAM RANDOM_MOVER --c-chess-cli PROGRAM TEST_ENGINE" adds those peers.
+# It needs every starter's toolchain, unless BENCH also has, say, "--starters python c".
 bench: .venv/.base .venv-peers/.ready
 	$(BIN)/python benchmarks/speed.py --peers-python .venv-peers/bin/python $(BENCH)
 

@@ -27,17 +27,20 @@ class Run(NamedTuple):
         return float(self.result["moves"] / self.seconds)
 
 
-def run_match(*arguments: object) -> Run:
-    output, seconds, peak_mb = run_zsir("match", *arguments, "--json")
+def run_match(*arguments: object, folder: Path | None = None) -> Run:
+    output, seconds, peak_mb = run_zsir("match", *arguments, "--json", folder=folder)
     return Run(json.loads(output), seconds, peak_mb)
 
 
-def run_zsir(*arguments: object) -> tuple[bytes, float, float]:
-    """Its output, its seconds, and the megabytes of its largest process."""
+def run_zsir(*arguments: object, folder: Path | None = None) -> tuple[bytes, float, float]:
+    """Give its output, its seconds, and the megabytes of its largest process.
+
+    It runs in a new folder, unless it is given one that holds earlier builds.
+    """
     command = [*ZSIR, *map(str, arguments)]
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryDirectory() as new, tempfile.TemporaryFile() as output:
         started = time.perf_counter()
-        arena = subprocess.Popen(command, cwd=folder, stdout=output)
+        arena = subprocess.Popen(command, cwd=folder or new, stdout=output)
         _, status, usage = os.wait4(arena.pid, 0)
         seconds = time.perf_counter() - started
         arena.returncode = os.waitstatus_to_exitcode(status)

@@ -61,12 +61,21 @@ def fastchess(program: Path, mover: Path, concurrency: int, games: int = 6000) -
     """Games are cut at 34 plies, the length of a deal, and written as PGN."""
     engines = [word for name in "ab" for word in ("-engine", f"cmd={mover}", f"name={name}")]
     options = f"-each tc=60+1 -rounds {games // 2} -maxmoves 17 -pgnout file=games.pgn"
-    command = [str(program), *engines, *options.split(), "-concurrency", str(concurrency)]
+    options += f" -concurrency {concurrency} -force-concurrency"
+    return _plies_a_second([str(program), *engines, *options.split()])
+
+
+def c_chess_cli(program: Path, engine: Path, concurrency: int, games: int = 6000) -> float:
+    """Its own test engine moves at depth 1. Games are cut at 32 plies, and written as PGN."""
+    options = f"depth=1 -engine name=a -engine name=b -games {games} -concurrency {concurrency}"
+    options += " -draw number=17 count=1 score=32767 -pgn games.pgn 1"
+    return _plies_a_second([str(program), "-each", f"cmd={engine}", *options.split()])
+
+
+def _plies_a_second(command: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
-        subprocess.run(
-            [*command, "-force-concurrency"], cwd=folder, stdout=subprocess.DEVNULL, check=True
-        )
+        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
         seconds = time.perf_counter() - started
         plies = re.findall(r'\[PlyCount "(\d+)"\]', Path(folder, "games.pgn").read_text())
     return sum(map(int, plies)) / seconds

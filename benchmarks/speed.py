@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -17,21 +16,34 @@ import peers
 from bare_stream import round_trips_a_second
 from measure import ZSIR, run_match
 
+Trial = Callable[[], float]
+
 ROUNDS = 3
-BATCHED, BARE = "batched Python bots", "the bare stream"
-REMEMBERING, TOURNAMENT = "Python bots that may remember", "a sandboxed tournament of them"
-OVER_GRPC, C = "the same over gRPC", "the C starter over stdio"
-COMPILED = "compiled bots over gRPC, at one table"
-RULES, EUCHRE = "our rules alone", "OpenSpiel's euchre"
+STARTERS = ("python", "c", "cpp", "go", "rust", "typescript", "java")
+BATCHED_MATCHES, SINGLE_MATCHES = 20_000, 6000
+FASTCHESS, C_CHESS_CLI = "fastchess", "c-chess-cli"
+ONE_TURN_A_MESSAGE = "import zsir\nzsir.run(lambda view: view.rng.choice(view.legal))\n"
+INTERLEAVED = """import zsir
+
+class Bot:
+    def __init__(self):
+        self.played = []
+
+    def act(self, view):
+        self.played.append(view.rng.choice(view.legal))
+        return self.played[-1]
+
+zsir.run(Bot, interleaved=True)
+"""
 
 
-def ours(bot: object, matches: int, *options: str) -> float:
-    return run_match(bot, bot, f"--matches={matches}", *options).moves_a_second
+def ours(bot: object, matches: int, folder: Path) -> float:
+    return run_match(bot, bot, f"--matches={matches}", folder=folder).moves_a_second
 
 
-def over_grpc(bot: object, matches: int) -> float:
+def over_grpc(trial: Trial) -> float:
     with patch.dict(os.environ, ZSIR_TRANSPORT="grpc"):
-        return ours(bot, matches)
+        return trial()
 
 
 def tournament(bot: Path) -> float:
@@ -46,59 +58,69 @@ def tournament(bot: Path) -> float:
     return sum(len(json.loads(record)["think_us"]) for record in records) / seconds
 
 
-def stateless_copy(starter: Path, copy: Path) -> Path:
-    """A starter gets no batches until its Hello says that it is stateless."""
-    shutil.copytree(starter, copy, symlinks=True)
-    for source in (*copy.glob("main.go"), *copy.glob("src/main.rs")):
-        source.write_text(source.read_text().replace("tateless: false", "tateless: true"))
-    return copy
+def built_starter(language: str, folder: Path, interleaved: bool = False) -> Trial:
+    bot = folder / (f"{language}-interleaved" if interleaved else language)
+    subprocess.run([*ZSIR, "new", language, bot], stdout=subprocess.DEVNULL, check=True)
+    if interleaved:
+        (source,) = *bot.glob("bot.py"), *bot.glob("main.cpp")
+        text = source.read_text().replace("interleaved=False", "interleaved=True")
+        source.write_text(text.replace("interleaved = false", "interleaved = true"))
+    ours(bot, 1, folder)  # which builds it
+    return partial(ours, bot, BATCHED_MATCHES if interleaved else SINGLE_MATCHES, folder)
+
+
+def our_trials(folder: Path, starters: list[str]) -> dict[str, Trial]:
+    single, interleaved = folder / "single.py", folder / "interleaved.py"
+    single.write_text(ONE_TURN_A_MESSAGE)
+    interleaved.write_text(INTERLEAVED)
+    trials: dict[str, Trial] = {
+        "stateless batches": partial(ours, "random", BATCHED_MATCHES, folder),
+        "interleaved Python bots": partial(ours, interleaved, BATCHED_MATCHES, folder),
+        "Python bots, one turn a message": partial(ours, single, SINGLE_MATCHES, folder),
+        "the same over gRPC": partial(over_grpc, partial(ours, single, 200, folder)),
+        "a sandboxed tournament of them": partial(tournament, single),
+    }
+    for language in starters:
+        trials[f"the {language} starter"] = built_starter(language, folder)
+        if language in ("python", "cpp"):
+            trials[f"the {language} starter, interleaved"] = built_starter(language, folder, True)
+    return trials
+
+
+def at_its_best(name: str, peer: Callable[..., float], programs: list[Path]) -> Trial:
+    play = partial(peer, *(program.resolve() for program in programs))
+    best = max((1, 2, 3, 4, 8, 16), key=lambda concurrency: play(concurrency, 2000))
+    print(f"{name} is quickest at a concurrency of {best}")
+    return partial(play, best)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers-python", help="one with kaggle-environments and open-spiel")
     parser.add_argument("--fastchess", nargs=2, type=Path, metavar=("PROGRAM", "RANDOM_MOVER"))
-    parser.add_argument("--compiled", type=Path, metavar="FOLDER", help="the Go or Rust starter")
+    parser.add_argument("--c-chess-cli", nargs=2, type=Path, metavar=("PROGRAM", "TEST_ENGINE"))
+    parser.add_argument("--starters", nargs="*", choices=STARTERS, default=STARTERS)
     given = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
-        single = Path(folder, "single.py")
-        single.write_text("import zsir\nzsir.run(lambda view: view.rng.choice(view.legal))\n")
-        c = shutil.copytree(Path(__file__).parents[1] / "example_bots/c", Path(folder, "c"))
-        ours(c, 1)  # which builds it
-        trials: dict[str, Callable[[], float]] = {
-            BARE: round_trips_a_second,
-            BATCHED: partial(ours, "random", 20_000),
-            REMEMBERING: partial(ours, single, 6000),
-            OVER_GRPC: partial(over_grpc, single, 200),
-            TOURNAMENT: partial(tournament, single),
-            C: partial(ours, c, 6000),
-            RULES: peers.our_rules,
-        }
-        if given.compiled:
-            compiled = stateless_copy(given.compiled, Path(folder, "compiled"))
-            ours(compiled, 1)  # which builds it
-            trials["batched compiled bots"] = partial(ours, compiled, 20_000)
-            trials[COMPILED] = partial(ours, compiled, 1000, "--jobs=1", "--no-batch")
+        trials = our_trials(Path(folder), given.starters)
+        if given.fastchess:
+            trials[FASTCHESS] = at_its_best(FASTCHESS, peers.fastchess, given.fastchess)
+        if given.c_chess_cli:
+            trials[C_CHESS_CLI] = at_its_best(C_CHESS_CLI, peers.c_chess_cli, given.c_chess_cli)
+        trials["the bare stream"] = round_trips_a_second
+        trials["our rules alone"] = peers.our_rules
         if given.peers_python:
             trials["kaggle-environments"] = partial(peers.kaggle, given.peers_python)
-            trials[EUCHRE] = partial(peers.euchre, given.peers_python)
-        if given.fastchess:
-            program, mover = (path.resolve() for path in given.fastchess)
-            chess = partial(peers.fastchess, program, mover)
-            best = max((1, 2, 3, 4, 8, 16), key=lambda concurrency: chess(concurrency, 1000))
-            print(f"fastchess is quickest at a concurrency of {best}")
-            trials["fastchess"] = partial(chess, best)
+            trials["OpenSpiel's euchre"] = partial(peers.euchre, given.peers_python)
         # Taken in turn, so that a noisy spell falls on all of them.
         rounds = [{name: trial() for name, trial in trials.items()} for _ in range(ROUNDS)]
 
     rates = {name: median(taken[name] for taken in rounds) for name in trials}
+    arenas = [peer for peer in (FASTCHESS, C_CHESS_CLI) if peer in rates]
     for name, rate in rates.items():
-        print(f"{name}: {rate:,.0f} a second")
-    against_fastchess = [(name, "fastchess") for name in (BATCHED, REMEMBERING, TOURNAMENT, C)]
-    for one, other in *against_fastchess, (COMPILED, BARE), (RULES, EUCHRE):
-        if one in rates and other in rates:
-            print(f"{one} / {other}: {rates[one] / rates[other]:.2f}")
+        ratios = [f"{rate / rates[peer]:.2f} x {peer}" for peer in arenas]
+        print(", ".join([f"{name}: {rate:,.0f} a second", *ratios]))
 
     for matches in (20_000, 200_000):
         run = run_match("random", "random", f"--matches={matches}")
