@@ -1,14 +1,20 @@
 """Every starter, made by `zsir new` outside the checkout."""
 
+import os
 import shutil
+import socket
 import subprocess
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
 import pytest
 from filelock import FileLock
 
 from kit.bots import write, write_stdio_bot
 from kit.commands import ROOT, find_bot, games, need, stored
+from zsir.v1 import referee_pb2 as pb
+from zsir.wire import LENGTH_BYTES
+from zsir_arena.copies.earlier_starters import released_sources
 
 TOOLS = {
     "python": [],
@@ -24,6 +30,17 @@ KIT_TESTS = {
     "rust": "cargo test --release",
     "java": "mvn --batch-mode test",
 }
+INTERLEAVED_LINES = {
+    "typescript": ("src/main.ts", "interleaved: false", '"INTERLEAVED" in process.env'),
+    "go": ("main.go", "Interleaved: false", 'os.Getenv("INTERLEAVED") != ""'),
+    "rust": ("src/main.rs", "interleaved: false", 'env::var("INTERLEAVED").is_ok()'),
+    "java": (
+        "src/main/java/bot/Main.java",
+        ".setInterleaved(false)",
+        'System.getenv("INTERLEAVED") != null',
+    ),
+}
+"""Each line is made to read the environment, so that one build plays both ways."""
 CALLS_AT_RANDOM = """
 import zsir
 
@@ -48,6 +65,10 @@ def starter(zsir, tmp_path_factory, worker_id, monkeypatch):
         with FileLock(shared / f"{language}.lock"):
             if not folder.exists():
                 assert f"zsir match '{folder}' random" in zsir("new", language, folder).out
+                if language in INTERLEAVED_LINES:
+                    name, line, condition = INTERLEAVED_LINES[language]
+                    before, after = (folder / name).read_text().split(line)
+                    write(folder / name, before + line.replace("false", condition) + after)
         return folder
 
     return make
@@ -55,6 +76,53 @@ def starter(zsir, tmp_path_factory, worker_id, monkeypatch):
 
 def cold(*languages):
     return [pytest.param(name, marks=[pytest.mark.slow, pytest.mark.cold]) for name in languages]
+
+
+def assert_it_remembers_each_match_when_interleaved(zsir, folder, monkeypatch):
+    options = "random", "--target=5", "--matches=20", "--seed=1", "--jobs=1", "--json"
+    with monkeypatch.context() as patch:
+        patch.setenv("INTERLEAVED", "yes")
+        batched = zsir("match", folder, *options).records
+        single = zsir("match", folder, *options, "--no-batch").records
+    assert games(batched) == games(single)
+    for record, other in zip(batched, single, strict=True):
+        assert record.get("batched")
+        assert not other.get("batched")
+        assert record["notes"] == other["notes"]
+        points = record["deals"][0]["card_points"][record["seats"].index(folder.name)]
+        assert f"{points} card points in earlier deals" in record["notes"].values()
+
+
+def framed(message):
+    return message.ByteSize().to_bytes(LENGTH_BYTES) + message.SerializeToString()
+
+
+def assert_it_answers_a_long_batch_with_a_bad_turn(folder):
+    """Both the question and the answer are longer than a socket's buffers."""
+    table = pb.Table(players=2, trick=pb.Trick(), deal_number=1)
+    turns = [pb.Turn(), *[pb.Turn(hand=["9a"], legal=["9a"], table=table)] * 10_000]
+    messages = [pb.PlayResponse(match_end=pb.MatchEnd(table=table))] * 500
+    messages.append(pb.PlayResponse(question=pb.Question(number=1, turns=turns)))
+    program = find_bot(str(folder))
+    with TemporaryDirectory(dir="/tmp") as short, socket.socket(socket.AF_UNIX) as listener:
+        environment = os.environ | {"ZSIR_SOCKET": f"{short}/bot", "ZSIR_ADDRESS": ""}
+        listener.bind(environment["ZSIR_SOCKET"])
+        listener.listen()
+        with subprocess.Popen(program.command, cwd=program.folder, env=environment) as bot:
+            with listener.accept()[0] as connection, connection.makefile("rb") as reader:
+                connection.sendall(b"".join(map(framed, messages)))
+                hello, *readies, last = (
+                    pb.PlayRequest.FromString(
+                        reader.read(int.from_bytes(reader.read(LENGTH_BYTES)))
+                    )
+                    for _ in range(1 + len(messages))
+                )
+            assert bot.wait() == 0
+    assert not hello.hello.interleaved
+    assert all(ready.HasField("ready") for ready in readies)
+    failed, *others = last.answer.choices
+    assert failed.error
+    assert [choice.move for choice in others] == ["9a"] * 10_000
 
 
 @pytest.mark.parametrize(
@@ -66,13 +134,16 @@ def cold(*languages):
         *cold("rust", "java"),
     ],
 )
-def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, language):
-    folder, socket = starter(language), "--listen=unix:s í.sock"
-    checked = zsir("check", folder, socket).out
+def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, language, monkeypatch):
+    folder = starter(language)
+    checked = zsir("check", folder).out
     assert "passed them all" in checked
     assert "in a batch" not in checked, "only its author can promise that it is stateless"
     options = "random", "--matches=40", "--seed=1", "--jobs=1", "--json"
-    run, python = zsir("match", folder, *options), zsir("match", starter("python"), *options)
+    with monkeypatch.context() as patch:
+        patch.setenv("ZSIR_TRANSPORT", "grpc")
+        run = zsir("match", folder, *options, "--listen=unix:s í.sock")
+    python = zsir("match", starter("python"), *options)
     assert run.json["forfeits"] == [0, 0]
     assert run.json["win_interval"][0] > 0.6
     assert games(run.records) == games(python.records)
@@ -82,6 +153,22 @@ def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, lan
     options = "greedy", "caller.py", "greedy", "--matches=100", "--seed=1", "--jobs=1", "--json"
     run, python = zsir("match", folder, *options), zsir("match", starter("python"), *options)
     assert games(run.records) == games(python.records)
+
+    if language in INTERLEAVED_LINES:
+        assert_it_remembers_each_match_when_interleaved(zsir, folder, monkeypatch)
+        assert_it_answers_a_long_batch_with_a_bad_turn(folder)
+
+
+@pytest.mark.slow
+def test_a_released_starter_that_only_dials_grpc_still_plays(zsir):
+    need("go")
+    shutil.copytree(ROOT / "example_bots/go", "old", ignore=shutil.ignore_patterns("connection*"))
+    for name, source in released_sources().items():
+        if name.parent == PurePosixPath("61be20c/go"):
+            Path("old", name.name).write_bytes(source)
+    assert "ZSIR_SOCKET" not in "".join(file.read_text() for file in Path("old").glob("*.go"))
+    run = zsir("match", "old", "random", "--matches=4", "--jobs=1", "--json")
+    assert run.endings == ["played"] * 4
 
 
 @pytest.mark.slow

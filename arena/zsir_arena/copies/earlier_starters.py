@@ -1,11 +1,22 @@
-"""Names the starters' strategies as they were released before they made and heeded calls.
+"""Gives the starters as they were released.
 
 Bots that were grown from those still have their text and their moves, which are no author's own.
+The text is kept, and not its fingerprints, since those change with the version of Pygments.
 """
 
-from pathlib import Path
+import tarfile
+from pathlib import Path, PurePosixPath
 
+ARCHIVE = Path(__file__).with_name("released_starters.tar.xz")
+"""scripts/keep_released_starters.py writes this."""
 EARLIER_STARTERS = {
     file.stem: file for file in Path(__file__).with_name("starters_before_calls").glob("*.txt")
 }
 """This has the file that keeps each one's text, by the name that it had in its starter."""
+
+
+def released_sources() -> dict[PurePosixPath, bytes]:
+    """Read each source file, under a name such as 61be20c/go/main.go."""
+    with tarfile.open(ARCHIVE) as archive:
+        files = ((PurePosixPath(entry.name), archive.extractfile(entry)) for entry in archive)
+        return {name: file.read() for name, file in files if file}
