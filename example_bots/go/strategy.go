@@ -9,7 +9,8 @@ import (
 
 // Memory is what you keep during one match. Each match starts with an empty one.
 type Memory struct {
-	CardPoints uint32 // your side's in the earlier deals, which a turn does not hold
+	// Your side's in the earlier deals, which a turn does not hold.
+	CardPoints uint32
 }
 
 // dealEnded is called when a deal has been played out.

@@ -15,7 +15,8 @@ import zsir.v1.Turn;
 final class Strategy {
   /** What you keep during one match. Each match starts with a new one. */
   static final class Memory {
-    int cardPoints; // your side's in the earlier deals, which a turn does not hold
+    /** Your side's in the earlier deals, which a turn does not hold. */
+    int cardPoints;
   }
 
   /** Called when a deal has been played out. */
