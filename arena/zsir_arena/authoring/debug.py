@@ -4,9 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from zsir import Ending, Move, View
+from zsir_arena.authoring.tool import Tool
+from zsir_arena.authoring.wrapped_bot import run_under
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.params import read_params
 from zsir_arena.bots.spec import read_spec
@@ -50,20 +52,42 @@ class Rerun(NamedTuple):
         return (now.rank, now.call) == (then.rank, then.call)
 
 
+class Listener(Protocol):
+    def seated(self, seat: int, entrant: Entrant) -> None: ...
+
+    def answered(self, turn: Rerun) -> None: ...
+
+    def finished(self) -> None:
+        """The bot has had its last turn. Under a tool, it may then be started again."""
+
+
 def debug_bot(
     text: str,
     match: RecordedMatch,
     seat: int | None,
     move: int | None,
     listen: str | None,
-    begin: Callable[[int, Entrant], None],
-    report: Callable[[Rerun], None],
+    wrap: str | None,
+    listener: Listener,
 ) -> None:
-    """Ask a bot a recorded match's turns. `begin` is told its seat, and `report` each turn."""
+    """Ask a bot a recorded match's turns. `wrap` is the command of a tool to run it under."""
     address, spec = listen_address(listen), read_spec(text)
+    tool = None if wrap is None else Tool.read(wrap)
+    if tool and spec.word == "remote":
+        raise UsageError("--wrap cannot start a remote bot. Start that under the tool yourself.")
 
-    async def work() -> None:
-        (bot,) = await loader.load([spec])
+    async def play(debugged: Seat) -> None:
+        await rerun(match, debugged, number, listener.answered, only=move)
+        listener.finished()
+
+    async def play_with_no_tool() -> None:
+        async with open_seating(None, address) as seating:
+            (debugged,) = seating.seat([bot], _ON_THE_TERMINAL)
+            await debugged.prepare()
+            await play(debugged)
+
+    with Loader() as loader:
+        (bot,) = run_to_end(partial(loader.load, [spec]))
         own = _own_seats(match.record, bot.entrant)
         number = _choose_seat(match, own, bot.entrant.name, seat, move)
         # Another bot keeps its own parameters. Nobody knows which a remote one is.
@@ -73,14 +97,11 @@ def debug_bot(
             bot = replace(
                 bot, entrant=bot.entrant._replace(params=canonical(params)), params=params
             )
-        begin(number, bot.entrant)
-        async with open_seating(None, address) as seating:
-            (debugged,) = seating.seat([bot], _ON_THE_TERMINAL)
-            await debugged.prepare()
-            await rerun(match, debugged, number, report, only=move)
-
-    with Loader() as loader:
-        run_to_end(work)
+        listener.seated(number, bot.entrant)
+        if tool:
+            run_under(tool, bot, address, play)
+        else:
+            run_to_end(play_with_no_tool)
 
 
 def _own_seats(record: Record, bot: Entrant) -> list[int]:

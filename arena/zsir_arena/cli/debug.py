@@ -6,11 +6,12 @@ import typer
 
 from zsir import Move
 from zsir_arena.authoring.debug import Rerun, debug_bot
+from zsir_arena.authoring.wrapped_bot import BotEnded
 from zsir_arena.cli import options
 from zsir_arena.cli.terminal import show
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.text import count, duration
-from zsir_arena.records.recorded_match import find_match
+from zsir_arena.records.recorded_match import RecordedMatch, find_match
 from zsir_arena.records.values import values_in_words
 
 
@@ -26,27 +27,42 @@ def debug(
     move: Annotated[
         int | None, typer.Option(metavar="N", help="Stop at this move, as zsir show numbers it.")
     ] = None,
+    wrap: Annotated[
+        str | None,
+        typer.Option(metavar="COMMAND", help='Run the bot under a tool, such as "gdb --args".'),
+    ] = None,
     listen: options.Listen = None,
 ) -> None:
     """Give a bot the turns of a recorded match again.
 
-    There is no clock, and the bot has this terminal.
+    There is no clock, and the bot or its tool has this terminal.
     """
-    recorded, reruns = find_match(file, match, run), []
+    recorded = find_match(file, match, run)
+    debug_bot(bot, recorded, seat, move, listen, wrap, _Printer(recorded))
 
-    def begin(number: int, entrant: Entrant) -> None:
+
+class _Printer:
+    def __init__(self, match: RecordedMatch) -> None:
+        self._match = match
+        self._turns: list[Rerun] = []
+
+    def seated(self, seat: int, entrant: Entrant) -> None:
         settings = "".join(f", {key}={value}" for key, value in entrant.values.items())
-        show(f"Match {recorded.id}, seat {number} ({recorded.seats[number]}){settings}")
+        show(f"Match {self._match.id}, seat {seat} ({self._match.seats[seat]}){settings}")
 
-    def report(turn: Rerun) -> None:
-        reruns.append(turn)
+    def answered(self, turn: Rerun) -> None:
+        self._turns.append(turn)
         show(_describe(turn))
 
-    debug_bot(bot, recorded, seat, move, listen, begin, report)
-    if changed := [str(turn.view.move_number) for turn in reruns if not turn.same]:
-        show(f"Of {count(len(reruns), 'turn')}, these differ from the record: {', '.join(changed)}")
-    else:
-        show(f"It moved as recorded in {count(len(reruns), 'turn')}.")
+    def finished(self) -> None:
+        turns, self._turns = self._turns, []
+        if turns and isinstance(turns[-1].now, BotEnded):
+            return
+        if changed := [str(turn.view.move_number) for turn in turns if not turn.same]:
+            listed = ", ".join(changed)
+            show(f"Of {count(len(turns), 'turn')}, these differ from the record: {listed}")
+        else:
+            show(f"It moved as recorded in {count(len(turns), 'turn')}.")
 
 
 def _describe(turn: Rerun) -> str:
@@ -54,6 +70,8 @@ def _describe(turn: Rerun) -> str:
     position = f"hand {' '.join(view.hand):11}  trick {' '.join(view.trick.moves) or '-':11}"
     line = f"move {view.move_number:3}  {position}  "
     was = f"was {then.notation}" if then else "was forfeited"
+    if isinstance(now, BotEnded):
+        return f"{line}{was}, now the bot ended without an answer"
     if not isinstance(now, Move):
         return f"{line}{was}, now forfeits: {now.reason}"
     line += now.notation if turn.same else f"{was}, now {now.notation}"
