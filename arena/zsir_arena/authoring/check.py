@@ -22,13 +22,15 @@ from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
 from zsir_arena.common.causes import cause_in
 from zsir_arena.common.clock import Clock
-from zsir_arena.common.errors import BotError
+from zsir_arena.common.errors import BotError, UsageError
 from zsir_arena.common.failure import Failure, FailureKind
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.text import duration
 from zsir_arena.launch.launched_seat import EXIT_SECONDS, LaunchedSeat, LaunchOptions
+from zsir_arena.launch.resource_use import ResourceUse
+from zsir_arena.launch.sandbox.sandbox import Sandbox
 from zsir_arena.launch.seating import BotSeat, open_seating
 from zsir_arena.referee.seat import BrokenProtocol, Choice, Fault, Reply
 from zsir_arena.referee.solo_match import SoloMatch
@@ -54,7 +56,7 @@ _BATCH_FIX = (
     "seed and move number."
 )
 _MESSAGE_FIX = "Send only the messages that docs/protocol.md shows, each when it is due."
-_LIMIT_FIX = "Keep within the sandbox's limits. zsir match --sandbox tries them on your machine."
+_LIMIT_FIX = "Keep within the sandbox's limits. zsir check --sandbox tries them on your machine."
 _SIGNAL_FIX = "Find where it was when the signal came, as with a debugger or its own output."
 _EXIT_FIX = "Exit with status 0 when the stream ends with OK, or at the end of stdin."
 
@@ -275,21 +277,42 @@ class Checker:
             raise Fault(Ending.CRASH, f"it {how}", self._bot.last_output())
 
 
-def check_bot(
-    text: str, clock: Clock, listen: str | None, report: Callable[[Finding], None]
-) -> tuple[str, ThinkTimes]:
-    """Report each finding as it comes, and give the bot's name and its think times."""
-    address, spec = listen_address(listen), read_spec(text)
+class Checked(NamedTuple):
+    name: str
+    think_times: ThinkTimes
+    resource_use: ResourceUse | None
+    """This is None unless the bot started in the sandbox."""
 
-    async def work() -> tuple[str, ThinkTimes]:
+
+def check_bot(
+    text: str,
+    clock: Clock,
+    listen: str | None,
+    report: Callable[[Finding], None],
+    sandbox: Sandbox | None = None,
+) -> Checked:
+    """Report each finding as it comes."""
+    address, spec = listen_address(listen), read_spec(text)
+    if sandbox and spec.word == "remote":
+        raise UsageError("--sandbox cannot hold a remote bot, which the arena does not start.")
+    options = LaunchOptions(spoken=LaterResponse)
+    if sandbox:
+        options = replace(options, run=sandbox.launch_options().run, measures_memory=True)
+
+    async def work() -> Checked:
+        if sandbox:
+            await sandbox.prove()
         bots = await loader.load([spec])
-        async with open_seating(None, address) as seating:
-            (seat,) = seating.seat(bots, LaunchOptions(spoken=LaterResponse))
+        async with open_seating(None, address, sandboxed=bool(sandbox)) as seating:
+            (seat,) = seating.seat(bots, options)
             checker = Checker(seat, clock, report)
             await checker.check()
-        return seat.entrant.name or "The bot", checker.think_times
+            use = None
+            if sandbox and isinstance(seat, LaunchedSeat) and seat.longest_start:
+                use = ResourceUse.of([seat])
+        return Checked(seat.entrant.name or "The bot", checker.think_times, use)
 
-    with Loader() as loader:
+    with Loader(sandbox) as loader:
         return run_to_end(work)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from zsir.score import ELO_LIMIT, stronger
+from zsir_arena.cli.resource_table import resource_table
 from zsir_arena.cli.terminal import changed_data_in_words, columns
 from zsir_arena.common.text import count, duration
 from zsir_arena.match.summary import (
@@ -33,6 +34,8 @@ def as_text(run: MatchSummary, more_rows: Sequence[Sequence[str]] = ()) -> str:
     if run.partner:
         heading += f"\n{run.names[0]} and {run.names[1]} each had {run.partner} as their partner."
     paragraphs = [heading, _results(run), _times(run)]
+    if run.peak_memory and run.start_seconds and run.limits:
+        paragraphs.append(resource_table(run.peak_memory, run.start_seconds, run.limits))
     if run.pairs and run.pairs["pairs"]:
         paragraphs.append(_pairs(run, run.pairs))
     paragraphs.append(columns(rows, "<"))

@@ -68,6 +68,8 @@ class LaunchOptions:
     If false, as where other bots wait for the table, a hang is an error and a bot's time between
     matches is budgeted.
     """
+    measures_memory: bool = False
+    """This has each launch measured as soon as it is ready."""
     spoken: type[Message] = pb.PlayResponse
     loading: AbstractAsyncContextManager[object] = _NO_LOCK
     """This is held while a bot starts."""
@@ -100,6 +102,7 @@ class Launch:
         self.matches_before = 0
         """The seat's earlier launches played this many matches."""
         self.saved_seconds = options.ready_seconds
+        self.started = trio.current_time()
         self.exit: Exit | None = None
         """This says how the process ended, if it did so by itself."""
         self._router = context.router
@@ -139,6 +142,7 @@ class Launch:
                     serve = partial(offered.serve, router, session)
             if not program.stdio and not (serve and program.has_our_sdk):
                 environment["ZSIR_ADDRESS"] = await context.address()
+            self.started = trio.current_time()  # the server's start is not the bot's
             async with trio.open_nursery() as nursery:
                 async with options.run(
                     program, ProcessIO(environment, log.write, pipes)
@@ -201,6 +205,7 @@ class LaunchedSeat:
         self.log: Path | None = log.path
         self.seconds_waited = 0.0
         """The referee has waited this long, off the clock, for the bot to start and to tidy up."""
+        self.longest_start = 0.0
         self.matches_played = 0
         """Whoever keeps the seat counts its matches here."""
         self._program = program
@@ -248,6 +253,9 @@ class LaunchedSeat:
             await launch.stop(_DISMISSAL_SECONDS)
             trouble = f"did not start: {trouble}"
             raise BotError(self.entrant.name, trouble, self.last_output(), kind=kind)
+        self.longest_start = max(self.longest_start, trio.current_time() - launch.started)
+        if self._options.measures_memory:  # it may not live to be measured again
+            self._earlier_peak_memory = self.peak_memory()
         hello = launch.session.hello
         if first and self._options.batches and hello and hello.stateless:
             self.takes_batches = True
@@ -331,6 +339,8 @@ class LaunchedSeat:
         if not self._launch:
             return None
         await self.finish_match()
+        if self._options.measures_memory:
+            self._earlier_peak_memory = self.peak_memory()
         async with self._options.thinking:
             seconds = _DISMISSAL_SECONDS if self._dismissed else self._options.exit_seconds
             await self._launch.stop(seconds)

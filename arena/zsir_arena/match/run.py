@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle
 from textwrap import indent
 from typing import TYPE_CHECKING
 
@@ -18,12 +19,13 @@ from zsir_arena.common.progress import Progress, showing_progress
 from zsir_arena.common.quantities import MOST_MATCHES
 from zsir_arena.common.system import cores, join_command
 from zsir_arena.common.text import count
-from zsir_arena.launch.launched_seat import LaunchOptions
+from zsir_arena.launch.launched_seat import LaunchedSeat, LaunchOptions
 from zsir_arena.launch.program import Program
+from zsir_arena.launch.resource_use import ResourceUse
 from zsir_arena.launch.seating import BotSeat, open_seating
 from zsir_arena.match import luck
 from zsir_arena.match.evidence import Evidence
-from zsir_arena.match.summary import MatchSummary, summarise
+from zsir_arena.match.summary import MatchSummary, sandbox_report, summarise
 from zsir_arena.match.tables import Tables
 from zsir_arena.match.turned_pairs import TurnedPairs
 from zsir_arena.records.format import Record
@@ -119,7 +121,9 @@ class MatchRun:
         tables = 1 if self.has_a_remote_bot else min(jobs, len(numbers))
         sandboxes = self._sandbox.for_tables(tables) if self._sandbox else []
         options = sandboxes[0].launch_options() if sandboxes else LaunchOptions()
-        options = replace(options, batches=self._saved.options.batch)
+        options = replace(
+            options, batches=self._saved.options.batch, measures_memory=bool(sandboxes)
+        )
         tables = len(sandboxes) or tables
 
         async def work() -> None:
@@ -128,7 +132,12 @@ class MatchRun:
                 open_seating(self._files.logs, address, bool(sandboxes)) as seating,
             ):
                 self._seats = seating.seat_table(self._bots, options, self._settings.paired)
-                await self._play_at_tables(numbers, tables, sandboxes[1:])
+                try:
+                    await self._play_at_tables(numbers, tables, sandboxes[1:])
+                finally:
+                    for bot, seat in zip(cycle(self._bots), self._seats):
+                        if sandboxes and isinstance(seat, LaunchedSeat):
+                            self._note_use(bot, ResourceUse.of([seat]))
 
         started = time.perf_counter()
         try:
@@ -147,6 +156,10 @@ class MatchRun:
         if self._comparison.sprt and not self._comparison.is_over:
             self._offer_to_go_on()
         self._mention_batches(tables)
+
+    def _note_use(self, bot: Program, use: ResourceUse) -> None:
+        uses, name = self._saved.resource_use, bot.entrant.name
+        uses[name] = ResourceUse.highest([use, uses.get(name, use)])
 
     def _note_test(self) -> None:
         """A test is of the first side's bot, and `zsir versions` shows how it came out."""
@@ -189,8 +202,9 @@ class MatchRun:
             return workers
 
         batches = self._saved.options.batch
+        note_use = self._note_use if self._sandbox else None
         schedule = Tables(
-            self._bots, self._settings, batches, numbers, self._take, self._has_partner
+            self._bots, self._settings, batches, numbers, self._take, self._has_partner, note_use
         )
         async with staying_near(0 if has_every_core else None):
             await schedule.play_all(self._seats, make_workers)
@@ -207,7 +221,7 @@ class MatchRun:
             self._comparison.adjusted = run_to_end(adjust)
 
     def summary(self) -> MatchSummary:
-        return summarise(
+        summary = summarise(
             self.tally,
             self._comparison,
             self._settings,
@@ -219,6 +233,10 @@ class MatchRun:
             changed_data=changed_data(self._saved.data or {}, self._bots),
             pairs=self._turned.summary(self._evidence) if self._settings.paired else None,
         )
+        if not (self._sandbox and self._sandbox.sandbox and self._saved.resource_use):
+            return summary
+        limit = self._sandbox.sandbox.limits.memory
+        return replace(summary, **sandbox_report(self._saved.resource_use, limit))
 
     def _count(self, result: Result) -> None:
         record = result.record

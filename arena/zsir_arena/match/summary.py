@@ -3,16 +3,18 @@
 The library promises dicts for the parts of a summary, so those are TypedDicts.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NotRequired, TypedDict
 
 from zsir.score import Score
 from zsir_arena.common.format import Format
+from zsir_arena.launch.resource_use import ResourceUse
 from zsir_arena.records.format import Record
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.stats.comparison import Comparison
 from zsir_arena.stats.tally import Tally
+from zsir_arena.transport.session import READY_SECONDS
 
 PERCENTILES = (50, 90, 99)
 AWARDS = (1, 2, 3)
@@ -54,6 +56,27 @@ class PairsSummary(TypedDict):
     all_turned: str | None
 
 
+class SandboxLimits(TypedDict):
+    memory: int
+    start_seconds: float
+
+
+class SandboxReport(TypedDict):
+    """These are keys of the JSON of both `zsir match` and `zsir check`. Each bot is by its name."""
+
+    peak_memory: dict[str, int]
+    start_seconds: dict[str, float]
+    limits: SandboxLimits
+
+
+def sandbox_report(uses: Mapping[str, ResourceUse], memory_limit: int) -> SandboxReport:
+    return SandboxReport(
+        peak_memory={name: use.memory for name, use in uses.items()},
+        start_seconds={name: round(use.start_seconds, 4) for name, use in uses.items()},
+        limits=SandboxLimits(memory=memory_limit, start_seconds=READY_SECONDS),
+    )
+
+
 @dataclass(frozen=True)
 class MatchSummary:
     """Its fields are the keys of `zsir match --json`. A list of two goes by side."""
@@ -91,6 +114,10 @@ class MatchSummary:
     """This bot sat beside each of the two that are named. Elo is still that between the sides."""
     partner_forfeits: list[int] | None = None
     """The partner forfeited this many matches on each side. They are not among the `forfeits`."""
+    peak_memory: dict[str, int] | None = None
+    """Only a sandboxed run has this and the next two."""
+    start_seconds: dict[str, float] | None = None
+    limits: SandboxLimits | None = None
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}

@@ -16,6 +16,7 @@ import trio
 from zsir_arena.common.errors import SourceChanged
 from zsir_arena.common.notices import say
 from zsir_arena.launch.program import Program
+from zsir_arena.launch.resource_use import ResourceUse
 from zsir_arena.records.partner import for_pairs
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.order import Order
@@ -62,12 +63,24 @@ class Tables(Scheduler[_Share]):
         numbers: range,
         report: Callable[[Result], None],
         has_partner: bool = False,
+        note_use: Callable[[Program, ResourceUse], None] | None = None,
     ) -> None:
-        """`report` is given the results in order, and may raise `Enough`."""
+        """`report` is given the results in order, and may raise `Enough`.
+
+        `note_use` is given what each bot has used at a worker's table, after each share.
+        """
         super().__init__()
         self._bots = bots
         self._settings = settings
-        self._job = Play(bots, range(0), settings, batches, has_partner=has_partner)
+        self._job = Play(
+            bots,
+            range(0),
+            settings,
+            batches,
+            measures_memory=bool(note_use),
+            has_partner=has_partner,
+        )
+        self._note_use = note_use
         self._report = report
         self._order = Order(numbers, self._report_in_order)
         self._workers: Sequence[Worker] = ()
@@ -145,6 +158,9 @@ class Tables(Scheduler[_Share]):
             self._order.finish(int(result.record["id"]), result)
 
         played = await table.worker.run(replace(self._job, numbers=numbers), collect)
+        if self._note_use:
+            for bot, use in zip(self._bots, played.resource_use, strict=True):
+                self._note_use(bot, use)
         if played.failed:
             raise played.failed.error
 

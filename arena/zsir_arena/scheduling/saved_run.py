@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -11,6 +11,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from zsir_arena.common.errors import ArenaError, UsageError, trying_to
 from zsir_arena.common.output import RUN_MARK
 from zsir_arena.launch.program import Stamp
+from zsir_arena.launch.resource_use import ResourceUse
 from zsir_arena.records.files import RECORDS
 from zsir_arena.referee.match import Result
 from zsir_arena.scheduling.options import MatchOptions, OptionValues, changes, flag
@@ -31,6 +32,8 @@ class SavedRun:
     """This is true if the run was made longer after its result had been seen."""
     data: dict[str, Stamp] | None = None
     """These are the stamps that its bots' ignored files had as it began."""
+    resource_use: dict[str, ResourceUse] = field(default_factory=dict)
+    """This has each bot by its name, if the run is sandboxed."""
 
     def save(self, logs: Path) -> None:
         write_state(logs / _SAVED, self)

@@ -12,6 +12,7 @@ from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.launch.launched_seat import LaunchedSeat
 from zsir_arena.launch.program import Program
+from zsir_arena.launch.resource_use import ResourceUse
 from zsir_arena.records.partner import for_pairs, partner_forfeited
 from zsir_arena.referee.blame import Blame, FailedSeat
 from zsir_arena.referee.match import MatchSettings, Result
@@ -112,10 +113,15 @@ class Played(NamedTuple):
     logs: Mapping[int, bytes] = {}
     """This holds the end of each version's output, by its id."""
     seconds: float = 0.0
-    peak_memory: tuple[int, int] = (0, 0)
-    """The first two bots held at most this many bytes at one seat, if the job measured that."""
+    resource_use: Sequence[ResourceUse] = ()
+    """This has each of the job's bots, with zeros unless the job `measures_memory`."""
     partner_forfeits: Sequence[str] = ()
     """The partner forfeited a match for each of these reasons."""
+
+    @property
+    def peak_memory(self) -> list[int]:
+        """The two sides' own bots held at most this many bytes at one seat."""
+        return [use.memory for use in self.resource_use[:2]]
 
 
 @dataclass(frozen=True)
@@ -148,7 +154,7 @@ class Play:
         if isinstance(settings, Format):
             settings = MatchSettings.of(settings)
         started = time.monotonic()
-        deadline, peak_memory = started + self.seconds, (0, 0)
+        deadline = started + self.seconds
         seats: Sequence[LaunchedSeat] = ()
         winners: list[int] = []
         first_forfeit = None
@@ -180,13 +186,13 @@ class Play:
             seats = await bots.seat(by_seat, settings.paired, self.batches, blame)
             at_the_table = for_pairs(seats) if self.has_partner else seats
             await bots.play(at_the_table, self.numbers, settings, take, blame)
-            peak_memory = self._peak_memory(seats)
+            resource_use = self._resource_use(seats)
             if not self.keeps_bots:
                 await bots.stop_all()
         except Exception as raised:
             if not (blame.failed and isinstance(first_error(raised), BotError)):
                 raise
-            peak_memory = self._peak_memory(seats)
+            resource_use = self._resource_use(seats)
             await bots.stop_all(at_once=True)
             if seats and self.has_partner:  # its caller knows the bots by their places in the job
                 place = for_pairs(range(len(seats)))[blame.failed.seat]
@@ -203,13 +209,10 @@ class Play:
             waited,
             logs,
             seconds,
-            peak_memory,
+            resource_use,
             partner_forfeits,
         )
 
-    def _peak_memory(self, seats: Sequence[LaunchedSeat]) -> tuple[int, int]:
-        if not self.measures_memory or not seats:
-            return 0, 0
-        peaks = [seat.peak_memory() for seat in seats]
-        each = len(self.bots)
-        return max(peaks[::each]), max(peaks[1::each])
+    def _resource_use(self, seats: Sequence[LaunchedSeat]) -> list[ResourceUse]:
+        measured, each = seats if self.measures_memory else (), len(self.bots)
+        return [ResourceUse.of(measured[at::each]) for at in range(each)]

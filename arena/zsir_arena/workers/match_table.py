@@ -60,6 +60,7 @@ class _MatchBots(KeptBots):
             programs = [bot for bot in bots if isinstance(bot, Program)]
             # They start one at a time, as the other cores have clocks running.
             options = replace(self.cache.launch_options(), batches=batches, loading=trio.Lock())
+            options = replace(options, measures_memory=bool(self.cache.sandbox))
             seats = self._seating.seat_table(programs, options, paired)
             self._table = [seat for seat in seats if isinstance(seat, LaunchedSeat)]
         return self._table

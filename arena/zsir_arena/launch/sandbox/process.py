@@ -141,7 +141,7 @@ class SandboxedProcess(Running):
         self._look_seconds = time.thread_time() - started
         memory = self._memory.at_most(self._first.pid, used) if at_memory and used.resident else 0
         self._looked = time.perf_counter()
-        self._most_memory_seen = max(self._most_memory_seen, memory)
+        self._most_memory_seen = max(self.peak_memory(), memory)
         self._offence = self._judge(used, memory)
         if self._offence:
             self.kill()
