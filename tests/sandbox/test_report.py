@@ -24,12 +24,12 @@ def test_a_workers_table_counts(zsir):
     choose = f"""
     if not seen:
         seen.append(table)
-        time.sleep(0.5) if table["matchId"] in "01" else {SPIKE}
-    elif seen[0]["matchId"] in "01":
+        time.sleep(0.5) if table["matchId"] == "0" else {SPIKE}
+    elif seen[0]["matchId"] == "0":
         time.sleep(0.02)
     """
     write_stdio_bot("mine", choose, top="seen = []")
-    result = zsir("match", "mine", "mine", "--sandbox", "--matches=20", "--jobs=2", "--json").json
+    result = zsir("match", "mine", "mine", "--sandbox", "--matches=60", "--jobs=2", "--json").json
     assert (result["peak_memory"]["mine"] > 60 * MIB) == (cores() > 1)
 
 

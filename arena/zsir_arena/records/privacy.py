@@ -7,7 +7,7 @@ from zsir_arena.records.format import Record
 from zsir_arena.records.replay import replay
 
 
-def plain_names(record: Record) -> list[str]:
+def _plain_names(record: Record) -> list[str]:
     """Return the seats' names without the parameters that were added to tell two bots apart."""
     params = record.get("params") or [{}] * len(record["seats"])
     return list(map(without_params, record["seats"], params))
@@ -20,7 +20,7 @@ def as_seen_by(record: Record, own_seats: Collection[int]) -> Record:
     """
     shown = record.copy()
     own = [seat in own_seats for seat in range(record["players"])]
-    seats = zip(record["seats"], plain_names(record), own, strict=True)
+    seats = zip(record["seats"], _plain_names(record), own, strict=True)
     seen = tell_apart({name: name if mine else plain for name, plain, mine in seats}, mark="#")
     shown["seats"] = [seen[name] for name in record["seats"]]
     if (fault := record.get("fault")) and fault["seat"] not in own_seats:

@@ -1,24 +1,67 @@
 """Says which matches in files of records count, and which seats in them are one bot."""
 
 import hashlib
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from zsir import Ending
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import ANCHOR, Entrant, canonical
+from zsir_arena.common.labels import without_params
 from zsir_arena.common.notices import say
 from zsir_arena.common.same_bot import as_rated
 from zsir_arena.common.text import count
 from zsir_arena.records.files import all_files
 from zsir_arena.records.format import Record
-from zsir_arena.records.privacy import plain_names
 from zsir_arena.records.reader import read_records
 
 _CONTENT_HASH = re.compile("[0-9a-f]{16}")
+_MOST_TABLES = 8192
+
+
+class _Table(NamedTuple):
+    """This holds what follows from who sat where, which most records of a file have in common."""
+
+    entrants: tuple[Entrant, ...]
+    are_sides_fixed: bool
+    are_sides_mixed: bool
+    digest: str
+    """This stands for the bots in their seats, as they are rated."""
+
+
+def _table(record: Record) -> _Table:
+    params = record.get("params", ())
+    return _table_of(
+        tuple(record["seats"]),
+        tuple(record.get("versions", ())),
+        json.dumps(params) if any(params) else "",
+        tuple(record.get("owners", ())),
+    )
+
+
+@lru_cache(_MOST_TABLES)
+def _table_of(
+    labels: tuple[str, ...], hashes: tuple[str, ...], params_json: str, owners: tuple[str, ...]
+) -> _Table:
+    entrants = []
+    for seat, label in enumerate(labels):
+        params = json.loads(params_json)[seat] if params_json else {}
+        hash, plain = hashes[seat] if hashes else "", without_params(label, params)
+        if owners:
+            name = owner = owners[seat % len(owners)]
+        else:
+            name = plain.removesuffix(f"@{hash[:8]}")
+            owner = "" if _CONTENT_HASH.fullmatch(hash) else name
+        entrants.append(Entrant(name, hash, canonical(params), owner))
+    first, second, *partners = bots = list(map(as_rated, entrants))
+    are_fixed = first != second and partners in ([], [first, second])
+    return _Table(tuple(entrants), are_fixed, are_mixed_sides(bots), _digest(ascii(bots)).hex())
 
 
 def seated(record: Record) -> list[Entrant]:
@@ -27,25 +70,14 @@ def seated(record: Record) -> list[Entrant]:
     A record from a store names each seat's owner. In any other record, a name tells bots apart only
     if their version is not one of the arena's content hashes.
     """
-    hashes = record.get("versions") or [""] * record["players"]
-    params = record.get("params") or [{}] * record["players"]
-    entrants = []
-    for seat, (label, hash) in enumerate(zip(plain_names(record), hashes, strict=True)):
-        if owners := record.get("owners"):
-            name = owner = owners[seat % len(owners)]
-        else:
-            name = label.removesuffix(f"@{hash[:8]}")
-            owner = "" if _CONTENT_HASH.fullmatch(hash) else name
-        entrants.append(Entrant(name, hash, canonical(params[seat]), owner))
-    return entrants
+    return list(_table(record).entrants)
 
 
 def rated_sides(record: Record) -> tuple[Entrant, Entrant] | None:
     """Return the entrants of the two sides, if each is one bot and the match is rated."""
-    entrants = seated(record)
-    first, second, *partners = map(as_rated, entrants)
-    plain = first != second and partners in ([], [first, second])
-    return (entrants[0], entrants[1]) if plain and record.get("rated", True) else None
+    table = _table(record)
+    first, second, *_ = table.entrants
+    return (first, second) if table.are_sides_fixed and record.get("rated", True) else None
 
 
 def mixed_seats(record: Record) -> tuple[Entrant, ...] | None:
@@ -53,9 +85,8 @@ def mixed_seats(record: Record) -> tuple[Entrant, ...] | None:
 
     Playing beside oneself is another skill, so a match with only one such side is of neither kind.
     """
-    entrants = seated(record)
-    is_mixed = are_mixed_sides(list(map(as_rated, entrants)))
-    return tuple(entrants) if is_mixed and record.get("rated", True) else None
+    table = _table(record)
+    return table.entrants if table.are_sides_mixed and record.get("rated", True) else None
 
 
 def are_mixed_sides(bots: Sequence[Hashable]) -> bool:
@@ -234,12 +265,17 @@ class RatedRecords(DistinctRecords):
 
 def _fingerprints(record: Record, with_clock: bool) -> set[bytes]:
     """Return the digests that identify a match: of its play, and of any run and id that it has."""
-    played = [(d["leader"], d["deck"].split(), d["moves"].split()) for d in record["deals"]]
-    bots = list(map(as_rated, seated(record)))
-    clock = clock_of(record) if with_clock else None
-    keys: list[object] = [(bots, record["target"], clock, played, record["winner"])]
-    if "run" in record:
-        keys.append((record["run"], record["id"]))
+    table, clock = _table(record), clock_of(record) if with_clock else None
     # A copy that is not rated must not stand in for one that is, or the files' order would matter.
-    rated = record.get("rated", True), bool(rated_sides(record) or mixed_seats(record))
-    return {hashlib.blake2b(ascii((key, rated)).encode(), digest_size=16).digest() for key in keys}
+    counts = record.get("rated", True)
+    kind = counts, counts and (table.are_sides_fixed or table.are_sides_mixed)
+    deals = (f"{deal['leader']} {deal['deck']} : {deal['moves']} ;" for deal in record["deals"])
+    played = " ".join(" ".join(deals).split())
+    keys = [f"{kind} {table.digest} {record['target']} {clock} {record['winner']} {played}"]
+    if "run" in record:
+        keys.append(f"{kind} run {record['run']!r} {record['id']!r}")
+    return set(map(_digest, keys))
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()

@@ -14,7 +14,7 @@ from zsir_arena.records import reader
 from zsir_arena.records.files import one_file
 from zsir_arena.records.format import Record
 from zsir_arena.records.reader import BadRecord
-from zsir_arena.records.replay import Step, replay
+from zsir_arena.records.replay import Step, movers, replay
 
 _MOST_LISTED = 10
 
@@ -39,6 +39,13 @@ class RecordedMatch:
         """Return every move, replayed. Raise `ArenaError` if the record breaks the rules."""
         try:
             return list(replay(self.record))
+        except BadRecord as bad:
+            raise bad.at(self.file, self.line) from None
+
+    def movers(self) -> list[int]:
+        """Return the seat of each move. This checks what `steps` does, and is quicker."""
+        try:
+            return movers(self.record)
         except BadRecord as bad:
             raise bad.at(self.file, self.line) from None
 

@@ -4,9 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from zsir import Card, Deal, Ending, IllegalMove, Match, Move
-from zsir.cards import cards
+from zsir.cards import DECK, PASS, Call, cards
 from zsir_arena.records.format import DealRecord, Record
 from zsir_arena.records.reader import BadRecord
+
+_CARDS = {card.notation: card for card in DECK}
+_PLAIN_MOVES: dict[str, Move] = {**_CARDS, PASS.notation: PASS}
+_CALLING_MOVES = (move.with_call(call) for move in _PLAIN_MOVES.values() for call in Call)
+_MOVES_OF_FOUR = _PLAIN_MOVES | {move.notation: move for move in _CALLING_MOVES}
 
 
 class Step(NamedTuple):
@@ -27,6 +32,36 @@ class Step(NamedTuple):
 
 def replay(record: Record) -> Iterator[Step]:
     """Yield each move in turn. Raise `BadRecord` on reaching the first thing that is wrong."""
+    number = 0
+    for deal_number, deal, words in _deals(record):
+        for word in words:
+            number += 1
+            try:
+                yield _step(deal, word, number, record["seats"][deal.to_move])
+            except ValueError as error:
+                raise BadRecord(f"move {number} (deal {deal_number}): {error}") from None
+
+
+def movers(record: Record) -> list[int]:
+    """Check all that `replay` does, several times as fast, and give the seat of each move."""
+    seats, moves = [], _MOVES_OF_FOUR if record["players"] == 4 else _PLAIN_MOVES
+    try:
+        for _, deal, words in _deals(record):
+            for word in words:
+                seats.append(deal.to_move)
+                deal.play(moves[word])
+    except (KeyError, IllegalMove):  # it is spelled in another way, or needs an explanation
+        return [step.seat for step in replay(record)]
+    return seats
+
+
+def verify(record: Record) -> int:
+    """Replay a record and return its number of moves. Raise `BadRecord` if it is wrong."""
+    return len(movers(record))
+
+
+def _deals(record: Record) -> Iterator[tuple[int, Deal, list[str]]]:
+    """Yield each deal with its number and its moves, and check it once the caller has made them."""
     if not record["deals"]:
         raise BadRecord("the match has no deals")
     try:
@@ -38,15 +73,12 @@ def replay(record: Record) -> Iterator[Step]:
         try:
             if recorded["leader"] != match.next_leader:
                 raise ValueError(f"seat {match.next_leader} leads it, not {recorded['leader']}")
-            deal = match.start_deal(cards(recorded["deck"]))
+            deal = match.start_deal(_deck(recorded["deck"]))
         except ValueError as error:
             raise BadRecord(f"deal {deal_number}: {error}") from None
-        for word in recorded["moves"].split():
-            number += 1
-            try:
-                yield _step(deal, word, number, record["seats"][deal.to_move])
-            except ValueError as error:
-                raise BadRecord(f"move {number} (deal {deal_number}): {error}") from None
+        words = recorded["moves"].split()
+        yield deal_number, deal, words
+        number += len(words)
         forfeited = record["ending"] != Ending.PLAYED and deal_number == len(record["deals"])
         if wrong := _wrong_deal_end(deal, recorded, forfeited):
             raise BadRecord(f"after move {number} (deal {deal_number}): {wrong}")
@@ -54,9 +86,11 @@ def replay(record: Record) -> Iterator[Step]:
         raise BadRecord(f"after move {number}: {wrong}")
 
 
-def verify(record: Record) -> int:
-    """Replay a record and return its number of moves. Raise `BadRecord` if it is wrong."""
-    return sum(1 for _ in replay(record))
+def _deck(text: str) -> list[Card]:
+    try:
+        return [_CARDS[word] for word in text.split()]
+    except KeyError:
+        return cards(text)
 
 
 def _step(deal: Deal, word: str, number: int, name: str) -> Step:

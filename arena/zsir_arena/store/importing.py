@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from zsir_arena.common.clock import Clock
@@ -46,8 +45,10 @@ class Importer:
         # The matches wait in a file until then, since a pipe could not be read a second time.
         with tempfile.TemporaryFile() as checked:
             seats, has_fixed, has_mixed = set[Entrant](), False, False
+            files: list[Path] = []
             for match in matches:
-                checked.write(frame((match.record, [s.seat for s in match.steps()], match.file)))
+                checked.write(frame((match.record, match.movers())))
+                files.append(match.file)
                 seats.update(seated(match.record))
                 has_fixed = has_fixed or bool(rated_sides(match.record))
                 has_mixed = has_mixed or bool(mixed_seats(match.record))
@@ -57,13 +58,13 @@ class Importer:
                 self._same = {**same_bots(), **self._same}
             checked.seek(0)
             with self._store.database.writing():
-                with suppress(EOFError):
-                    while True:
-                        self.add(*read_frame(checked))
-                        # Batches grow with the store, which gives the ratings a history.
-                        batch = min(10 + self._store.matches.count() // 3, _LARGEST_BATCH)
-                        if len(self._waiting) >= batch:
-                            self.flush()
+                for file in files:
+                    record, movers = read_frame(checked)
+                    self.add(record, movers, file)
+                    # Batches grow with the store, which gives the ratings a history.
+                    stored = len(self.files) - len(self._waiting)
+                    if len(self._waiting) >= min(10 + stored // 3, _LARGEST_BATCH):
+                        self.flush()
                 self.flush()
 
     def add(self, record: Record, movers: Sequence[int], file: Path) -> None:

@@ -151,7 +151,7 @@ class FollowedFiles:
                     if self._admit(record, path, line, strictly):
                         match = RecordedMatch(record, path, line)
                         if not strictly:
-                            match.steps()  # so that one that breaks the rules stops only its file
+                            match.movers()  # so that one that breaks the rules stops only its file
                         self._checked += 1
                         yield match
             except ArenaError as error:
