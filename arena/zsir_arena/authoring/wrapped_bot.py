@@ -220,7 +220,7 @@ class _WrappedBot:
             self._tell_of(session.fault)
             return
         seat = RemoteSeat(self._bot.entrant, until_ready, session)
-        seat.takes_batches = bool(session.hello and session.hello.stateless)
+        seat.remembers = not (session.hello and session.hello.stateless)
         await self._play(seat)
         await until_ready()  # its last hook may have a breakpoint too
 
