@@ -15,7 +15,7 @@ from measure import ZSIR, fetch, serving
 from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.store import Store
 
-COMMANDS = "verify", "rate", "view", "review", "export", "copies", "challenge"
+COMMANDS = "verify", "rate", "view", "static", "review", "export", "copies", "challenge"
 CLASS_BOTS = sorted(Path(__file__).resolve().with_name("class_bots").glob("*.py"))
 MOST_IN_A_CHALLENGE = 1000
 
@@ -77,6 +77,9 @@ def time_command(command: str, matches: int, format: list[str]) -> None:
         case "view":
             timed("view", records(matches, format), serves=True)
             timed("view", tournament(matches, format), serves=True)
+        case "static":
+            with TemporaryDirectory() as site:
+                timed("view", records(matches, format), f"--static={site}")
         case "review":
             shutil.rmtree(".zsir", ignore_errors=True)
             for _ in "judged", "read from what the first one saved":

@@ -1,6 +1,9 @@
 from random import Random
 
+import trio
+
 from zsir_arena.common.identity import Entrant
+from zsir_arena.copies.asking import Answers, ask_in_parts
 from zsir_arena.copies.play import BuiltInsMoves, compare_play
 from zsir_arena.copies.turns import NO_MOVE, SeatOfMatch
 
@@ -55,3 +58,11 @@ def test_starters_and_crowds_are_named_and_not_paired():
     assert not pairs
     assert [bot.name for bot in found.starters] == ["a", "b", "c"]
     assert [{bot.name for bot in each} for each in found.crowds] == [{"honest0", *crowd}]
+
+
+async def test_the_parts_of_a_built_ins_answers_are_joined_in_order(autojump_clock):
+    async def ask(part, share):
+        await trio.sleep(10 - part[0])  # the last part is finished first
+        return Answers(bytes(part), share)
+
+    assert await ask_in_parts(range(8), 3, ask) == Answers(bytes(range(8)), 1.0)

@@ -336,7 +336,8 @@ def check_bot(
         raise UsageError("--sandbox cannot hold a remote bot, which the arena does not start.")
     options = LaunchOptions(spoken=LaterResponse)
     if sandbox:
-        options = replace(options, run=sandbox.launch_options().run, measures_memory=True)
+        options = replace(sandbox.launch_options(), spoken=LaterResponse, measures_memory=True)
+        options = replace(options, exit_seconds=EXIT_SECONDS)  # since its exit is checked
 
     async def work() -> Checked:
         if sandbox:

@@ -1,7 +1,8 @@
 """Asks a bot for its moves on the chosen turns, in short jobs and within a limit of time."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,7 +77,11 @@ async def _ask_match(bot: Seat, match: SeatOfMatch, moves: bytearray, faults: li
 
 
 async def ask_bot(
-    pool: Pool, bot: Entrant, matches: Sequence[SeatOfMatch], allowed_seconds: float
+    pool: Pool,
+    bot: Entrant,
+    matches: Sequence[SeatOfMatch],
+    allowed_seconds: float,
+    fewest: float = FEWEST_TURNS,
 ) -> Answers:
     """A bot is given up as soon as its pace shows that it would answer too few turns in time."""
     moves, faults, seconds, trouble = list[bytes](), list[str](), 0.0, ""
@@ -100,12 +105,38 @@ async def ask_bot(
         faults += asked.faults
         answered = sum(map(len, moves))
         # A bot with a memory may fail now and then, since the moves played are not its own.
-        if len(faults) >= _MOST_FAULTS and answered / len(moves) < FEWEST_TURNS / len(matches):
+        if len(faults) >= _MOST_FAULTS and answered / len(moves) < fewest / len(matches):
             trouble = f"it failed on {len(faults)} turns; on the first, {faults[0]}"
-        elif seconds > allowed_seconds or answered / seconds < FEWEST_TURNS / allowed_seconds:
+        elif seconds > allowed_seconds or answered / seconds < fewest / allowed_seconds:
             trouble = f"it answered only {answered} turns in {duration(round(seconds))}"
     moves += [b""] * (len(matches) - len(moves))
     padded = (own.ljust(m.turns, bytes([NO_MOVE])) for own, m in zip(moves, matches, strict=True))
-    if answered >= FEWEST_TURNS:
+    if answered >= fewest:
         return Answers(b"".join(padded), seconds)
     return Answers(b"", seconds, trouble or f"it answered only {answered} turns")
+
+
+async def ask_in_parts(
+    matches: Sequence[SeatOfMatch],
+    parts: int,
+    ask: Callable[[Sequence[SeatOfMatch], float], Awaitable[Answers]],
+) -> Answers:
+    """Ask a bot that remembers no earlier match, in up to this many `parts` at once.
+
+    `ask` is given a part, and the share of all the matches that it is.
+    """
+    size = math.ceil(len(matches) / parts)
+    by_start: dict[int, Answers] = {}
+
+    async def ask_part(start: int) -> None:
+        part = matches[start : start + size]
+        by_start[start] = await ask(part, len(part) / len(matches))
+
+    async with trio.open_nursery() as nursery:
+        for start in range(0, len(matches), size):
+            nursery.start_soon(ask_part, start)
+    answers = [by_start[start] for start in sorted(by_start)]
+    seconds = sum(part.seconds for part in answers)
+    if troubles := [part.trouble for part in answers if part.trouble]:
+        return Answers(b"", seconds, troubles[0])
+    return Answers(b"".join(part.moves for part in answers), seconds)

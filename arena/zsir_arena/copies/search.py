@@ -1,6 +1,6 @@
 """Runs a whole search for copies. All heavy work is done in the pools that it is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ import trio
 
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.progress import Progress
-from zsir_arena.copies.asking import Answers, ask_bot
+from zsir_arena.copies.asking import FEWEST_TURNS, Answers, ask_bot, ask_in_parts
 from zsir_arena.copies.field import accounts_of, built_in_among, entrants_among
 from zsir_arena.copies.own_files import OwnFiles, read_own_files
 from zsir_arena.copies.play import BUILT_INS, BuiltInsMoves, compare_play
@@ -90,9 +90,11 @@ async def _ask_all(
     allowed = _LEAST_BOT_SECONDS
     at_once = trio.Semaphore(pool.size)  # so that others who use the pool have no long queue
 
-    async def ask(bot: Entrant, turns: list[SeatOfMatch], seconds: float) -> Answers:
+    async def ask(
+        bot: Entrant, seconds: float, turns: Sequence[SeatOfMatch], share: float = 1.0
+    ) -> Answers:
         async with at_once:
-            return await ask_bot(pool, bot, turns, seconds)
+            return await ask_bot(pool, bot, turns, seconds * share, FEWEST_TURNS * share)
 
     def finish(bot: Entrant, trouble: str) -> None:
         if trouble:
@@ -102,9 +104,12 @@ async def _ask_all(
 
     async def ask_built_in(bot: Entrant) -> None:
         nonlocal allowed
-        first = second = await ask(bot, matches, _MOST_BOT_SECONDS)
+        # The champion thinks for longer than a whole class does, so it gets every table.
+        parts = pool.size if bot.origin == "champion" else 1
+        ask_part = partial(ask, bot, _MOST_BOT_SECONDS)
+        first = second = await ask_in_parts(matches, parts, ask_part)
         if bot.origin != "greedy" and not first.trouble:
-            second = await ask(bot, reseeded, _MOST_BOT_SECONDS)
+            second = await ask_in_parts(reseeded, parts, ask_part)
         if bot.origin == "champion":
             allowed = min(max(allowed, _TIMES_THE_CHAMPIONS * first.seconds), _MOST_BOT_SECONDS)
         if not second.trouble:
@@ -115,7 +120,7 @@ async def _ask_all(
         if bot.failure:
             finish(bot, f"it has failed: {bot.failure.splitlines()[0]}")
             return
-        answers = await ask(bot, matches, allowed)
+        answers = await ask(bot, allowed, matches)
         if not answers.trouble:
             gathered.moves[bot] = answers.moves
         finish(bot, answers.trouble)

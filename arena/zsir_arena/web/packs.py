@@ -6,7 +6,7 @@ A pack is a script, since a page that was opened from the disk may load no other
 import gzip
 import json
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypedDict
 
 _PAGES_IN_A_PACK = 100
@@ -20,10 +20,14 @@ Page = str | Moved
 """A page is its HTML, or `Moved` if it only leads to another."""
 
 
-def packs_of(pages: Mapping[str, Callable[[], Page]]) -> Iterator[tuple[str, str]]:
-    """Give each pack's first path and its script. They are in the order of their paths."""
-    paths = sorted(pages)
-    for start in range(0, len(paths), _PAGES_IN_A_PACK):
-        held = {path: pages[path]() for path in paths[start : start + _PAGES_IN_A_PACK]}
-        packed = gzip.compress(json.dumps(held, separators=(",", ":")).encode(), mtime=0)
-        yield paths[start], f'unpack("{b64encode(packed).decode()}");\n'
+def in_packs(paths: Iterable[str]) -> list[list[str]]:
+    """Divide the pages' paths among packs, in their order."""
+    in_order = sorted(paths)
+    starts = range(0, len(in_order), _PAGES_IN_A_PACK)
+    return [in_order[start : start + _PAGES_IN_A_PACK] for start in starts]
+
+
+def script_of(pages: Mapping[str, Page]) -> str:
+    text = json.dumps(pages, separators=(",", ":"))
+    packed = gzip.compress(text.encode(), mtime=0)
+    return f'unpack("{b64encode(packed).decode()}");\n'

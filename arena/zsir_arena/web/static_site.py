@@ -8,16 +8,32 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+import trio
+
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.common.errors import trying_to
+from zsir_arena.common.interrupts import run_to_end
 from zsir_arena.common.output import SITE_MARK, claim_folder
-from zsir_arena.web.packs import Page, packs_of
+from zsir_arena.common.system import cores
+from zsir_arena.store.divisions import Division
+from zsir_arena.store.store import Store
+from zsir_arena.web.packs import Page, in_packs, script_of
 from zsir_arena.web.pages import Pages
 from zsir_arena.web.site import Site
 from zsir_arena.web.view import open_site
+from zsir_arena.workers.jobs import Compute
+from zsir_arena.workers.pool import LocalPool
 
 _STATIC = Path(__file__).with_name("static")
 _OURS = ("matrix", "bots", "matches", "rules", "api", "static", "packs")
 _IMPORT = re.compile(r'(?m)^import .*"\./(.+)";\n')
+_PACKS_WORTH_A_WORKER = 10
+
+_Maker = Callable[[Site, Pages], Page]
+"""A maker of a page can be sent to another process."""
+_Packs = dict[Path, dict[str, _Maker]]
+"""This has each pack's file, with the makers of its pages by their paths."""
 
 
 def write_site(
@@ -52,47 +68,90 @@ def _write(site: Site, out: Path) -> None:
             save(f"matrix/{row}-{column}/", pages.matrix(row, column))
     for number in site.standings.entrants:
         save(f"bots/{number}/", pages.bot(number))
-    first_paths: list[str] = []
-    for first_path, script in packs_of(_lists(site, pages) | _replays(site, pages)):
-        save(f"packs/{len(first_paths)}.js", script)
-        first_paths.append(first_path)
+    makers = _lists(site) | _replays(site)
+    packs = {
+        out / "packs" / f"{number}.js": {path: makers[path] for path in paths}
+        for number, paths in enumerate(in_packs(makers))
+    }
+    (out / "packs").mkdir()
+    workers = min(cores(), len(packs) // _PACKS_WORTH_A_WORKER)
+    if workers > 1:
+        run_to_end(partial(_write_in_workers, site, packs, workers))
+    else:
+        _write_packs(site, packs)
+    first_paths = [min(pack) for pack in packs.values()]
     save("open.html", pages.render("packed", 0, first_paths=first_paths))
 
 
-def _lists(site: Site, pages: Pages) -> dict[str, Callable[[], Page]]:
-    """Give what makes each pairing's page, and each page of older matches, by its path."""
-    made: dict[str, Callable[[], Page]] = {}
+def _write_packs(site: Site, packs: _Packs) -> None:
+    pages = Pages(site, static=True)
+    for file, makers in packs.items():
+        script = script_of({path: make(site, pages) for path, make in makers.items()})
+        with trying_to(f"write {file}"):
+            file.write_text(script, encoding="utf-8")
 
-    def add_older(path: str, page: Callable[..., Page], number: int, other: int | None) -> None:
+
+async def _write_in_workers(site: Site, packs: _Packs, workers: int) -> None:
+    store, unused = site.store, BuildCache(VersionStore.at(site.store.folder))
+    async with LocalPool([unused] * workers) as pool, trio.open_nursery() as nursery:
+        for worker in range(workers):
+            share = dict(list(packs.items())[worker::workers])
+            write = partial(
+                _write_share, store.folder, store.division, site.title, site.notices, share
+            )
+            nursery.start_soon(pool.run, Compute(write))
+
+
+def _write_share(
+    folder: Path, division: Division, title: str, notices: list[str], packs: _Packs
+) -> None:
+    with Store(folder) as store:
+        site = Site(store.of(division), title)
+        site.notices = notices
+        _write_packs(site, packs)
+
+
+def _lists(site: Site) -> dict[str, _Maker]:
+    """Give what makes each pairing's page, and each page of older matches, by its path."""
+    made: dict[str, _Maker] = {}
+
+    def add_older(path: str, number: int, other: int | None) -> None:
         before = None
         while before := site.matches(number, before, other)["next"]:
-            made[f"{path}{before}/"] = partial(page, before=before)
+            made[f"{path}{before}/"] = partial(_list_page, number, other, before)
 
     for number, entrant in site.standings.entrants.items():
-        add_older(f"bots/{number}/", partial(pages.bot, number), number, None)
+        add_older(f"bots/{number}/", number, None)
         for other in site.standings.results.scores(entrant):
             path = f"bots/{number}/against/{other.id}/"
-            made[path] = partial(pages.pairing, number, other.id)
-            add_older(path, made[path], number, other.id)
+            made[path] = partial(_list_page, number, other.id, None)
+            add_older(path, number, other.id)
     return made
 
 
-def _replays(site: Site, pages: Pages) -> dict[str, Callable[[], Page]]:
+def _list_page(number: int, other: int | None, before: int | None, _: Site, pages: Pages) -> Page:
+    if other is None:
+        return pages.bot(number, before=before)
+    return pages.pairing(number, other, before=before)
+
+
+def _replays(site: Site) -> dict[str, _Maker]:
     """Give what makes each replay by its path, and what leads to it from its bare id."""
-    made: dict[str, Callable[[], Page]] = {}
-
-    def replay(number: int) -> Page:
-        return pages.replay(site.match(number))
-
-    def by_id(id: str, path: str) -> Page:
-        return pages.match(id) if len(site.find(id)) > 1 else {"movedTo": path}
-
+    made: dict[str, _Maker] = {}
     for stored in site.store.matches.stored():
         record = site.shown(stored)
         path, id = site.page_of(stored.number, record), record["id"]
-        made.setdefault(f"matches/{quote(id, safe='')}/", partial(by_id, id, path))
-        made[path] = partial(replay, stored.number)
+        made.setdefault(f"matches/{quote(id, safe='')}/", partial(_page_by_id, id, path))
+        made[path] = partial(_replay_page, stored.number)
     return made
+
+
+def _replay_page(number: int, site: Site, pages: Pages) -> Page:
+    return pages.replay(site.match(number))
+
+
+def _page_by_id(id: str, path: str, site: Site, pages: Pages) -> Page:
+    return pages.match(id) if len(site.find(id)) > 1 else {"movedTo": path}
 
 
 def _without_modules(script: str, included: set[str]) -> str:
