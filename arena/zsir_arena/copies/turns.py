@@ -61,7 +61,7 @@ def has_a_choice(legal: list[Move]) -> bool:
 
 def choose_turns(folder: Path, division: Division) -> list[SeatOfMatch]:
     """Take matches from all through the store. If it has too few, play some more."""
-    starter = runpy.run_path(str(example_bots() / "python" / "bot.py"))["act"]
+    starter = runpy.run_path(str(example_bots() / "python" / "bot.py"))["Bot"]().act
     earlier_starter = runpy.run_path(str(EARLIER_STARTERS["bot.py"]))["act"]
     chosen, turns = list[SeatOfMatch](), 0
     with Store(folder) as whole:
