@@ -16,7 +16,12 @@ from zsir_arena.store.accounts import Accounts
 from zsir_arena.store.store import Store
 
 COMMANDS = "verify", "rate", "view", "static", "review", "export", "copies", "challenge"
-CLASS_BOTS = sorted(Path(__file__).resolve().with_name("class_bots").glob("*.py"))
+# Those that search would take minutes to play a large tournament.
+QUICK_BOTS = [
+    bot
+    for bot in sorted(Path(__file__).resolve().with_name("class_bots").glob("*.py"))
+    if not re.search("champion|sample", bot.read_text(encoding="utf-8"))
+]
 MOST_IN_A_CHALLENGE = 1000
 
 
@@ -54,7 +59,7 @@ def records(matches: int, format: list[str]) -> str:
 
 def tournament(matches: int, format: list[str]) -> str:
     """It has more bots as it grows: 3 for 20 matches, and 27 for 20,000."""
-    bots = CLASS_BOTS[: max(3, round(matches ** (1 / 3)))]
+    bots = QUICK_BOTS[: max(3, round(matches ** (1 / 3)))]
     each = 2 * math.ceil(matches / math.comb(len(bots), 2) / 2)
     folder = f"cup-{matches}"
     options = f"--matches={each}", f"--dir={folder}", "--trusted", *format
@@ -63,7 +68,7 @@ def tournament(matches: int, format: list[str]) -> str:
 
 def challenge(matches: int) -> None:
     """The ladder's own processor time is not counted."""
-    shutil.copy(CLASS_BOTS[0], "mine.py")
+    shutil.copy(QUICK_BOTS[0], "mine.py")
     with TemporaryDirectory() as folder, serving(Path(folder), "most_matches = 2") as (address, *_):
         with Store(Path(folder)) as store:
             os.environ["ZSIR_TOKEN"] = Accounts(store.database).add("author")

@@ -127,3 +127,12 @@ def test_only_verify_refuses_a_last_line_that_was_cut(zsir, tail):
     assert "line 1" in zsir("rate", "m.jsonl", status=1).message
     Path("m.jsonl").write_text(tail)
     assert "line 1: the record is cut off" in zsir("rate", "m.jsonl", status=1).message
+
+
+def test_moves_and_decks_in_another_letter_case_are_replayed(zsir):
+    record = foreign_record()
+    for deal in record["deals"]:
+        deal["deck"], deal["moves"] = deal["deck"].lower(), deal["moves"].upper()
+    Path("m.jsonl").write_text(json.dumps(record))
+    moves = sum(len(deal["moves"].split()) for deal in record["deals"])
+    assert f"{moves} moves, all by the rules" in zsir("verify", "m.jsonl").out

@@ -117,6 +117,8 @@ class Tool:
         elif (folder / arguments[0]).is_file():
             line = os.fsdecode((folder / arguments[0]).read_bytes())
             flags.append("-c")
+            if "BASH_SOURCE" in line and Path(folder, arguments[0]).parent != folder:
+                return None  # as a line, it would not find its own folder
         else:
             return None
         wrapped = with_last_command_under(line, shlex.join(self.words))
@@ -128,7 +130,8 @@ class Tool:
         if folder.resolve() == Path.cwd().resolve():
             return
         for file in sorted(set(folder.iterdir()) - earlier):
-            is_the_tools = {file.name, file.stem} & named or _VALGRINDS_FILE.fullmatch(file.name)
+            is_named = file.name in named or (file.suffix[1:].isdecimal() and file.stem in named)
+            is_the_tools = is_named or _VALGRINDS_FILE.fullmatch(file.name)
             if is_the_tools and not os.path.lexists(file.name):
                 shutil.move(file, file.name)
                 say(f"{self.name} wrote {file.name}")

@@ -1,7 +1,7 @@
 """Says which matches in files of records count, and which seats in them are one bot."""
 
 import hashlib
-import json
+import pickle
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -40,18 +40,18 @@ def _table(record: Record) -> _Table:
     return _table_of(
         tuple(record["seats"]),
         tuple(record.get("versions", ())),
-        json.dumps(params) if any(params) else "",
+        pickle.dumps(params) if any(params) else b"",  # a key that tells 1 from 1.0 and from true
         tuple(record.get("owners", ())),
     )
 
 
 @lru_cache(_MOST_TABLES)
 def _table_of(
-    labels: tuple[str, ...], hashes: tuple[str, ...], params_json: str, owners: tuple[str, ...]
+    labels: tuple[str, ...], hashes: tuple[str, ...], pickled: bytes, owners: tuple[str, ...]
 ) -> _Table:
     entrants = []
     for seat, label in enumerate(labels):
-        params = json.loads(params_json)[seat] if params_json else {}
+        params = pickle.loads(pickled)[seat] if pickled else {}
         hash, plain = hashes[seat] if hashes else "", without_params(label, params)
         if owners:
             name = owner = owners[seat % len(owners)]
