@@ -1,4 +1,4 @@
-CFLAGS = -std=c11 -O2 -Wall -Wextra -pedantic
+CFLAGS = -std=c11 -O2 -g -Wall -Wextra -pedantic
 
 bot: $(wildcard *.c *.h) Makefile
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(wildcard *.c) $(LDLIBS)

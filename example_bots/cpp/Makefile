@@ -1,5 +1,5 @@
 # Every .cpp file in this folder is part of the bot, except the kit's test.
-CXXFLAGS = -std=c++17 -O2 -Wall -Wextra -pedantic
+CXXFLAGS = -std=c++17 -O2 -g -Wall -Wextra -pedantic
 ifeq ($(origin CXX),default)
 CXX = c++
 endif
