@@ -7,7 +7,7 @@ import pytest
 import zsir
 from kit.commands import ROOT
 from zsir import Call
-from zsir_arena.copies.earlier_starters import EARLIER_STARTERS
+from zsir_arena.copies.earlier_starters import STARTER_BEFORE_CALLS
 
 act = runpy.run_path(str(ROOT / "example_bots/python/bot.py"))["Bot"]().act
 
@@ -47,7 +47,7 @@ def test_it_heeds_calls(moves, hand, card):
 
 
 def test_with_two_players_it_plays_as_it_did_before_it_knew_calls():
-    earlier = runpy.run_path(str(EARLIER_STARTERS["bot.py"]))["act"]
+    earlier = runpy.run_path(str(STARTER_BEFORE_CALLS))["act"]
 
     def compared(view):
         move = act(view)

@@ -7,7 +7,7 @@ from kit.bots import write_zip
 from kit.commands import ROOT
 from zsir_arena.common.identity import Entrant
 from zsir_arena.copies import own_files as reading
-from zsir_arena.copies.earlier_starters import EARLIER_STARTERS
+from zsir_arena.copies.earlier_starters import released_sources
 from zsir_arena.copies.fingerprints import LEXERS, fingerprints
 from zsir_arena.copies.source import source_findings
 
@@ -56,11 +56,11 @@ def test_a_renamed_copy_is_found_and_starters_are_not():
     assert found(*bots) == {("b0", "b2", "similar-source")}
 
 
-@pytest.mark.parametrize(
-    "name", ["bot.py", "strategy.c", "strategy.go", "strategy.rs", "Strategy.java", "strategy.ts"]
-)
+@pytest.mark.parametrize("name", ["bot.py", "main.c", "main.go", "main.rs", "Main.java", "main.ts"])
 def test_nothing_of_an_earlier_starter_is_a_bots_own(name):
-    read = own({name: EARLIER_STARTERS[name].read_text() + "\n"})
+    sources = {str(path): text for path, text in released_sources().items() if path.name == name}
+    assert sources
+    read = own({path: text.decode() + "\n" for path, text in sources.items()})
     assert not read.names
     assert not len(read.fingerprints)
 

@@ -9,10 +9,8 @@ from pathlib import Path, PurePosixPath
 
 ARCHIVE = Path(__file__).with_name("released_starters.tar.xz")
 """scripts/keep_released_starters.py writes this."""
-EARLIER_STARTERS = {
-    file.stem: file for file in Path(__file__).with_name("starters_before_calls").glob("*.txt")
-}
-"""This has the file that keeps each one's text, by the name that it had in its starter."""
+STARTER_BEFORE_CALLS = Path(__file__).with_name("starter_before_calls.py.txt")
+"""This is the Python starter as it played before it made and heeded calls."""
 
 
 def released_sources() -> dict[PurePosixPath, bytes]:

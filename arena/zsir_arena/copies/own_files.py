@@ -15,7 +15,7 @@ import zsir
 from zsir_arena.authoring.new import EXAMPLES, LANGUAGES, example_bots
 from zsir_arena.bots.files import Listing
 from zsir_arena.bots.manifest import read_manifest
-from zsir_arena.copies.earlier_starters import EARLIER_STARTERS
+from zsir_arena.copies.earlier_starters import released_sources
 from zsir_arena.copies.fingerprints import LEXERS, TooSlow, fingerprints
 from zsir_arena.stats.arrays import Ints
 from zsir_arena.store.store import Store
@@ -100,23 +100,23 @@ def _reading_order(entry: ZipInfo) -> tuple[bool, int, int]:
 
 
 @cache
-def _provided_files() -> list[tuple[str, Path]]:
-    """List the files of the starters, the examples and the SDK, each after its name in a bot."""
+def _provided_files() -> set[tuple[str, bytes]]:
+    """Give the name and content of each file of the starters, the examples and the SDK."""
     sdk = Path(zsir.__file__).parent
     files = [*sdk.rglob("*.py"), *sdk.rglob("*.wasm")]
     for name in LANGUAGES + EXAMPLES:
         starter = example_bots() / name
         files += Listing(starter, read_manifest(starter), follow_links=True).kept.values()
-    present = [(file.name, file) for file in files if file.is_file()]
-    return [*present, *EARLIER_STARTERS.items()]
+    present = {(file.name, file.read_bytes()) for file in files if file.is_file()}
+    return present | {(path.name, source) for path, source in released_sources().items()}
 
 
 @cache
 def _provided_digests() -> set[bytes]:
-    return {hashlib.sha256(file.read_bytes()).digest() for _, file in _provided_files()}
+    return {hashlib.sha256(content).digest() for _, content in _provided_files()}
 
 
 @cache
 def _provided_fingerprints(lexer: str) -> set[int]:
-    sources = (file for name, file in _provided_files() if _lexer_of(name) == lexer)
-    return set[int]().union(*(fingerprints(file.read_bytes(), lexer) for file in sources))
+    sources = (content for name, content in _provided_files() if _lexer_of(name) == lexer)
+    return set[int]().union(*(fingerprints(source, lexer) for source in sources))

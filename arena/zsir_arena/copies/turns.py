@@ -13,7 +13,7 @@ from zsir.bots import random as random_bot
 from zsir.dealing import Seed
 from zsir_arena.authoring.new import example_bots
 from zsir_arena.common.format import Format
-from zsir_arena.copies.earlier_starters import EARLIER_STARTERS
+from zsir_arena.copies.earlier_starters import STARTER_BEFORE_CALLS
 from zsir_arena.records.format import Record
 from zsir_arena.records.reader import parse_record
 from zsir_arena.records.recorded_match import RecordedMatch
@@ -62,7 +62,7 @@ def has_a_choice(legal: list[Move]) -> bool:
 def choose_turns(folder: Path, division: Division) -> list[SeatOfMatch]:
     """Take matches from all through the store. If it has too few, play some more."""
     starter = runpy.run_path(str(example_bots() / "python" / "bot.py"))["Bot"]().act
-    earlier_starter = runpy.run_path(str(EARLIER_STARTERS["bot.py"]))["act"]
+    earlier_starter = runpy.run_path(str(STARTER_BEFORE_CALLS))["act"]
     chosen, turns = list[SeatOfMatch](), 0
     with Store(folder) as whole:
         store = whole.of(division)
