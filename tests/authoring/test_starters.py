@@ -23,12 +23,14 @@ TOOLS = {
     "rust": ["cargo"],
     "java": ["java", "mvn"],
     "c": ["cc", "make"],
+    "cpp": ["c++", "make"],
 }
 KIT_TESTS = {
     "typescript": "npm test",
     "go": "go test",
     "rust": "cargo test --release",
     "java": "mvn --batch-mode test",
+    "cpp": "make test",
 }
 INTERLEAVED_LINES = {
     "typescript": ("src/main.ts", "interleaved: false", '"INTERLEAVED" in process.env'),
@@ -130,7 +132,7 @@ def assert_it_answers_a_long_batch_with_a_bad_turn(folder):
     [
         "python",
         "c",
-        *(pytest.param(kit, marks=pytest.mark.slow) for kit in ("typescript", "go")),
+        *(pytest.param(kit, marks=pytest.mark.slow) for kit in ("typescript", "go", "cpp")),
         *cold("rust", "java"),
     ],
 )
@@ -172,7 +174,7 @@ def test_a_released_starter_that_only_dials_grpc_still_plays(zsir):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("language", ["go", *cold("typescript", "rust", "java")])
+@pytest.mark.parametrize("language", ["go", "cpp", *cold("typescript", "rust", "java")])
 def test_its_kit_passes_the_vectors_and_its_search_wins(zsir, starter, language):
     folder = starter(language)
     # With four players, it takes thousands of matches to be sure of the lead over greedy.
@@ -196,7 +198,9 @@ def test_four_languages_at_one_table(zsir, starter):
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("language", ["python", "c", *cold("typescript", "java", "rust", "go")])
+@pytest.mark.parametrize(
+    "language", ["python", "c", *cold("typescript", "java", "rust", "go", "cpp")]
+)
 def test_packed_it_builds_and_plays_in_the_sandbox(zsir, language):
     need(*TOOLS[language])
     zsir("new", language, "my-bot")
