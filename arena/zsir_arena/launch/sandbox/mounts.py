@@ -10,6 +10,8 @@ from zsir_arena.launch.sandbox.toolchains import Visible
 
 MIB = 1024 * 1024
 BOT_FOLDER = "/bot"
+SOCKET_FOLDER = "/run/zsir"
+SCRATCH_FOLDERS = "/tmp", "/dev/shm"
 MARK = "/.sandbox"
 """This folder exists only once everything is mounted."""
 
@@ -25,15 +27,35 @@ class Limits:
     one_group: bool = True
     """Its processes cannot leave their group, so that one signal pauses them all."""
 
+    def for_each_process(self) -> dict[str, int]:
+        """Give the limits that the kernel holds a process to, by their names in prlimit."""
+        # The tree's memory is watched from outside. This only stops one process from outrunning
+        # that: it counts memory that is merely reserved, as the JVM and thread stacks do freely.
+        reserved = 2 * self.memory + 8 * MIB * self.threads
+        return {"nproc": self.threads, "nofile": self.open_files, "core": 0, "data": reserved}
+
 
 def bwrap_arguments(visible: Visible, limits: Limits, mounts: Sequence[str]) -> list[str]:
     """Give bubblewrap's arguments, up to where the program's own begin."""
+    rlimits = [f"--{name}={most}" for name, most in limits.for_each_process().items()]
+    return [*_layout(visible, limits, mounts), *_as_a_user(), "prlimit", *rlimits, "--"]
+
+
+def fork_server_arguments(visible: Visible, limits: Limits, mounts: Sequence[str]) -> list[str]:
+    """Do the same for the fork server, whose copies need some rights to finish their sandboxes."""
+    needed = "sys_admin", "net_admin", "setuid", "setgid", "setpcap"
+    # Its bots are shown what lies in these, such as a Python in /tmp, and must not meet there.
+    sealed = [word for scratch in SCRATCH_FOLDERS for word in ("--remount-ro", scratch)]
+    return [*_layout(visible, limits, [*mounts, *sealed]), *_as_a_user(needed)]
+
+
+def _layout(visible: Visible, limits: Limits, mounts: Sequence[str]) -> list[str]:
     words = ["--die-with-parent", "--hostname", "sandbox"]
     words += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
     if limits.one_group:
         words += ["--new-session"]  # a group without bubblewrap's outer process
     words += ["--proc", "/proc", "--dev", "/dev"]
-    for scratch in ("/tmp", "/dev/shm"):
+    for scratch in SCRATCH_FOLDERS:
         words += writable(scratch, limits.scratch)
     for path in visible.paths:
         words += read_only(path, path)
@@ -43,21 +65,20 @@ def bwrap_arguments(visible: Visible, limits: Limits, mounts: Sequence[str]) -> 
         else:
             words += ["--perms", "755", "--dir", str(stub)]
     words += [*mounts, "--dir", MARK, "--remount-ro", "/dev", "--remount-ro", "/"]
-    words += ["--chdir", BOT_FOLDER, "--cap-drop", "ALL"]
-    if os.geteuid() == 0:
-        # Root ignores the limit on processes even inside a user namespace, so become a user.
-        user = _spare_user()
-        for needed in ("SETUID", "SETGID"):
-            words += ["--cap-add", f"CAP_{needed}"]
-        words += ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
-        words += ["--inh-caps=-all", "--"]
-    else:
-        words += ["--unshare-user"]
-    # The tree's memory is watched from outside. This only stops one process from outrunning that:
-    # it counts memory that is merely reserved, as the JVM and thread stacks do freely.
-    reserved = 2 * limits.memory + 8 * MIB * limits.threads
-    words += ["prlimit", f"--nproc={limits.threads}", f"--nofile={limits.open_files}", "--core=0"]
-    return [*words, f"--data={reserved}", "--"]
+    return [*words, "--chdir", BOT_FOLDER, "--cap-drop", "ALL"]
+
+
+def _as_a_user(capabilities: Sequence[str] = ()) -> list[str]:
+    """The program keeps these capabilities under root. Others have them in namespaces they make."""
+    user = spare_user()
+    if user is None:
+        return ["--unshare-user"]
+    words = []
+    for needed in {"setuid", "setgid", *capabilities}:
+        words += ["--cap-add", f"CAP_{needed.upper()}"]
+    words += ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
+    kept = ",".join(["-all", *(f"+{capability}" for capability in capabilities)])
+    return [*words, f"--inh-caps={kept}", f"--ambient-caps={kept}", "--"]
 
 
 def writable(inside: str, size: int, mode: str = "1777") -> list[str]:
@@ -73,8 +94,13 @@ def _parents(path: Path) -> list[str]:
     return ["--perms", "755", "--dir", str(path.parent)]
 
 
-def _spare_user() -> int:
-    """Choose a user id that nobody has, since processes are counted by user."""
+def spare_user() -> int | None:
+    """Under root, choose a user id that nobody has, since processes are counted by user.
+
+    Root itself ignores the limit on processes, even inside a user namespace.
+    """
+    if os.geteuid():
+        return None
     ranges = [line.split() for line in Path("/proc/self/uid_map").read_text().splitlines()]
     if max(int(first) + int(size) for first, _, size in ranges) > 2**31:
         return 2**30 + secrets.randbelow(2**28)

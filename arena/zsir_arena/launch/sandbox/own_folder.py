@@ -22,16 +22,15 @@ _MOST_LOOKED_AT = 2000
 
 class OwnFolder:
     def __init__(self, folder: Path, program: str, scratch: int, opened: ExitStack) -> None:
-        """The `program` is never copied. Copied files stay `opened` for bubblewrap to read."""
-        self.descriptors: list[int] = []
-        self.mounted = [folder]
-        """This lists the real folder, unless all of it is copied and so it is not mounted."""
-        self._opened, self._copied = opened, 0
+        """The `program` is never copied. Copied files stay `opened` for the sandbox to read."""
+        self.folders: list[str] = []
+        self.files: dict[str, int] = {}
+        """This has the descriptor that each file is copied from, by the copy's path."""
+        self.links: dict[str, str] = {}
+        self._folder, self._opened, self._copied = folder, opened, 0
         top = _entries(folder, _MOST_AT_THE_TOP)
-        if top is None:
-            self.mounts = read_only(folder, BOT_FOLDER)
-            return
-        made, waiting, room = list[str](), deque(top), _MOST_ENTRIES
+        self._is_too_wide = top is None
+        waiting, room = deque(top or ()), _MOST_ENTRIES
         while waiting:
             path = waiting.popleft()
             name = path.relative_to(folder).as_posix()
@@ -39,26 +38,40 @@ class OwnFolder:
             opens = plain and path.is_dir() and path.name not in _NEVER_COPIED
             inner = _entries(path, room) if opens else None
             if inner is not None:
-                made += ["--perms", "777", "--dir", inside]
+                self.folders.append(inside)
                 waiting, room = waiting + deque(inner), room - len(inner)
             elif plain and path.is_file() and str(path) != program and self._fits(path):
-                made += ["--perms", "777", "--file", str(self._open(path)), inside]
+                self.files[inside] = self._open(path)
             else:
-                target = f"{_ORIGINAL}/{name}" if plain else str(path.readlink())
-                made += ["--symlink", target, inside]
-        layer = writable(BOT_FOLDER, scratch + self._copied, "777")
-        if not any(word.startswith(f"{_ORIGINAL}/") for word in made):
-            self.mounts, self.mounted = [*layer, *made], []
-        else:
-            self.mounts = [*read_only(folder, _ORIGINAL), *layer, *made]
+                self.links[inside] = f"{_ORIGINAL}/{name}" if plain else str(path.readlink())
+        self.size = scratch + self._copied
+
+    @property
+    def mounted(self) -> list[Path]:
+        """This lists the real folder, unless all of it is copied and so it is not mounted."""
+        is_linked = any(target.startswith(f"{_ORIGINAL}/") for target in self.links.values())
+        return [self._folder] if is_linked or self._is_too_wide else []
+
+    def mounts(self) -> list[str]:
+        """Give the arguments with which bubblewrap makes it."""
+        if self._is_too_wide:
+            return read_only(self._folder, BOT_FOLDER)
+        words = read_only(self._folder, _ORIGINAL) if self.mounted else []
+        words += writable(BOT_FOLDER, self.size, "777")
+        for folder in self.folders:
+            words += ["--perms", "777", "--dir", folder]
+        for file, descriptor in self.files.items():
+            words += ["--perms", "777", "--file", str(descriptor), file]
+        for link, target in self.links.items():
+            words += ["--symlink", target, link]
+        return words
 
     def _fits(self, file: Path) -> bool:
-        few = len(self.descriptors) < _MOST_ENTRIES
+        few = len(self.files) < _MOST_ENTRIES
         return few and self._copied + file.stat().st_size <= _MOST_COPIED_BYTES
 
     def _open(self, file: Path) -> int:
         descriptor = os.open(file, os.O_RDONLY)
-        self.descriptors.append(descriptor)
         self._opened.callback(os.close, descriptor)
         self._copied += file.stat().st_size
         return descriptor

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
@@ -30,16 +31,17 @@ _PAUSED_USER_SECONDS = 0.05
 _PAUSED_SYSTEM_SECONDS = 1.0
 
 
-class SandboxedProcess(Running):
+class SandboxedProcess(Running, ABC):
     """A bot's processes all stay in one group. A build's may leave it, but not their namespace,
     which the kernel empties when its first process dies."""
 
-    def __init__(self, process: subprocess.Popen[bytes], limits: Limits) -> None:
-        self._process = process
+    def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._first: psutil.Process | None = None
+        self._group: int | None = None
+        self._status: int | None = None
         self._offence: str | None = None
-        self._paused = self._outer_is_stopped = False
+        self._paused = False
         self._used_when_paused: Usage | None = None
         self._memory = Memory(limits.memory)
         self._looked = self._paused_at = time.perf_counter()
@@ -51,11 +53,7 @@ class SandboxedProcess(Running):
 
     def pause(self) -> None:
         self._paused = True
-        if not self._outer_is_stopped:  # or it would wake at every pause, to be told of that
-            self._outer_is_stopped = True
-            self._signal(self._process.pid, signal.SIGSTOP)
-        if self._first:
-            self._signal(self._first.pid, signal.SIGSTOP)
+        self._signal(self._group, signal.SIGSTOP)
         self._paused_at = time.perf_counter()
         if self._pauses_are_long or self._paused_at - self._looked > _WATCH_SECONDS:
             self._look(at_memory=True)
@@ -66,8 +64,7 @@ class SandboxedProcess(Running):
         if self._pauses_are_long:
             self._look(at_memory=True)
         self._paused, self._used_when_paused = False, None
-        if self._first:
-            self._signal(self._first.pid, signal.SIGCONT)
+        self._signal(self._group, signal.SIGCONT)
 
     def share_of_limits(self) -> float:
         limits = self._limits
@@ -85,7 +82,7 @@ class SandboxedProcess(Running):
         )
 
     def peak_memory(self) -> int:
-        if not self._first or self._process.returncode is not None:
+        if not self._first or self._status is not None:
             return self._most_memory_seen
         return max(self._most_memory_seen, highest_resident(self._first.pid))
 
@@ -93,44 +90,49 @@ class SandboxedProcess(Running):
         return written_files(self._first.pid, folder) if self._first else []
 
     def kill(self) -> None:
-        self._signal(self._process.pid, signal.SIGKILL)
         if self._first:
             with suppress(psutil.Error):
                 self._first.kill()
 
-    def _signal(self, group: int, number: int) -> None:
-        if self._process.returncode is None:  # after that, its id may be another's
+    def _signal(self, group: int | None, number: int) -> None:
+        if group and self._status is None:  # after that, its id may be another's
             try:  # noqa: SIM105  # twice a move, and suppress is slow
                 os.killpg(group, number)
             except ProcessLookupError:
                 pass
 
     async def ended(self) -> Exit:
-        if self._process.returncode is None:
-            # Not every Python has pidfd_open. WNOWAIT keeps the id ours until the group is killed.
-            await trio.to_thread.run_sync(
-                partial(os.waitid, os.P_PID, self._process.pid, os.WEXITED | os.WNOWAIT),
-                abandon_on_cancel=True,
-                limiter=trio.CapacityLimiter(1),  # the shared one would run out, with many tables
-            )
-            self.kill()
-        status = self._process.wait()
-        # bubblewrap reports a signal as a shell does.
-        return Exit(128 - status if 128 < status < 160 else status, self._offence or "")
+        if self._status is None:
+            self._status = await self._end()
+        return Exit(self._status, self._offence or "")
 
-    async def watch(self, info: trio.abc.ReceiveStream) -> None:
-        told = b"".join([chunk async for chunk in info])
-        if told:
-            with suppress(psutil.NoSuchProcess):
-                self._first = psutil.Process(json.loads(told)["child-pid"])
+    @abstractmethod
+    async def _end(self) -> int:
+        """Wait for the program to exit, kill all that it has left, and give its status."""
+
+    @asynccontextmanager
+    async def supervised(self) -> AsyncIterator[None]:
+        """Hold it to its limits during the block, and then end it."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._watch)
+            try:
+                yield
+            finally:
+                nursery.cancel_scope.cancel()
+                self.kill()
+                with trio.CancelScope(shield=True):
+                    await self.ended()
+
+    async def _watch(self) -> None:
         while self._first and not self._offence:
             await trio.sleep(_WATCH_SECONDS)
-            self._outer_is_stopped = False  # so that it can see an exit
-            self._signal(self._process.pid, signal.SIGCONT)
-            # While it is paused the clock is another's, and its memory cannot grow.
-            wait = self._look_seconds / _SHARE_WHILE_PAUSED if self._paused else 0.0
-            if time.perf_counter() - self._looked > max(wait, _WATCH_SECONDS / 2):
-                self._look(at_memory=not self._paused)
+            self._look_if_due()
+
+    def _look_if_due(self) -> None:
+        # While it is paused the clock is another's, and its memory cannot grow.
+        wait = self._look_seconds / _SHARE_WHILE_PAUSED if self._paused else 0.0
+        if time.perf_counter() - self._looked > max(wait, _WATCH_SECONDS / 2):
+            self._look(at_memory=not self._paused)
 
     def _look(self, at_memory: bool) -> None:
         """Kill it if it has broken a limit."""
@@ -161,6 +163,56 @@ class SandboxedProcess(Running):
         return None
 
 
+class _UnderBubblewrap(SandboxedProcess):
+    """bubblewrap has an outer process, and a first one inside, which is in the program's group."""
+
+    def __init__(
+        self, outer: subprocess.Popen[bytes], info: trio.abc.ReceiveStream, limits: Limits
+    ) -> None:
+        super().__init__(limits)
+        self._outer = outer
+        self._info = info
+        self._outer_is_stopped = False
+
+    def pause(self) -> None:
+        if not self._outer_is_stopped:  # or it would wake at every pause, to be told of that
+            self._outer_is_stopped = True
+            self._signal(self._outer.pid, signal.SIGSTOP)
+        super().pause()
+
+    def kill(self) -> None:
+        self._signal(self._outer.pid, signal.SIGKILL)
+        super().kill()
+
+    async def _end(self) -> int:
+        # Not every Python has pidfd_open. WNOWAIT keeps the id ours until the group is killed.
+        await trio.to_thread.run_sync(
+            partial(os.waitid, os.P_PID, self._outer.pid, os.WEXITED | os.WNOWAIT),
+            abandon_on_cancel=True,
+            limiter=trio.CapacityLimiter(1),  # the shared one would run out, with many tables
+        )
+        self.kill()
+        status = self._outer.wait()
+        return 128 - status if 128 < status < 160 else status  # it reports signals as a shell does
+
+    async def _watch(self) -> None:
+        told = b"".join([chunk async for chunk in self._info])
+        if told:
+            with suppress(psutil.NoSuchProcess):
+                self._first = psutil.Process(json.loads(told)["child-pid"])
+                self._group = self._first.pid
+        await super()._watch()
+
+    def _look_if_due(self) -> None:
+        self._outer_is_stopped = False  # so that it can see an exit
+        self._signal(self._outer.pid, signal.SIGCONT)
+        super()._look_if_due()
+
+
+def pinned_to(cores: Collection[int]) -> list[str]:
+    return ["taskset", "--cpu-list", ",".join(map(str, cores))]
+
+
 @asynccontextmanager
 async def open_process(
     before: Sequence[str],
@@ -179,27 +231,19 @@ async def open_process(
         with os.fdopen(write_rules, "wb") as file:
             file.write(seccomp_filter(limits.one_group))
         info = trio.lowlevel.FdStream(read_info)
-        pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
         bwrap = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules)]
         # On trio's own thread: the sandbox dies with the thread that started it, and helpers exit.
         process = subprocess.Popen(  # noqa: ASYNC220
-            [*pinned, *before, *bwrap, "--info-fd", str(write_info), *arguments],
+            [*pinned_to(cores), *before, *bwrap, "--info-fd", str(write_info), *arguments],
             cwd="/",
             env=environment,
             start_new_session=True,
             **{**streams, "pass_fds": (rules, write_info, *streams.get("pass_fds", ()))},
         )
-    sandboxed = SandboxedProcess(process, limits)
+    sandboxed = _UnderBubblewrap(process, info, limits)
     said = _stream(process.stderr or process.stdout)
-    async with info, draining(said, output), trio.open_nursery() as nursery:
-        nursery.start_soon(sandboxed.watch, info)
-        try:
-            yield sandboxed
-        finally:
-            nursery.cancel_scope.cancel()
-            sandboxed.kill()
-            with trio.CancelScope(shield=True):
-                await sandboxed.ended()
+    async with info, draining(said, output), sandboxed.supervised():
+        yield sandboxed
 
 
 def _stream(pipe: IO[bytes] | None) -> trio.abc.ReceiveStream | None:

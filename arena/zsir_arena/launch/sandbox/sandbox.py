@@ -4,8 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import ExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
@@ -19,10 +19,12 @@ from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.process import ProcessIO
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.sandbox.diagnosis import obstacles
+from zsir_arena.launch.sandbox.forked import ForkServers, is_forkable
 from zsir_arena.launch.sandbox.hidden_paths import as_descriptor, covering
 from zsir_arena.launch.sandbox.mounts import (
     BOT_FOLDER,
     MIB,
+    SOCKET_FOLDER,
     Limits,
     bwrap_arguments,
     environment,
@@ -33,8 +35,6 @@ from zsir_arena.launch.sandbox.own_folder import OwnFolder
 from zsir_arena.launch.sandbox.process import SandboxedProcess, open_process
 from zsir_arena.launch.sandbox.toolchains import visible
 
-_SOCKET = "/run/referee"
-_LOCAL_SOCKET = "/run/bot"
 _PACKAGES = "/packages"
 _BUILD_LIMITS = Limits(
     memory=4096 * MIB, scratch=2048 * MIB, threads=512, open_files=1024, one_group=False
@@ -62,25 +62,34 @@ class Sandbox:
 
     @asynccontextmanager
     async def _run(self, program: Program, io: ProcessIO) -> AsyncIterator[SandboxedProcess]:
-        mounts, own = list[str](), dict(io.environment)
-        if address := own["ZSIR_ADDRESS"]:
-            mounts += read_only(Path(unquote(address.removeprefix("unix:"))), _SOCKET)
-            own["ZSIR_ADDRESS"] = f"unix:{_SOCKET}"
-        if offered := own["ZSIR_SOCKET"]:
-            mounts += read_only(Path(offered), _LOCAL_SOCKET)
-            own["ZSIR_SOCKET"] = _LOCAL_SOCKET
+        sockets, io = _as_seen_inside(io)
+        async with AsyncExitStack() as running:
+            with ExitStack() as copied:
+                folder = OwnFolder(program.folder, program.command[0], self.limits.scratch, copied)
+                bot = None
+                if is_forkable(program, folder, self.python):
+                    using = ForkServers.of_this_run().using(self.python, self.limits, self._cores())
+                    server = running.enter_context(using)
+                    bot = await server.start(program, folder, sockets, io, running)
+                if not bot:
+                    afresh = self._start_afresh(program, folder, sockets, io)
+                    bot = await running.enter_async_context(afresh)
+            yield bot
+
+    def _start_afresh(
+        self, program: Program, folder: OwnFolder, sockets: Mapping[str, Path], io: ProcessIO
+    ) -> AbstractAsyncContextManager[SandboxedProcess]:
+        mounts = folder.mounts()
+        for name, path in sockets.items():
+            mounts += read_only(path, f"{SOCKET_FOLDER}/{name}")
         first, *rest = program.command
         if Path(first).is_relative_to(program.folder):
             first = str(BOT_FOLDER / Path(first).relative_to(program.folder))
-        wired = replace(io, environment=own)
-        with ExitStack() as copied:
-            folder = OwnFolder(program.folder, program.command[0], self.limits.scratch, copied)
-            streams = io.streams() | {"pass_fds": folder.descriptors}
-            mounts += folder.mounts
-            command, packages = [first, *rest], program.packages
-            async with self._open(command, mounts, folder.mounted, packages, wired, streams) as bot:
-                copied.close()
-                yield bot
+        streams = io.streams() | {"pass_fds": folder.files.values()}
+        return self._open([first, *rest], mounts, folder.mounted, program.packages, io, streams)
+
+    def _cores(self) -> tuple[int, ...]:
+        return self.cores or tuple(os.sched_getaffinity(0))
 
     async def build(
         self,
@@ -110,7 +119,7 @@ class Sandbox:
         streams: dict[str, Any],
     ) -> AsyncIterator[SandboxedProcess]:
         """The `private` folders are among the mounts, and their paths are kept from the command."""
-        shown, cores = visible(self.python), self.cores or tuple(os.sched_getaffinity(0))
+        shown, cores = visible(self.python), self._cores()
         variables = environment(shown, self.limits, len(cores)) | dict(io.environment)
         if packages:
             mounts, private = [*mounts, *read_only(packages, _PACKAGES)], [*private, packages]
@@ -155,6 +164,18 @@ class Sandbox:
             return None
         last_line = said.decode(errors="replace").strip().rpartition("\n")[2]
         return last_line.rstrip(".") or f"it {ended}"
+
+
+def _as_seen_inside(io: ProcessIO) -> tuple[dict[str, Path], ProcessIO]:
+    """Give a bot's sockets by their names in the sandbox, and its variables with those names."""
+    sockets, own = dict[str, Path](), dict(io.environment)
+    if address := own["ZSIR_ADDRESS"]:
+        sockets["referee"] = Path(unquote(address.removeprefix("unix:")))
+        own["ZSIR_ADDRESS"] = f"unix:{SOCKET_FOLDER}/referee"
+    if offered := own["ZSIR_SOCKET"]:
+        sockets["bot"] = Path(offered)
+        own["ZSIR_SOCKET"] = f"{SOCKET_FOLDER}/bot"
+    return sockets, replace(io, environment=own)
 
 
 def _require_tools() -> None:
