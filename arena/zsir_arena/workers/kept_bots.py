@@ -19,6 +19,7 @@ from zsir_arena.launch.seating import Seating, open_seating
 from zsir_arena.referee.blame import Blame
 from zsir_arena.referee.match import MatchSettings, Result
 from zsir_arena.referee.series import play_series
+from zsir_arena.workers.recent_programs import Leased, RecentPrograms
 
 if TYPE_CHECKING:
     from zsir_arena.bots.cache import BuildCache
@@ -38,7 +39,8 @@ class KeptBots:
         self._seating = seating
         self._options = replace(cache.launch_options(), may_hang=False)
         self._seats: dict[LaunchedSeat, Entrant] = {}
-        self._held: dict[LaunchedSeat, ExitStack] = {}
+        self._leased: dict[LaunchedSeat, Leased] = {}
+        self._recent = RecentPrograms()
         self._output = defaultdict[int, bytes](bytes)
 
     async def limit_memory(self, memory: int) -> None:
@@ -83,9 +85,15 @@ class KeptBots:
 
     async def _launch(self, bot: Bot) -> LaunchedSeat:
         with ExitStack() as held:
-            program = bot if isinstance(bot, Program) else await self.cache.program(bot, held)
+            if isinstance(bot, Program):
+                program = bot
+            elif recent := self._recent.take(bot):
+                program = recent.program
+                held.enter_context(recent.leases)
+            else:
+                program = await self.cache.program(bot, held)
             seat = self._seating.launch(program, self._options)
-            self._held[seat] = held.pop_all()
+            self._leased[seat] = Leased(program, held.pop_all())
         return seat
 
     async def play(
@@ -112,17 +120,23 @@ class KeptBots:
                 if at_once:
                     seat.dismiss()
                 nursery.start_soon(self._stop, seat)
+        self._recent.release_all()
 
     async def _stop(self, seat: LaunchedSeat) -> None:
-        with self._held.pop(seat):
+        program, leases = self._leased.pop(seat)
+        with leases:
             entrant = self._seats.pop(seat)
             output = await self._seating.remove(seat)
             self._output[entrant.id] += output
+            # Outside the sandbox a bot can change its folder, so that is checked at each launch.
+            if self.cache.sandbox:
+                self._recent.keep(entrant, Leased(program, leases.pop_all()))
 
     def release_programs(self) -> None:
         """Call this once the seating has ended."""
-        for held in self._held.values():
-            held.close()
+        self._recent.release_all()
+        for leased in self._leased.values():
+            leased.leases.close()
 
     async def take_output(self) -> dict[int, bytes]:
         """Give, by its id, the end of what each version has printed since this was last called."""

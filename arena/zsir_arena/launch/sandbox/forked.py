@@ -33,7 +33,7 @@ from zsir_arena.launch.sandbox.mounts import (
     spare_user,
 )
 from zsir_arena.launch.sandbox.own_folder import OwnFolder
-from zsir_arena.launch.sandbox.process import SandboxedProcess, pinned_to
+from zsir_arena.launch.sandbox.process import SandboxedProcess, start_bubblewrap
 from zsir_arena.launch.sandbox.seccomp import seccomp_filter
 from zsir_arena.launch.sandbox.toolchains import visible
 
@@ -96,20 +96,12 @@ class ForkServer:
                 Path(path).chmod(0o755)
             self._requests, theirs = map(held.enter_context, _socket_pair())
             mounts = [*read_only(self._sockets, SOCKET_FOLDER), "--dir", BOT_FOLDER]
-            bwrap = [
-                shutil.which("bwrap") or "bwrap",
-                *fork_server_arguments(shown, limits, mounts),
-            ]
-            # On trio's own thread, since the server and its bots die with the one that started it.
-            process = subprocess.Popen(
-                [*pinned_to(cores), *bwrap, python, f"{SOCKET_FOLDER}/{_SCRIPT}"],
-                stdin=theirs,
-                stdout=subprocess.PIPE,  # so that Python sets up its output as it would for a bot
-                stderr=subprocess.STDOUT,
-                cwd="/",
-                env=environment(shown, limits, len(cores)),
-                start_new_session=True,
-            )
+            arguments = fork_server_arguments(shown, limits, mounts)
+            arguments += [python, f"{SOCKET_FOLDER}/{_SCRIPT}"]
+            # With a pipe for its output, Python sets up its streams as it would for a bot.
+            streams = {"stdin": theirs, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+            variables = environment(shown, limits, len(cores))
+            process = start_bubblewrap([], arguments, variables, cores, streams)
             theirs.close()
             held.enter_context(process)
             held.callback(process.kill)

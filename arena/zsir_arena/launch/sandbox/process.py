@@ -7,8 +7,8 @@ import signal
 import subprocess
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
-from contextlib import ExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -209,8 +209,35 @@ class _UnderBubblewrap(SandboxedProcess):
         super()._look_if_due()
 
 
-def pinned_to(cores: Collection[int]) -> list[str]:
-    return ["taskset", "--cpu-list", ",".join(map(str, cores))]
+def start_bubblewrap(
+    before: Sequence[str],
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    cores: Collection[int],
+    streams: Mapping[str, Any],
+) -> subprocess.Popen[bytes]:
+    """Call this on trio's own thread, since the sandbox dies with the thread that started it."""
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
+    command = [*pinned, *before, shutil.which("bwrap") or "bwrap", *arguments]
+    with _as_batch_work():
+        return subprocess.Popen(
+            command, cwd="/", env=environment, start_new_session=True, **streams
+        )
+
+
+@contextmanager
+def _as_batch_work() -> Iterator[None]:
+    """What this thread starts in the block gets its usual share of a core, but interrupts nobody.
+
+    Otherwise a bot would take the referee's core at each pause and each resumption, only to go
+    back to sleep.
+    """
+    with ExitStack() as afterwards:
+        with suppress(OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                afterwards.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        yield
 
 
 @asynccontextmanager
@@ -231,15 +258,9 @@ async def open_process(
         with os.fdopen(write_rules, "wb") as file:
             file.write(seccomp_filter(limits.one_group))
         info = trio.lowlevel.FdStream(read_info)
-        bwrap = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules)]
-        # On trio's own thread: the sandbox dies with the thread that started it, and helpers exit.
-        process = subprocess.Popen(  # noqa: ASYNC220
-            [*pinned_to(cores), *before, *bwrap, "--info-fd", str(write_info), *arguments],
-            cwd="/",
-            env=environment,
-            start_new_session=True,
-            **{**streams, "pass_fds": (rules, write_info, *streams.get("pass_fds", ()))},
-        )
+        own = ["--seccomp", str(rules), "--info-fd", str(write_info)]
+        passed = {**streams, "pass_fds": (rules, write_info, *streams.get("pass_fds", ()))}
+        process = start_bubblewrap(before, [*own, *arguments], environment, cores, passed)
     sandboxed = _UnderBubblewrap(process, info, limits)
     said = _stream(process.stderr or process.stdout)
     async with info, draining(said, output), sandboxed.supervised():

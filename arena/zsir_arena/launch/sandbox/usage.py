@@ -1,5 +1,8 @@
 """Measures what a sandbox's processes use, from its own /proc."""
 
+# This runs beside every clock, and with pathlib it takes three times as long.
+# ruff: noqa: PTH116, PTH123, PTH208
+
 import os
 import re
 import time
@@ -8,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zsir_arena.launch.peak_memory import highest_mark
-from zsir_arena.launch.sandbox.mounts import BOT_FOLDER, MARK, Limits
+from zsir_arena.launch.sandbox.mounts import BOT_FOLDER, MARK, SCRATCH_FOLDERS, Limits
 
 _SHARE_SPENT_COUNTING = 0.1
 
@@ -26,12 +29,11 @@ class Usage(NamedTuple):
 
 
 def usage(first_process: int, limits: Limits) -> Usage:
-    root = Path(f"/proc/{first_process}/root")
+    root = f"/proc/{first_process}/root"
     try:
-        if not (root / MARK[1:]).exists():  # until then, this root is still the machine's
-            return Usage()
+        os.stat(root + MARK)  # until that is there, this root is still the machine's
         processes = _processes(first_process)
-        scratch = [os.statvfs(root / folder) for folder in ("tmp", "dev/shm", BOT_FOLDER[1:])]
+        scratch = [os.statvfs(root + folder) for folder in (*SCRATCH_FOLDERS, BOT_FOLDER)]
         scratch = [disk for disk in scratch if not disk.f_flag & os.ST_RDONLY]
     except OSError:
         return Usage()
@@ -39,7 +41,7 @@ def usage(first_process: int, limits: Limits) -> Usage:
     for process in processes:
         with suppress(OSError, IndexError):
             # After the name, which may hold anything, come the fields from the third on.
-            fields = (process / "stat").read_bytes().rpartition(b")")[2].split()
+            fields = _read(f"{process}/stat").rpartition(b")")[2].split()
             faults += sum(map(int, fields[7:11]))
             user += int(fields[11]) + int(fields[13])
             system += int(fields[12]) + int(fields[14])
@@ -83,26 +85,33 @@ def highest_resident(first_process: int) -> int:
     """Give the most bytes that any one of the sandbox's present processes has ever held."""
     with suppress(OSError):
         if Path(f"/proc/{first_process}/root", MARK[1:]).exists():
-            return highest_mark(_processes(first_process))
+            return highest_mark(map(Path, _processes(first_process)))
     return 0
 
 
 def most_open_files(first_process: int) -> int:
     most = 0
-    for folder in Path(f"/proc/{first_process}/root/proc").glob("[0-9]*/fd"):
-        with suppress(OSError):
-            most = max(most, len(list(folder.iterdir())))
+    with suppress(OSError):
+        for process in _processes(first_process):
+            with suppress(OSError):
+                most = max(most, len(os.listdir(f"{process}/fd")))
     return most
 
 
-def _processes(first_process: int) -> list[Path]:
-    listed = Path(f"/proc/{first_process}/root/proc").iterdir()
-    return [path for path in listed if path.name.isdecimal()]
+def _processes(first_process: int) -> list[str]:
+    """Give the folder of each in /proc."""
+    folder = f"/proc/{first_process}/root/proc"
+    return [f"{folder}/{name}" for name in os.listdir(folder) if name.isdecimal()]
 
 
-def _resident(process: Path) -> int:
+def _read(path: str | Path) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
+
+
+def _resident(process: str) -> int:
     """A process whose first thread has ended shows its memory only under the others."""
-    pages = (int((task / "statm").read_bytes().split()[1]) for task in process.glob("task/*"))
+    pages = (int(_read(task / "statm").split()[1]) for task in Path(process).glob("task/*"))
     return max(pages, default=0) * os.sysconf("SC_PAGE_SIZE")
 
 
@@ -115,8 +124,8 @@ def _proportional(first_process: int) -> int:
     return total
 
 
-def _own_share(process: Path) -> int | None:
+def _own_share(process: str) -> int | None:
     with suppress(OSError):
-        if found := re.search(rb"\nPss: +(\d+) kB", (process / "smaps_rollup").read_bytes()):
+        if found := re.search(rb"\nPss: +(\d+) kB", _read(f"{process}/smaps_rollup")):
             return int(found[1]) * 1024
     return None
