@@ -82,6 +82,7 @@ if "build" in sys.argv:
     json.dump(managed, open("built.json", "w"))
 else:
     print(open("built.json").read(), file=sys.stderr)
+    print(json.dumps("start.py" in open("/proc/self/cmdline").read()))
 """
 
 
@@ -118,11 +119,15 @@ def test_a_bot_and_its_build_can_do_only_what_they_may(arena, here):
         write("probe/probe.py", PROBE.format(here=here, port=listener.address.split(":")[1]))
         write_bot("probe/bot.py", top="import probe")
         write("probe/bot.toml", 'build = "python probe.py build"\nrun = "bot.py"')
-        arguments = "match", "probe", "random", "--sandbox", "--matches=1", "--json"
+        shutil.copytree("probe", "afresh")
+        write("afresh/built.json", "[]")
+        write("afresh/bot.toml", 'run = "python -u bot.py"')
+        arguments = "match", "probe", "afresh", "--sandbox", "--matches=1", "--json"
         run = arena(*arguments, env={"ORGANISERS_SECRET": "x"})
         assert listener.connections == 0
-    running, building = map(json.loads, run.log("probe").splitlines())
-    assert running == ["use scratch", "write in its folder"]
+    running, building, is_forked = map(json.loads, run.log("probe").splitlines())
+    assert (running, is_forked) == (["use scratch", "write in its folder"], True)
+    assert list(map(json.loads, run.log("afresh").splitlines())) == [running, [], False]
     assert building == ["leave its group", "use scratch", "write in its folder"]
     assert run.endings == ["played"]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import ExitStack
 
 import pytest
 
@@ -10,10 +11,13 @@ from kit.commands import eventually, meetings, stored
 from zsir_arena.authoring.pace import Pace
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
+from zsir_arena.launch.program import Program
 from zsir_arena.store.store import Store
 from zsir_arena.tournament.estimate import Estimate
 from zsir_arena.tournament.pairs_left import PairsLeft
 from zsir_arena.tournament.passes import Passes
+from zsir_arena.workers import recent_programs
+from zsir_arena.workers.recent_programs import Leased, RecentPrograms
 
 SIGNS = "return view.legal[0].with_note(own)"
 NAMED = "own = os.urandom(8).hex()"
@@ -62,6 +66,26 @@ def test_to_be_kept_costs_a_leaking_bot_no_forfeit(zsir, leak):
     zsir("tournament", *bots, *options)
     assert [record["ending"] for record in stored("t")] == ["played"] * 40
     assert "outgrown its limits" in zsir("bot", "logs", "leaky", "--dir=t").out
+
+
+def test_recent_programs_are_released_when_too_many_or_too_old(monkeypatch):
+    recent, released = RecentPrograms(), []
+
+    def keep(name):
+        leases = ExitStack()
+        leases.callback(released.append, name)
+        recent.keep(Entrant(name), Leased(Program(Entrant(name)), leases))
+
+    monkeypatch.setattr(recent_programs, "_MOST_PROGRAMS", 2)
+    for name in "aabc":
+        keep(name)
+    assert (released, recent.take(Entrant("a"))) == (["a", "a"], None)
+    assert recent.take(Entrant("b")).program.entrant.name == "b"
+    monkeypatch.setattr(recent_programs, "_MOST_SECONDS", 0)
+    keep("d")
+    assert released == ["a", "a", "c"]
+    recent.release_all()
+    assert released == ["a", "a", "c", "d"]
 
 
 @pytest.mark.slow

@@ -79,7 +79,8 @@ def _serve() -> Start:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.freeze()  # or each bot's first collection would copy all of this memory
     while channels := socket.recv_fds(requests, 1, 1)[1]:
-        with socket.socket(fileno=channels[0]) as channel:
+        # If a fork fails, the server must live on, since its other bots would end with it.
+        with socket.socket(fileno=channels[0]) as channel, suppress(OSError):
             if not os.fork():
                 requests.close()
                 try:
@@ -168,8 +169,10 @@ def _fill_own_folder(start: Start, originals: list[int]) -> None:
         os.mkdir(folder, 0o777)
     for file, original in zip(start.files, originals, strict=True):
         copy = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o777)
-        while os.sendfile(copy, original, None, 2**30):
-            pass
+        # The original's position must not move: if a later step fails, bubblewrap reads from there.
+        copied = 0
+        while sent := os.sendfile(copy, original, copied, 2**30):
+            copied += sent
         os.close(copy)
         os.close(original)
     os.umask(usual_mask)
