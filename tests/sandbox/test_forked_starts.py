@@ -110,7 +110,8 @@ with contextlib.suppress(PermissionError):
 """
 
 
-async def test_two_copies_share_nothing():
+async def test_two_copies_share_nothing(monkeypatch):
+    monkeypatch.setattr(forked, "_SERVING_SECONDS", 600)
     write("one/bot.py", f"{LEAVES_MARKS}{OWN}time.sleep(600)")
     write("one/secret-of-one", "")
     write("two/bot.py", SAYS_HOW_IT_BEGAN + SEARCHES + OWN)
@@ -166,11 +167,12 @@ async def test_if_a_step_is_refused_the_bot_runs_once_and_in_a_whole_sandbox(mon
 
 
 async def test_a_server_is_replaced_but_not_under_a_bot(monkeypatch):
-    monkeypatch.setattr(forked, "_STARTS_A_SERVER", 2)
-    write("stays/bot.py", "import time; time.sleep(600)")
+    monkeypatch.setattr(forked, "_SERVING_SECONDS", 0)
+    write("stays/bot.py", "import os, time; os.write(1, b'%d' % hash('zsir')); time.sleep(600)")
     write("mine/bot.py", "print(hash('zsir'))")
     before = set(psutil.Process().children())
-    async with started("stays") as (staying, _):
-        first, second = [await run("mine") for _ in range(2)]
-        assert (first != second, staying.share_of_limits() < 1) == (True, True)
+    async with started("stays") as (staying, output):
+        await until(lambda: output)
+        assert await run("mine") != (0, output.decode().split())
+        assert staying.share_of_limits() < 1, "it still runs"
     assert len(set(psutil.Process().children()) - before) == 1

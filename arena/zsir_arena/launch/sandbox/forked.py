@@ -38,8 +38,8 @@ from zsir_arena.launch.sandbox.seccomp import seccomp_filter
 from zsir_arena.launch.sandbox.toolchains import visible
 
 # Copies share their server's seed for hashing strings, and so the order of their sets. A bot whose
-# play depends on that order must not be rated on one draw of it.
-_STARTS_A_SERVER = 40
+# play depends on that order must not be rated on one draw of it, so servers are replaced.
+_SERVING_SECONDS = 10.0
 _ANSWER_SECONDS = 10.0
 _SCRIPT = "start.py"
 _CREDENTIALS = struct.Struct("iII")  # a process, its user and its group
@@ -79,8 +79,10 @@ class _ForkedProcess(SandboxedProcess):
 
 
 class ForkServer:
+    """This is one process of fork_server.py. Once a start has failed, it tries no other."""
+
     def __init__(self, python: str, limits: Limits, cores: tuple[int, ...]) -> None:
-        self.starts_left = _STARTS_A_SERVER
+        self.serves_until = trio.current_time() + _SERVING_SECONDS
         self.users = 0
         self._limits = limits
         self._has_failed = False
@@ -130,9 +132,8 @@ class ForkServer:
                 self._has_failed = True
                 return None
             running.enter_context(held.pop_all())
-        await running.enter_async_context(
-            draining(trio.lowlevel.FdStream(os.dup(output)), io.output)
-        )
+        said = trio.lowlevel.FdStream(os.dup(output))
+        await running.enter_async_context(draining(said, io.output))
         await running.enter_async_context(bot.supervised())
         return bot
 
@@ -140,9 +141,8 @@ class ForkServer:
         async with self._loading:
             if not self._loaded:
                 await trio.lowlevel.wait_readable(self._requests)
-                self._loaded = set(
-                    self._requests.recv(fork_server.LONGEST_MESSAGE).decode().split()
-                )
+                names = self._requests.recv(fork_server.LONGEST_MESSAGE)
+                self._loaded = set(names.decode().split())
 
     def _hides_a_module_of(self, folder: OwnFolder) -> bool:
         """Say whether the bot may have its own version of a loaded module, such as random.py."""
@@ -230,16 +230,19 @@ class ForkServers:
         """Give a server for one start. The bot must end within the block."""
         set_up = python, limits, cores
         server = self._newest.get(set_up)
-        if not server or not server.starts_left:
+        if not server or trio.current_time() > server.serves_until:
             server = self._newest[set_up] = ForkServer(*set_up)
             self._open.add(server)
-        server.starts_left -= 1
         server.users += 1
         try:
             yield server
         finally:
             server.users -= 1
-            if not server.users and not server.starts_left:
+            self._close_the_replaced()
+
+    def _close_the_replaced(self) -> None:
+        for server in self._open - {*self._newest.values()}:
+            if not server.users:
                 self._open.remove(server)
                 server.close()
 
