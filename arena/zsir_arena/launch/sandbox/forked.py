@@ -60,6 +60,10 @@ def is_forkable(program: Program, folder: OwnFolder, python: str) -> bool:
 
 
 class _ForkedProcess(SandboxedProcess):
+    """Its first process is outside the bot's group, and tells of the bot's exit on the channel."""
+
+    _first_is_ours = True
+
     def __init__(self, bot: int, channel: socket.socket, limits: Limits) -> None:
         super().__init__(limits)
         self._channel = channel

@@ -35,6 +35,8 @@ class SandboxedProcess(Running, ABC):
     """A bot's processes all stay in one group. A build's may leave it, but not their namespace,
     which the kernel empties when its first process dies."""
 
+    _first_is_ours = False
+
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._first: psutil.Process | None = None
@@ -70,7 +72,7 @@ class SandboxedProcess(Running, ABC):
         limits = self._limits
         if not self._first:
             return 1.0  # it cannot be seen
-        used = usage(self._first.pid, limits)
+        used = usage(self._first.pid, limits, self._first_is_ours)
         if not used.resident:
             return 1.0  # it has ended
         return max(
@@ -139,11 +141,12 @@ class SandboxedProcess(Running, ABC):
         if not self._first or self._offence:
             return
         started = time.thread_time()
-        used = usage(self._first.pid, self._limits)
+        used = usage(self._first.pid, self._limits, self._first_is_ours)
         self._look_seconds = time.thread_time() - started
         memory = self._memory.at_most(self._first.pid, used) if at_memory and used.resident else 0
         self._looked = time.perf_counter()
-        self._most_memory_seen = max(self.peak_memory(), memory)
+        if at_memory:
+            self._most_memory_seen = max(self.peak_memory(), memory)
         self._offence = self._judge(used, memory)
         if self._offence:
             self.kill()

@@ -28,7 +28,8 @@ class Usage(NamedTuple):
     threads: int = 0
 
 
-def usage(first_process: int, limits: Limits) -> Usage:
+def usage(first_process: int, limits: Limits, first_is_ours: bool) -> Usage:
+    """If the first process is ours, and out of the program's reach, its memory is left out."""
     root = f"/proc/{first_process}/root"
     try:
         os.stat(root + MARK)  # until that is there, this root is still the machine's
@@ -46,7 +47,8 @@ def usage(first_process: int, limits: Limits) -> Usage:
             user += int(fields[11]) + int(fields[13])
             system += int(fields[12]) + int(fields[14])
             threads += int(fields[17])
-            resident += int(fields[21]) * os.sysconf("SC_PAGE_SIZE") or _resident(process)
+            if not (first_is_ours and process.endswith("/1")):
+                resident += int(fields[21]) * os.sysconf("SC_PAGE_SIZE") or _resident(process)
     ticks = os.sysconf("SC_CLK_TCK")
     files = sum(disk.f_files - disk.f_ffree for disk in scratch)
     filled = limits.scratch - min(disk.f_bfree * disk.f_frsize for disk in scratch)
