@@ -24,12 +24,13 @@ def hold(name: str, zsir: Sequence[str], size: int) -> float:
         bots = [Path(folder, f"student{number}.py") for number in range(size)]
         for number, bot in enumerate(bots):
             bot.write_text(BOT.format(number=number))
-        command = [*zsir, "tournament", *map(str, bots), "--dir=cup", "--json", "--matches=20"]
+        command = [*zsir, "tournament", *map(str, bots), "--dir=cup", "--json"]
         started = time.perf_counter()
-        ratings = json.loads(subprocess.check_output(command, cwd=folder))["ratings"]
+        played = subprocess.check_output([*command, "--matches=20"], cwd=folder)
         seconds = time.perf_counter() - started
-        estimate = estimated_seconds(command, folder)
+        estimate = estimated_seconds([*command, "--matches=20"], folder)
         for_1000 = estimated_seconds([*command, "--matches=1000"], folder)
+    ratings = json.loads(played)["ratings"]
     matches, forfeits = (sum(rating[key] for rating in ratings) for key in ("matches", "forfeits"))
     print(f"{name}: {matches // 2:,} matches in {seconds:.1f} s, with {forfeits} forfeits")
     print(f"  estimated: {estimate:.0f} s, and {for_1000 / 60:.0f} minutes at 1,000 a pairing")
