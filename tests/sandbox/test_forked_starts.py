@@ -96,6 +96,7 @@ print(random.random(), *(os.readlink(f"/proc/self/ns/{n}") for n in ("pid", "mnt
 SEARCHES = """
 import contextlib, glob, os, random, re, socket
 print(glob.glob("/*/mark") + glob.glob("/dev/*/mark") + glob.glob("/dev/pts/[0-9]*"))
+print([shown for shown in glob.glob("/tmp/*/") if not os.statvfs(shown).f_flag & os.ST_RDONLY])
 print(glob.glob("/run/zsir/*"), sorted(glob.glob("/proc/[0-9]*")))
 print(socket.socket().connect_ex(("127.0.0.1", 5000)) == 0)
 found = set()
@@ -119,7 +120,8 @@ async def test_two_copies_share_nothing(monkeypatch):
         async with started("one", token="secret-of-one", socket=first_socket) as (_, output):
             await until(lambda: output.endswith(b"\n"))
             _, (*seen, own) = await run("two", token="secret-of-two", socket=second_socket)
-    assert seen == ["True", "[]", "['/run/zsir/bot'] ['/proc/1', '/proc/2']", "False", "{b'two'}"]
+    only_its_own = "['/run/zsir/bot'] ['/proc/1', '/proc/2']"
+    assert seen == ["True", "[]", "[]", only_its_own, "False", "{b'two'}"]
     assert len({*own.split(), *output.decode().split()}) == 10
 
 
