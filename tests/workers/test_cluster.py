@@ -61,7 +61,7 @@ def test_a_cluster_through_a_lost_worker_an_interrupt_and_a_ladder(spawn, start_
     eventually(lambda: not any(map(alive, playing)) and not bots_of(survivor), seconds=10)
 
     ladder = Served(start_zsir, f"--cluster={address}", built_ins=["random", "greedy"])
-    eventually(lambda: bots_of(survivor, "zsir.bots.greedy"))
+    eventually(lambda: bots_of(survivor, "/run/zsir/start.py"))  # the built-ins are forked
     ladder.await_matches("greedy")
 
 

@@ -58,6 +58,11 @@ class MeasurePace:
         async with worker_seating(bots.cache) as seating:
             seat, started = seating.launch(program, options), trio.current_time()
             await seat.prepare()
+            if bots.cache.sandbox and trio.current_time() - started < _SECONDS:
+                # That start may also have paid for what later ones share, such as a fork server.
+                seat.dismiss()
+                started = trio.current_time()
+                await seat.prepare()
             pace = Pace(trio.current_time() - started)
             with suppress(Fault):  # its real matches will tell of that
                 pace = await _Trial(seat, self.format).measure(pace.start)

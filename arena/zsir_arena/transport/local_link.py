@@ -3,8 +3,10 @@
 Nothing here blocks for long, so a bot that sends half a message or never reads holds up nobody.
 """
 
+import math
 import os
 import select
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -70,7 +72,9 @@ class LocalLink:
         self._reading = True
         self._closed = False
         self._now = trio.lowlevel.current_clock().current_time
-        self._sleeps_owed = 0
+        # A sandboxed table may have one core, and then spinning only keeps the bot from it.
+        has_one_core = sys.platform == "linux" and len(os.sched_getaffinity(0)) == 1
+        self._sleeps_owed = math.inf if has_one_core else 0
         self._poll = select.poll() if hasattr(select, "poll") else None
         if self._poll:
             self._poll.register(reader, select.POLLIN)
