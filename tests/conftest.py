@@ -89,3 +89,9 @@ def start_zsir(spawn):
     return lambda *arguments, **options: spawn(
         sys.executable, "-m", "zsir_arena", *arguments, **options
     )
+
+
+@pytest.fixture(params=[False, True], ids=["plain", "interleaved"])
+def also_interleaved(request, monkeypatch):
+    """Run the test again with every bot of `write_bot` interleaved."""
+    monkeypatch.setattr("kit.bots.INTERLEAVED", request.param)

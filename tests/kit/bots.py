@@ -4,6 +4,9 @@ import zipfile
 from pathlib import Path
 from textwrap import dedent, indent
 
+INTERLEAVED = False
+"""The fixture `also_interleaved` sets this."""
+
 _BOT = """\
 import os, signal, sys, time
 from pathlib import Path
@@ -15,8 +18,9 @@ def act(view):
 {act}
     return view.legal[0]
 
-zsir.run(act, stateless={stateless})
+{run}
 """
+_AS_A_CLASS = "class Bot:\n    act = staticmethod(act)\n\nzsir.run(Bot, interleaved=True)"
 
 
 def write_bot(path, act="pass", top="", stateless=False):
@@ -24,7 +28,8 @@ def write_bot(path, act="pass", top="", stateless=False):
 
     `act` can use `match`, the match's number, and `first`, true on the bot's first turn in it.
     """
-    source = _BOT.format(top=dedent(top), act=indent(dedent(act), "    "), stateless=stateless)
+    run = _AS_A_CLASS if INTERLEAVED else f"zsir.run(act, stateless={stateless})"
+    source = _BOT.format(top=dedent(top), act=indent(dedent(act), "    "), run=run)
     return write(path, source)
 
 

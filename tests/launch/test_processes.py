@@ -22,6 +22,7 @@ from zsir_arena.referee.match import MatchSettings
 from zsir_arena.referee.series import play_series
 
 
+@pytest.mark.usefixtures("also_interleaved")
 def test_a_flood_of_output_stalls_nothing_and_the_log_keeps_the_end(zsir):
     write_bot(
         "loud.py",
@@ -68,6 +69,7 @@ def test_no_descendant_outlives_the_run(zsir):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.usefixtures("also_interleaved")
 def test_an_interrupt_keeps_finished_matches_and_costs_nobody_one(start_zsir, stop):
     arena = start_zsir(
         "match",
@@ -170,6 +172,7 @@ async def test_closing_a_seat_twice_waits_for_nothing(here):
             await seat.close()
 
 
+@pytest.mark.usefixtures("also_interleaved")
 def test_one_bot_in_every_seat(zsir):
     write_bot("bot.py", "if first: print(view.seat, os.getpid())")
     run = zsir("match", "bot.py", "bot.py", "--players=4", "--matches=1", "--json")
@@ -198,6 +201,7 @@ def test_a_changed_bot_is_not_restarted_as_the_same_one(zsir, edited):
     assert "bot was changed during the run" in run.err
 
 
+@pytest.mark.usefixtures("also_interleaved")
 def test_no_bot_is_given_the_seed(zsir):
     write_bot("spy.py", "print(view._message)", top="print(sys.argv, dict(os.environ))")
     run = zsir("match", "spy.py", "random", "--matches=1", "--json")

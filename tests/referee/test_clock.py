@@ -43,6 +43,7 @@ def test_a_frozen_referee_forfeits_no_launched_bot(start_zsir, here, way):
     assert arena.finish().json["forfeits"] == [0, 0]
 
 
+@pytest.mark.usefixtures("also_interleaved")
 def test_loading_is_off_the_clock(zsir, transport):
     write_bot("slow.py", top="time.sleep(3)", act="if first: print(view.move_time, view.reserve)")
     run = zsir(

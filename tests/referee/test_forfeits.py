@@ -26,6 +26,7 @@ def test_a_fault_costs_that_match_and_no_other(zsir, transport, trouble, ending,
     assert run.log("bot").count("\nstarted\n") == 1, "it is restarted"
 
 
+@pytest.mark.usefixtures("also_interleaved")
 def test_a_bot_that_always_forfeits_stops_the_run(zsir):
     write_bot("bot.py", "raise KeyError('secret')", stateless=True)
     run = zsir("match", "bot.py", "random", "--json", status=1)

@@ -1,12 +1,20 @@
 """Batches for bots whose memory belongs to a match."""
 
+import signal
 from collections import Counter
 from textwrap import indent
+from time import sleep
 
+import psutil
 import pytest
 
 from kit.bots import write, write_stdio_bot
-from kit.commands import games
+from kit.commands import eventually, games
+from zsir_arena.bots.load import Loader
+from zsir_arena.bots.spec import read_spec
+from zsir_arena.launch.seating import open_seating
+from zsir_arena.referee.match import MatchSettings
+from zsir_arena.referee.series import Enough, play_series
 
 # Each move depends on every message that its match has had, so one that is lost, repeated or
 # mixed up changes the games.
@@ -129,6 +137,33 @@ def test_it_hears_the_end_of_every_match_that_counts_when_a_test_stops(zsir, wri
     run = play(zsir, write_bot(), "greedy", "--sprt", "0", "20", "--no-paired", matches=9000)
     assert run.json["sprt"]["verdict"] == "H0"
     assert len(endings_heard(run)) >= run.json["matches"]
+
+
+async def test_a_kept_bot_remembers_nothing_of_matches_that_were_void(write_bot):
+    def stop(result):
+        raise Enough
+
+    settings, first, again = MatchSettings(), [], []
+    with Loader() as loader:
+        bots = await loader.load([read_spec(str(write_bot())), read_spec("greedy")])
+        async with open_seating(None) as seating:
+            seats = seating.seat(bots)
+            for report in first.append, stop, again.append:
+                await play_series(seats, range(12), settings, report, print)
+    assert games(result.record for result in again) == games(result.record for result in first)
+
+
+def test_a_frozen_referee_fails_no_batch(start_zsir, write_bot, here):
+    freeze = f"{LATE_IN_MATCH_7} and once(): os.kill(os.getppid(), 19)"  # SIGSTOP
+    options = "--matches=12", "--jobs=1", "--move-time=1s", "--json"
+    arena = start_zsir("match", write_bot(act=freeze), "greedy", *options)
+    eventually((here / "mark").exists)
+    sleep(1.5)
+    eventually(lambda: psutil.Process(arena.process.pid).status() == psutil.STATUS_STOPPED)
+    arena.process.send_signal(signal.SIGCONT)
+    run = arena.finish()
+    assert run.endings == ["played"] * 12
+    assert "failed a batch" not in run.err
 
 
 def test_check_accepts_a_memory_that_belongs_to_the_match(zsir, write_bot):
