@@ -1,4 +1,5 @@
 import csv
+import re
 import stat
 from pathlib import Path
 
@@ -146,7 +147,7 @@ def test_a_look_up_by_id_finds_an_active_bot_first(zsir):
 
 @pytest.mark.slow
 def test_from_a_roster_to_the_grades_of_a_ladder_and_its_final(zsir, start_zsir):
-    ladder = Served(start_zsir)
+    ladder = Served(start_zsir, built_ins=["random"], most_matches=4)
     rows = [f"hush{n},Hush Name{n},hush{n}@example.org" for n in range(4)]
     run_import(zsir, "\n".join(["id,name,email", *rows]))
     first, second, third = (
@@ -159,7 +160,8 @@ def test_from_a_roster_to_the_grades_of_a_ladder_and_its_final(zsir, start_zsir)
     assert "0 new" in run_import(zsir, Path("r.csv").read_text()).out
     assert links() == before
 
-    public = [ladder.get(path) for path in ("", "api/standings", f"bots/{version}/", "matches/1/")]
+    replay = re.search(r'matches/[^/"]+/(?=")', ladder.get(f"bots/{version}/"))[0]
+    public = [ladder.get(path) for path in ("", "api/standings", f"bots/{version}/", replay)]
     public.append(third.get("me/").text.replace("hush2", "").replace("Hush Name2", ""))
     zsir("export", "l", "--bots=final")
     zsir("tournament", "final/rocket.zip", "greedy", "--dir=t", "--matches=2")

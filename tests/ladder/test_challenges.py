@@ -201,7 +201,11 @@ def test_each_side_sees_only_its_own_and_nothing_is_replaced(start_zsir, as_hold
     assert "anns-" not in zsir("export", "l").out + zsir("bot", "logs", "--dir=l", "acorn").out
 
     link = re.search(r'href="\.\./\.\./(me/\?[^"]+)">Challenge', ladder.get(f"bots/{bell}/"))[1]
-    assert 'value="bell" list="rivals' in ann.get(link.replace("&amp;", "&")).text
+    link, signed_out = link.replace("&amp;", "&"), ladder.visitor()
+    assert 'value="bell" list="rivals' in ann.get(link).text
+    assert signed_out.get(link).url.path == "/sign-in/"
+    assert signed_out.sign_in("ann", "a slip").status_code == 400
+    assert 'value="bell" list="rivals' in signed_out.sign_in("ann").text
     refused = ann.post("me/challenge/main", bot="acorn", rival="<b>bell", matches="7")
     assert "Did you mean bell?" in words(refused)
     assert ('value="7"' in refused.text, "<b>bell" in refused.text) == (True, False)

@@ -110,7 +110,10 @@ def test_a_whole_contest(zsir, start_zsir, here):
     eventually(lambda: "yet to publish" in words(a.get("")))
 
     assert "is published" in zsir("final", "l", "--publish", "--reviewed").out  # the third
-    eventually(lambda: a.get("divisions/autumn.final/").status_code == 200)
+    assert a.get("divisions/autumn.final/").status_code == 200
+    zsir("final", "l", "--publish", "--undo")
+    assert [a.get(path).status_code for path in hidden] == [404, 404, 404]
+    zsir("final", "l", "--publish", "--reviewed")
     result = json.loads(ladder.get("api/standings?division=autumn.final"))
     ranks = [(bot["name"], bot["rank"]) for bot in result["ratings"]]
     assert ranks == [("strong", 1), ("slow-build", 2), ("weak", 3), ("greedy", None)]
@@ -153,10 +156,11 @@ def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
     close_now(ladder)
 
     def result():
-        eventually(lambda: zsir("final", "l", "--json").json["phase"] == "final ended")
-        return [bot["name"] for bot in zsir("final", "l", "--json").json["ratings"]]
+        eventually(lambda: season(ladder, "main")["phase"] == "final ended")
+        ended = zsir("final", "l", "--json").json
+        assert ended["phase"] == "final ended"
+        return [bot["name"] for bot in ended["ratings"]]
 
-    ladder.process.expect("final started")
     assert result() == ["cheat", "middle", "last"]
     page = "organiser/divisions/main/"
     assert "5 bots were compared" in words(organiser.get(page))
@@ -221,13 +225,12 @@ def test_a_division_opens_and_closes_by_the_clock(zsir, start_zsir, as_holder):
     assert "an extension ends after" in zsir(*extend, f"--until={now(-60)}", status=1).message
     zsir(*extend, f"--until={FAR}")
     as_holder(token, "submit", bot, *ladder.access, "--division=past")
-    eventually(lambda: season(ladder, "past")["phase"] == "closed")
+    assert season(ladder, "past")["phase"] == "closed"
     zsir(*extend, f"--until={now(2)}")
     eventually(lambda: season(ladder, "past")["phase"] == "final ended")
     assert "too late" in refusal("past")
-    # Until the ladder looks again, the page may show the empty final from before the extension.
-    eventually(lambda: zsir("final", "l", "--json").json["phase"] == "final ended")
-    assert zsir("final", "l", "--json").json["final"]["places"][0]["name"] == "mine"
+    ended = zsir("final", "l", "--json").json
+    assert (ended["phase"], ended["final"]["places"][0]["name"]) == ("final ended", "mine")
     hidden = as_holder(token, "bot", "list", *ladder.access, "--division=past.final", status=1)
     assert "there is no division" in hidden.err
 

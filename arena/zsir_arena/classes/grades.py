@@ -5,6 +5,7 @@ from collections.abc import Callable
 from zsir_arena.common.identity import Entrant, Student
 from zsir_arena.common.same_bot import find_named
 from zsir_arena.common.text import iso_time
+from zsir_arena.stats.accounts import account_of
 from zsir_arena.store.standings import Standings
 from zsir_arena.store.store import Store
 from zsir_arena.store.students import students_of
@@ -141,8 +142,8 @@ def _completeness(store: Store, standings: Standings) -> Callable[[Entrant], boo
             return entrant.status == "active" and played >= options.matches
         scores = standings.results.scores(entrant)
         rivals = [runner] if runner and runner != entrant else playing
-        own = accounts.get(entrant.id, entrant.id)  # bots of one account never meet
-        rivals = [rival for rival in rivals if accounts.get(rival.id, rival.id) != own]
+        own = account_of(entrant.id, accounts)  # bots of one account never meet
+        rivals = [rival for rival in rivals if account_of(rival.id, accounts) != own]
         met = (rival in scores and scores[rival].matches >= options.matches for rival in rivals)
         return entrant.status == "active" and bool(scores) and all(met)
 

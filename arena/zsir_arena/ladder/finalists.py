@@ -25,21 +25,44 @@ def seat_final(division: Store) -> tuple[Store, Final]:
         if kept and state and state.published:
             return division.of(kept), state
         final = division.of(divisions.keep_final_of(division.division))
-        field = _copy_field(division, final)
-        config = config_of(final.division)
-        options = config.final_places, config.final_margin, config.final_built_in_matches
-        facts = sorted(field), options, config.final_budget, final.matches.void_count()
-        played_for = hashlib.sha256(ascii(facts).encode()).hexdigest()
+        played_for = _played_for(division, final, _copy_field(division, final))
         if not state or state.played_for != played_for:
             state = Final(played_for, time.time(), None, None)
             divisions.set_state(final.division, state)
     return final, state
 
 
-def _copy_field(division: Store, final: Store) -> set[int]:
-    """Give the ids of the final's versions that are to play."""
+def is_up_to_date(division: Store, final: Store, state: Final) -> bool:
+    """Say whether `seat_final` would leave this final's state as it is. Nothing is written."""
+    field = set()
+    with division.database.reading():
+        seated = _seated(final)
+        for version in _wanted(division):
+            copy = seated.get(version.name)
+            if not copy or not _stands_for(copy, version):
+                return False
+            field.add(copy.id)
+        return state.played_for == _played_for(division, final, field)
+
+
+def _played_for(division: Store, final: Store, field: set[int]) -> str:
+    config = config_of(division.division)
+    options = config.final_places, config.final_margin, config.final_built_in_matches
+    facts = sorted(field), options, config.final_budget, final.matches.void_count()
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()
+
+
+def _seated(final: Store) -> dict[str, Entrant]:
+    return {version.name: version for version in final.bots.versions() if version.current}
+
+
+def _stands_for(copy: Entrant, version: Entrant) -> bool:
+    return copy.identity == version.identity and copy.state == "active"
+
+
+def _wanted(division: Store) -> list[Entrant]:
+    """List the division's versions that are to play in its final."""
     built_ins, versions = config_of(division.division).built_ins, division.bots.versions()
-    seated = {version.name: version for version in final.bots.versions() if version.current}
     wanted = list(division.bots.for_the_final().values())
     wanted += [
         version
@@ -47,6 +70,12 @@ def _copy_field(division: Store, final: Store) -> set[int]:
         if version.kind == "built-in" and version.origin in built_ins
         if version.current and version.state == "active"
     ]
+    return wanted
+
+
+def _copy_field(division: Store, final: Store) -> set[int]:
+    """Give the ids of the final's versions that are to play."""
+    seated, wanted = _seated(final), _wanted(division)
     field = {_copy(version, seated.get(version.name), division, final) for version in wanted}
     names = {version.name for version in wanted}
     for name, copy in seated.items():
@@ -56,7 +85,7 @@ def _copy_field(division: Store, final: Store) -> set[int]:
 
 
 def _copy(version: Entrant, seated: Entrant | None, division: Store, final: Store) -> int:
-    if seated and seated.identity == version.identity and seated.state == "active":
+    if seated and _stands_for(seated, version):
         return seated.id
     bot = seated.bot if seated else _copy_bot(version, division, final)
     number = final.bots.add_version(bot, version._replace(failure=""))

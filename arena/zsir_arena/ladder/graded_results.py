@@ -3,9 +3,7 @@
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.notices import say
 from zsir_arena.common.system import join_command
-from zsir_arena.ladder.finalists import seat_final
 from zsir_arena.ladder.season import season_of
-from zsir_arena.store.activity import has_ended
 from zsir_arena.store.store import Store
 
 
@@ -33,8 +31,6 @@ def require_an_ended_season(store: Store) -> None:
     division, final = store.division, store.divisions.final_of(store.division)
     if not division.closes or not (division.is_listed or final):
         return
-    if final and not final.is_public and has_ended(store):
-        seat_final(store)  # which takes in any exclusion, if the ladder is not running to do that
     season = season_of(store)
     if season.phase in ("to come", "open"):
         raise ArenaError(

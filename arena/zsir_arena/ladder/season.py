@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from zsir_arena.common.text import iso_time
+from zsir_arena.ladder.finalists import is_up_to_date
 from zsir_arena.store.activity import has_ended
 from zsir_arena.store.store import Store
 
@@ -29,7 +30,11 @@ def season_of(store: Store) -> Season:
     final = divisions.final_of(division)
     state = divisions.state_of(final) if final else None
     if final and state and (state.published or has_ended(store)):
-        phase: Phase = "published" if state.published else "final ended" if state.ended else "final"
+        phase: Phase = "final"
+        if state.published:
+            phase = "published"
+        elif state.ended and is_up_to_date(store, store.of(final), state):
+            phase = "final ended"
         return Season(phase, opens, closes, final.name, store.of(final).matches.count())
     if division.is_to_come:
         return Season("to come", opens, closes)

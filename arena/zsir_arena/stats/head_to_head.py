@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zsir_arena.stats.accounts import account_of
 from zsir_arena.stats.duel import Duel, elo_of
 from zsir_arena.stats.ratings import Pairs, fit
 
@@ -69,7 +70,7 @@ class HeadToHead:
         self._compare_within_accounts()
 
     def may_meet(self, one: int, other: int) -> bool:
-        return self._accounts.get(one, one) != self._accounts.get(other, other)
+        return account_of(one, self._accounts) != account_of(other, self._accounts)
 
     def duel(self, one: int, other: int) -> Duel:
         return self.duels[one].get(other, Duel())

@@ -292,8 +292,14 @@ class Bots:
         return HandedIn(source=entrant.origin if entrant.kind == "hosted" else "")
 
     def accounts(self) -> dict[int, str]:
-        """Give the ladder's account of each version in a tournament that came from a ladder."""
-        return dict(self._db.rows("SELECT version, account FROM handed_in WHERE account != ''"))
+        """Give the account of each version that is on a ladder, or that came from one."""
+        query = """
+            SELECT version, account FROM handed_in WHERE account != ''
+            UNION ALL
+            SELECT v.id, b.owner FROM versions v JOIN bots b ON b.id = v.bot
+            WHERE b.division = ? AND b.owner != ''
+        """
+        return dict(self._db.rows(query, self._division))
 
     def note_prepared(self, version: int, held: str = "", remark: str = "") -> None:
         """End a version's failure: it has been built, or is `held` through no fault of its own."""

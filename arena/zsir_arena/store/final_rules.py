@@ -40,6 +40,5 @@ def evidence_of(store: Store, rules: FinalRules, also: Collection[str] = ()) -> 
         duels = store.matches.wins.duels({version.id for version in versions if version.excluded})
     field, statuses = set(rules.field), {"active", *also}
     playing = [v for v in versions if v.id in field and v.current and v.status in statuses]
-    accounts |= {version.id: version.owner for version in playing if version.owner}
     bots, is_mixed = [version.id for version in playing], store.matches.wins.are_mixed()
     return Evidence(bots, duels, rules.top, rules.margin, accounts, is_mixed)

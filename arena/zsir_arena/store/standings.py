@@ -1,14 +1,16 @@
 """Ranks a store's versions at one moment. The terminal, JSON, CSV and pages only format this."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from zsir.score import Score
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.labels import public_labels, telling_labels
+from zsir_arena.stats.duel import Duel
 from zsir_arena.stats.final_ranks import Ranks, final_ranks
 from zsir_arena.stats.final_result import judge
+from zsir_arena.stats.head_to_head import Pair
 from zsir_arena.stats.places import Verdict
 from zsir_arena.stats.standings import Standing
 from zsir_arena.store.final_json import FinalJson, final_as_json
@@ -30,7 +32,7 @@ class Standings:
             played, self.void = store.matches.versions_played(), store.matches.void_count()
             self._rules = rules = rules_of(store)
             evidence = evidence_of(store, rules, also=["held"]) if rules else None
-        self._duels = evidence.duels if evidence and evidence.mixed else None
+        self._own_duels = _by_version(evidence.duels) if evidence and evidence.mixed else None
         # A file does not say which versions are current, so it ranks them all, as `rate` does.
         entrants = [e._replace(current=True) for e in self._read] if of_a_file else self._read
         self.entrants = {entrant.id: entrant for entrant in entrants}
@@ -84,14 +86,10 @@ class Standings:
 
         In a mixed final only their own duel counts, since the best fill seats at other duels.
         """
-        if self._duels is None:
+        if self._own_duels is None:
             return self.results.scores(entrant)
-        scores = {}
-        for (first, second), duel in self._duels.items():
-            if entrant.id in (first, second) and duel.matches:
-                other, own = (second, duel) if entrant.id == first else (first, duel.reversed())
-                scores[self.entrants[other]] = Score(own.wins, own.matches - own.wins)
-        return scores
+        own = self._own_duels.get(entrant.id, {})
+        return {self.entrants[other]: score for other, score in own.items()}
 
     def has_finished_the_final(self, entrant: Entrant) -> bool:
         """Say whether a version has played all that the final asks of it."""
@@ -148,3 +146,14 @@ class Standings:
         counts = store.matches.count(), store.matches.void_count()
         is_same = (self.stored, self.void) == counts and self._rules == rules_of(store)
         return is_same and self._read == store.bots.versions()
+
+
+def _by_version(duels: Mapping[Pair, Duel]) -> dict[int, dict[int, Score]]:
+    """Give each version's score against each that it has met in a duel, by their ids."""
+    scores = defaultdict[int, dict[int, Score]](dict)
+    for (first, second), duel in duels.items():
+        if duel.matches:
+            lost = duel.matches - duel.wins
+            scores[first][second] = Score(duel.wins, lost)
+            scores[second][first] = Score(lost, duel.wins)
+    return scores

@@ -14,6 +14,7 @@ from zsir.score import Score
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
+from zsir_arena.stats.accounts import account_of
 from zsir_arena.store.store import Store
 from zsir_arena.workers.jobs import Apart, Play
 from zsir_arena.workers.pool import Pool
@@ -80,15 +81,13 @@ class BesideItself:
 
     def _strangers(self, entrant: Entrant, field: list[Entrant]) -> tuple[Entrant, Entrant] | None:
         """Draw two opponents, so that the table has three accounts."""
-        by_account = {self._account(other): other for other in sample(field, len(field))}
-        del by_account[self._account(entrant)]
+        shuffled = sample(field, len(field))
+        by_account = {account_of(other.id, self._accounts): other for other in shuffled}
+        del by_account[account_of(entrant.id, self._accounts)]
         if len(by_account) < 2:
             return None
         one, other = sample(list(by_account.values()), 2)
         return one, other
-
-    def _account(self, entrant: Entrant) -> str | int:
-        return self._accounts.get(entrant.id) or entrant.owner or entrant.bot
 
     async def _play(self, entrant: Entrant, one: Entrant, other: Entrant) -> None:
         matches, first = min(_MATCHES_AT_A_TABLE, self._left[entrant.id]), randrange(4)

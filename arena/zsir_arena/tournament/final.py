@@ -13,6 +13,7 @@ import trio
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.referee.match import Result
+from zsir_arena.stats.accounts import account_of
 from zsir_arena.stats.duel import Duel
 from zsir_arena.stats.head_to_head import Evidence, Pair, ordered
 from zsir_arena.stats.rounds import Round, next_round
@@ -154,8 +155,8 @@ class FinalRounds(ClosedContest):
         for bot in chain(best, islice(self._partners, prizes, None)):
             if len(table) == self._format.bots:
                 break
-            accounts = {self._accounts.get(seated, seated) for seated in table}
-            if self._accounts.get(bot, bot) not in accounts and bot not in self._out:
+            accounts = {account_of(seated, self._accounts) for seated in table}
+            if account_of(bot, self._accounts) not in accounts and bot not in self._out:
                 table.append(bot)
         is_full = len(table) == self._format.bots
         return tuple(self._entrants[bot] for bot in table) if is_full else None

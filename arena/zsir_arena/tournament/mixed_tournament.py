@@ -9,6 +9,7 @@ import trio
 from zsir_arena.common.format import Format
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.notices import say
+from zsir_arena.stats.accounts import account_of
 from zsir_arena.store.history import note_ratings
 from zsir_arena.store.store import Store
 from zsir_arena.store.wins import results_of
@@ -101,5 +102,5 @@ def _tables_left(store: Store, field: Sequence[Entrant], matches: int) -> MixedT
     pairs = results.pairs
     met[place[pairs.later], place[pairs.earlier]] = pairs.later_won + pairs.earlier_won
     accounts = store.bots.accounts()
-    owners = [accounts.get(entrant.id, entrant.id) for entrant in field]
+    owners = [account_of(entrant.id, accounts) for entrant in field]
     return MixedTables(matches, played[:-1], (met + met.T)[:-1, :-1], owners, results.matches)

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from zsir_arena.common.identity import Entrant
+from zsir_arena.stats.accounts import account_of
 from zsir_arena.stats.arrays import Ints
 from zsir_arena.tournament.passes import Passes
 
@@ -33,7 +34,7 @@ class PairsLeft:
         # Bots of one account never meet, since one could lose on purpose.
         groups: dict[str | int, int] = {}
         owners = np.array(
-            [groups.setdefault(accounts.get(id, id), at) for id, at in places.items()]
+            [groups.setdefault(account_of(id, accounts), at) for id, at in places.items()]
         )
         meet = owners[:, None] != owners
         if runner:

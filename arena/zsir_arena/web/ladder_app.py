@@ -17,6 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.store.divisions import Division
+from zsir_arena.store.store import Store
 from zsir_arena.transport.address import Tls
 from zsir_arena.web.accounts.app import make_accounts_app
 from zsir_arena.web.addresses import NotFound, division_path
@@ -35,33 +36,45 @@ _NO_PAGE = re.compile(r"/api/|/static/|/metrics$|/join/.")
 
 
 class LadderApp:
-    def __init__(self, ladder: LadderSites) -> None:
+    def __init__(self, ladder: LadderSites, nursery: trio.Nursery) -> None:
         self._ladder = ladder
+        self._nursery = nursery
         self.accounts = make_accounts_app(ladder)
         self.divisions: dict[int, Starlette] = {}
         paths = [getattr(route, "path", "") for route in self.accounts.routes]
         self._of_accounts = {path.split("/")[1] for path in paths}
+        self._scopes: dict[int, trio.CancelScope] = {}
+        self._refreshing = trio.Lock()
+        self._actions_taken_in = -1
+        # It has a connection of its own, which trio's thread can read without waiting.
+        self._actions = Store(ladder.reader.folder).actions
 
-    async def follow_divisions(self, task_status: trio.TaskStatus[None]) -> None:
+    async def follow_calendars(self) -> None:
+        while True:
+            await trio.sleep(_LOOK_SECONDS)
+            async with self._refreshing:
+                await self._refresh()
+
+    async def take_in_actions(self) -> None:
+        """Make sure that no answer is older than an organiser's last action, such as publishing."""
+        with suppress(ArenaError):
+            if (actions := self._actions.count()) > self._actions_taken_in:
+                async with self._refreshing:
+                    if actions > self._actions_taken_in:
+                        with trio.CancelScope(shield=True):  # from a visitor who leaves
+                            await self._refresh()
+                        self._actions_taken_in = actions
+
+    async def _refresh(self) -> None:
         """Serve each public division. A final joins them when it is published."""
-        scopes: dict[int, trio.CancelScope] = {}
-        async with trio.open_nursery() as nursery:
-
-            async def serve_those_that_are_public() -> None:
-                sites = self._ladder.sites
-                for number in scopes.keys() - sites.keys():
-                    scopes.pop(number).cancel()
-                    del self.divisions[number]
-                for number in sites.keys() - scopes.keys():
-                    scopes[number] = await nursery.start(self._serve_division, sites[number])
-
-            await serve_those_that_are_public()
-            task_status.started()
-            while True:
-                await trio.sleep(_LOOK_SECONDS)
-                with suppress(ArenaError):  # the pages as they were are better than none
-                    await trio.to_thread.run_sync(self._ladder.refresh)
-                await serve_those_that_are_public()
+        with suppress(ArenaError):  # the pages as they were are better than none
+            await trio.to_thread.run_sync(self._ladder.refresh)
+        sites, scopes = self._ladder.sites, self._scopes
+        for number in scopes.keys() - sites.keys():
+            scopes.pop(number).cancel()
+            del self.divisions[number]
+        for number in sites.keys() - scopes.keys():
+            scopes[number] = await self._nursery.start(self._serve_division, sites[number])
 
     async def _serve_division(
         self, site: Site, task_status: trio.TaskStatus[trio.CancelScope]
@@ -75,6 +88,7 @@ class LadderApp:
             task_status.started(nursery.cancel_scope)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self.take_in_actions()
         app: ASGIApp = self.accounts  # which also says that a division is not found
         if scope["path"].lstrip("/").partition("/")[0] not in self._of_accounts:
             try:
@@ -115,8 +129,9 @@ class LadderApp:
 
 
 async def serve_ladder_pages(ladder: LadderSites, server: socket.socket, tls: Tls | None) -> None:
-    app = LadderApp(ladder)
     async with trio.open_nursery() as nursery:
-        await nursery.start(app.follow_divisions)
+        app = LadderApp(ladder, nursery)
+        await app.take_in_actions()
+        nursery.start_soon(app.follow_calendars)
         nursery.start_soon(trio.to_thread.run_sync, ladder.find_toolchains)
         await serve_pages(app, server, tls)

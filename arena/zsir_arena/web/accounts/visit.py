@@ -10,7 +10,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from enum import Enum, auto
 from typing import cast
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -33,6 +33,7 @@ from zsir_arena.web.pages import Pages
 LARGEST_FORM = 64 * 1024
 _NOTED_EVERY_SECONDS = 600
 _LONGEST_MESSAGE = 800  # in bytes of JSON, since a cookie holds 4 kB
+_LONGEST_QUERY = 600
 _STALE_FORM = "This form is out of date, and nothing was done. Go back, reload it and try again."
 
 
@@ -109,12 +110,20 @@ class Visit:
         """Begin a new session, so that nothing which was planted in the old one carries over."""
         if person.is_banned:
             raise Denied(BANNED)
+        if then == "me/" and (query := self.request.session.get("my_page_query")):
+            then = f"me/?{query}"
         self.sign_out()
         writer = self.ladder.writer
         with writer.database.writing():
             self.request.session["secret"] = writer.sessions.begin(person.id)
             writer.people.note_visit(person.id, time.time(), person.visited)
         return self.go_to(then, told)
+
+    def remember_my_page_query(self) -> None:
+        """Keep what a link fills in on My page, such as a rival, for when they have signed in."""
+        if self.request.scope["path"] == "/me/":
+            query = urlencode(self.request.query_params.multi_items())
+            self.request.session["my_page_query"] = query if len(query) <= _LONGEST_QUERY else ""
 
     def sign_out(self) -> None:
         if secret := self.request.session.get("secret"):
@@ -222,6 +231,7 @@ def _admit(visit: Visit, who: Who) -> Response | None:
     if not person:
         if visit.request.method == "POST":
             raise Denied("You are not signed in, so nothing was done.", 401)
+        visit.remember_my_page_query()
         return visit.go_to("sign-in/")
     if who is Who.MEMBER and not person.account:
         raise Denied("You are not a member of any account.")
