@@ -11,10 +11,12 @@ from zsir_arena.cli import main
 atexit.register(lambda: print(*sys.modules, file=sys.stderr))
 main()
 """
+# On a busy machine even two matches may last long enough for a second table to be started.
+_ALWAYS_SHORT = "import zsir_arena.match.tables as tables; tables._SHORT_RUN_SECONDS += 600"
 
 
-def loaded_by(*words):
-    run = subprocess.run([sys.executable, "-c", _LIST_LOADED, *words], capture_output=True)
+def loaded_by(*words, first=""):
+    run = subprocess.run([sys.executable, "-c", first + _LIST_LOADED, *words], capture_output=True)
     assert run.returncode == 0, run.stderr
     return set(run.stderr.decode().split())
 
@@ -30,7 +32,7 @@ def test_help_loads_no_command():
 
 
 def test_a_short_match_loads_nothing_heavy(here):
-    loaded = loaded_by("match", "greedy", "random", "--matches=2")
+    loaded = loaded_by("match", "greedy", "random", "--matches=2", first=_ALWAYS_SHORT)
     assert "zsir_arena.cli.match" in loaded
     assert not loaded & {"grpc", "pydantic", "jinja2", "sqlite3", "openpyxl", "distributed"}
 

@@ -30,7 +30,7 @@ async def test_a_dismissed_worker_speaks_only_of_bugs(here, monkeypatch, capfd, 
     assert ("Traceback" in capfd.readouterr().err) == shown
 
 
-@pytest.mark.parametrize("module", ["zsir_arena.workers.worker", "zsir_arena.web.process"])
+@pytest.mark.parametrize("module", ["zsir_arena.workers.worker", "zsir_arena.web.ladder_process"])
 def test_a_process_orphaned_before_its_first_order_leaves_quietly(module):
     run = subprocess.run([sys.executable, "-m", module], input=b"", capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")

@@ -1,6 +1,5 @@
 """The pool of worker processes on this machine, each with cores of its own."""
 
-import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack, suppress
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast
@@ -12,7 +11,8 @@ from zsir_arena.common.failure import FailureKind
 from zsir_arena.common.identity import Entrant
 from zsir_arena.common.system import Exit
 from zsir_arena.referee.series import Enough
-from zsir_arena.workers.frames import Frames, frame, start_module
+from zsir_arena.workers.forking import Process, start_main
+from zsir_arena.workers.frames import Frames, frame
 from zsir_arena.workers.jobs import Job, Report
 from zsir_arena.workers.match_table import MatchTable
 
@@ -64,7 +64,7 @@ class Worker:
         self, cache: "BuildCache", in_background: bool = False, table: MatchTable | None = None
     ) -> None:
         self._set_up = frame((cache, in_background, table))
-        self._process: trio.Process | None = None
+        self._process: Process | None = None
         self._ending = "was not running"
         self._sending, self._reading = trio.StrictFIFOLock(), trio.StrictFIFOLock()
         self.entrants: set[Entrant] = set()
@@ -97,7 +97,7 @@ class Worker:
         async with self._sending:
             frames = frame(request)
             if not self._process:
-                self._process = await start_module(_WORKER_MODULE, stdout=subprocess.PIPE)
+                self._process = await start_main(_WORKER_MODULE)
                 assert self._process.stdout
                 self._replies = Frames(self._process.stdout)
                 frames = self._set_up + frames
