@@ -32,11 +32,14 @@ def need(*tools):
 
 
 def eventually(condition, seconds=PATIENCE):
+    """A dear condition is tried less often, so that it does not slow what it waits for."""
     deadline = time.monotonic() + seconds
-    while not (found := condition()):
+    while True:
+        began = time.monotonic()
+        if found := condition():
+            return found
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return found
+        time.sleep(min(max(0.02, 10 * (time.monotonic() - began)), 0.25))
 
 
 def alive(pid):

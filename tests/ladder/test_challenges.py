@@ -155,7 +155,7 @@ def talkative(secret, megabytes=0):
 
 @pytest.mark.slow
 def test_each_side_sees_only_its_own_and_nothing_is_replaced(start_zsir, as_holder, zsir):
-    ladder = Served(start_zsir, "--trusted", "--jobs=1", built_ins=["random"])
+    ladder = Served(start_zsir, "--trusted", "--jobs=1", built_ins=["random"], most_matches=1)
     ann, bob, boss = ladder.person("ann"), ladder.person("bob"), ladder.person("o", organiser=True)
     ann.enter("acorn")
     bell = bob.enter("bell", talkative("bobs").read_bytes())

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import signal
 import time
@@ -20,6 +21,8 @@ from zsir_arena.ladder.config import load_config
 from zsir_arena.store.store import Store
 
 FAR, PAST = "2101-01-01T00:00+01:00", "2001-01-01T00:00+01:00"
+# Every final ends with a search for copies, in which the champion thinks for as long as it may.
+CLOSING = {"closes": FAR, "move_time": "10ms", "reserve": "60s"}
 WORKSHEET = """\
 Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,\
 Last modified (submission),Last modified (grade),Feedback comments
@@ -38,6 +41,19 @@ def act(view):
     ))
 zsir.run(act)
 """
+
+
+@pytest.fixture(autouse=True)
+def short_searches(here, monkeypatch):
+    """The searches for copies compare hardly more turns than the fewest that count."""
+    patch = """
+        import sys
+        if sys.orig_argv[-1].startswith("zsir_arena.workers."):
+            import zsir_arena.copies.turns
+            zsir_arena.copies.turns.TURNS = 160
+    """
+    write("patch/sitecustomize.py", patch)
+    monkeypatch.setenv("PYTHONPATH", str(here / "patch"), prepend=os.pathsep)
 
 
 def now(plus=0.0):
@@ -67,7 +83,7 @@ def close_now(ladder):
 
 @pytest.mark.slow
 def test_a_whole_contest(zsir, start_zsir, here):
-    rules = {"closes": FAR, "final_places": 2, "final_margin": 40, "final_built_in_matches": 120}
+    rules = CLOSING | {"final_places": 2, "final_margin": 40, "final_built_in_matches": 120}
     ladder = Served(  # the organiser's first command
         start_zsir, "--trusted", built_ins=["greedy"], most_matches=8, divisions={"autumn": rules}
     )
@@ -95,11 +111,14 @@ def test_a_whole_contest(zsir, start_zsir, here):
     assert season(ladder, "autumn")["phase"] == "closed", "the final waits for the last build"
     write("go", "")
 
-    eventually(lambda: season(ladder, "autumn")["final_matches"])
+    ladder.process.expect("final started")
+    with Store(Path("l"), division="autumn.final") as store:
+        eventually(store.matches.count)
     kill(ladder)
     assert zsir("final", "l", "--json").json["phase"] == "final"
     ladder.start()
     eventually(lambda: season(ladder, "autumn")["phase"] == "final ended", 180)
+    assert season(ladder, "autumn")["final_matches"] > 3 * 120
     with Store(Path("l"), division="autumn.final") as store:
         version, match = store.bots.named("strong").id, store.matches.last()
         ids = [json.loads(record)["id"] for record in store.matches.records()]
@@ -143,7 +162,7 @@ def test_a_whole_contest(zsir, start_zsir, here):
 
 @pytest.mark.slow
 def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
-    rules = {"closes": FAR, "final_places": 1, "final_margin": 40}
+    rules = CLOSING | {"final_places": 1, "final_margin": 40}
     ladder = Served(start_zsir, "--trusted", built_ins=[], most_matches=4, **rules)
     organiser = ladder.person("chief", organiser=True)
     anna, bela, csilla = map(ladder.person, ["anna", "bela", "csilla"])
@@ -193,7 +212,7 @@ def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
 @pytest.mark.slow
 @pytest.mark.cold
 def test_a_budget_counts_playing_time_and_leaves_the_matches_for_marks(zsir, start_zsir):
-    rules = {"closes": FAR, "final_margin": 1, "final_budget": "1s", "final_built_in_matches": 120}
+    rules = CLOSING | {"final_margin": 1, "final_budget": "1s", "final_built_in_matches": 120}
     ladder = Served(start_zsir, "--trusted", built_ins=["greedy"], most_matches=4, **rules)
     for name in "anna", "bela":
         ladder.person(name).enter(name, CARELESS)
@@ -208,7 +227,7 @@ def test_a_budget_counts_playing_time_and_leaves_the_matches_for_marks(zsir, sta
 
 @pytest.mark.slow
 def test_a_division_opens_and_closes_by_the_clock(zsir, start_zsir, as_holder):
-    divisions = {"next": {"opens": FAR}, "past": {"closes": PAST}, "now": {"opens": PAST}}
+    divisions = {"next": {"opens": FAR}, "past": CLOSING | {"closes": PAST}, "now": {"opens": PAST}}
     ladder = Served(start_zsir, "--trusted", built_ins=[], divisions=divisions)
     token, bot = ladder.account("anna"), write_stdio_bot("mine")
 

@@ -170,7 +170,9 @@ class Site:
         }
         self.ladder = ladder = Served(start_zsir, "--trusted", divisions=divisions, **settings)
         self.owner = owner = ladder.person("hush-owner")
-        act = "return view.legal[0].with_note('hush-note')"
+        idle = Path("idle").absolute()
+        act = f"if os.path.exists('{idle}'): time.sleep(0.1)\n"
+        act += "return view.legal[0].with_note('hush-note')"
         source = write_bot("bot.py", act, top="print('hush-log')").read_bytes()
         earlier, version = owner.enter("guarded", source), owner.enter("guarded", source + b"\n")
         owner.enter("guarded", b"raise Exception('hush-failure')")
@@ -200,6 +202,7 @@ class Site:
 
         page = f"me/bots/{version}/"
         eventually(lambda: "hush-log" in owner.get(page).text and "settled" in owner.get(page).text)
+        idle.touch()  # so that the endless challenge keeps no core busy
         ladder.process.expect("final ended")
         team = owner.get("me/team/").text
         self.values = {

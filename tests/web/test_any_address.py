@@ -61,7 +61,7 @@ def behind_prefix():
 
 @pytest.mark.slow
 def test_every_link_and_redirect_stays_under_a_prefix(start_zsir, behind_prefix, page):
-    ladder = Served(start_zsir, "--trusted", built_ins=["random", "greedy"])
+    ladder = Served(start_zsir, "--trusted", built_ins=["random", "greedy"], most_matches=1)
     ladder.await_matches("greedy")
     url = behind_prefix(ladder.url)
     match = json.loads(ladder.get("api/bots/1/matches"))["matches"][0]

@@ -11,6 +11,7 @@ from kit.ladder import Served
 from kit.visitor import PASSWORD
 
 expect.set_options(timeout=PATIENCE * 1000)
+FEW_MATCHES = 'built_ins = ["random"]\nmost_matches = 2\n'
 
 
 def sign_up(page, link, login):
@@ -33,7 +34,7 @@ def upload(page, region, file, name=""):
 
 @pytest.mark.slow
 def test_from_one_link_to_a_rated_bot_in_two_divisions(zsir, start_zsir, page, browser, here):
-    write("l/ladder.toml", "[divisions.solo]\n[divisions.pairs]\nplayers = 4\n")
+    write("l/ladder.toml", f"{FEW_MATCHES}[divisions.solo]\n[divisions.pairs]\nplayers = 4\n")
     Served(start_zsir)
     link = zsir("user", "invite", "--dir=l").out.strip()
 

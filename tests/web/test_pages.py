@@ -160,7 +160,7 @@ def test_a_static_site_works_from_the_disk_and_from_any_host(records, zsir, page
 
 @pytest.mark.slow
 def test_an_empty_ladder_looks_intended_and_then_fills_in_live(start_zsir, page):
-    ladder = Served(start_zsir, "--trusted", built_ins=["random"])
+    ladder = Served(start_zsir, "--trusted", built_ins=["random"], most_matches=1)
     page.goto(ladder.url)
     expect(page.get_by_role("link", name="Enter the first bot")).to_be_visible()
     assert page.evaluate("[...document.images].every(image => image.naturalWidth)")

@@ -165,7 +165,9 @@ def test_every_page_fits_and_is_accessible(zsir, open_site, start_zsir, hurried,
     play_until(page)
     check()
     divisions = {"solo": {}, "pairs": {"players": 4}}
-    ladder = Served(start_zsir, "--trusted", built_ins=["random"], divisions=divisions)
+    ladder = Served(
+        start_zsir, "--trusted", built_ins=["random"], most_matches=1, divisions=divisions
+    )
     for path in "", "join/", "matrix/", "sign-in/":
         check(ladder.url + path)
     check(ladder.invitation())
