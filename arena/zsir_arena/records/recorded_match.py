@@ -7,14 +7,14 @@ from typing import Any
 from zsir import Match, Move, View
 from zsir.cards import cards
 from zsir.dealer import Dealer
-from zsir.v1 import referee_pb2 as pb
+from zsir.unparsed import parse_turn
 from zsir_arena.common.clock import Clock
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.records import reader
 from zsir_arena.records.files import one_file
 from zsir_arena.records.format import Record
 from zsir_arena.records.reader import BadRecord
-from zsir_arena.records.replay import Step, replay
+from zsir_arena.records.replay import Step, movers, replay
 
 _MOST_LISTED = 10
 
@@ -42,6 +42,13 @@ class RecordedMatch:
         except BadRecord as bad:
             raise bad.at(self.file, self.line) from None
 
+    def movers(self) -> list[int]:
+        """Return the seat of each move. This checks what `steps` does, and is quicker."""
+        try:
+            return movers(self.record)
+        except BadRecord as bad:
+            raise bad.at(self.file, self.line) from None
+
     def dealer(self, random_seeds: Sequence[int] = ()) -> Dealer:
         """Return a dealer that deals this match again, with the recorded seeds or those given."""
         deals = self.record["deals"]
@@ -62,7 +69,7 @@ class RecordedMatch:
         for number, seat, move, *_ in steps:
             if number == 1 or dealer.deal.over:
                 dealer.start_deal()
-            view = View(pb.Turn.FromString(dealer.turn(clocks[seat])))
+            view = View(parse_turn(dealer.turn(clocks[seat])))
             told = move.with_note(notes[str(number)]) if str(number) in notes else move
             if given := values.get(str(number)):
                 told = told.with_values({m: given[m] for m in view.legal if m in given})
