@@ -51,7 +51,7 @@ def test_a_fresh_install_on_conda_forges_python(clone, here, age):
     assert (" protobuf-5.29." in installed.splitlines()[-1]) == (age == "oldest")
     shutil.rmtree(clone)
 
-    options = "--matches=30", "--seed=1", "--adjust"
+    options = "--matches=30", "--seed=1", "--adjust", "--move-time=50ms", "--reserve=60s"
     shown = run("conda/bin/zsir", "match", "champion", "random", *options)
     assert "champion is stronger" in shown
     assert "Without the luck" in shown

@@ -64,7 +64,6 @@ def make(top, script, manifest, own, litter, wrappers, ignored, links):
 
 
 @pytest.mark.slow
-@pytest.mark.cold
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
 @given(shapes())
 def test_folders_of_many_shapes(here, shape):

@@ -210,7 +210,6 @@ def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
 
 
 @pytest.mark.slow
-@pytest.mark.cold
 def test_a_budget_counts_playing_time_and_leaves_the_matches_for_marks(zsir, start_zsir):
     rules = CLOSING | {"final_margin": 1, "final_budget": "1s", "final_built_in_matches": 120}
     ladder = Served(start_zsir, "--trusted", built_ins=["greedy"], most_matches=4, **rules)

@@ -1,5 +1,7 @@
 """A mixed division, with hosted and remote bots."""
 
+import json
+import time
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,8 @@ from kit.ladder import Served
 from kit.network import Relay
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.ladder.config import load_config
+from zsir_arena.records.format import time_of
+from zsir_arena.store.store import Store
 
 
 @pytest.mark.slow
@@ -31,6 +35,11 @@ def test_no_table_lets_anybody_see_a_second_hand(zsir, start_zsir, as_holder, he
     def listed():
         return {v["name"]: v for v in zsir("bot", "list", "--dir=l", "--json").json["versions"]}
 
+    def played_since(moment):
+        with Store(Path("l")) as store:
+            records = list(map(json.loads, store.matches.records()))
+        return {name for r in records if time_of(r) > moment for name in r["seats"]}
+
     submit("a-hosted")
     eventually(lambda: listed()["a-hosted"]["activity"] == "no opponent")
     submit("c-hosted")
@@ -38,9 +47,11 @@ def test_no_table_lets_anybody_see_a_second_hand(zsir, start_zsir, as_holder, he
         for name in "a-remote", "b-remote":
             bot, server = f"{name}=bot,n={name}", f"--server={relay.address}"
             start_zsir("connect", bot, server, env={"ZSIR_TOKEN": tokens[name[0]]})
+        for name in "a-remote", "b-remote":
             ladder.await_matches(name)
         relay.cut()
-        ladder.await_matches("b-remote", more_than=listed()["b-remote"]["matches"] + 72)
+        cut = time.time()
+        eventually(lambda: {"a-remote", "b-remote"} <= played_since(cut))
         assert {record["ending"] for record in stored("l")} == {"played"}
         write("c-hosted", "")
         eventually(lambda: listed()["c-hosted"]["activity"].startswith("paused"))

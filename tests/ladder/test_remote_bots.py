@@ -45,7 +45,6 @@ def test_strangers_disturb_nobody(start_zsir, spawn):
 
 
 @pytest.mark.slow
-@pytest.mark.cold
 def test_an_idle_guest_that_pings_stays_until_its_token_is_revoked(zsir, start_zsir):
     ladder = Served(start_zsir, "--trusted", built_ins=[], connections_per_account=1)
     token = ladder.account("anna")

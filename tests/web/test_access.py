@@ -21,8 +21,8 @@ from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.for_pages import ForPages
 from zsir_arena.store.store import Store
+from zsir_arena.web.accounts.app import make_accounts_app
 from zsir_arena.web.app import make_app
-from zsir_arena.web.ladder_app import LadderApp
 from zsir_arena.web.ladder_sites import LadderSites
 
 PUBLIC, LINK_HOLDER, SELF, OWNER, ORGANISER = "public", "link", "self", "owner", "organiser"
@@ -149,7 +149,7 @@ def test_every_route_and_call_is_listed(here):
     Store(here, create=True, kind="ladder").database.close()
     config = Config(oidc_issuer="http://127.0.0.1:9", oidc_client_id="a", oidc_client_secret="b")
     ladder = LadderSites(ForPages(here, config, "", None))
-    routes = [*LadderApp(ladder).accounts.routes, *make_app(ladder.sites[1]).routes]
+    routes = [*make_accounts_app(ladder).routes, *make_app(ladder.sites[1]).routes]
     served = {
         f"{method} {route.path_format}"
         for route in routes

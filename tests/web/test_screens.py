@@ -116,7 +116,6 @@ def axe(cache):
     return script.read_text()
 
 
-@pytest.mark.cold
 def test_every_page_fits_and_is_accessible(zsir, open_site, start_zsir, hurried, axe):
     page = hurried
 
