@@ -133,5 +133,4 @@ async def serve_ladder_pages(ladder: LadderSites, server: socket.socket, tls: Tl
         app = LadderApp(ladder, nursery)
         await app.take_in_actions()
         nursery.start_soon(app.follow_calendars)
-        nursery.start_soon(trio.to_thread.run_sync, ladder.find_toolchains)
         await serve_pages(app, server, tls)

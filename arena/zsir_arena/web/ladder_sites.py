@@ -1,5 +1,6 @@
 """Holds what a ladder's pages are drawn from: a site for each division, and the store."""
 
+import threading
 from collections import Counter
 
 from zsir_arena.common.errors import ArenaError
@@ -23,7 +24,8 @@ class LadderSites:
         self.sites: dict[int, Site] = {}
         self._listen = ladder.listen
         self.uploads_arriving = Counter[str]()
-        self.toolchains: dict[str, str] = {}
+        self._toolchains: dict[str, str] = {}
+        self._first_to_ask = threading.Lock()
         self._cache = ladder.cache
         self.refresh()
 
@@ -49,5 +51,11 @@ class LadderSites:
         for site in self.sites.values():
             site.live = live
 
-    def find_toolchains(self) -> None:
-        self.toolchains = find_toolchains(self._cache)
+    def toolchains(self) -> dict[str, str]:
+        """The first call begins to look for them. There are none until that is done."""
+        if self._first_to_ask.acquire(blocking=False):
+            threading.Thread(target=self._find_toolchains, daemon=True).start()
+        return self._toolchains
+
+    def _find_toolchains(self) -> None:
+        self._toolchains = find_toolchains(self._cache)

@@ -58,7 +58,7 @@ def my_page(visit: Visit) -> Response:
         troubles=[message for message in messages if message.is_trouble],
         news=[message for message in messages if not message.is_trouble],
         forfeits=[found for part in parts for found in _forfeits(visit, part, seen)],
-        toolchains=visit.ladder.toolchains,
+        toolchains=visit.ladder.toolchains(),
         remark_on=remark_on,
         refresh_seconds=_refresh_seconds,
         asked=visit.request.query_params,
