@@ -155,8 +155,9 @@ def contents(folder):
     return {file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["python", "c"])
-@pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3))])
+@pytest.mark.parametrize("seed", [1, 2, 3])
 def test_the_marker_fits_the_hash_and_nothing_is_lost(zsir, start_zsir, language, seed):
     need(*["cc", "make"] if language == "c" else [])
     author = Author(language, seed, zsir, start_zsir)

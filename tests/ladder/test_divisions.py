@@ -111,6 +111,7 @@ def test_each_division_has_its_own_memory_limit(start_zsir, as_holder):
     assert ladder.ratings("large")["big"]["forfeits"] == 0
 
 
+@pytest.mark.slow
 def test_a_bot_says_why_it_is_not_playing(zsir, start_zsir, as_holder, here):
     divisions = {"alone": {"built_ins": []}, "short": {"most_matches": 4}, "long": {}}
     ladder = Served(

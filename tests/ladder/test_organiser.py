@@ -12,7 +12,7 @@ from kit.ladder import Served
 from kit.visitor import STARTER, words
 
 
-@pytest.fixture(params=["page", pytest.param("command", marks=pytest.mark.slow)])
+@pytest.fixture(params=["page", "command"])
 def site(request, zsir, start_zsir):
     """A ladder, an entrant, and a function that acts as the organiser in one of the two ways."""
     divisions = {"one": {}, "two": {}}
@@ -42,6 +42,7 @@ def statuses(zsir, division):
     return {v["name"]: v["status"] for v in listed if v["kind"] == "hosted"}
 
 
+@pytest.mark.slow
 def test_a_name_is_hidden_everywhere_and_matches_are_voided(zsir, site):
     ladder, anna, act = site
     anna.enter("Rude", division="one")
@@ -67,6 +68,7 @@ def test_a_name_is_hidden_everywhere_and_matches_are_voided(zsir, site):
     assert "void" not in json.loads(zsir("export", "l", "--division=two").out.splitlines()[0])
 
 
+@pytest.mark.slow
 def test_excluded_files_and_a_banned_account_stay_out(zsir, site, as_holder):
     ladder, anna, act = site
     twin = anna.enter("twin", division="one")

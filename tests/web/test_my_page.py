@@ -96,6 +96,7 @@ def test_uploads_wait_in_a_queue_that_outlasts_a_kill(zsir, start_zsir, here):
     assert "first was accepted" in words(anna.get("me/"))
 
 
+@pytest.mark.slow
 def test_versions_logs_replays_and_tokens(start_zsir, as_holder):
     ladder = Served(start_zsir, "--trusted", built_ins=["random"], most_matches=20)
     anna = ladder.person("anna")

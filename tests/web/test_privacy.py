@@ -5,6 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
+
 from kit.bots import write, write_stdio_bot
 from kit.commands import fetch, find_bot, meetings, stored
 from kit.ladder import Served
@@ -39,6 +41,7 @@ def crawl(url):
     return seen
 
 
+@pytest.mark.slow
 def test_no_public_output_holds_a_secret(zsir, open_site, start_zsir, monkeypatch):
     best, crash = plant("hush/best"), plant("hush/crash", "raise ValueError('hush')")
     three, five = f"{best},hush=hush-3", f"{best},hush=hush-5"
