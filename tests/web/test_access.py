@@ -21,8 +21,8 @@ from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.ladder.config import Config
 from zsir_arena.ladder.for_pages import ForPages
 from zsir_arena.store.store import Store
+from zsir_arena.web.accounts.app import make_accounts_app
 from zsir_arena.web.app import make_app
-from zsir_arena.web.ladder_app import LadderApp
 from zsir_arena.web.ladder_sites import LadderSites
 
 PUBLIC, LINK_HOLDER, SELF, OWNER, ORGANISER = "public", "link", "self", "owner", "organiser"
@@ -149,7 +149,7 @@ def test_every_route_and_call_is_listed(here):
     Store(here, create=True, kind="ladder").database.close()
     config = Config(oidc_issuer="http://127.0.0.1:9", oidc_client_id="a", oidc_client_secret="b")
     ladder = LadderSites(ForPages(here, config, "", None))
-    routes = [*LadderApp(ladder).accounts.routes, *make_app(ladder.sites[1]).routes]
+    routes = [*make_accounts_app(ladder).routes, *make_app(ladder.sites[1]).routes]
     served = {
         f"{method} {route.path_format}"
         for route in routes
@@ -170,7 +170,9 @@ class Site:
         }
         self.ladder = ladder = Served(start_zsir, "--trusted", divisions=divisions, **settings)
         self.owner = owner = ladder.person("hush-owner")
-        act = "return view.legal[0].with_note('hush-note')"
+        idle = Path("idle").absolute()
+        act = f"if os.path.exists('{idle}'): time.sleep(0.1)\n"
+        act += "return view.legal[0].with_note('hush-note')"
         source = write_bot("bot.py", act, top="print('hush-log')").read_bytes()
         earlier, version = owner.enter("guarded", source), owner.enter("guarded", source + b"\n")
         owner.enter("guarded", b"raise Exception('hush-failure')")
@@ -200,6 +202,7 @@ class Site:
 
         page = f"me/bots/{version}/"
         eventually(lambda: "hush-log" in owner.get(page).text and "settled" in owner.get(page).text)
+        idle.touch()  # so that the endless challenge keeps no core busy
         ladder.process.expect("final ended")
         team = owner.get("me/team/").text
         self.values = {
