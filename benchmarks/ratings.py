@@ -55,7 +55,7 @@ def main() -> None:
                     started = time.perf_counter()
                     opener.open(url + page).read()
                     seconds = time.perf_counter() - started
-                    peak_mb = max(map(peak_of, psutil.Process(pid).children()))
+                    peak_mb = max(map(peak_of, psutil.Process(pid).children(recursive=True)))
                     print(
                         f"{versions} versions, a ladder's /{page}: "
                         f"{seconds:.1f} s, {peak_mb:.0f} MB"

@@ -132,8 +132,8 @@ def assert_it_answers_a_long_batch_with_a_bad_turn(folder):
     [
         "python",
         "c",
-        *(pytest.param(kit, marks=pytest.mark.slow) for kit in ("typescript", "go", "cpp")),
-        *cold("rust", "java"),
+        *(pytest.param(kit, marks=pytest.mark.slow) for kit in ("typescript", "go", "cpp", "java")),
+        *cold("rust"),
     ],
 )
 def test_it_passes_the_check_and_plays_as_the_python_one_does(zsir, starter, language, monkeypatch):
@@ -174,7 +174,7 @@ def test_a_released_starter_that_only_dials_grpc_still_plays(zsir):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("language", ["go", "cpp", *cold("typescript", "rust", "java")])
+@pytest.mark.parametrize("language", ["go", "cpp", "typescript", "java", *cold("rust")])
 def test_its_kit_passes_the_vectors_and_its_search_wins(zsir, starter, language):
     folder = starter(language)
     # With four players, it takes thousands of matches to be sure of the lead over greedy.
@@ -188,7 +188,6 @@ def test_its_kit_passes_the_vectors_and_its_search_wins(zsir, starter, language)
 
 
 @pytest.mark.slow
-@pytest.mark.cold
 def test_four_languages_at_one_table(zsir, starter):
     folders = map(starter, ["c", "go", "typescript", "java"])
     run = zsir("match", *folders, "--matches=20", "--jobs=1", "--json")

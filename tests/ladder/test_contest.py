@@ -189,6 +189,7 @@ def test_an_exclusion_or_an_extension_replays_what_it_must(zsir, start_zsir):
     zsir("bot", "exclude", "cheat", "--dir=l")
     assert result() == ["middle", "last"]
     assert "anna is out" in words(organiser.post(f"{page}extend", name="anna", until=FAR))
+    assert "is not published" in zsir("view", "l", "--division=main.final", "--static=www").err
     listed = zsir("bot", "list", "--dir=l", "--json").json["versions"]
     assert {bot["name"] for bot in listed if bot["in_final"]} == {"middle", "last"}
     organiser.post(f"{page}extend", name="csilla", until=FAR)

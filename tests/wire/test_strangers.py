@@ -76,7 +76,8 @@ def public():
 
 
 def assert_still_served(bot):
-    trio.from_thread.run_sync(bot.session.announce, pb.PlayResponse(deal_end=pb.DealEnd(seat=1)))
+    ending = pb.PlayResponse(deal_end=pb.DealEnd(seat=1)).SerializeToString()
+    trio.from_thread.run_sync(bot.session.announce, ending)
     assert bot.receive("deal_end").seat == 1
 
 

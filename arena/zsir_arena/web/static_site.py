@@ -14,6 +14,7 @@ from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.common.errors import trying_to
 from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.notices import say
 from zsir_arena.common.output import SITE_MARK, claim_folder
 from zsir_arena.common.system import cores
 from zsir_arena.store.divisions import Division
@@ -43,6 +44,8 @@ def write_site(
     opening = open_site(sources, players, target, own=False, division=division)
     with opening as (site, _), trying_to(f"write in {out}"):
         claim_folder(out, SITE_MARK)
+        if not site.store.division.is_public:
+            say(f"{site.store.division.name} is not published, so keep {out} to yourself.")
         for folder in _OURS:
             shutil.rmtree(out / folder, ignore_errors=True)
         _write(site, out)

@@ -1,4 +1,4 @@
-"""Starts our own processes quickly, through one `fork_server.py` for the life of this process.
+"""Starts our own processes quickly, through one `preloaded.py` for the life of this process.
 
 multiprocessing's server would not do: it runs the user's script again in every child, and keeps
 its first environment. On other systems than Linux, each process loads its modules by itself.
@@ -21,7 +21,7 @@ import trio
 from zsir_arena.common.system import ONE_THREAD, OWN_GROUP
 from zsir_arena.workers.frames import Frames, frame, start_module
 
-_SERVER_MODULE = "zsir_arena.workers.fork_server"
+_SERVER_MODULE = "zsir_arena.workers.preloaded"
 _READ_AS_PYTHON_STARTS = ("PYTHON", "LANG", "LC_", "LD_", "TZ")
 _LEAVING_SECONDS = 1.0
 _STDERR = 2
