@@ -57,8 +57,10 @@ def test_batches_grow_while_quick_and_shrink_when_slow():
     size = BatchSize(allowed=True, move_seconds=1)
     assert size.limit == 1
     for _ in range(20):
-        size.answered(size.limit, 0.001)
+        size.answered(size.limit, 0.01)
     assert size.limit == LARGEST_BATCH
+    size.answered(size.limit, 0.001)
+    assert size.limit == 128
     size.answered(100, 0.5)
     assert size.limit == 20
     size.failed()

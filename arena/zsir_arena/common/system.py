@@ -21,11 +21,13 @@ if sys.platform == "win32":
     OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 else:
+    import fcntl
     import resource
 
     OWN_GROUP: dict[str, Any] = {"start_new_session": True}
     STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
+WIDE_PIPE = 512 * 1024
 _NICENESS = 5
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _CMD = ("cmd", "/s", "/c")  # with /s, it takes off the outer quotes and leaves all the others
@@ -136,12 +138,20 @@ def make_link(link: Path, target: Path) -> None:
             link.hardlink_to(whole)
 
 
+def widen(pipe: int) -> None:
+    """Let this pipe hold a burst of messages, if the system allows, so that its writer goes on."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, WIDE_PIPE)
+
+
 def stdio_pipes() -> tuple[tuple[int, int], Any, Any]:
     """Return a bot's stdin and stdout, and non-blocking raw files for the arena's two ends."""
     (bot_in, ours_out), (ours_in, bot_out) = os.pipe(), os.pipe()
     ours: list[Any] = [io.FileIO(ours_in, "r"), io.FileIO(ours_out, "w")]
     if sys.platform == "win32":  # where only sockets can be waited for
         return (bot_in, bot_out), _through_a_socket(ours[0]), _through_a_socket(ours[1])
+    widen(ours_out)
     os.set_blocking(ours_in, False)
     os.set_blocking(ours_out, False)
     return (bot_in, bot_out), ours[0], ours[1]

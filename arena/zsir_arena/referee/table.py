@@ -23,6 +23,8 @@ from zsir_arena.referee.seat import Fault, Seat
 
 LARGEST_BATCH = 512
 _SHARE_OF_MOVE_TIME = 0.1
+# A bot this quick gains nothing from a larger batch, and more matches would not fit the core's cache.
+_QUICK_TURN_SECONDS, _LARGEST_QUICK_BATCH = 0.000_01, 128
 
 
 class BatchSize:
@@ -43,7 +45,9 @@ class BatchSize:
         if seconds > self._budget_seconds:
             self.limit = max(1, int(turns * self._budget_seconds / seconds))
         elif 2 * seconds <= self._budget_seconds:
-            self.limit = max(self.limit, min(2 * turns, LARGEST_BATCH))
+            is_quick = seconds < turns * _QUICK_TURN_SECONDS
+            largest = _LARGEST_QUICK_BATCH if is_quick else LARGEST_BATCH
+            self.limit = min(max(self.limit, 2 * turns), largest)
 
     def failed(self) -> None:
         """A batch was late or fatal. From now on, each turn answers for itself."""

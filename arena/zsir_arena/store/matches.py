@@ -108,10 +108,10 @@ class Matches:
         self.wins.add([match for match in finished if match.rated], sign)
         times, buckets = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
         for lineup, record, movers, *_ in finished:
-            for seat, think_us in zip(movers, record.get("think_us", []), strict=False):
-                times[lineup[seat % len(lineup)], think_us] += sign
+            versions = [lineup[seat % len(lineup)] for seat in movers]
+            times.update(zip(versions, record.get("think_us", []), strict=False))
         for (version, think_us), moves in times.items():
-            buckets[version, rounded(think_us)] += moves
+            buckets[version, rounded(think_us)] += sign * moves
         self._db.run_many(
             """INSERT INTO think_times VALUES (?, ?, ?) ON CONFLICT (version, microseconds)
             DO UPDATE SET moves = moves + excluded.moves""",

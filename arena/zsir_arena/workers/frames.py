@@ -4,18 +4,13 @@ import os
 import pickle
 import subprocess
 import sys
-from contextlib import suppress
 from typing import IO, Any
 
 import trio
 
-from zsir_arena.common.system import ONE_THREAD, OWN_GROUP
-
-if sys.platform == "linux":
-    import fcntl
+from zsir_arena.common.system import ONE_THREAD, OWN_GROUP, WIDE_PIPE
 
 _HEADER = 8
-_WIDE_PIPE = 512 * 1024
 
 
 async def start_module(name: str, **options: Any) -> trio.Process:
@@ -26,13 +21,6 @@ async def start_module(name: str, **options: Any) -> trio.Process:
             command, stdin=subprocess.PIPE, env=environment, **OWN_GROUP, **options
         )
     return process  # noqa: RET504  # mypy cannot know that this scope swallows nothing
-
-
-def widen(pipe: IO[bytes]) -> None:
-    """Let this pipe hold a burst of frames, if the system allows, so that its writer goes on."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _WIDE_PIPE)
 
 
 def frame(value: object) -> bytes:
@@ -61,7 +49,7 @@ class Frames:
 
     async def _exactly(self, size: int) -> bytearray:
         while len(self._buffer) < size:
-            if not (chunk := await self._stream.receive_some(_WIDE_PIPE)):
+            if not (chunk := await self._stream.receive_some(WIDE_PIPE)):
                 raise EOFError
             self._buffer += chunk
         data = self._buffer[:size]

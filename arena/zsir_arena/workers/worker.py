@@ -15,13 +15,16 @@ import trio
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.common.errors import ArenaError, explained
 from zsir_arena.common.stopwatch import run_fairly
-from zsir_arena.common.system import keep_to_cores, step_back
+from zsir_arena.common.system import keep_to_cores, step_back, widen
 from zsir_arena.referee.series import Enough
 from zsir_arena.transport.bridge import ToTrio
-from zsir_arena.workers.frames import frame, read_frame, widen
+from zsir_arena.workers.frames import frame, read_frame
 from zsir_arena.workers.jobs import Job
 from zsir_arena.workers.kept_bots import KeptBots, open_kept_bots
 from zsir_arena.workers.match_table import MatchTable
+
+# Waking the parent costs as much as several moves, so results that come sooner than this go together.
+_GATHERING_SECONDS = 0.02
 
 
 class _Worker:
@@ -36,13 +39,18 @@ class _Worker:
         self._wanted = trio.CancelScope()
         self._unfinished = 0
         self._has_enough = False
+        self._unsent: list[bytes] = []
+        self._has_results = trio.Event()
 
     async def run(self) -> None:
         threading.Thread(target=self._listen, args=[ToTrio()], daemon=True).start()
         try:
             with self._wanted:
-                while await self._serve():
-                    pass
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self._send_results)
+                    while await self._serve():
+                        pass
+                    nursery.cancel_scope.cancel()
         except* (OSError, ArenaError):
             pass  # met as it was dismissed, so there is nobody left to tell
 
@@ -90,14 +98,24 @@ class _Worker:
     def _report(self, result: object) -> None:
         if self._has_enough:
             raise Enough
-        self._send("result", result)
+        self._unsent.append(frame(("result", result)))
+        self._has_results.set()
+
+    async def _send_results(self) -> None:
+        while True:
+            await self._has_results.wait()
+            self._has_results = trio.Event()
+            self._send()
+            await trio.sleep(_GATHERING_SECONDS)
 
     def _finish(self, kind: str, value: object) -> None:
         self._unfinished -= 1
-        self._send(kind, value)
+        self._unsent.append(frame((kind, value)))
+        self._send()
 
-    def _send(self, kind: str, value: object) -> None:
-        self._replies.write(frame((kind, value)))
+    def _send(self) -> None:
+        self._replies.write(b"".join(self._unsent))
+        self._unsent.clear()
         self._replies.flush()
 
 
@@ -109,7 +127,7 @@ def main() -> None:
         cache: BuildCache
         cache, in_background, table = read_frame(requests)
         if table:  # the matches of a share end at about the same time
-            widen(replies)
+            widen(replies.fileno())
         if in_background:
             step_back()
         keep_to_cores(cache.sandbox.cores if cache.sandbox else ())
