@@ -23,7 +23,7 @@ from zsir_arena.referee.seat import Fault, Seat
 
 LARGEST_BATCH = 512
 _SHARE_OF_MOVE_TIME = 0.1
-# A bot this quick gains nothing from a larger batch, and more matches would not fit the core's cache.
+# A bot this quick gains nothing from a larger batch, whose matches would not fit the CPU cache.
 _QUICK_TURN_SECONDS, _LARGEST_QUICK_BATCH = 0.000_01, 128
 
 

@@ -23,7 +23,7 @@ from zsir_arena.workers.jobs import Job
 from zsir_arena.workers.kept_bots import KeptBots, open_kept_bots
 from zsir_arena.workers.match_table import MatchTable
 
-# Waking the parent costs as much as several moves, so results that come sooner than this go together.
+# Waking the parent costs as much as several moves, so results within this time are sent together.
 _GATHERING_SECONDS = 0.02
 
 
