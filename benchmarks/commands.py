@@ -72,7 +72,8 @@ def challenge(matches: int) -> None:
     with TemporaryDirectory() as folder, serving(Path(folder), "most_matches = 2") as (address, *_):
         with Store(Path(folder)) as store:
             os.environ["ZSIR_TOKEN"] = Accounts(store.database).add("author")
-        timed("challenge", "mine.py", "greedy", f"--matches={matches}", f"--server={address}")
+        for _ in "as the ladder starts", "once it runs":
+            timed("challenge", "mine.py", "greedy", f"--matches={matches}", f"--server={address}")
 
 
 def time_command(command: str, matches: int, format: list[str]) -> None:

@@ -34,7 +34,7 @@ _FAILED_HANDSHAKE = re.compile("failed to connect(?!.* to remote host)")
 _HTTP_STATUS = re.compile(r"http2 header with status: (\d+)")
 _PROGRESS_SECONDS, _QUIET_SECONDS = 2.0, 30.0
 _IS_KEPT = "The ladder has the whole upload, and will go on with it. zsir bot list will show it."
-_CHALLENGE_POLL_SECONDS, _CHALLENGE_NEWS_SECONDS = 0.5, 10.0
+_CHALLENGE_POLL_SECONDS, _CHALLENGE_NEWS_SECONDS = 0.2, 10.0
 _CHUNK = 1024 * 1024
 _Response = TypeVar("_Response", bound=Message)
 

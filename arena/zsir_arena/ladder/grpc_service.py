@@ -15,6 +15,7 @@ from zsir.v1 import ladder_pb2 as pb
 from zsir_arena.common.errors import ArenaError
 from zsir_arena.common.identity import canonical
 from zsir_arena.ladder import background_jobs
+from zsir_arena.ladder.challenge_scheduler import ChallengeScheduler
 from zsir_arena.ladder.challenges import SentBot
 from zsir_arena.ladder.machine import Machine
 from zsir_arena.ladder.quotas import holder, read_sent_params
@@ -38,11 +39,18 @@ _Method = Callable[[Call, Service, Any], Awaitable[None]]
 
 
 class GrpcService:
-    def __init__(self, store: Store, machine: Machine, submissions: Submissions) -> None:
+    def __init__(
+        self,
+        store: Store,
+        machine: Machine,
+        submissions: Submissions,
+        challenges: ChallengeScheduler,
+    ) -> None:
         self.token_hashes: dict[trio.CancelScope, str] = {}  # of the calls under way
         self._store = store
         self._machine = machine
         self._submissions = submissions
+        self._challenges = challenges
         self._calls = Counter[str]()
 
     def handlers(self) -> dict[str, Handler]:
@@ -174,7 +182,9 @@ class GrpcService:
                 "a submitted bot plays with the parameters that it was submitted with."
             )
         ask = partial(challenges.ask, asked.name, asked.rival, matches, sent)
-        await call.write(pb.ChallengeResponse(id=await trio.to_thread.run_sync(ask)))
+        number = await trio.to_thread.run_sync(ask)
+        await self._challenges.review()  # so that it need not wait for the ladder's next look
+        await call.write(pb.ChallengeResponse(id=number))
 
     async def _get_challenge(
         self, call: Call, service: Service, asked: pb.GetChallengeRequest

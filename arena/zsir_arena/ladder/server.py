@@ -142,7 +142,7 @@ class _Ladder:
                     own = stack.enter_context(Store(store.folder))
                     self._finals.append(RunningFinal(own.of(row), machine))
             self._submissions = Submissions(store, machine, divisions, nursery)
-            self._calls = GrpcService(store, machine, self._submissions)
+            self._calls = GrpcService(store, machine, self._submissions, self._challenges)
             services = {SERVICE: method_handlers(self._calls.handlers(), nursery)}
             address = await enter(serve(address, Router(self._admit), tls, services, public=True))
             for division in divisions.values():

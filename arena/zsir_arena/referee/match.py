@@ -131,9 +131,10 @@ class RefereedMatch:
         winner = dealer.match.winner
         for number, seat in enumerate(self.seats):
             if seat.remembers and number not in self.forgotten_by:
-                seat.announce(dealer.deal_end(number))
+                endings = [dealer.deal_end(number)]
                 if winner is not None:
-                    seat.announce(dealer.match_end(number, winner))
+                    endings.append(dealer.match_end(number, winner))
+                seat.announce(*endings)
         if winner is None:
             self.to_move = dealer.start_deal().to_move
         else:
