@@ -153,6 +153,8 @@ class Player:
             try:
                 move = together[len(choices)] if together else self.choose(self._view(turn))
             except Exception as error:
+                if self.remembers and turn.table.match_id not in self._instances:
+                    raise  # from __init__, which forfeits nothing when it fails between matches
                 failure = pb.Choice(error=_report(error))
                 choices.append(pb.Answer(choices=[failure]).SerializeToString())
             else:

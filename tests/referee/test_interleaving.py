@@ -12,7 +12,10 @@ from kit.bots import write, write_stdio_bot
 from kit.commands import eventually, games
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.spec import read_spec
+from zsir_arena.common.errors import BotError
+from zsir_arena.launch.launched_seat import LaunchOptions
 from zsir_arena.launch.seating import open_seating
+from zsir_arena.records.replay import verify
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.referee.series import Enough, play_series
 
@@ -22,12 +25,15 @@ BOT = """
 import os, time, zlib, zsir
 from pathlib import Path
 
+mark = Path({mark!r})
+
 def once():
-    return not Path({mark!r}).exists() and not Path({mark!r}).touch()
+    return not mark.exists() and not mark.touch()
 
 class Bot:
     def __init__(self):
         self.heard = 0
+{init}
 
     def hear(self, *words):
         self.heard = zlib.crc32(repr(words).encode(), self.heard)
@@ -54,8 +60,9 @@ SOUND_GAMES = []  # played once, for all the cases that compare with them
 
 @pytest.fixture
 def write_bot(here):
-    def write_bot(name="bot.py", act="pass", match_over="pass"):
-        code = {"act": indent(act, " " * 8), "match_over": indent(match_over, " " * 8)}
+    def write_bot(name="bot.py", act="pass", match_over="pass", init="pass"):
+        hooks = {"act": act, "match_over": match_over, "init": init}
+        code = {hook: indent(lines, " " * 8) for hook, lines in hooks.items()}
         return write(name, BOT.format(mark=str(here / "mark"), **code))
 
     return write_bot
@@ -151,6 +158,39 @@ async def test_a_kept_bot_remembers_nothing_of_matches_that_were_void(write_bot)
             for report in first.append, stop, again.append:
                 await play_series(seats, range(12), settings, report, print)
     assert games(result.record for result in again) == games(result.record for result in first)
+
+
+def test_an_error_in_init_forfeits_nothing(zsir, write_bot):
+    init = "Bot.made = getattr(Bot, 'made', 0) + 1\nassert Bot.made < 4 or not once()"
+    run = play(zsir, write_bot(init=init), "greedy")
+    assert "failed a batch" in run.err
+    assert run.endings == ["played"] * 12
+
+
+@pytest.mark.parametrize(
+    ("trouble", "error", "ending"),
+    [
+        ({"match_over": "if match == 1 and mark.exists(): time.sleep(60)"}, "hung", "played"),
+        ({"init": "assert not mark.exists()"}, "did not start", "crash"),
+    ],
+)
+async def test_a_loser_cannot_have_its_open_matches_voided(write_bot, trouble, error, ending):
+    bot = write_bot(act="if view.move_number > 20 and once(): os._exit(3)", **trouble)
+    results = []
+    with Loader() as loader:
+        bots = await loader.load([read_spec(str(bot)), read_spec("greedy")])
+        async with open_seating(None) as seating:
+            seats = seating.seat(bots, LaunchOptions(may_hang=False))
+            await seats[0].prepare()
+
+            def take(result):
+                results.append(result)
+                seats[0]._launched.saved_seconds = 1 if result.record["id"] == "1" else 30
+
+            with pytest.raises(BotError, match=error):
+                await play_series(seats, range(12), MatchSettings(), take, print)
+    assert [result.record["ending"] for result in results] == [ending] * 12
+    assert all(verify(result.record) for result in results[:4])
 
 
 def test_a_frozen_referee_fails_no_batch(start_zsir, write_bot, here):

@@ -57,8 +57,8 @@ _BATCH_FIX = (
 )
 _INTERLEAVED_FIX = (
     "Keep all that it remembers in the value for that match (in Python, in self), and nothing in a "
-    "global or a class attribute. Seed any randomness from the turn's random seed and move number. "
-    "Otherwise do not say interleaved."
+    "global or a class attribute. Seed any randomness from the turn's random seed and move number, "
+    "and stop a search by a count and not by the time. Otherwise do not say interleaved."
 )
 _MESSAGE_FIX = "Send only the messages that docs/protocol.md shows, each when it is due."
 _LIMIT_FIX = "Keep within the sandbox's limits. zsir check --sandbox tries them on your machine."

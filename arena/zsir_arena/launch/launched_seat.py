@@ -255,6 +255,7 @@ class LaunchedSeat:
             exited_cleanly = isinstance(fault, _Exited) and fault.how.clean
             kind = FailureKind.EARLY_EXIT if exited_cleanly else FailureKind.START
             await launch.stop(_DISMISSAL_SECONDS)
+            self._dismissed = "it did not start"
             trouble = f"did not start: {trouble}"
             raise BotError(self.entrant.name, trouble, self.last_output(), kind=kind)
         self.longest_start = max(self.longest_start, trio.current_time() - launch.started)

@@ -14,6 +14,9 @@ from typing import cast
 
 import trio
 
+from zsir import Ending
+from zsir_arena.common.errors import BotError
+from zsir_arena.common.failure import AtFault
 from zsir_arena.common.text import count
 from zsir_arena.referee.blame import Blame
 from zsir_arena.referee.interleaving import BatchSeat, InterleavedSeat, remind
@@ -55,6 +58,7 @@ class BatchSize:
         self.limit = 1
 
 
+_GONE = "it could not be restarted while this match was open"
 _FULL_ENOUGH = 0.95  # so that matches are opened many at a time, and not before each question
 
 
@@ -79,6 +83,9 @@ class Table:
         self._open: dict[int, RefereedMatch] = {}  # oldest first
         self._has_mixed_matches = False
         """More than one match has been open since the last time that none was."""
+        self._failures: dict[Seat, BotError] = {}
+        """The first of these ends the table's play, once the open matches are over."""
+        self._gone: dict[Seat, Fault] = {}
 
     async def play(self) -> None:
         """Play until the order has no matches left."""
@@ -92,20 +99,23 @@ class Table:
         if batches:
             self._interleave()
         try:
-            while self._open or not self._order.all_taken:
+            while self._open or not (self._order.all_taken or self._failures):
                 if not self._open:
                     self._leave_matches()
                     await self._order.wait_for_room()
                 # Only a bot with no memory is ever restarted here in the middle of a match.
                 for number in range(len(self._seats)):
-                    await self._prepare(number)
-                self._open_matches()
+                    await self._keep_in_play(number)
+                if not self._failures:
+                    self._open_matches()
                 if batches and self._open:
                     await self._ask_next_seat()
                 elif self._open:
                     await self._play_out(*self._open.values())
         finally:
             self._leave_matches()
+        if self._failures:
+            raise next(iter(self._failures.values()))
 
     def _interleave(self) -> None:
         for number, seat in enumerate(self._seats):
@@ -125,6 +135,25 @@ class Table:
     async def _prepare(self, number: int) -> None:
         with self._blame.on_seat(number):
             await self._seats[number].prepare()
+
+    async def _keep_in_play(self, number: int) -> None:
+        """Prepare a seat. Its failure voids no open match, or a bot that was losing could escape.
+
+        It has one more start to play them out. If it fails again, it forfeits them.
+        """
+        seat = self._seats[number]
+        while seat not in self._gone:
+            try:
+                await self._prepare(number)
+            except BotError as error:
+                if not self._open or error.failure.at_fault is AtFault.ARENA:
+                    raise
+                if seat in self._failures:
+                    detail = f"It {error.trouble}\n{error.detail}"
+                    self._gone[seat] = Fault(Ending.CRASH, _GONE, detail)
+                self._failures.setdefault(seat, error)
+            else:
+                return
 
     async def _play_out(self, match: RefereedMatch) -> None:
         """Ask one turn a question. Most moves come this way, so it does nothing else."""
@@ -161,6 +190,9 @@ class Table:
         # The oldest match goes first, because all later results wait for it.
         oldest = next(iter(self._open.values()))
         seat = oldest.seats[oldest.to_move]
+        if seat in self._gone:
+            self._close(oldest, oldest.forfeit(self._gone[seat]))
+            return
         size = self._sizes[seat.entrant.name]
         waiting = (match for match in self._open.values() if match.seats[match.to_move] is seat)
         batch = list(islice(waiting, size.limit))
@@ -203,7 +235,8 @@ class Table:
         if size.allowed:
             self._say(
                 f"{seat.entrant.name} failed a batch of {count(turns, 'turn')}: {fault.reason}. "
-                "That forfeits nothing. It is restarted, and asked one turn at a time from now on."
+                "That forfeits nothing. It is restarted, and asked one turn at a time from now "
+                f"on. See its output in {seat.log}"
             )
         size.failed()
         for interleaved in self._interleaved:
