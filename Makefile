@@ -13,9 +13,9 @@ test: .venv/.test
 	$(BIN)/pytest -n 4 --dist worksteal -m "not slow"
 
 # A fresh install on the oldest Python (from micromamba), builds in the sandbox, a cluster,
-# the starters and larger examples, and the longest end-to-end tests. Many of these mostly wait.
+# the starters and larger examples, and the longest end-to-end tests.
 test-slow: .venv/.test
-	$(BIN)/pytest -n 6 --dist worksteal -m "slow and not cold"
+	$(BIN)/pytest -n 4 --dist worksteal -m "slow and not cold"
 
 # The longest builds and walks through the pages, the newest Python, and Firefox.
 # These are too long for CI: run them before a release, and when their subjects change.
