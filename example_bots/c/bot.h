@@ -59,6 +59,11 @@ typedef struct {
     int game_points[2]; // for each side, in this match
 } Table;
 
+// What you keep during one match. Add what you like: each match starts with all of it zero.
+typedef struct {
+    int card_points; // your side's in the earlier deals, which main.c adds up
+} Memory;
+
 // All that you know when you have to move.
 typedef struct {
     int seat;
@@ -70,6 +75,7 @@ typedef struct {
     uint32_t move_time_ms; // for this move
     uint32_t reserve_ms;   // for overruns, in the rest of this match
     uint32_t random_seed;  // the same all through a match: mix it with table.move_number
+    Memory *memory;        // this match's, which you may change
 } Turn;
 
 // A deal that has been played out.
@@ -94,12 +100,8 @@ typedef struct {
     int value_count;
 } Choice;
 
-// These are yours, in strategy.c.
-typedef struct Memory Memory;
-Memory *new_memory(void);
-void free_memory(Memory *memory);
-Choice act(const Turn *turn, Memory *memory);
-void deal_ended(const DealEnd *end, Memory *memory);
+// This is yours, in strategy.c.
+Choice choose(const Turn *turn);
 
 // These give a parameter, from [params] in bot.toml or from the command line.
 double param(const char *name, double otherwise); // true is 1, and false is 0

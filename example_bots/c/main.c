@@ -5,16 +5,16 @@
 #include <string.h>
 
 #include "bot.h"
-#include "protocol.h"
+#include "json.h"
 
-// If all that act remembers is in its Memory, true here plays many times faster.
+// If all that choose remembers is in its Memory, true here plays many times faster.
 static const bool interleaved = false;
 // If it remembers nothing at all, true here is faster still.
 static const bool stateless = false;
 
 typedef struct Match {
     struct Match *next; // in its bucket
-    Memory *memory;
+    Memory memory;
     char id[];
 } Match;
 
@@ -37,7 +37,6 @@ static Match *new_match(const char *id) {
         exit(EXIT_FAILURE);
     }
     strcpy(match->id, id);
-    match->memory = new_memory();
     return match;
 }
 
@@ -45,21 +44,22 @@ static void drop_match(const char *id) {
     Match **link = find_match(id), *match = *link;
     if (!match) return;
     *link = match->next;
-    free_memory(match->memory);
-    free(match);
+    free(match); // first free anything that its Memory points to
 }
 
-void on_turn(const Turn *turn, Answer *answer) {
+void on_turn(Turn *turn, Answer *answer) {
     Match **link = find_match(turn->table.match_id);
     if (!*link) *link = new_match(turn->table.match_id);
-    Choice choice = act(turn, (*link)->memory);
+    turn->memory = &(*link)->memory;
+    Choice choice = choose(turn);
     add_choice(answer, &choice);
     if (stateless) drop_match(turn->table.match_id); // it is not told when a match ends
 }
 
+// Note here what you want to remember of a deal that has been played out.
 void on_deal_end(const DealEnd *end) {
     Match *match = *find_match(end->table.match_id);
-    if (match) deal_ended(end, match->memory);
+    if (match) match->memory.card_points += end->table.card_points[end->seat % 2];
 }
 
 void on_match_end(const MatchEnd *end) {

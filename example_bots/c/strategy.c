@@ -2,23 +2,9 @@
 
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bot.h"
-
-// What you keep during one match. It is made at the match's first turn, and freed at its end.
-struct Memory {
-    int card_points; // your side's in the earlier deals: a turn does not hold them
-};
-
-Memory *new_memory(void) {
-    return calloc(1, sizeof(Memory));
-}
-
-void free_memory(Memory *memory) {
-    free(memory);
-}
 
 static bool is_fat(const char *card) {
     return card[0] == 'A' || card[0] == 'T';
@@ -91,17 +77,12 @@ static Call advise(const Turn *turn, const char *move) {
 }
 
 // Called for each of your turns. Return one of turn->legal, with a call or a note if you like.
-Choice act(const Turn *turn, Memory *memory) {
+Choice choose(const Turn *turn) {
     Choice choice = pick(turn);
     choice.call = advise(turn, choice.move);
     if (turn->table.deal_number > 0 && turn->table.trick_count == 0) {
         snprintf(choice.note, sizeof choice.note, "%d card points in earlier deals",
-                 memory->card_points);
+                 turn->memory->card_points);
     }
     return choice;
-}
-
-// Called when a deal has been played out.
-void deal_ended(const DealEnd *end, Memory *memory) {
-    memory->card_points += end->table.card_points[end->seat % 2];
 }

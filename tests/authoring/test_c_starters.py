@@ -20,8 +20,8 @@ odd = false
 # With odd=true, these use all that a choice and a parameter may hold. \xff is not UTF-8.
 ODD_ACTS = {
     "c": r"""
-Choice act(const Turn *turn, Memory *memory) {
-    Choice choice = plain_act(turn, memory);
+Choice choose(const Turn *turn) {
+    Choice choice = plain_act(turn);
     if (!param("odd", 0)) return choice;
     printf("printed\n");
     snprintf(choice.note, sizeof choice.note, "%s\xff", text_param("text", ""));
@@ -67,7 +67,9 @@ def test_interleaved_and_with_odd_input(zsir, monkeypatch, language):
     zsir("new", language, "own")
     strategy = Path(f"own/strategy.{language}")
     replace_in(f"own/main.{language}", "interleaved = false", "interleaved = true")
-    replace_in(strategy, "Choice act(", "static Choice plain_act(")
+    replace_in(
+        strategy, "Choice choose(" if language == "c" else "Choice act(", "static Choice plain_act("
+    )
     write(strategy, strategy.read_text() + ODD_ACTS[language])
     write("own/bot.toml", f'protocol="stdio"\nbuild="make"\nrun="./bot"{PARAMS}throw_in = -1')
 

@@ -32,10 +32,7 @@ C = """
 #include "data.h"
 char note[999] = DATA;
 void add(const char *marker) { strcat(strcat(note, " "), marker); }
-Memory *new_memory(void) { return NULL; }
-void free_memory(Memory *memory) {}
-void deal_ended(const DealEnd *end, Memory *memory) {}
-Choice act(const Turn *turn, Memory *memory) {
+Choice choose(const Turn *turn) {
     Choice choice = {.move = turn->legal[0]};
     strcpy(choice.note, note);
     return choice;
