@@ -105,6 +105,20 @@ class Finding(NamedTuple):
         return BotError(name, trouble, self.detail, self.advice, kind)
 
 
+class _Repeat(NamedTuple):
+    """A match is played again, beside the turns and choices that are left from its first time."""
+
+    match: SoloMatch
+    situation: Situation
+    answered: list[tuple[bytes, Choice]]
+
+    def reach_turn(self) -> bool:
+        """Move for the other seats up to the bot's turn, and say whether it has one."""
+        while not self.match.result and self.match.to_move != self.situation.seat:
+            self.match.make(self.situation.others(self.match.view))
+        return not self.match.result
+
+
 @dataclass
 class Checker:
     _bot: BotSeat
@@ -269,24 +283,22 @@ class Checker:
         """Play some matches one by one, and then again all at once, in one process a round."""
         for tables in situations.BATCH_ROUNDS:
             self._bot.dismiss()
-            again: dict[SoloMatch, tuple[Situation, list[tuple[bytes, Choice]]]] = {}
             await self._bot.prepare()
+            again: list[_Repeat] = []
             enough = trio.current_time() + _ROUND_SECONDS
             for situation in tables:
                 answered = await self._play(situation, keep=True)
                 await self._bot.prepare()
                 dealer = situation.dealer(self._matches)
-                again[SoloMatch(dealer, self._clock, self._bot, situation.seat)] = (
-                    situation,
-                    answered,
-                )
+                match = SoloMatch(dealer, self._clock, self._bot, situation.seat)
+                again.append(_Repeat(match, situation, answered))
                 if len(again) > 1 and trio.current_time() > enough:
                     break
-            while due := [match for match in again if _reach_turn(match, again[match][0])]:
-                answered = [again[match][1].pop(0) for match in due]
+            while due := [repeat for repeat in again if repeat.reach_turn()]:
+                answered = [repeat.answered.pop(0) for repeat in due]
                 await self._ask_again(answered)
-                for match, (_, choice) in zip(due, answered, strict=True):
-                    match.play(choice, 0)
+                for repeat, (_, choice) in zip(due, answered, strict=True):
+                    repeat.match.play(choice, 0)
             if len(again) < len(tables):  # a slow thinker gets one round
                 return
 
@@ -307,13 +319,6 @@ class Checker:
         if not ended or not ended.clean:
             how = ended or f"was still running {duration(EXIT_SECONDS)} later"
             raise Fault(Ending.CRASH, f"it {how}", self._bot.last_output())
-
-
-def _reach_turn(match: SoloMatch, situation: Situation) -> bool:
-    """Move for the other seats up to the bot's turn, and say whether it has one."""
-    while not match.result and match.to_move != situation.seat:
-        match.make(situation.others(match.view))
-    return not match.result
 
 
 class Checked(NamedTuple):

@@ -13,7 +13,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_ASSIGNMENT = re.compile(r"\w+=")
+ASSIGNMENT = re.compile(r"\w+=")
 _NOT_A_SIMPLE_COMMAND = {"&", "|", "(", ")", "}", "fi", "done", "esac", "wait", "exit"}
 
 
@@ -29,7 +29,7 @@ def with_last_command_under(line: str, tool: str) -> str | None:
             has_ended = False
     if "<<" in line or _NOT_A_SIMPLE_COMMAND & {token[0] for token in last}:
         return None
-    command = [token for token in last if not _ASSIGNMENT.match(token[0])]
+    command = [token for token in last if not ASSIGNMENT.match(token[0])]
     own = [token for token in command if token[0] not in ("exec", "env")]
     if not own or own[0][0].startswith("-"):
         return None

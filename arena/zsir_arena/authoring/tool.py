@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from zsir_arena.authoring.shell_line import SHELLS, with_last_command_under
+from zsir_arena.authoring.shell_line import ASSIGNMENT, SHELLS, with_last_command_under
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.notices import say
 from zsir_arena.common.system import split_command
@@ -20,7 +20,6 @@ STDIN, STDOUT = "{stdin}", "{stdout}"
 _GDB = re.compile(r"(.*-)?c?gdb(-multiarch|tui)?(\.exe)?")
 _LLDB = re.compile(r"(rust-)?lldb(-\d+)?(\.exe)?")
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?")
-_ASSIGNMENT = re.compile(r"\w+=")
 _FOR_A_SHELL = re.compile(r"\d?[<>].*|&>.*|\|\|?|&&|;")
 _VALGRINDS_FILE = re.compile(r"\w+\.out\.\d+.*|vgcore\.\d+")
 
@@ -41,7 +40,7 @@ class Tool:
         for word in words:
             if _FOR_A_SHELL.fullmatch(word):
                 raise UsageError(f"--wrap is run with no shell, so it cannot have {word}")
-        if _ASSIGNMENT.match(words[0]):
+        if ASSIGNMENT.match(words[0]):
             return cls.read(f"env {text}")
         first = os.path.expanduser(words[0])  # Path would drop a leading ./
         if not (found := shutil.which(first)):
@@ -91,7 +90,7 @@ class Tool:
         name = Path(first).name
         if name == "env" and rest and not rest[0].startswith("-"):
             settings = 0
-            while settings < len(rest) - 1 and _ASSIGNMENT.match(rest[settings]):
+            while settings < len(rest) - 1 and ASSIGNMENT.match(rest[settings]):
                 settings += 1
             return [first, *rest[:settings], *self.around(rest[settings:], folder)]
         if interpreter := _interpreter_of(folder / first, folder):

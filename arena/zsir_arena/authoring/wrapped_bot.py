@@ -4,7 +4,6 @@ A debugger starts the bot as often as its user likes, each time with the same va
 addresses and the token last as long as the tool, and each Hello begins a session of its own.
 """
 
-import json
 import math
 import os
 import secrets
@@ -25,7 +24,7 @@ from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.notices import say
 from zsir_arena.common.stopwatch import run_fairly
 from zsir_arena.common.system import HAS_SOCKET_FILES, STOP_SIGNALS, Exit, stdio_pipes
-from zsir_arena.launch.launched_seat import offers_a_socket
+from zsir_arena.launch.launched_seat import bot_variables, offers_a_socket
 from zsir_arena.launch.process import ProcessIO, run_unsandboxed
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.remote_seat import RemoteSeat
@@ -36,7 +35,7 @@ from zsir_arena.transport.link import Refusal, Status
 from zsir_arena.transport.local_link import LocalLink
 from zsir_arena.transport.local_socket import LocalSocket
 from zsir_arena.transport.on_demand import ServerOnDemand
-from zsir_arena.transport.router import Router
+from zsir_arena.transport.router import WRONG_TOKEN, Router
 from zsir_arena.transport.session import Session
 
 _LAST_WORDS_SECONDS = 1.0
@@ -116,13 +115,7 @@ class _WrappedBot:
 
     async def _run_tool(self, server: ServerOnDemand, folder: Path, nursery: trio.Nursery) -> Exit:
         bot, tool, pipes = self._bot, self._tool, None
-        environment = {
-            "ZSIR_ADDRESS": "",
-            "ZSIR_INSECURE": "1",
-            "ZSIR_SOCKET": "",
-            "ZSIR_TOKEN": self._token,
-            "ZSIR_PARAMS": json.dumps(bot.params),
-        }
+        environment = bot_variables(bot, self._token)
         with ExitStack() as handed_over:
             if not bot.stdio:
                 tool = tool.with_streams(os.devnull, "/dev/stdout")
@@ -152,7 +145,7 @@ class _WrappedBot:
 
     def _admit_over_grpc(self, hello: pb.Hello) -> Session:
         if not secrets.compare_digest(hello.token.encode(), self._token.encode()):
-            raise Refusal(Status.UNAUTHENTICATED, "gave a wrong token; it must send ZSIR_TOKEN")
+            raise Refusal(Status.UNAUTHENTICATED, WRONG_TOKEN)
         return self._admit(Session(self._bot.params))
 
     async def _serve(self, carry: Callable[[Router, Session], Awaitable[None]]) -> None:

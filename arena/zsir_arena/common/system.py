@@ -234,6 +234,10 @@ def keep_to_cores(own: tuple[int, ...]) -> None:
         os.sched_setaffinity(0, own)
 
 
+def is_kept_to_one_core() -> bool:
+    return sys.platform == "linux" and len(os.sched_getaffinity(0)) == 1
+
+
 def move_to_core(place: int) -> None:
     """Move this thread to one core, but leave it and whatever it starts free to use them all."""
     if sys.platform == "linux":

@@ -84,6 +84,17 @@ def offers_a_socket() -> bool:
     return HAS_SOCKET_FILES and not wanted
 
 
+def bot_variables(program: Program, token: str) -> dict[str, str]:
+    """Give a launched bot's variables. The caller fills in the addresses that it offers."""
+    return {
+        "ZSIR_ADDRESS": "",
+        "ZSIR_INSECURE": "1",  # it is on this machine, whatever the address or ZSIR_CA says
+        "ZSIR_SOCKET": "",
+        "ZSIR_TOKEN": token,
+        "ZSIR_PARAMS": json.dumps(program.params),
+    }
+
+
 class _Exited(Fault):
     """The bot's process ended by itself."""
 
@@ -115,13 +126,7 @@ class Launch:
         self, program: Program, context: SeatContext, options: LaunchOptions, log: Log
     ) -> None:
         session, router = self.session, self._router
-        environment = {
-            "ZSIR_ADDRESS": "",
-            "ZSIR_INSECURE": "1",  # it is on this machine, whatever the address or ZSIR_CA says
-            "ZSIR_SOCKET": "",
-            "ZSIR_TOKEN": session.token,
-            "ZSIR_PARAMS": json.dumps(program.params),
-        }
+        environment = bot_variables(program, session.token)
         with ExitStack() as finish, ExitStack() as handed_over:
             finish.callback(self._gone.set)
             finish.callback(router.close_session, session)

@@ -65,9 +65,6 @@ class PairsLeft:
         among_them = of_those_out[:, ~self._is_in].sum(dtype=np.int64) // 2
         return int(of_those_out.sum(dtype=np.int64) - among_them)
 
-    def is_in(self, entrant: Entrant) -> bool:
-        return bool(self._is_in[self._places[entrant.id]])
-
     def take_out(self, entrant: Entrant) -> None:
         self._is_in[self._places[entrant.id]] = False
 

@@ -6,7 +6,6 @@ Nothing here blocks for long, so a bot that sends half a message or never reads 
 import math
 import os
 import select
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -18,6 +17,7 @@ import trio
 
 from zsir import Ending
 from zsir.v1 import referee_pb2 as pb
+from zsir_arena.common.system import is_kept_to_one_core
 from zsir_arena.referee.seat import BrokenProtocol
 from zsir_arena.transport.arrival_time import ArrivalTime
 from zsir_arena.transport.link import MessageLimits, Refusal, Status
@@ -73,8 +73,7 @@ class LocalLink:
         self._closed = False
         self._now = trio.lowlevel.current_clock().current_time
         # A sandboxed table may have one core, and then spinning only keeps the bot from it.
-        has_one_core = sys.platform == "linux" and len(os.sched_getaffinity(0)) == 1
-        self._sleeps_owed = math.inf if has_one_core else 0
+        self._sleeps_owed = math.inf if is_kept_to_one_core() else 0
         self._poll = select.poll() if hasattr(select, "poll") else None
         if self._poll:
             self._poll.register(reader, select.POLLIN)

@@ -8,6 +8,7 @@ from zsir.wire import PROTOCOL_VERSION
 from zsir_arena.transport.link import Link, Refusal, Status
 from zsir_arena.transport.session import Session
 
+WRONG_TOKEN = "gave a wrong token; it must send ZSIR_TOKEN"
 _LONGEST_LABEL = 100
 
 
@@ -81,4 +82,4 @@ class Router:
     def _by_own_token(self, hello: pb.Hello) -> Session:
         if session := self._by_token.get(hello.token):
             return session
-        raise Refusal(Status.UNAUTHENTICATED, "gave a wrong token; it must send ZSIR_TOKEN")
+        raise Refusal(Status.UNAUTHENTICATED, WRONG_TOKEN)

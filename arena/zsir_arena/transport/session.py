@@ -72,8 +72,8 @@ class Session:
         self._number = 0
         self._numbered = pb.Question()
         self._question: _OpenQuestion | None = None
-        self._missed: list[bytes] = []
-        self._with_next_question: list[bytes] = []
+        self._unsent: list[bytes] = []
+        """These endings go out with the next question, or when the bot is connected again."""
         self._quick = False
         self._yielded = 0.0
         self._waiting = trio.lowlevel.ParkingLot()
@@ -107,10 +107,9 @@ class Session:
         body = b"".join(pieces)
         message = _QUESTION[len(body)] + body
         question = self._question = _OpenQuestion(message, len(turns), trio.current_time())
-        messages, self._with_next_question = self._with_next_question, []
-        messages.append(message)
         try:
             if link := self.link:
+                messages, self._unsent = [*self._unsent, message], []
                 link.send(messages, question.sent)
                 if self._quick:
                     link.receive_briefly()
@@ -144,17 +143,14 @@ class Session:
 
     def announce(self, *endings: bytes) -> None:
         if not self.link:
-            self._missed += endings
+            self._unsent += endings
         elif endings:
             self._readies_owed += sum(map(is_match_end, endings))
             self.link.send(endings)
 
     def announce_with_next_question(self, endings: list[bytes]) -> None:
         """No Ready is waited for, since the answer shows that the bot has dealt with them."""
-        if self.link:
-            self._with_next_question += endings
-        else:
-            self._missed += endings
+        self._unsent += endings
 
     def fail(self, fault: Fault) -> None:
         self.fault = self.fault or fault
@@ -182,12 +178,12 @@ class Session:
         self.hang_up(Status.ABORTED, "sent a later Hello, which replaced this stream")
         if not resumed:
             self.id, self.leaving = secrets.token_hex(16), False
-            self._missed.clear()  # a new process has no use for the ends of matches it never saw
+            self._unsent.clear()  # a new process has no use for the ends of matches it never saw
         self.link = link
         self.hello = self.hello or hello
         self._readies_owed = 1
         welcome = pb.Welcome(session_id=self.id, params_json=self._params_json)
-        missed, self._missed = self._missed, []
+        missed, self._unsent = self._unsent, []
         self._readies_owed += sum(map(is_match_end, missed))
         messages = [pb.PlayResponse(welcome=welcome).SerializeToString(), *missed]
         if self._question and not self._question.reply:
