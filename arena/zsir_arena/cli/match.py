@@ -24,6 +24,14 @@ def match(
             "is the version that played before it.",
         ),
     ] = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="BOT",
+            help="Let both bots play this one on the same deals, and not each other. Give it once "
+            "for each opponent of a pool.",
+        ),
+    ] = None,
     partner: options.Partner = None,
     players: Annotated[
         int | None, typer.Option(metavar="2|4", help="Seats at the table.  [default: one a bot]")
@@ -93,7 +101,8 @@ def match(
 ) -> None:
     """Play two sides against each other, and say which is stronger.
 
-    Two bots at four seats sit A B A B. Four bots sit in the order given.
+    Two bots at four seats sit A B A B. Four bots sit in the order given. With --against, it says
+    which of two bots does better against a pool of opponents.
     """
     play_match(
         **MatchOptions.among(options.given(context)),

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from zsir.score import ELO_LIMIT, stronger
+from zsir_arena.cli.pool_summary import forfeits_in_words, in_points, pool_table, trade_off_in_words
 from zsir_arena.cli.resource_table import resource_table
 from zsir_arena.cli.terminal import changed_data_in_words, columns
-from zsir_arena.common.text import count, duration
+from zsir_arena.common.text import count, duration, listed
+from zsir_arena.match.pool_summary import Opponent
 from zsir_arena.match.summary import (
     AWARDS,
     PERCENTILES,
@@ -20,6 +22,7 @@ from zsir_arena.match.turned_pairs import describe
 from zsir_arena.stats.pairs import Turned
 
 ELO_OF_SIDES = "Elo here is between the sides. In mixed ratings, the bots are twice as far apart."
+_USE_A_TEST = "To play on until a result pleases finds gains that are not there: use --sprt."
 
 
 def as_text(run: MatchSummary, more_rows: Sequence[Sequence[str]] = ()) -> str:
@@ -31,7 +34,11 @@ def as_text(run: MatchSummary, more_rows: Sequence[Sequence[str]] = ()) -> str:
     rows = [*more_rows, ["Records", run.records], ["Logs", run.logs]]
     if run.seed is not None:
         rows.append(["Seed", run.seed])
-    if run.partner:
+    if run.against:
+        heading += f"\n{run.names[0]} and {run.names[1]} each played {_pool(run.against)}."
+    if run.partner and run.against:
+        heading += f"\nEvery side had {run.partner} as its partner."
+    elif run.partner:
         heading += f"\n{run.names[0]} and {run.names[1]} each had {run.partner} as their partner."
     paragraphs = [heading, _results(run), _times(run)]
     if run.peak_memory and run.start_seconds and run.limits:
@@ -43,10 +50,18 @@ def as_text(run: MatchSummary, more_rows: Sequence[Sequence[str]] = ()) -> str:
         paragraphs.append(changed_data_in_words(run.changed_data))
     if run.partner_forfeits and any(run.partner_forfeits):
         paragraphs.append(
-            f"The partner {run.partner} forfeited {count(sum(run.partner_forfeits), 'match')}. "
-            "Each was lost by the side that it sat on."
+            f"The partner {run.partner} forfeited {count(sum(run.partner_forfeits), 'match')}."
+            + ("" if run.against else " Each was lost by the side that it sat on.")
         )
-    verdict = _sprt_verdict(run, run.sprt) if run.sprt else _verdict(run)
+    if run.against:
+        if forfeits := forfeits_in_words(run.against):
+            paragraphs.append(forfeits)
+        if not run.against[0]["pairs"]:
+            return "\n\n".join([*paragraphs, "There is no result: not every opponent has a pair."])
+        paragraphs.append(pool_table(run.names, run.against, _interval_label(run)))
+        verdict = _pool_verdict(run, run.against)
+    else:
+        verdict = _sprt_verdict(run, run.sprt) if run.sprt else _verdict(run)
     if run.partner:
         verdict += f"\n{ELO_OF_SIDES}"
     return "\n\n".join([*paragraphs, verdict])
@@ -59,13 +74,16 @@ def _beside(run: MatchSummary) -> str:
 def _pairs(run: MatchSummary, pairs: PairsSummary) -> str:
     played = count(pairs["pairs"], "pair")
     first, second = pairs["won_both"]
+    if run.against:
+        how = "Both bots played each deal"
+        won = f"Only {run.names[0]} won in {first:,}, and only {run.names[1]} in {second:,}."
+    else:
+        how = "Each deal was played from both sides"
+        won = f"{run.names[0]} won both matches of {first:,}, and {run.names[1]} of {second:,}."
     if pairs["same_moves"] == pairs["pairs"]:
-        return (
-            f"Each deal was played from both sides, and they made the same moves in all {played}."
-        )
+        return f"{how}, and they made the same moves in all {played}."
     lines = [
-        f"Each deal was played from both sides. Of {played}, {pairs['same_moves']:,} had the same "
-        f"moves.\n{run.names[0]} won both matches of {first:,}, and {run.names[1]} of {second:,}.",
+        f"{how}. Of {played}, {pairs['same_moves']:,} had the same moves.\n{won}",
         *(indent(_turned(run, pair), "  ") for pair in pairs["turned"]),
     ]
     if len(pairs["turned"]) < first + second and pairs["all_turned"]:
@@ -81,6 +99,7 @@ def _turned(run: MatchSummary, pair: TurnedPair) -> str:
         pair["move"],
         (moves[0], moves[1]),
         pair.get("by_partner", False),
+        pair.get("by_opponent", False),
     )
     return describe(turned, run.names, run.records)
 
@@ -90,11 +109,15 @@ def _results(run: MatchSummary) -> str:
         return f"{wins / matches:.1%}" if matches else "-"
 
     following = [wins - led for wins, led in zip(run.wins, run.wins_leading_first, strict=True)]
+    followed = run.led_first[::-1]
+    if run.against:  # the first bot has a match more if the run was stopped within a pair
+        played = (run.matches + 1) // 2, run.matches // 2
+        followed = [matches - led for matches, led in zip(played, run.led_first, strict=True)]
     rows = [
         ["", *run.names],
         ["wins", *(f"{wins:,}" for wins in run.wins)],
         ["  when leading first", *map(share, run.wins_leading_first, run.led_first)],
-        ["  when not", *map(share, following, run.led_first[::-1])],
+        ["  when not", *map(share, following, followed)],
         *(
             [f"{award}-point deals", *(f"{deals[at]:,}" for deals in run.deals_won)]
             for at, award in enumerate(AWARDS)
@@ -133,16 +156,21 @@ def _stronger_side(share: WinShare) -> int | None:
     return stronger((low, high))
 
 
+def _interval_label(run: MatchSummary) -> str:
+    """Stopping on the result makes an interval cover the truth only about 90% of the time."""
+    return "approximate interval" if run.sprt or run.extended else "95% interval"
+
+
 def _verdict(run: MatchSummary) -> str:
     surest, names = run.adjusted or _raw(run), run.names
     ahead = 1 if surest["win_share"] < 0.5 else 0
-    figures = _figures(run, ahead, "approximate interval" if run.extended else "95% interval")
+    figures = _figures(run, ahead, _interval_label(run))
     side = _stronger_side(surest)
     why = _beside(run)
     if side != _stronger_side(_raw(run)):
         why += " once luck is taken out"
     if run.extended:
-        figures += "\nTo play on until a result pleases finds gains that are not there: use --sprt."
+        figures += f"\n{_USE_A_TEST}"
     if side is None:
         return f"It is too early to say which is stronger{why}.\n{names[ahead]} {figures}"
     return f"{names[ahead]} is stronger than {names[1 - ahead]}{why}.\nIt {figures}"
@@ -152,19 +180,65 @@ def _sprt_verdict(run: MatchSummary, test: SprtSummary) -> str:
     first, second = run.names
     if run.partner:
         second += f", each{_beside(run)}"
+    sentence = _test_in_words(test, first, f"against {second}")
+    return f"{sentence}\n{first} {_figures(run, 0, _interval_label(run))}"
+
+
+def _test_in_words(test: SprtSummary, first: str, compared: str) -> str:
     low, high = test["bounds"]
     elo0, elo1 = test["elo"]
     ratio = f"(LLR {test['llr']:+.2f}, bounds {low:.2f} and {high:.2f})"
     if test["verdict"] == "H1":
-        sentence = f"H1 is accepted: {first} is more than {elo0:+g} Elo against {second}"
+        sentence = f"H1 is accepted: {first} is more than {elo0:+g} Elo {compared}"
     elif test["verdict"] == "H0":
-        sentence = f"H0 is accepted: {first} is less than {elo1:+g} Elo against {second}"
+        sentence = f"H0 is accepted: {first} is less than {elo1:+g} Elo {compared}"
     elif test["over"]:
         sentence = "No verdict can come, as they are equal and so midway between the bounds"
     else:
         sentence = "The test has not decided"
-    # Stopping on the result itself makes the interval cover the truth only about 90% of the time.
-    return f"{sentence} {ratio}.\n{first} {_figures(run, 0, 'approximate interval')}"
+    return f"{sentence} {ratio}."
+
+
+def _pool(against: Sequence[Opponent]) -> str:
+    return listed([opponent["name"] for opponent in against])
+
+
+def _pool_verdict(run: MatchSummary, against: Sequence[Opponent]) -> str:
+    first, second = run.names
+    pool = "the pool" if len(against) > 1 else _pool(against)
+    side = _stronger_side(run.adjusted or _raw(run))
+    if run.sprt:
+        verdict = _test_in_words(run.sprt, first, f"ahead of {second} against {pool}")
+    elif side is None:
+        verdict = f"It is too early to say which does better against {pool}."
+    else:
+        verdict = f"{run.names[side]} does better than {run.names[1 - side]} against {pool}."
+    lines = [verdict, *_pool_figures(run)]
+    if run.extended:
+        lines.append(_USE_A_TEST)
+    if run.trade_off:
+        lines.append(trade_off_in_words(first, run.trade_off))
+    return "\n".join(lines)
+
+
+def _pool_figures(run: MatchSummary) -> list[str]:
+    def points(difference: float, interval: Sequence[float]) -> str:
+        low, high = map(in_points, interval)
+        return f"{in_points(difference)} points ({_interval_label(run)} {low} to {high})"
+
+    assert run.win_shares
+    assert run.difference is not None
+    assert run.difference_interval
+    (first, second), (low, high) = run.win_shares, map(_elo, run.elo_interval)
+    lines = [
+        f"{run.names[0]} won {first:.1%} and {run.names[1]} {second:.1%}: "
+        f"{points(run.difference, run.difference_interval)}, "
+        f"or {_elo(run.elo)} Elo ({low} to {high})."
+    ]
+    if adjusted := run.adjusted:
+        without_luck = points(adjusted["difference"], adjusted["difference_interval"])
+        lines.append(f"Without the luck of the cards: {without_luck}.")
+    return lines
 
 
 def _figures(run: MatchSummary, side: int, label: str) -> str:

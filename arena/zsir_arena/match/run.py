@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle
 from textwrap import indent
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from zsir_arena.bots.last_test import LastTest
 from zsir_arena.bots.load import Loader
@@ -22,10 +22,10 @@ from zsir_arena.common.text import count
 from zsir_arena.launch.launched_seat import LaunchedSeat, LaunchOptions
 from zsir_arena.launch.program import Program
 from zsir_arena.launch.resource_use import ResourceUse
-from zsir_arena.launch.seating import BotSeat, open_seating
+from zsir_arena.launch.seating import BotSeat, Seating, open_seating
 from zsir_arena.match import luck
 from zsir_arena.match.evidence import Evidence
-from zsir_arena.match.summary import MatchSummary, sandbox_report, summarise
+from zsir_arena.match.summary import MatchSummary, PairsSummary, sandbox_report, summarise
 from zsir_arena.match.tables import Tables
 from zsir_arena.match.turned_pairs import TurnedPairs
 from zsir_arena.records.format import Record
@@ -36,7 +36,7 @@ from zsir_arena.scheduling.ignored_data import changed_data, stamps_of
 from zsir_arena.scheduling.run_folder import RunFiles
 from zsir_arena.scheduling.saved_run import SavedRun, only_run_in, results_in
 from zsir_arena.stats.comparison import Comparison
-from zsir_arena.stats.forfeits import ForfeitsInARow
+from zsir_arena.stats.forfeits import MOST_FORFEITS_IN_A_ROW, ForfeitsInARow
 from zsir_arena.stats.tally import Tally
 from zsir_arena.transport.address import Address
 from zsir_arena.workers.match_table import MatchTable, staying_near
@@ -52,6 +52,14 @@ _QUICK_MOVE_SECONDS = 0.004
 _LONG_RUN_SECONDS = 3.0
 
 
+class Forfeiter(NamedTuple):
+    name: str
+    place: int
+    """This is its place among the run's bots."""
+    forfeits: int
+    in_a_row: int
+
+
 @dataclass
 class MatchRun:
     _saved: SavedRun
@@ -60,6 +68,7 @@ class MatchRun:
     _settings: MatchSettings
     _files: RunFiles
     _sandbox: "BuildCache | None"
+    _schedule = Tables
 
     def __post_init__(self) -> None:
         options, paired = self._saved.options, self._settings.paired
@@ -84,6 +93,14 @@ class MatchRun:
     @property
     def has_a_remote_bot(self) -> bool:
         return not all(bot.command for bot in self._bots)
+
+    @property
+    def _seated(self) -> Sequence[Program]:
+        """These are the bots that a table launches."""
+        return self._bots
+
+    def _seat(self, seating: Seating, options: LaunchOptions) -> Sequence[BotSeat]:
+        return seating.seat_table(self._bots, options, self._settings.paired)
 
     def close(self) -> None:
         self._held.close()
@@ -131,11 +148,11 @@ class MatchRun:
                 showing_progress(self._progress),
                 open_seating(self._files.logs, address, bool(sandboxes)) as seating,
             ):
-                self._seats = seating.seat_table(self._bots, options, self._settings.paired)
+                self._seats = self._seat(seating, options)
                 try:
                     await self._play_at_tables(numbers, tables, sandboxes[1:])
                 finally:
-                    for bot, seat in zip(cycle(self._bots), self._seats):
+                    for bot, seat in zip(cycle(self._seated), self._seats):
                         if sandboxes and isinstance(seat, LaunchedSeat):
                             self._note_use(bot, ResourceUse.of([seat]))
 
@@ -164,17 +181,18 @@ class MatchRun:
     def _note_test(self) -> None:
         """A test is of the first side's bot, and `zsir versions` shows how it came out."""
         if (sprt := self._comparison.sprt) and self.tally.score.matches:
-            against = self.tally.names[1]
-            if self._has_partner:
-                against += f" (each beside {self.tally.partner})"
             test: LastTest = {
                 "verdict": self._comparison.verdict,
                 "elo": [sprt.elo0, sprt.elo1],
-                "against": against,
+                "against": self._tested_against(),
                 "settings": list(self._loader.specs[0].settings),
                 "matches": self.tally.score.matches,
             }
             self._loader.note_test(self._bots[0].entrant.hash, test)
+
+    def _tested_against(self) -> str:
+        beside = f" (each beside {self.tally.partner})" if self._has_partner else ""
+        return self.tally.names[1] + beside
 
     def _offer_to_go_on(self) -> None:
         if self._is_saved:
@@ -203,8 +221,8 @@ class MatchRun:
 
         batches = self._saved.options.batch
         note_use = self._note_use if self._sandbox else None
-        schedule = Tables(
-            self._bots, self._settings, batches, numbers, self._take, self._has_partner, note_use
+        schedule = self._schedule(
+            self._seated, self._settings, batches, numbers, self._take, self._has_partner, note_use
         )
         async with staying_near(0 if has_every_core else None):
             await schedule.play_all(self._seats, make_workers)
@@ -231,12 +249,16 @@ class MatchRun:
             logs=str(self._files.logs),
             extended=self._saved.extended,
             changed_data=changed_data(self._saved.data or {}, self._bots),
-            pairs=self._turned.summary(self._evidence) if self._settings.paired else None,
+            pairs=self._pairs() if self._settings.paired else None,
         )
         if not (self._sandbox and self._sandbox.sandbox and self._saved.resource_use):
             return summary
         limit = self._sandbox.sandbox.limits.memory
         return replace(summary, **sandbox_report(self._saved.resource_use, limit))
+
+    def _pairs(self) -> PairsSummary:
+        evidence = self._evidence
+        return self._turned.summary(evidence.comparison.raw.count, evidence.alike, evidence.turned)
 
     def _count(self, result: Result) -> None:
         record = result.record
@@ -252,7 +274,7 @@ class MatchRun:
         return as_lined_up(record, record["versions"]) if self._has_partner else record["versions"]
 
     def _take(self, result: Result) -> None:
-        record, tally = result.record, self.tally
+        record = result.record
         if self._versions not in (None, self._versions_in(record)):
             raise ArenaError("that run was played by another version of a bot. Start a new one.")
         for bot in self._bots:
@@ -264,21 +286,14 @@ class MatchRun:
             self._is_saved = True
         self._files.writer.write(record)
         self._count(result)
-        bots = bots_by_seat(record) if self._has_partner else [0, 1, 0, 1]
-        self._in_a_row.add(record, bots)
-        if fault := record["fault"]:
-            at_fault = bots[fault["seat"]]
-            if at_fault == PARTNER:
-                name, forfeits = f"the partner {tally.partner}", sum(tally.partner_forfeits)
-            else:
-                name, forfeits = tally.names[at_fault], tally.forfeits[at_fault]
-            if forfeits <= _FORFEITS_TOLD:
-                self._tell_forfeit(result, fault["seat"], fault["reason"], forfeits)
-            if self._in_a_row.are_too_many(at_fault):
-                in_a_row = self._in_a_row.of(at_fault)
+        forfeiter, fault = self._note_result(record), record["fault"]
+        if forfeiter and fault:
+            if forfeiter.forfeits <= _FORFEITS_TOLD:
+                self._tell_forfeit(result, fault["seat"], fault["reason"], forfeiter)
+            if forfeiter.in_a_row >= MOST_FORFEITS_IN_A_ROW:
                 raise ArenaError(
-                    f"stopped, as {name} forfeited {in_a_row} matches in a row. "
-                    f"In the last one {fault['reason']}."
+                    f"stopped, as {forfeiter.name} forfeited {forfeiter.in_a_row} matches in a "
+                    f"row. In the last one {fault['reason']}."
                 )
         elif not self._played_out:
             self._played_out = True
@@ -286,16 +301,30 @@ class MatchRun:
         if self._comparison.is_over:
             raise Enough
 
-    def _tell_forfeit(self, result: Result, seat: int, reason: str, forfeits: int) -> None:
-        record = result.record
+    def _note_result(self, record: Record) -> Forfeiter | None:
+        """Count forfeits in a row, and give the bot that forfeited this match, if any did."""
+        bots = bots_by_seat(record) if self._has_partner else [0, 1, 0, 1]
+        self._in_a_row.add(record, bots)
+        if not (fault := record["fault"]):
+            return None
+        tally, at_fault = self.tally, bots[fault["seat"]]
+        if at_fault == PARTNER:
+            name, forfeits = f"the partner {tally.partner}", sum(tally.partner_forfeits)
+        else:
+            name, forfeits = tally.names[at_fault], tally.forfeits[at_fault]
+        place = at_fault if self._has_partner else fault["seat"]
+        return Forfeiter(name, place, forfeits, self._in_a_row.of(at_fault))
+
+    def _tell_forfeit(self, result: Result, seat: int, reason: str, forfeiter: Forfeiter) -> None:
+        record, place, forfeits = result.record, forfeiter.place, forfeiter.forfeits
         say(f"{record['seats'][seat]} (seat {seat}) forfeited match {record['id']}: {reason}.")
         if forfeits == 1:
             if result.detail:
                 say(indent(result.detail.rstrip(), "    "))
             options, records = self._saved.options, self._files.records
-            typed, place = options.bots, seat
+            typed = [*options.bots, *options.against]
             if options.partner is not None:
-                typed, place = (*typed, options.partner), bots_by_seat(record)[seat]
+                typed.append(options.partner)
             pinned = self._loader.specs[place]
             spec = pinned.argument if pinned.version else typed[place % len(typed)]
             debug = join_command("zsir", "debug", spec, records, "--match", record["id"])
@@ -305,16 +334,18 @@ class MatchRun:
             say("Its later forfeits are only counted. The records give each one's reason.")
 
     def _progress(self) -> Progress:
-        score, comparison, remark = self.tally.score, self._comparison, ""
-        if score.matches:
-            first, second = self.tally.names
-            low, high = (comparison.raw if comparison.paired else score).interval
-            remark = f"{first} {score.wins:,}:{score.losses:,} {second}, {low:.1%} to {high:.1%}"
+        score, comparison = self.tally.score, self._comparison
+        remark = self._score_so_far() if score.matches else ""
         if comparison.sprt:
             low, high = comparison.sprt.bounds
             remark = f"LLR {comparison.llr:+.2f} ({low:.2f} to {high:.2f})  {remark}"
         total = self._total - self._earlier if self._total < MOST_MATCHES else None
         return Progress(score.matches - self._earlier, total, remark)
+
+    def _score_so_far(self) -> str:
+        score, (first, second) = self.tally.score, self.tally.names
+        low, high = (self._comparison.raw if self._comparison.paired else score).interval
+        return f"{first} {score.wins:,}:{score.losses:,} {second}, {low:.1%} to {high:.1%}"
 
     def _mention_batches(self, tables: int) -> None:
         slow = [seat.entrant.name for seat in self._seats if not seat.takes_batches]

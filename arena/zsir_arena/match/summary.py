@@ -10,6 +10,7 @@ from typing import Any, NotRequired, TypedDict
 from zsir.score import Score
 from zsir_arena.common.format import Format
 from zsir_arena.launch.resource_use import ResourceUse
+from zsir_arena.match.pool_summary import Opponent, TradeOff
 from zsir_arena.records.format import Record
 from zsir_arena.referee.match import MatchSettings
 from zsir_arena.stats.comparison import Comparison
@@ -23,6 +24,9 @@ AWARDS = (1, 2, 3)
 class WinShare(TypedDict):
     win_share: float
     win_interval: list[float]
+    difference: NotRequired[float]
+    """Only a run against a pool has this and its interval."""
+    difference_interval: NotRequired[list[float]]
 
 
 class ReserveUse(TypedDict):
@@ -46,6 +50,7 @@ class TurnedPair(TypedDict):
     move: int
     moves: list[str]
     by_partner: NotRequired[bool]
+    by_opponent: NotRequired[bool]
 
 
 class PairsSummary(TypedDict):
@@ -79,7 +84,11 @@ def sandbox_report(uses: Mapping[str, ResourceUse], memory_limit: int) -> Sandbo
 
 @dataclass(frozen=True)
 class MatchSummary:
-    """Its fields are the keys of `zsir match --json`. A list of two goes by side."""
+    """Its fields are the keys of `zsir match --json`. A list of two goes by side.
+
+    Against a pool, it goes by the two bots that are compared. `elo` is then the gap between their
+    leads over the pool, and `win_share` is what that gap would win in matches between the two.
+    """
 
     names: list[str]
     matches: int
@@ -118,6 +127,12 @@ class MatchSummary:
     """Only a sandboxed run has this and the next two."""
     start_seconds: dict[str, float] | None = None
     limits: SandboxLimits | None = None
+    against: list[Opponent] | None = None
+    """Only a run against a pool has this and the rest."""
+    win_shares: list[float] | None = None
+    difference: float | None = None
+    difference_interval: list[float] | None = None
+    trade_off: TradeOff | None = None
 
     def as_dict(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}
@@ -150,7 +165,7 @@ def summarise(
         name: ReserveUse(
             matches=tally.matches_on_reserve[name], most_seconds=tally.most_reserve_ms[name] / 1000
         )
-        for name in tally.seats
+        for name in think_seconds
     }
     return MatchSummary(
         names=tally.names,
@@ -165,7 +180,7 @@ def summarise(
         elo_interval=list(measured.elo_interval),
         led_first=tally.led_first,
         wins_leading_first=tally.wins_leading_first,
-        deals_won=[[deals[award] for award in AWARDS] for deals in tally.deals_won],
+        deals_won=deals_won(tally),
         think_seconds=think_seconds,
         reserve=reserve,
         moves=tally.moves,
@@ -182,6 +197,10 @@ def summarise(
         partner=tally.partner,
         partner_forfeits=tally.partner_forfeits if tally.has_partner else None,
     )
+
+
+def deals_won(tally: Tally) -> list[list[int]]:
+    return [[deals[award] for award in AWARDS] for deals in tally.deals_won]
 
 
 def summarise_records(

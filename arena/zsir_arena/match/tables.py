@@ -72,15 +72,9 @@ class Tables(Scheduler[_Share]):
         super().__init__()
         self._bots = bots
         self._settings = settings
-        self._job = Play(
-            bots,
-            range(0),
-            settings,
-            batches,
-            measures_memory=bool(note_use),
-            has_partner=has_partner,
-        )
+        self._has_partner = has_partner
         self._note_use = note_use
+        self._job = self._job_for(bots, batches)
         self._report = report
         self._order = Order(numbers, self._report_in_order)
         self._workers: Sequence[Worker] = ()
@@ -89,17 +83,36 @@ class Tables(Scheduler[_Share]):
         self._started = trio.current_time()
         self._has_enough = self._waits_for_room = False
 
+    def _job_for(self, bots: Sequence[Program], batches: bool) -> Play:
+        """Give the job that a worker's table does, as yet with no matches."""
+        return Play(
+            bots,
+            range(0),
+            self._settings,
+            batches,
+            measures_memory=bool(self._note_use),
+            has_partner=self._has_partner,
+        )
+
+    async def _play_at_the_first(self, seats: Sequence[Seat]) -> None:
+        if self._has_partner:
+            seats = for_pairs(seats)
+        await Table(seats, self._settings, self._order, say).play()
+
+    def _finish(self, result: Result) -> None:
+        if self._has_enough:
+            raise Enough
+        self._order.finish(int(result.record["id"]), result)
+
     async def play_all(
         self, first_table: Sequence[Seat], make_workers: Callable[[], Sequence[Worker]]
     ) -> None:
-        if self._job.has_partner:
-            first_table = for_pairs(first_table)
         try:
             async with trio.open_nursery() as playing:
                 playing.start_soon(self.run)
                 playing.start_soon(self._add_tables, make_workers)
                 with suppress(Enough):
-                    await Table(first_table, self._settings, self._order, say).play()
+                    await self._play_at_the_first(first_table)
                 self._joining.cancel()
                 self.changed()
             async with trio.open_nursery() as leaving:
@@ -152,10 +165,8 @@ class Tables(Scheduler[_Share]):
 
     async def _play_at(self, table: _WorkerTable, numbers: range) -> None:
         def collect(result: Result) -> None:
-            if self._has_enough:
-                raise Enough
             table.matches -= 1
-            self._order.finish(int(result.record["id"]), result)
+            self._finish(result)
 
         played = await table.worker.run(replace(self._job, numbers=numbers), collect)
         if self._note_use:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import IO
 
 from zsir_arena.common.system import join_command
-from zsir_arena.match.evidence import Evidence
 from zsir_arena.match.summary import PairsSummary, TurnedPair
 from zsir_arena.stats.pairs import Turned
 
@@ -14,7 +13,9 @@ _SHOWN_FOR_A_SIDE = 3
 
 
 def describe(turned: Turned, names: Sequence[str], records: str | Path) -> str:
-    movers = [f"{name}'s partner" for name in names] if turned.by_partner else names
+    movers = names
+    if turned.by_partner or turned.by_opponent:
+        movers = [f"{name}'s {'partner' if turned.by_partner else 'opponent'}" for name in names]
     sides = zip(movers, turned.moves, strict=True)
     moves = ", ".join(f"{name} {f'played {move}' if move else 'forfeited'}" for name, move in sides)
     show = join_command("zsir", "show", records, "--match", turned.matches[0])
@@ -33,6 +34,8 @@ def _as_json(turned: Turned) -> TurnedPair:
     }
     if turned.by_partner:
         pair["by_partner"] = True
+    if turned.by_opponent:
+        pair["by_opponent"] = True
     return pair
 
 
@@ -50,12 +53,12 @@ class TurnedPairs:
             self._file = self._file or self._path.open("w", encoding="utf-8", errors="replace")
             print(describe(turned, names, self._records), file=self._file, flush=True)
 
-    def summary(self, evidence: Evidence) -> PairsSummary:
+    def summary(self, pairs: int, alike: int, won: list[int]) -> PairsSummary:
         first = sorted(self._first, key=lambda turned: turned.winner)
         return {
-            "pairs": evidence.comparison.raw.count,
-            "same_moves": evidence.alike,
-            "won_both": evidence.turned,
+            "pairs": pairs,
+            "same_moves": alike,
+            "won_both": won,
             "turned": [_as_json(turned) for turned in first],
             "all_turned": str(self._path) if self._file else None,
         }

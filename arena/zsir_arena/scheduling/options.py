@@ -71,6 +71,7 @@ class MatchOptions(RunOptions):
     """These decide the result of `zsir match`. None leaves a choice to the other options."""
 
     bots: tuple[str, ...] = ()
+    against: tuple[str, ...] = ()
     partner: str | None = None
     seed: str | None = None
     sprt: tuple[float, float] | None = None
@@ -89,6 +90,12 @@ class MatchOptions(RunOptions):
 
     def format(self) -> Format:
         bots = len(self.bots)
+        if self.against and bots != 2:
+            given = f": {', '.join(self.bots)}" if bots else ""
+            raise UsageError(
+                f"--against compares 2 bots, not {bots}{given}. Each opponent has an --against of "
+                "its own, as in: zsir match new old --against greedy --against sampler"
+            )
         if self.partner is not None and bots != 2:
             raise UsageError(f"--partner sits beside each of 2 bots, so give 2 and not {bots}.")
         if bots not in (2, 4):
@@ -114,6 +121,12 @@ class MatchOptions(RunOptions):
             raise UsageError(f"{error}.") from None
 
     def is_paired(self, remote: bool) -> bool:
+        if self.against:
+            if remote:
+                raise UsageError("--against plays each deal twice, so no bot can be remote.")
+            if self.paired is False:
+                raise UsageError("--against always pairs its deals, so leave out --no-paired.")
+            return True
         if self.paired is None:
             return bool(self.sprt or self.partner) and not remote
         if self.paired and remote:
@@ -121,11 +134,10 @@ class MatchOptions(RunOptions):
         return self.paired
 
     def total(self, paired: bool) -> int:
-        """Give the number of matches to play, which a paired run rounds up to whole pairs."""
+        """Give the number of matches to play, rounded up to whole pairs or rounds of a pool."""
         matches = self.matches or (MOST_MATCHES if self.sprt else _MATCHES)
-        if paired and matches % 2:
-            return matches + 1
-        return matches
+        together = 2 * max(1, len(self.against)) if paired else 1
+        return matches + -matches % together
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,7 @@
 """Compares two sides by their results so far: by matches or by pairs, with luck or without."""
 
+from collections.abc import Sequence
+
 from zsir.score import MeanScore, Score
 from zsir_arena.stats.gsprt import GeneralisedRatio
 from zsir_arena.stats.luck_adjusted import Adjusted
@@ -28,17 +30,28 @@ class Comparison:
             return
         if self._ratio:
             self._ratio.add(score)
-            zero, one = self._ratio.misfits()
-            self.llr = zero - one
-            # Equal bots, midway between the bounds, fit both hypotheses equally badly for ever.
-            if won != 0.5:
-                self._all_even = False
-            self.is_over = self._all_even and min(zero, one) > max(map(abs, self.sprt.bounds))
+            self._judge(self._ratio, self.sprt, won == 0.5)
         else:
             self._wins += int(won)
             self.llr = self.sprt.walds_llr(Score(self._wins, self.raw.count - self._wins))
-        if self.verdict:
-            self.is_over = True
+            self.is_over = bool(self.verdict)
+
+    def add_together(self, scores: Sequence[float], means: tuple[float, float]) -> None:
+        """Add scores to a test that may not stop between them. `means` are those of H0 and H1."""
+        assert self._ratio
+        assert self.sprt
+        self._ratio.means = means
+        for score in scores:
+            self._ratio.add(score)
+        self._judge(self._ratio, self.sprt, all(score == 0.5 for score in scores))
+
+    def _judge(self, ratio: GeneralisedRatio, sprt: Sprt, are_even: bool) -> None:
+        zero, one = ratio.misfits()
+        self.llr = zero - one
+        # Equal bots, midway between the bounds, fit both hypotheses equally badly for ever.
+        self._all_even &= are_even
+        is_stuck = self._all_even and min(zero, one) > max(map(abs, sprt.bounds))
+        self.is_over = is_stuck or bool(self.verdict)
 
     @property
     def verdict(self) -> str | None:

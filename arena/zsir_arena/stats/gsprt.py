@@ -19,7 +19,8 @@ _INSIDE = 1 - 1e-9
 
 class GeneralisedRatio:
     def __init__(self, mean0: float, mean1: float) -> None:
-        self._means = mean0, mean1
+        self.means = mean0, mean1
+        """These may be changed, since each misfit is worked out afresh from all the scores."""
         self._counts = {0.0: _PRIOR, 1.0: _PRIOR}
         self._count, self._total = 0, 0.0
         self._tilts = [0.0, 0.0]  # from the last time, which are nearly right for the next
@@ -33,9 +34,9 @@ class GeneralisedRatio:
     def misfits(self) -> tuple[float, float]:
         """Return how far the log-likelihoods of H0 and H1 fall short of the best possible."""
         mean, zero, one = self._total / self._count, self._misfit(0), self._misfit(1)
-        if mean < self._means[0]:
+        if mean < self.means[0]:
             zero = min(zero, _COST_OF_A_FREE_MEAN)
-        if mean > self._means[1]:
+        if mean > self.means[1]:
             one = min(one, _COST_OF_A_FREE_MEAN)
         return zero, one
 
@@ -45,7 +46,7 @@ class GeneralisedRatio:
         The likeliest distribution with that mean divides each score's frequency by 1 + tilt * gap,
         where the gap is the score less the mean. Newton's method finds the tilt.
         """
-        mean, counts = self._means[hypothesis], self._counts
+        mean, counts = self.means[hypothesis], self._counts
         gaps = [(score - mean, count) for score, count in counts.items()]
         low, high = -_INSIDE / (max(counts) - mean), _INSIDE / (mean - min(counts))
         tilt = min(high, max(low, self._tilts[hypothesis]))

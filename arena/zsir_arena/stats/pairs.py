@@ -19,10 +19,26 @@ class Turned(NamedTuple):
     """This has each side's move there, which is empty for a side that forfeited instead."""
     by_partner: bool = False
     """This is true if that move was the partner's, which sat on both sides."""
+    by_opponent: bool = False
+    """This is true if that move was made by an opponent from a pool."""
+
+
+def made_the_same_moves(one: Record, other: Record) -> bool:
+    return _moves(one) == _moves(other)
 
 
 def played_alike(one: Record, other: Record) -> bool:
-    return _moves(one) == _moves(other) and one["winner"] != other["winner"]
+    return made_the_same_moves(one, other) and one["winner"] != other["winner"]
+
+
+def is_void(record: Record, bots: Sequence[int], own: int) -> bool:
+    """Say whether a match against a pool was forfeited by the opponent or by the partner.
+
+    Its result then says nothing of the bot that is measured, so its pair does not count. `bots` has
+    a number for the bot at each seat, and `own` is that of the one that is measured.
+    """
+    fault = record["fault"]
+    return fault is not None and bots[fault["seat"]] != own
 
 
 def turned(
@@ -34,17 +50,33 @@ def turned(
     """
     if one["winner"] != other["winner"]:
         return None
-    at, moves = len(movers), ("", "")
-    for number, both in enumerate(zip_longest(_moves(one), _moves(other), fillvalue="")):
-        if both[0] != both[1]:
-            at, moves = number, both
-            break
+    at, moves = _first_difference(one, other)
     side = movers[at] % 2 if at < len(movers) else 1 - one["winner"]  # or it forfeited there
     ids = one["id"], other["id"]
     if side == 1:
         ids, moves = ids[::-1], moves[::-1]
     by_partner = has_partner and bots_by_seat(one)[_seat_at(at, one, movers)] == PARTNER
     return Turned(ids, one["winner"], at + 1, moves, by_partner)
+
+
+def turned_against(
+    one: Record, other: Record, movers: Sequence[int], has_partner: bool
+) -> Turned | None:
+    """Return where two bots' matches against one opponent parted, or None if they ended alike."""
+    if one["winner"] == other["winner"]:
+        return None
+    at, moves = _first_difference(one, other)
+    seat = _seat_at(at, one, movers)
+    by_partner = has_partner and seat >= PARTNER
+    by_opponent = seat % 2 == 1 and not by_partner
+    return Turned((one["id"], other["id"]), one["winner"], at + 1, moves, by_partner, by_opponent)
+
+
+def _first_difference(one: Record, other: Record) -> tuple[int, tuple[str, str]]:
+    for number, both in enumerate(zip_longest(_moves(one), _moves(other), fillvalue="")):
+        if both[0] != both[1]:
+            return number, both
+    return len(_moves(one)), ("", "")
 
 
 def _seat_at(at: int, record: Record, movers: Sequence[int]) -> int:

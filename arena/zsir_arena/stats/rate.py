@@ -98,19 +98,27 @@ class _Wins:
         self._mixed = Counter[tuple[tuple[Entrant, ...], int | None]]()
         """This counts matches by their winners and losers, and by which loser forfeited."""
         self._pairs = Counter[tuple[Entrant, Entrant, int]]()
-        # This has the first side's wins, 0 or 1, in each pair whose other match is still to come.
-        self._half_pairs: dict[tuple[str, int, tuple[Entrant, Entrant]], int] = {}
+        self._pool_pairs = Counter[tuple[Entrant, Entrant, int]]()
+        """This counts each pair against a pool twice, once for each of its two bots."""
+        # This has the first side and its wins, in each pair whose other match is still to come.
+        self._half_pairs: dict[tuple[str, int, Entrant], tuple[Entrant, int]] = {}
 
     def add(self, record: Record, sides: tuple[Entrant, Entrant]) -> None:
         winner, number = record["winner"], record["id"]
         self._wins[sides[winner], sides[1 - winner], forfeited(record)] += 1
         if record.get("paired") and number.isdecimal() and len(number) < 20:
-            pair = record.get("run", ""), int(number) // 2, sides
-            won = 1 if winner == 0 else 0
-            if pair in self._half_pairs:
-                self._pairs[*sides, self._half_pairs.pop(pair) + won] += 1
-            else:
-                self._half_pairs[pair] = won
+            self._add_to_pair(record.get("run", ""), int(number) // 2, sides, 1 - winner)
+
+    def _add_to_pair(self, run: str, pair: int, sides: tuple[Entrant, Entrant], won: int) -> None:
+        first, second = sides
+        if (run, pair, second) not in self._half_pairs:
+            self._half_pairs[run, pair, second] = first, won
+            return
+        earlier, won_earlier = self._half_pairs.pop((run, pair, second))
+        if earlier == first:
+            self._pairs[first, second, won_earlier + won] += 1
+        else:
+            self._pool_pairs.update((bot, second, won_earlier + won) for bot in (earlier, first))
 
     def add_mixed(self, record: Record, seats: Sequence[Entrant]) -> None:
         winner, forfeiter = record["winner"], seat_that_forfeited(record)
@@ -124,6 +132,7 @@ class _Wins:
         self._wins += other._wins
         self._mixed += other._mixed
         self._pairs += other._pairs
+        self._pool_pairs += other._pool_pairs
 
     def results(self, same: Mapping[Entrant, Entrant]) -> Results:
         """Return the counts as `Results`. `same` maps each entrant to the one it is rated as."""
@@ -134,9 +143,12 @@ class _Wins:
             for (winner, loser, forfeit), matches in self._wins.items()
             if same[winner] != same[loser]
         )
-        for (first, second, won), pairs in self._pairs.items():
-            if same[first] != same[second]:
-                results.paired_deals[same[first], same[second], won] += pairs
+        # Half of a pool's pair goes to each of its bots. That allows for the most that the shared
+        # cards can add to the variance of any rating, so no interval is too narrow.
+        for counted, weight in (self._pairs, 1.0), (self._pool_pairs, 0.5):
+            for (first, second, won), pairs in counted.items():
+                if same[first] != same[second]:
+                    results.paired_deals[same[first], same[second], won] += weight * pairs
         return results
 
     def _mixed_rows(self, same: Mapping[Entrant, Entrant]) -> Iterator[tuple[object, ...]]:

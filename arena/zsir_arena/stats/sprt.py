@@ -11,6 +11,11 @@ WIDEST_ELO = 1000
 NARROWEST_GAP = 0.1
 
 
+def share_at(elo: float) -> float:
+    """Return the share of matches that is won with this lead in Elo."""
+    return 1 / (1 + 10 ** (-elo / 400))
+
+
 @dataclass(frozen=True)
 class Sprt:
     elo0: float
@@ -35,7 +40,7 @@ class Sprt:
     @cached_property
     def shares(self) -> tuple[float, float]:
         """These are the first side's shares of wins under H0 and under H1."""
-        return 1 / (1 + 10 ** (-self.elo0 / 400)), 1 / (1 + 10 ** (-self.elo1 / 400))
+        return share_at(self.elo0), share_at(self.elo1)
 
     @cached_property
     def _steps(self) -> tuple[float, float]:

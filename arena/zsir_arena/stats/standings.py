@@ -1,6 +1,6 @@
 """Turns counts of who beat whom into a table of standings."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -58,7 +58,7 @@ class Results:
         """These are the bots that were on opposite sides."""
         self.outcomes: Outcomes = self._mixed or self.pairs
         self.matches = int(wins.sum())
-        self.paired_deals = Counter[tuple[Entrant, Entrant, int]]()
+        self.paired_deals = defaultdict[tuple[Entrant, Entrant, int], float](float)
         """This counts pairs of matches on the same decks, by their sides and the first's wins."""
         self._forfeits = np.bincount(losers.ravel(), rows[:, bots + 1 :].ravel(), size)
 

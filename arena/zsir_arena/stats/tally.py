@@ -19,6 +19,8 @@ class Tally:
         """If the run `has_partner`, a side's name and forfeits are those of its other bot."""
         self.has_partner = has_partner
         self.seats: list[str] = []
+        """This has the names in the last match. Against a pool, they change."""
+        self._bots: dict[str, None] = {}
         self.moves = 0
         self.wins = [0, 0]
         self.forfeits = [0, 0]
@@ -34,7 +36,6 @@ class Tally:
 
     def add(self, record: Record, movers: Sequence[int]) -> None:
         winner, leader = record["winner"], record["deals"][0]["leader"] % 2
-        self.seats = record["seats"]
         self.moves += len(movers)
         self.wins[winner] += 1
         self.led_first[leader] += 1
@@ -50,10 +51,15 @@ class Tally:
         elif record["ending"] != Ending.PLAYED:
             self.forfeits[1 - winner] += 1
 
+        seats = record["seats"]
         places: Sequence[int] = range(record["players"])
         if self.has_partner:  # the seats change within a pair, and the lineup does not
-            self.seats, places = as_lined_up(record, self.seats), as_lined_up(record, places)
+            seats, places = as_lined_up(record, seats), as_lined_up(record, places)
             movers = [places[seat] for seat in movers]
+        if seats != self.seats:
+            self._sort_times()
+            self.seats = seats
+            self._bots |= dict.fromkeys(seats)
         self._unsorted.update(zip(movers, record["think_us"], strict=True))
         if len(self._unsorted) > _MOST_UNSORTED:
             self._sort_times()
@@ -81,7 +87,7 @@ class Tally:
     @property
     def think_times(self) -> dict[str, ThinkTimes]:
         self._sort_times()
-        return {name: self._think_times[name] for name in self.seats}
+        return {name: self._think_times[name] for name in self._bots}
 
     @property
     def names(self) -> list[str]:
