@@ -69,10 +69,10 @@ class InProcess:
 def tuned(bot: Callable[[Values], Act], matches: int, run: int) -> Tuning:
     saved = SavedSpec("", (), "bot", "")
     options = TuningOptions(matches=matches, seed=f"run {run}")
-    tuning = Tuning(saved, None, RANGES, DEFAULTS, options, None, False)
+    tuning = Tuning(saved, [], RANGES, DEFAULTS, options, None, False)
     with tempfile.TemporaryDirectory() as folder:
         entrant = Entrant("bot", params=canonical(DEFAULTS))
-        trio.run(Tuner(tuning, Path(folder), InProcess(bot), entrant, None).run)
+        trio.run(Tuner(tuning, Path(folder), InProcess(bot), entrant, ()).run)
     return tuning
 
 

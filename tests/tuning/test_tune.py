@@ -126,14 +126,14 @@ def test_the_optimiser_needs_no_step_size(scale):
     assert spsa.best == pytest.approx(best, abs=0.06)
 
 
-@pytest.mark.parametrize(("against", "elo"), [(None, 70.4), (SavedSpec("", (), "", ""), 140.9)])
+@pytest.mark.parametrize(("against", "elo"), [(0, 70.4), (1, 140.9), (2, 140.9)])
 def test_the_last_test_is_on_fresh_deals_and_within_the_budget(against, elo):
-    tuning = Tuning(
-        SavedSpec("", (), "", ""), against, [], {}, TuningOptions(matches=200), None, False
-    )
-    numbers = [pair for part in (*tuning.trials, *tuning.test_parts) for pair in part]
-    assert numbers == list(range(200 // tuning.matches_a_pair))
-    tuning.tested = {n: [(0.6, 0.4)] * len(part) for n, part in enumerate(tuning.test_parts)}
+    bot = SavedSpec("", (), "", "")
+    tuning = Tuning(bot, [bot] * against, [], {}, TuningOptions(matches=200), None, False)
+    parts, each = (*tuning.trials, *tuning.test_parts), tuning.pairs_a_round
+    numbers = [n for part in parts for at in range(each) for n in tuning.pairs_against(at, part)]
+    assert numbers == list(range(50 if against else 100))
+    tuning.tested = {n: [(0.6, 0.4)] * len(part) * each for n, part in enumerate(tuning.test_parts)}
     assert tuning.gain().elo == pytest.approx(elo, abs=0.1)
 
 
@@ -142,7 +142,7 @@ def searched(elo_at, start, matches, seed, exact_ties, at_once=1):
     ranges, rng = [Range(str(n), 0, 1, False) for n in range(len(start))], Random(seed)
     defaults, bot = {str(n): at for n, at in enumerate(start)}, SavedSpec("", (), "", "")
     options = TuningOptions(matches=matches, seed=str(seed))
-    tuning = Tuning(bot, None, ranges, defaults, options, None, False)
+    tuning = Tuning(bot, [], ranges, defaults, options, None, False)
     search, trials = tuning.search(), tuning.trials
     for first in range(0, len(trials), at_once):
         begun = {n: search.settings(n) for n in range(len(trials))[first : first + at_once]}

@@ -23,7 +23,7 @@ class ScriptedPool:
     def __init__(self, **fields):
         self.jobs, self._fields = [], fields
 
-    async def run(self, job):
+    async def run(self, job, report):
         self.jobs.append(job)
         return Played([0, 1] * (len(job.numbers) // 2), **self._fields)
 
@@ -31,9 +31,9 @@ class ScriptedPool:
 def tuner_on(pool, folder):
     write_bot("bot.py")
     options = TuningOptions(matches=200, players=4)
-    tuning = plan_tuning("bot.py", ["x=0..9"], None, options, False, "greedy")
+    tuning = plan_tuning("bot.py", ["x=0..9"], (), options, False, "greedy")
     bot = Entrant("bot", params='{"x":5}')
-    return Tuner(tuning, folder, pool, bot, None, bot)
+    return Tuner(tuning, folder, pool, bot, (), bot)
 
 
 def test_only_the_tuned_seats_get_a_trials_values(here):
@@ -42,7 +42,7 @@ def test_only_the_tuned_seats_get_a_trials_values(here):
     assert len({bot.params for job in pool.jobs for bot in job.bots[:2]}) > 1
     assert {bot.params for job in pool.jobs for bot in job.bots[2:]} == {'{"x":5}'}
     saved = read_tuning(here)
-    assert (saved.partner.name, saved.against, saved.failures) == ("greedy", None, [])
+    assert (saved.partner.name, saved.against, saved.failures) == ("greedy", [], [])
     assert saved.partner_forfeits == len(pool.jobs)
 
 

@@ -8,6 +8,7 @@ import typer
 from zsir.score import ELO_LIMIT
 from zsir_arena.cli import options
 from zsir_arena.cli.match_summary import ELO_OF_SIDES
+from zsir_arena.cli.pool_summary import forfeits_in_words, pool_table, trade_off_in_words
 from zsir_arena.cli.terminal import changed_data_in_words, columns, show, show_json
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.notices import say
@@ -38,7 +39,12 @@ def tune(
         ),
     ] = TuningOptions.matches,
     against: Annotated[
-        str | None, typer.Option(metavar="BOT", help="Tune against this bot.  [default: itself]")
+        list[str] | None,
+        typer.Option(
+            metavar="BOT",
+            help="Tune against this bot. Give it once for each opponent of a pool.  "
+            "[default: itself]",
+        ),
     ] = None,
     partner: options.Partner = None,
     write: Annotated[
@@ -77,7 +83,7 @@ def tune(
         if partner is not None:
             given["players"] = seats_with_a_partner(given.get("players"))
         chosen = TuningOptions(**TuningOptions.among(given))
-        tuning = tuner.plan_tuning(bot, ranges or (), against, chosen, write, partner)
+        tuning = tuner.plan_tuning(bot, ranges or (), against or (), chosen, write, partner)
     else:
         raise UsageError("give a bot and its ranges, as in: zsir tune my-bot depth=1..8")
     tuner.tune(tuning, resume, jobs, cluster, _show_json if as_json else _show)
@@ -104,7 +110,13 @@ def _show(result: TuningSummary) -> None:
         show(f"\nThe partner {result.partner} forfeited {count(result.partner_forfeits, 'match')}.")
     if result.changed_data:
         show(f"\n{changed_data_in_words(result.changed_data)}")
+    if forfeits := forfeits_in_words(result.opponents):
+        show(f"\nIn the test:\n{forfeits}")
+    if len(result.opponents) > 1:
+        show(f"\n{pool_table(['best', 'defaults'], result.opponents, '95% interval')}")
     show(f"\n{_verdict(result)}")
+    if result.trade_off:
+        show(trade_off_in_words("the best setting", result.trade_off))
     if result.partner and result.gain:
         show(f"Each side had {result.partner} as its partner.\n{ELO_OF_SIDES}")
     if result.written:
@@ -117,6 +129,8 @@ def _verdict(result: TuningSummary) -> str:
     gain = result.gain
     if not gain:
         return "These values have not been tested yet."
+    if not gain.matches:
+        return "These values could not be tested, as forfeits made the pairs void."
     if not result.mattered and not result.failures:
         return "There is no gain: no setting changed a result. Does the bot read these parameters?"
     if result.best == result.defaults:

@@ -7,13 +7,14 @@ from typing import Any
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict  # pydantic takes no other before Python 3.12
 
-from zsir.score import MeanScore, elo
+from zsir.score import elo
 from zsir_arena.common.errors import ArenaError, trying_to
 from zsir_arena.common.format import Format
 from zsir_arena.launch.program import Stamp
 from zsir_arena.scheduling.options import TuningOptions, values_of
 from zsir_arena.scheduling.saved_spec import SavedSpec
 from zsir_arena.scheduling.state_file import read_state, write_state
+from zsir_arena.stats.pool import Pair, PoolComparison
 from zsir_arena.tuning.ranges import Range
 from zsir_arena.tuning.search import Plan, Search
 from zsir_arena.tuning.spsa import Spsa
@@ -48,7 +49,8 @@ class Gain:
 @dataclass
 class Tuning:
     bot: SavedSpec
-    against: SavedSpec | None
+    against: list[SavedSpec]
+    """This is the pool of opponents, which is empty for self-play."""
     ranges: list[Range]
     defaults: dict[str, Any]
     options: TuningOptions
@@ -58,7 +60,10 @@ class Tuning:
     leads: list[tuple[int, float]] = field(default_factory=list)
     """This holds each trial's number and its result, in the order that they came in."""
     tested: dict[int, list[tuple[float, float]]] = field(default_factory=dict)
-    """Each part of the last test has, for each pair, the best setting's score and the defaults'."""
+    """Each part of the last test has, for each pair, the best setting's score and the defaults'.
+
+    Against a pool, these go in whole rounds, and leave out the pairs that are void.
+    """
     failures: list[FailedSetting] = field(default_factory=list)
     data: dict[str, Stamp] | None = None
     """These are the stamps that its bots' ignored files had as it began."""
@@ -67,6 +72,9 @@ class Tuning:
     partner: SavedSpec | None = None
     """This bot sits beside each side, always with the parameters that it was given."""
     partner_forfeits: int = 0
+    opponents_forfeits: dict[str, int] = field(default_factory=dict)
+    void_pairs: dict[str, int] = field(default_factory=dict)
+    """These two are of the last test, and go by an opponent's name."""
 
     @property
     def format(self) -> Format:
@@ -77,28 +85,43 @@ class Tuning:
         return self.options.seed
 
     @property
-    def matches_a_pair(self) -> int:
-        """Against another bot, each of the two settings plays the pair."""
-        return 4 if self.against else 2
+    def pairs_a_round(self) -> int:
+        """A round has a pair of matches for each opponent, or one in self-play."""
+        return max(1, len(self.against))
+
+    @property
+    def matches_a_round(self) -> int:
+        """Against other bots, each of the two settings plays every pair."""
+        return 4 * len(self.against) or 2
+
+    @property
+    def fewest_matches(self) -> int:
+        """This many leave the last test enough pairs against each opponent."""
+        return round(_FEWEST_PAIRS * self.matches_a_round / _TESTING_SHARE)
 
     @property
     def trials(self) -> list[range]:
-        """Each trial is the range of its pairs' numbers."""
-        pairs = int(self.options.matches * (1 - _TESTING_SHARE)) // self.matches_a_pair
-        return _split(range(pairs), min(_MOST_TRIALS, pairs // _FEWEST_PAIRS))
+        """Each trial is the range of its rounds' numbers."""
+        rounds = int(self.options.matches * (1 - _TESTING_SHARE)) // self.matches_a_round
+        return _split(range(rounds), min(_MOST_TRIALS, rounds // _FEWEST_PAIRS))
 
     @property
     def test_parts(self) -> list[range]:
-        """The last test's pairs come after those of the trials, so their deals are fresh."""
-        pairs = range(self.trials[-1].stop, self.options.matches // self.matches_a_pair)
-        return _split(pairs, min(_TEST_PARTS, len(pairs) // _FEWEST_PAIRS))
+        """The last test's rounds come after those of the trials, so their deals are fresh."""
+        rounds = range(self.trials[-1].stop, self.options.matches // self.matches_a_round)
+        return _split(rounds, min(_TEST_PARTS, len(rounds) // _FEWEST_PAIRS))
+
+    def pairs_against(self, opponent: int, rounds: range) -> range:
+        """Give the numbers of one opponent's pairs in these rounds. Each has decks of its own."""
+        first = rounds.start * self.pairs_a_round + opponent * len(rounds)
+        return range(first, first + len(rounds))
 
     def search(self) -> Search:
         """Give the search after the trials so far. A parameter with no default starts midway."""
         known = self.defaults
         start = [r.place_of(known[r.name]) if r.name in known else 0.5 for r in self.ranges]
         spsa = Spsa(start, [r.step for r in self.ranges], len(self.trials))
-        matches = [len(pairs) * self.matches_a_pair for pairs in self.trials]
+        matches = [len(rounds) * self.matches_a_round for rounds in self.trials]
         search = Search(spsa, self.seed, matches, self.plans)
         for trial, lead in self.leads:
             search.learn(trial, lead)
@@ -107,23 +130,27 @@ class Tuning:
     def values_at(self, places: list[float]) -> dict[str, float]:
         return {r.name: r.value_at(at) for r, at in zip(self.ranges, places, strict=True)}
 
-    def gain(self) -> Gain | None:
-        """Give the result of the last test, or None until all of it is played."""
+    def last_test(self) -> PoolComparison | None:
+        """Compare the best setting with the defaults, or give None until all of that is played."""
         if len(self.tested) < len(self.test_parts):
             return None
-        scores = [both for part in self.tested.values() for both in part]
-        gaps = MeanScore()
-        for best, default in scores:
-            gaps.add((1 + best - default) / 2)
-        middle = sum(map(sum, scores)) / len(scores) / 2
+        comparison = PoolComparison(self.pairs_a_round)
+        for part in self.tested.values():
+            for at, scores in enumerate(part):
+                comparison.add(at % self.pairs_a_round, Pair(*scores))
+        return comparison
 
-        def in_elo(mean: float) -> float:
-            # In self-play both shares come from one match, so the gap between them counts twice.
-            both = elo(middle + mean - 0.5) - elo(middle - mean + 0.5)
-            return both if self.against else both / 2
-
-        low, high = map(in_elo, gaps.interval)
-        return Gain(in_elo(gaps.share), (low, high), len(scores) * self.matches_a_pair)
+    def gain(self) -> Gain | None:
+        """Give the result of the last test, or None until all of it is played."""
+        if not (comparison := self.last_test()):
+            return None
+        overall = comparison.overall
+        matches = overall.pairs // self.pairs_a_round * self.matches_a_round
+        if self.against:
+            return Gain(*overall.in_elo(overall.raw), matches)
+        # In self-play both shares come from one match, so the gap between them counts twice.
+        low, high = (elo((1 + end) / 2) for end in overall.raw.interval)
+        return Gain(elo(overall.win_shares[0]), (low, high), matches)
 
     def save(self, folder: Path) -> None:
         write_state(folder / STATE, self)
@@ -132,19 +159,32 @@ class Tuning:
 def read_tuning(folder: Path) -> Tuning:
     try:
         with trying_to(f"go on with the tuning in {folder}, as its {STATE} cannot be read"):
-            return read_state(folder / STATE, Tuning, _with_options)
+            return read_state(folder / STATE, Tuning, _as_of_today)
     except ValueError:
         raise ArenaError(f"cannot go on, as {folder / STATE} is damaged.") from None
 
 
-def _with_options(saved: Any) -> Any:
+def _as_of_today(saved: Any) -> Any:
+    return _with_a_pool(_with_options(saved)) if isinstance(saved, dict) else saved
+
+
+def _with_a_pool(saved: dict[str, Any]) -> dict[str, Any]:
+    """Make a pool of an earlier release's `against`, which was one bot or null."""
+    against = saved.get("against", ())
+    if against is None:
+        return saved | {"against": []}
+    is_one_bot = isinstance(against, list) and against and isinstance(against[0], str)
+    return saved | {"against": [against]} if is_one_bot else saved
+
+
+def _with_options(saved: dict[str, Any]) -> dict[str, Any]:
     """Gather the options of an earlier release's file, which had each as a key of its own."""
-    if not isinstance(saved, dict) or "options" in saved:
+    if "options" in saved:
         return saved
     format = TypeAdapter(Format).validate_python(saved.get("format"))
     options = {"matches": saved.get("matches"), "seed": saved.get("seed"), **values_of(format)}
     return saved | {"options": options}
 
 
-def _split(pairs: range, parts: int) -> list[range]:
-    return [pairs[n * len(pairs) // parts : (n + 1) * len(pairs) // parts] for n in range(parts)]
+def _split(whole: range, parts: int) -> list[range]:
+    return [whole[n * len(whole) // parts : (n + 1) * len(whole) // parts] for n in range(parts)]

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from zsir_arena.match.pool_summary import Opponent, TradeOff, opponents_of, trade_off_of
 from zsir_arena.tuning.state import FailedSetting, Gain, Tuning
 
 _POINTS_OF_A_PATH = 40
@@ -15,6 +16,10 @@ class TuningSummary:
 
     name: str
     against: str | None
+    """This names the opponents, with commas between them."""
+    opponents: list[Opponent]
+    """This has how the best values and the defaults did against each, in the last test."""
+    trade_off: TradeOff | None
     partner: str | None
     partner_forfeits: int
     best: dict[str, float]
@@ -38,9 +43,18 @@ def summarise(tuning: Tuning, folder: Path, changed_data: list[str]) -> TuningSu
     last = len(spsa.path) - 1
     points = min(_POINTS_OF_A_PATH, last)
     path = [tuning.values_at(spsa.path[n * last // points]) for n in range(points + 1)]
+    names = [opponent.name for opponent in tuning.against]
+    opponents, trade_off = [], None
+    if names and (comparison := tuning.last_test()):
+        void_pairs = [tuning.void_pairs.get(name, 0) for name in names]
+        forfeits = [tuning.opponents_forfeits.get(name, 0) for name in names]
+        opponents = opponents_of(comparison, names, void_pairs, forfeits)
+        trade_off = trade_off_of(comparison, names)
     return TuningSummary(
         name=tuning.bot.name,
-        against=tuning.against.name if tuning.against else None,
+        against=", ".join(names) or None,
+        opponents=opponents,
+        trade_off=trade_off,
         partner=tuning.partner.name if tuning.partner else None,
         partner_forfeits=tuning.partner_forfeits,
         best=tuning.values_at(spsa.best),

@@ -18,13 +18,16 @@ from zsir_arena.bots.resolver import Resolver, entrant_of, naming, take_snapshot
 from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.common.errors import ArenaError, UsageError, trying_to
+from zsir_arena.common.identity import Entrant
 from zsir_arena.common.interrupts import run_to_end
+from zsir_arena.common.labels import tell_apart, with_params
 from zsir_arena.common.notices import say
 from zsir_arena.common.output import VERSIONS, writing_whole
 from zsir_arena.common.quantities import LARGEST_BOT, read_size
 from zsir_arena.common.settings import read_as_saved
 from zsir_arena.common.system import cores, join_command
 from zsir_arena.launch.program import Program
+from zsir_arena.match.pool_bots import read_opponents
 from zsir_arena.scheduling.ignored_data import changed_data, stamps_of
 from zsir_arena.scheduling.options import TuningOptions, read_seed
 from zsir_arena.scheduling.run_folder import new_log_folder
@@ -40,24 +43,23 @@ from zsir_arena.workers.pool import LocalPool, Pool
 def plan_tuning(
     bot: str,
     ranges: Sequence[str],
-    against: str | None,
+    against: Sequence[str],
     options: TuningOptions,
     write: bool,
     partner: str | None = None,
 ) -> Tuning:
     options.format()  # which refuses a bad one before any bot is kept
-    typed = {"BOT": bot, "--against": against, "--partner": partner}
-    given = {role: read_spec(text) for role, text in typed.items() if text is not None}
-    specs = list(given.values())
+    specs = [read_spec(bot), *read_opponents(against)]
     if specs[0].word or specs[0].command:
         kind = specs[0].word or "a quoted command"
         raise UsageError(f"{kind} takes no parameters to tune. Give a bot's folder or its file.")
-    for role, spec in given.items():
-        if spec.word == "remote":
-            raise UsageError(f"{role} takes a bot that the arena can launch, so not remote.")
+    if partner is not None:
+        specs.append(read_spec(partner))
+        if specs[-1].word == "remote":
+            raise UsageError("--partner takes a bot that the arena can launch, so not remote.")
     options = replace(options, seed=read_seed(options.seed))
     with ExitStack() as held:
-        resolver, saved = Resolver(held), []
+        resolver, entrants = Resolver(held), []
         specs = list(map(resolver.pin, specs))
         for spec in specs:
             with naming(spec):
@@ -66,13 +68,16 @@ def plan_tuning(
                 else:
                     resolver.keep(spec)
                     entrant = entrant_of(spec, resolver.version(spec))
-            saved.append(SavedSpec.of(spec, entrant))
+            entrants.append(entrant)
         version, folder = resolver.version(specs[0]), resolver.own_path(specs[0])
+    pool = slice(1, 1 + len(against))
+    entrants[pool] = _told_apart(entrants[pool])
+    saved = list(map(SavedSpec.of, specs, entrants))
     defaults = version.params(specs[0].settings)
     is_own_folder = folder and folder.is_dir() and not specs[0].version
     tuning = Tuning(
         bot=saved[0],
-        against=None if against is None else saved[1],
+        against=saved[pool],
         partner=None if partner is None else saved[-1],
         ranges=read_ranges(ranges, defaults, bool(version.own_manifest)),
         defaults=defaults,
@@ -80,6 +85,11 @@ def plan_tuning(
         manifest=file_named(folder, MANIFEST) if folder and is_own_folder else None,
         write=False,
     )
+    if options.matches < tuning.fewest_matches:
+        raise UsageError(
+            f"a tuning against {len(against)} opponents needs --matches of at least "
+            f"{tuning.fewest_matches:,}."
+        )
     if write:
         ask_to_write(tuning)
         if not _has_the_defaults(tuning):
@@ -88,6 +98,14 @@ def plan_tuning(
                 "the bot no other value for a parameter that is tuned."
             )
     return tuning
+
+
+def _told_apart(opponents: Sequence[Entrant]) -> list[Entrant]:
+    def by_params(own: int, label: str, namesakes: Sequence[int]) -> str:
+        return with_params(opponents[own], label, [opponents[at] for at in namesakes])
+
+    labels = tell_apart(dict(enumerate(opponent.name for opponent in opponents)), by_params)
+    return [opponents[at]._replace(name=label) for at, label in labels.items()]
 
 
 def ask_to_write(tuning: Tuning) -> None:
@@ -111,7 +129,7 @@ def tune(
     report: Callable[[TuningSummary], None],
 ) -> None:
     """A new tuning has no `folder` yet. `report` is also given what is known after Ctrl-C."""
-    specs = [bot.spec() for bot in (tuning.bot, tuning.against, tuning.partner) if bot]
+    specs = [bot.spec() for bot in (tuning.bot, *tuning.against, tuning.partner) if bot]
     with Loader() as loader:
         _tune(tuning, folder, specs, loader, jobs, cluster, report)
 
@@ -139,7 +157,7 @@ def _tune(
 
     async def work() -> None:
         async with _pool(archives, jobs, cluster) as pool:
-            against = bots[1] if tuning.against else None
+            against = bots[1 : 1 + len(tuning.against)]
             partner = bots[-1] if tuning.partner else None
             tuner = Tuner(tuning, folder, pool, bots[0], against, partner)
             if not tuning.leads:
