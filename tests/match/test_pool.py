@@ -1,5 +1,6 @@
 """`--against` lets two bots play a pool of opponents on the same deals."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,19 @@ def test_a_test_ends_with_a_round_and_its_records_can_be_read(zsir):
     assert all(match.steps() for match in matches)
     assert [row.name for row in rate("m.jsonl")] == ["greedy", "random"]
     assert len(BotsMatches(Path("m.jsonl"), "greedy", None, None)) == len(matches) / 2
+
+
+def test_ratings_allow_for_the_deals_that_the_two_bots_shared(here):
+    write_bot("one.py", stateless=True)
+    write_bot("twin.py", top="# another version", stateless=True)
+    run = play_match(["one.py", "twin.py"], against="greedy", matches=40, seed=1, jobs=1)
+    unpaired = (match.record | {"paired": False} for match in read_records(run.records))
+    Path("unpaired.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in unpaired))
+    widths = [
+        max(row.interval[1] - row.interval[0] for row in rate(file))
+        for file in (run.records, "unpaired.jsonl")
+    ]
+    assert widths[0] > widths[1]
 
 
 @pytest.mark.parametrize(

@@ -229,11 +229,11 @@ def _pool_figures(run: MatchSummary) -> list[str]:
     assert run.win_shares
     assert run.difference is not None
     assert run.difference_interval
-    (first, second), (low, high) = run.win_shares, map(_elo, run.elo_interval)
+    (first, second), (low, high) = run.win_shares, map(elo_in_words, run.elo_interval)
     lines = [
         f"{run.names[0]} won {first:.1%} and {run.names[1]} {second:.1%}: "
         f"{points(run.difference, run.difference_interval)}, "
-        f"or {_elo(run.elo)} Elo ({low} to {high})."
+        f"or {elo_in_words(run.elo)} Elo ({low} to {high})."
     ]
     if adjusted := run.adjusted:
         without_luck = points(adjusted["difference"], adjusted["difference_interval"])
@@ -250,15 +250,15 @@ def _figures(run: MatchSummary, side: int, label: str) -> str:
         return f"{for_side(share['win_share']):.1%} ({label} {low:.1%} to {high:.1%})"
 
     sign = -1 if side else 1
-    elo_low, elo_high = sorted(sign * end for end in run.elo_interval)
+    elo_low, elo_high = map(elo_in_words, sorted(sign * end for end in run.elo_interval))
     text = (
         f"won {share_of_side(_raw(run))}, "
-        f"or {_elo(sign * run.elo)} Elo ({_elo(elo_low)} to {_elo(elo_high)})."
+        f"or {elo_in_words(sign * run.elo)} Elo ({elo_low} to {elo_high})."
     )
     if run.adjusted:
         text += f"\nWithout the luck of the cards: {share_of_side(run.adjusted)}."
     return text
 
 
-def _elo(elo: float) -> str:
+def elo_in_words(elo: float) -> str:
     return "no limit" if abs(elo) >= ELO_LIMIT else f"{round(elo):+}"

@@ -7,7 +7,7 @@ import typer
 
 from zsir.score import ELO_LIMIT
 from zsir_arena.cli import options
-from zsir_arena.cli.match_summary import ELO_OF_SIDES
+from zsir_arena.cli.match_summary import ELO_OF_SIDES, elo_in_words
 from zsir_arena.cli.pool_summary import forfeits_in_words, pool_table, trade_off_in_words
 from zsir_arena.cli.terminal import changed_data_in_words, columns, show, show_json
 from zsir_arena.common.errors import UsageError
@@ -139,8 +139,9 @@ def _verdict(result: TuningSummary) -> str:
         return "There is no gain: these values lost every match of the test."
     low, high = gain.elo_interval
     against = f" against {result.against}" if result.against else ""
+    interval = " to ".join(map(elo_in_words, gain.elo_interval))
     figures = (
-        f"{round(gain.elo):+} Elo{against} (95% interval {round(low):+} to {round(high):+}), "
+        f"{round(gain.elo):+} Elo{against} (95% interval {interval}), "
         f"in {count(gain.matches, 'match')} on fresh deals."
     )
     if low > 0:

@@ -76,6 +76,8 @@ class _PlayLineups(Play):
 
 
 class PoolTables(Tables):
+    _shortest_seconds = 0.4  # a share is divided among the lineups, and each needs full batches
+
     def _job_for(self, bots: Sequence[Program], batches: bool) -> Play:
         return _PlayLineups(
             bots, range(0), self._settings, batches, measures_memory=bool(self._note_use)

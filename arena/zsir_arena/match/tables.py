@@ -55,6 +55,8 @@ class _Share(NamedTuple):
 
 
 class Tables(Scheduler[_Share]):
+    _shortest_seconds = _SHORTEST_SECONDS
+
     def __init__(
         self,
         bots: Sequence[Program],
@@ -159,7 +161,7 @@ class Tables(Scheduler[_Share]):
 
     def _pace_size(self, last_size: int, last_seconds: float) -> int:
         part = (trio.current_time() - self._started) * _PART_OF_THE_RUN
-        seconds = min(max(part, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+        seconds = min(max(part, self._shortest_seconds), _LONGEST_SECONDS)
         growth = seconds / max(last_seconds, seconds / _GROWTH)
         return min(max(1, int(last_size * growth)), _LARGEST_SHARE)
 

@@ -52,7 +52,9 @@ def plan_tuning(
     specs = [read_spec(bot), *read_opponents(against)]
     if specs[0].word or specs[0].command:
         kind = specs[0].word or "a quoted command"
-        raise UsageError(f"{kind} takes no parameters to tune. Give a bot's folder or its file.")
+        raise UsageError(
+            f"{kind} has no parameters that can be tuned. Give a bot's folder or its file."
+        )
     if partner is not None:
         specs.append(read_spec(partner))
         if specs[-1].word == "remote":
