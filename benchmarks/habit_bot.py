@@ -3,6 +3,8 @@
 Otherwise it plays as `greedy`, or with `base=champion` as the champion does on its judging guesses.
 """
 
+from functools import partial
+
 import zsir
 from zsir import PASS, Move, Rank
 from zsir.bots import greedy
@@ -57,5 +59,5 @@ if __name__ == "__main__":
     if zsir.params.get("base") == "champion":
         from zsir.bots import champion
 
-        champion.MOST_GUESSES, usual_move = champion.JUDGING_GUESSES, champion.act
+        usual_move = partial(champion.act, guesses=champion.JUDGING_GUESSES)
     zsir.run(act, stateless=True)

@@ -14,12 +14,39 @@ from zsir.dealer import Dealer
 from zsir_arena.review.judge import open_judge
 
 
+def sparring(view):
+    return champion.act(view, guesses=32)
+
+
 @pytest.mark.parametrize(("players", "share"), [(2, 0.72), (4, 0.62)])
-def test_it_beats_greedy(players, share, monkeypatch):
-    monkeypatch.setattr(champion, "MOST_GUESSES", 32)
-    assert (
-        evaluate([champion.act, greedy.act], matches=100, seed=1, players=players).win_share > share
+def test_it_beats_greedy(players, share):
+    assert evaluate([sparring, greedy.act], matches=100, seed=1, players=players).win_share > share
+
+
+def test_with_fewer_guesses_it_is_a_version_of_its_own(zsir):
+    run = zsir("match", "champion,guesses=0", "Champion,guesses=8", "--matches=2", "--json")
+    assert run.json["names"] == ["champion,guesses=0", "champion,guesses=8"]
+    record = run.records[0]
+    assert record["params"] == [{"guesses": 0}, {"guesses": 8}]
+    assert "1" not in record["values"], "its network alone gives no values"
+    assert record["values"] != {}
+    again = zsir("match", "--resume", run.json["records"], "--matches=4", "--json")
+    assert again.records[3]["params"] == record["params"]
+    review = zsir(
+        "review", run.json["records"], "--bot=champion,guesses=8", "--matches=1", "--json"
     )
+    assert review.json["bot"] == "champion,guesses=8"
+
+
+def test_a_tournament_keeps_each_number_of_guesses_apart(zsir):
+    quick = "champion,guesses=0", "champion,guesses=1"
+    for _ in range(2):
+        zsir("tournament", *quick, "--dir=t", "--matches=2", "--trusted")
+    assert meetings(stored("t")) == {" ".join(quick): 2}
+    assert {tuple(own["guesses"] for own in record["params"]) for record in stored("t")} <= {
+        (0, 1),
+        (1, 0),
+    }
 
 
 def test_its_moves_depend_on_the_seed_alone_and_it_needs_no_tools(zsir, monkeypatch):

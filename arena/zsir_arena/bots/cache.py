@@ -89,7 +89,7 @@ class BuildCache:
         Raises `BotError` if it cannot be built.
         """
         if entrant.kind == "built-in":
-            return built_in(entrant.origin, entrant.name, self.python)
+            return built_in(entrant.origin, entrant.name, entrant.values, self.python)
         version = await trio.to_thread.run_sync(self.store.get, entrant.hash, held)
         if not version:
             raise ArenaError(f"version {entrant.hash} has been removed from {self.store.folder}.")

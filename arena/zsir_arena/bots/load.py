@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
-from zsir_arena.bots.built_in import BUILT_IN, built_in
+from zsir_arena.bots.built_in import BUILT_IN
 from zsir_arena.bots.last_test import LastTest
 from zsir_arena.bots.params import read_params
 from zsir_arena.bots.spec import Spec, built_in_label, by_path
@@ -50,7 +50,7 @@ class Loader:
             entrant = Entrant(spec.name, params=canonical(params), kind="remote")
             return spec, Program(entrant, params=params)
         if spec.word:
-            return spec, built_in(spec.word, spec.name)
+            return spec, spec.built_in()
         from zsir_arena.bots.own_bots import OwnBots  # slow to load  # noqa: PLC0415
 
         self._own = self._own or OwnBots(self._held, self._sandbox)
@@ -79,7 +79,7 @@ class Loader:
 
 def _labelled(seats: Sequence[_Seat], bots: dict[Spec, Program]) -> list[Program]:
     others = [bot.entrant.name for spec, bot in bots.items() if spec.word not in BUILT_IN]
-    bots |= {s: built_in(s.word, built_in_label(s, others)) for s in bots if s.word in BUILT_IN}
+    bots |= {s: s.built_in(built_in_label(s, others)) for s in bots if s.word in BUILT_IN}
     # A built-in keeps its name, since ratings are pinned by it. A remote bot may name itself.
     in_order = sorted(seats, key=lambda seat: seat[0].word not in BUILT_IN)
     names = {(spec, side): name for spec, side in in_order if (name := bots[spec].entrant.name)}

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from zsir_arena.bots.archives import is_zip, pack_zip, unpack_zip
 from zsir_arena.bots.authors_folder import AuthorsFolder
-from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.files import (
     BUILT,
     IGNORED,
@@ -217,7 +216,7 @@ def take_snapshot(spec: Spec, limit: int, keep: Keep) -> Entrant:
     if spec.word == "remote":
         raise UsageError("a remote bot cannot enter here. For those, run a ladder: zsir serve")
     if spec.word:
-        return built_in(spec.word, spec.name).entrant
+        return spec.built_in().entrant
     failed = Entrant(spec.name or spec.name_by_path(), origin=spec.origin, roster_id=spec.roster_id)
     if spec.failure:
         return failed._replace(failure=spec.failure)

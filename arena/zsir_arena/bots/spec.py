@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from zsir_arena.bots.built_in import BUILT_IN, RESERVED
+from zsir_arena.bots.built_in import BUILT_IN, RESERVED, built_in, built_in_params
 from zsir_arena.common.errors import ArenaError, UsageError
 from zsir_arena.common.identity import HandedIn
 from zsir_arena.common.labels import check_name, name_key, tidy_name
 from zsir_arena.common.system import is_own_program, split_command
+from zsir_arena.launch.program import Program
 
 PREVIOUS = "previous"
 TAG = r"\w[\w.-]{0,39}"
@@ -64,6 +65,10 @@ class Spec(NamedTuple):
             return ",".join([f"{self.path or ''}@{self.version}", *self.settings])
         return self.origin
 
+    def built_in(self, name: str = "") -> Program:
+        """Give the built-in that its word names."""
+        return built_in(self.word, name or self.name, built_in_params(self.word, self.settings))
+
     def name_by_path(self, depth: int = 1) -> str:
         """Name the bot by the last parts of its path: `bot`, and then `paprika/bot`."""
         if self.neutral_name:
@@ -106,8 +111,8 @@ def _read_target(text: str) -> Spec | None:
             settings = tuple(_SETTING.findall(text[end:]))
             if not is_word:
                 return spec_of_path(Path(path), settings)
-            if settings and word in BUILT_IN:
-                raise UsageError(f"the built-in {word} has no parameters, so not {settings[0]}.")
+            if word in BUILT_IN:  # refuses any that it does not have
+                built_in_params(word, settings)
             return Spec(word=word, settings=settings, origin=word)
     return None
 
@@ -194,5 +199,6 @@ def by_path(depth: int) -> Callable[[Spec, str, object], str]:
 
 def built_in_label(spec: Spec, others: Iterable[str]) -> str:
     """Give a built-in's label beside other bots that have these names."""
-    yields = spec.word not in RESERVED and spec.word in map(name_key, others)
-    return spec.name or (f"{spec.word}-built-in" if yields else spec.word)
+    label = spec.built_in().entrant.name
+    yields = not spec.name and label not in RESERVED and label in map(name_key, others)
+    return f"{label}-built-in" if yields else label

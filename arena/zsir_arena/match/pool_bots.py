@@ -8,10 +8,7 @@ from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.labels import tell_apart
 from zsir_arena.launch.program import Program
-from zsir_arena.records.partner import PARTNERS_SUFFIX
-
-OPPONENTS_SUFFIX = "-opponent"
-"""This ends the label of an opponent that is also one of the two bots that are compared."""
+from zsir_arena.records.partner import OPPONENTS_SUFFIX, PARTNERS_SUFFIX
 
 
 def read_opponents(texts: Sequence[str]) -> list[Spec]:

@@ -15,6 +15,8 @@ PARTNER = 2
 LINEUP = (0, 1, PARTNER, PARTNER)
 PARTNERS_SUFFIX = "-partner"
 """This ends the label of a partner that is also one of the two bots."""
+OPPONENTS_SUFFIX = "-opponent"
+"""This does the same for an opponent in a pool."""
 
 _Item = TypeVar("_Item")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from zsir_arena.bots.built_in import BUILT_IN, built_in
+from zsir_arena.bots.built_in import BUILT_IN
 from zsir_arena.bots.resolver import Resolver, entrant_of, naming
 from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.common.errors import ArenaError, UsageError
@@ -22,7 +22,7 @@ from zsir_arena.common.same_bot import (
     find_version,
 )
 from zsir_arena.common.text import count
-from zsir_arena.records.partner import PARTNERS_SUFFIX
+from zsir_arena.records.partner import OPPONENTS_SUFFIX, PARTNERS_SUFFIX
 from zsir_arena.records.rated_records import DistinctRecords, seated
 from zsir_arena.records.recorded_match import RecordedMatch
 from zsir_arena.records.writer import encode
@@ -93,7 +93,7 @@ class BotsMatches:
         for (_, entrant), seats in self._seats.items():
             matches[entrant.name].update(seats)
         for names in (
-            [name for name in matches if name.removesuffix(PARTNERS_SUFFIX) not in BUILT_IN],
+            [name for name in matches if not _is_a_built_ins_label(name)],
             [name for name, lines in matches.items() if len(lines) == len(self._lines)],
         ):
             if len(names) == 1:
@@ -128,6 +128,11 @@ class BotsMatches:
         return ", ".join(names) + (" and more" if len(matches) > _MOST_LISTED else "")
 
 
+def _is_a_built_ins_label(label: str) -> bool:
+    bare = label.removesuffix(PARTNERS_SUFFIX).removesuffix(OPPONENTS_SUFFIX)
+    return bare.partition(",")[0] in BUILT_IN
+
+
 def _as_resolved(bot: str, entrants: list[Entrant]) -> list[Entrant]:
     try:
         spec = read_spec(bot)
@@ -136,7 +141,7 @@ def _as_resolved(bot: str, entrants: list[Entrant]) -> list[Entrant]:
     if spec.word:
         if spec.word not in BUILT_IN:
             return []
-        return find_same(built_in(spec.word).entrant, entrants, by_files)
+        return find_same(spec.built_in().entrant, entrants, by_files_and_params)
     with naming(spec), ExitStack() as held:
         resolver = Resolver(held)
         spec = resolver.pin(spec)

@@ -143,7 +143,7 @@ def _is_entered_again(spec: Spec, new: Entrant, old: Entrant) -> bool:
     if old.owner or (new.kind == "built-in") != (old.kind == "built-in"):
         return False
     if new.kind == "built-in":
-        names = [new.name] if spec.name else [spec.word, built_in_label(spec, [spec.word])]
+        names = [built_in_label(spec, []), built_in_label(spec, [spec.word])]
         has_its_name = any(is_same(Entrant(name), old, by_name) for name in names)
         return has_its_name and is_same(new, old, by_origin)
     if new.roster_id:
@@ -196,6 +196,6 @@ def refresh_built_ins(store: Store) -> None:
     for entrant in store.bots.versions():
         if entrant.kind == "built-in" and entrant.current:
             with store.database.writing():
-                now = built_in(entrant.origin).entrant
+                now = built_in(entrant.origin, params=entrant.values).entrant
                 if now.hash != entrant.hash:
                     store.bots.make_current(store.bots.add_version(entrant.bot, now))

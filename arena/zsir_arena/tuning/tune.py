@@ -10,7 +10,6 @@ from typing import Any
 
 import tomlkit
 
-from zsir_arena.bots.built_in import built_in
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.load import Loader
 from zsir_arena.bots.manifest import MANIFEST, Manifest, file_named, read_manifest
@@ -66,7 +65,7 @@ def plan_tuning(
         for spec in specs:
             with naming(spec):
                 if spec.word:
-                    entrant = built_in(spec.word, spec.name).entrant
+                    entrant = spec.built_in().entrant
                 else:
                     resolver.keep(spec)
                     entrant = entrant_of(spec, resolver.version(spec))

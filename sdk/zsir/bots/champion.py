@@ -55,8 +55,11 @@ def _module() -> _Module:
         return _Module(config)
 
 
-def act(view: zsir.View) -> Move:
+def act(view: zsir.View, guesses: int | None = None) -> Move:
+    """With fewer `guesses` at the hidden cards it is quicker and weaker."""
     plays, hand, legal, wanted = view.plays, view.hand, view.legal, view.values_wanted
+    if guesses is None:
+        guesses = JUDGING_GUESSES if wanted else MOST_GUESSES
     moves = [*(move for _, move in plays), *hand]
     reply = _module().answer(
         bytes(_RANKS.index(move.rank) + _CALL * _CALLS.index(move.call) for move in moves),
@@ -65,7 +68,7 @@ def act(view: zsir.View) -> Move:
         *(view.target - points for points in view.game_points),
         len(plays),
         len(hand),
-        JUDGING_GUESSES if wanted else min(MOST_GUESSES, round(view.move_time * 1000)),
+        min(guesses, round(view.move_time * 1000)),
         wanted,
         view.rng.getrandbits(63),
     )
@@ -80,4 +83,4 @@ def act(view: zsir.View) -> Move:
 if __name__ == "__main__":
     _module()  # before it says Ready, and so off the clock
     # Not stateless, since its turns differ too much in length to be put into batches.
-    zsir.run(act)
+    zsir.run(lambda view: act(view, zsir.params.get("guesses")))
