@@ -1,46 +1,48 @@
-"""What each part of the champion is worth, by the SPRT. It takes about half an hour."""
+"""What each part of the champion is worth against a pool, by the SPRT. Arguments choose parts."""
 
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
+from liars import LIAR
 from measure import ZSIR, run_match
 
-GUESSES = {"guesses": 128}  # far fewer than it makes by default, to save time
-ONE_STYLE = {"loose": 0, "plain": 0}
+GUESSES = 64  # far fewer than it makes by default, to save time
+FOR_TWO = ["--against=greedy", "--against=champion,guesses=0"]
+FOR_FOUR = [*FOR_TWO, *(f"--against={LIAR},calls={lie}" for lie in ("swapped", "coded"))]
+AT_FOUR_SEATS = ["--players=4", *FOR_FOUR]
 # The parameters that turn each part off, and how it is tested.
-PARTS: list[tuple[dict[str, int], str]] = [
-    ({"guesses": 0}, "--players=4 --sprt 0 20"),
-    ({"doubt": 1}, "--players=4 --sprt 0 20"),
-    ({"calls": False}, "--players=4 --sprt 0 10"),
-    ({"for_the_match": False}, "--target=5 --sprt 0 20"),
-    (ONE_STYLE, "--sprt -20 0"),
-]
+PARTS: dict[str, tuple[dict[str, object], list[str]]] = {
+    "search": ({"guesses": 0}, AT_FOUR_SEATS),
+    "policy": ({"policy_guesses": 0}, AT_FOUR_SEATS),
+    "reading": ({"doubt": 1}, AT_FOUR_SEATS),
+    "styles": ({"loose": 0, "plain": 0}, FOR_TWO),
+    "calling": ({"calls": False}, AT_FOUR_SEATS),
+    "doubting-calls": ({"believe_calls": True}, AT_FOUR_SEATS),
+    "decoding-calls": ({"noisy_calls": 1}, AT_FOUR_SEATS),
+    "stranger": ({"stranger": 0}, ["--partner=greedy", *FOR_TWO]),
+    "match": ({"for_the_match": False}, ["--target=5", *FOR_TWO]),
+}
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "champion")
+        path = Path(folder, "native")
         subprocess.run([*ZSIR, "new", "champion", path], check=True, stdout=subprocess.DEVNULL)
 
-        def champion(changes: dict[str, int]) -> str:
-            return ",".join([str(path), *(f"{k}={v}" for k, v in (GUESSES | changes).items())])
+        def champion(changes: dict[str, object]) -> str:
+            params = {"guesses": GUESSES} | changes
+            return ",".join([str(path), *(f"{key}={value}" for key, value in params.items())])
 
-        for off, options in PARTS:
-            report(champion({}), champion(off), options)
-        for rival in ("greedy", "sampler"):  # styles can gain only against other bots
-            for changes in ({}, ONE_STYLE):
-                report(champion(changes), rival, "--matches=2000")
-
-
-def report(first: str, second: str, options: str) -> None:
-    result = run_match(first, second, "--no-adjust", *options.split()).result
-    print(
-        f"{Path(first).name} v {Path(second).name}, {options}: won {result['win_share']:.1%} "
-        f"of {result['matches']:,}, forfeits {result['forfeits']}",
-        result["sprt"]["verdict"] if "sprt" in result else "",
-        flush=True,
-    )
+        print("part | verdict | matches | gain in points, without luck")
+        for part in sys.argv[1:] or PARTS:
+            off, options = PARTS[part]
+            bots = champion({}), champion(off)
+            result = run_match(*bots, *options, "--sprt", 0, 10, folder=Path(folder)).result
+            gain = 100 * result["adjusted"]["difference"]
+            figures = f"{result['sprt']['verdict']} | {result['matches']:,} | {gain:+.1f}"
+            print(f"{part} | {figures}", flush=True)
 
 
 if __name__ == "__main__":

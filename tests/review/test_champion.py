@@ -1,17 +1,24 @@
 """The built-in champion."""
 
 import json
+import sqlite3
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+import trio
 
 from kit.bots import write, write_bot
 from kit.commands import find_bot, find_bots, games, meetings, stored
 from kit.ladder import Served
-from zsir import DECK, Match, evaluate
+from zsir import DECK, Call, Match, evaluate
 from zsir.bots import champion, greedy
 from zsir.dealer import Dealer
+from zsir_arena.bots.cache import BuildCache
+from zsir_arena.bots.version_store import VersionStore
+from zsir_arena.common.errors import ArenaError
 from zsir_arena.review.judge import open_judge
+from zsir_arena.store.store import Store
 
 
 def sparring(view):
@@ -21,6 +28,28 @@ def sparring(view):
 @pytest.mark.parametrize(("players", "share"), [(2, 0.72), (4, 0.62)])
 def test_it_beats_greedy(players, share):
     assert evaluate([sparring, greedy.act], matches=100, seed=1, players=players).win_share > share
+
+
+def test_renaming_the_opponents_calls_changes_none_of_its_moves():
+    calls = list(Call)
+
+    def moves_against(steps):
+        def renamed(call, direction):
+            return call and calls[(calls.index(call) + direction * steps) % len(calls)]
+
+        def liar(view):
+            move = greedy.pick(view.hand, view.trick, view.seat, renamed(view.partner_call, -1))
+            return move.with_call(renamed(greedy.advise(move, view.hand, view.trick), 1))
+
+        def noted(view):
+            moves.append(champion.act(view, guesses=8))
+            return moves[-1]
+
+        moves = []
+        evaluate([noted, liar], matches=6, seed=1, players=4)
+        return moves
+
+    assert moves_against(0) == moves_against(1) == moves_against(2) == moves_against(3)
 
 
 def test_with_fewer_guesses_it_is_a_version_of_its_own(zsir):
@@ -38,15 +67,31 @@ def test_with_fewer_guesses_it_is_a_version_of_its_own(zsir):
     assert review.json["bot"] == "champion,guesses=8"
 
 
-def test_a_tournament_keeps_each_number_of_guesses_apart(zsir):
+def test_a_tournament_keeps_its_versions_apart_and_plays_no_earlier_one(zsir):
     quick = "champion,guesses=0", "champion,guesses=1"
-    for _ in range(2):
-        zsir("tournament", *quick, "--dir=t", "--matches=2", "--trusted")
-    assert meetings(stored("t")) == {" ".join(quick): 2}
-    assert {tuple(own["guesses"] for own in record["params"]) for record in stored("t")} <= {
-        (0, 1),
-        (1, 0),
-    }
+    zsir("tournament", *quick, "--dir=t", "--matches=2", "--trusted")
+    assert meetings(records := stored("t")) == {" ".join(quick): 2}
+    assert sorted(own["guesses"] for own in records[0]["params"]) == [0, 1]
+
+    with closing(sqlite3.connect("t/arena.sqlite")) as database, database:
+        database.execute("UPDATE versions SET hash = 'earlier' WHERE params LIKE '%0%'")
+    zsir("tournament", quick[1], "--dir=t")
+    with Store(Path("t")) as store:
+        earlier, present = (own for own in store.bots.versions() if own.name == quick[0])
+        assert len(store.bots.versions()) == 3
+        assert len(list(store.matches.records())) == 4
+    assert (earlier.current, present.current) == (False, True)
+    assert earlier.values == present.values == {"guesses": 0}
+    with ExitStack() as held, pytest.raises(ArenaError, match="another version of the built-in"):
+        trio.run(BuildCache(VersionStore.at(Path("t"))).program, earlier, held)
+
+
+def test_a_review_by_another_version_is_not_reused(zsir):
+    zsir("match", "random", "greedy", "--matches=2", "--seed=1", "--out=m.jsonl")
+    judges = "--judge=champion,guesses=2", "--judge=champion,guesses=3"
+    one, other = (zsir("review", "m.jsonl", "--bot=random", j, "--json").json for j in judges)
+    assert one["cost_per_deal"] != other["cost_per_deal"]
+    assert len(list(Path(".zsir").glob("review-*"))) == 2
 
 
 def test_its_moves_depend_on_the_seed_alone_and_it_needs_no_tools(zsir, monkeypatch):

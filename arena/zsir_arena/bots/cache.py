@@ -89,7 +89,10 @@ class BuildCache:
         Raises `BotError` if it cannot be built.
         """
         if entrant.kind == "built-in":
-            return built_in(entrant.origin, entrant.name, entrant.values, self.python)
+            program = built_in(entrant.origin, entrant.name, entrant.values, self.python)
+            if program.entrant.hash != entrant.hash:
+                raise ArenaError(f"this zsir has another version of the built-in {entrant.origin}.")
+            return program
         version = await trio.to_thread.run_sync(self.store.get, entrant.hash, held)
         if not version:
             raise ArenaError(f"version {entrant.hash} has been removed from {self.store.folder}.")

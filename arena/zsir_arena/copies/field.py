@@ -26,9 +26,9 @@ def entrants_among(versions: Iterable[Entrant]) -> list[Entrant]:
 
 def built_in_among(versions: list[Entrant], which: str) -> Entrant:
     """Give a built-in as the store has it, or else under a name that no bot there has."""
+    present = built_in(which).entrant
     for version in versions:
-        is_real = version.kind == "built-in" and version.origin == which and not version.values
-        if is_real and version.current:
+        if version.kind == "built-in" and version.identity == present.identity and version.current:
             return version
     is_taken = any(name_key(version.name) == which for version in versions)
-    return built_in(which, f"{which} (built-in)" if is_taken else which).entrant
+    return present._replace(name=f"{which} (built-in)") if is_taken else present

@@ -6,21 +6,27 @@
 
 use std::array;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
 
-use crate::clues::{Call, honest_call};
-use crate::net::Net;
+use rustc_hash::FxHashMap;
+
+use crate::brain::Brain;
+use crate::calls::{Call, MEANINGS, Meaning, honest_call};
 use crate::policy::Turn;
 use crate::rules::{CARDS, Cards, Move, RANKS, Table};
 use crate::style::{STYLES, Style, chances};
-use crate::view::View;
+use crate::view::{Past, View};
 
-/// The chance that a call is a lie.
-const LIES: f64 = 0.03;
+/// The chance that a claim does not mean what the side's others do.
+const SLIPS: f64 = 0.03;
 
-/// A number for each style that the opponents may have.
-pub type ByStyle = [f64; STYLES.len()];
-pub type Weights = BTreeMap<Cards, ByStyle>;
+/// A kind of player is a style, and a meaning of his calls.
+pub const KINDS: usize = STYLES.len() * MEANINGS.len();
+pub type ByKind = [f64; KINDS];
+pub type Weights = FxHashMap<Cards, ByKind>;
+
+pub fn kind(number: usize) -> (Style, Meaning) {
+    (STYLES[number / MEANINGS.len()], MEANINGS[number % MEANINGS.len()])
+}
 
 /// The number of players, the first leader, the moves up to one, and whether the partner made it.
 type Line = (usize, usize, Vec<(Move, Call)>, bool);
@@ -28,17 +34,17 @@ const MOST_LINES: usize = 256;
 
 thread_local! {
     /// The chance of a line's last move, by the hand. Every turn of a deal asks for them again.
-    static CHANCES: RefCell<HashMap<Line, BTreeMap<Cards, ByStyle>>> = RefCell::default();
+    static CHANCES: RefCell<FxHashMap<Line, Weights>> = RefCell::default();
 }
 
 /// How much likelier each hand is for this seat than a shuffle alone would make it. `doubt` is the
 /// chance of a move that no style explains.
-pub fn follow(view: &View, seat: usize, policy: &Net, doubt: f64) -> Weights {
+pub fn follow(view: &View, seat: usize, brain: &Brain, doubt: f64) -> Weights {
     let is_partner = seat % 2 == view.table.to_move % 2;
-    let own_moves = view.past.iter().filter(|(table, ..)| table.to_move == seat);
+    let own_moves = view.past.iter().filter(|past| past.table.to_move == seat);
     // At any time it holds only cards that it plays later, or that are still unseen.
-    let mut possible = own_moves.filter_map(|past| past.2).fold(view.unseen(), Cards::with);
-    let mut weights = Weights::from([(Cards::default(), [1.0; STYLES.len()])]);
+    let mut possible = own_moves.filter_map(|past| past.choice).fold(view.unseen(), Cards::with);
+    let mut weights = Weights::from_iter([(Cards::default(), [1.0; KINDS])]);
     let mut stock_size = CARDS;
     let mut draw_until = |weights: &mut Weights, table: &Table, possible: Cards| {
         while stock_size > table.stock_size {
@@ -50,32 +56,20 @@ pub fn follow(view: &View, seat: usize, policy: &Net, doubt: f64) -> Weights {
     if known.len() > MOST_LINES {
         known.clear();
     }
-    for (number, (table, clues, choice, call)) in view.past.iter().enumerate() {
+    for (number, past) in view.past.iter().enumerate() {
+        let (table, choice) = (&past.table, past.choice);
         if table.to_move != seat {
             continue;
         }
         draw_until(&mut weights, table, possible);
-        let moves = view.past[..=number].iter().map(|past| (past.2, past.3)).collect();
-        let by_hand = known.entry((table.players, view.past[0].0.leader, moves, is_partner));
-        let by_hand = by_hand.or_default();
-        let moved = weights.iter().filter_map(|(&hand, weight)| {
-            let legal = table.legal(hand);
-            let made = legal.iter().position(|option| option == choice)?;
-            let chance = by_hand.entry(hand).or_insert_with(|| {
-                let turn = Turn { table, clues, hand, rivals: Style::Expert };
-                let scores = turn.scores(policy, &legal);
-                STYLES.map(|style| match style {
-                    _ if is_partner => chances(&scores, Style::Expert.whim())[made] as f64,
-                    Style::Plain => style.chances(&turn, &legal, policy)[made] as f64,
-                    _ => chances(&scores, style.whim())[made] as f64,
-                })
-            });
-            let claims = call.claim().zip(honest_call(table, hand, *choice).claim());
-            let credit = if claims.is_some_and(|(said, so)| said != so) { LIES } else { 1.0 };
-            let likelihood =
-                |at: usize| credit * ((1.0 - doubt) * chance[at] + doubt / legal.len() as f64);
+        let moves = view.past[..=number].iter().map(|past| (past.choice, past.call)).collect();
+        let line = (table.players, view.past[0].table.leader, moves, is_partner);
+        let by_hand = known.entry(line).or_default();
+        let held = weights.iter().filter(|(hand, _)| choice.is_none_or(|rank| hand.has(rank)));
+        let moved = held.map(|(&hand, weight)| {
+            let chance = by_hand.entry(hand).or_insert_with(|| chance_of(past, hand, brain, doubt));
             let left = choice.map_or(hand, |rank| hand.without(rank));
-            Some((left, array::from_fn(|at| weight[at] * likelihood(at))))
+            (left, array::from_fn(|at| weight[at] * chance[at]))
         });
         weights = moved.collect();
         possible = choice.map_or(possible, |rank| possible.without(rank));
@@ -90,8 +84,45 @@ pub fn follow(view: &View, seat: usize, policy: &Net, doubt: f64) -> Weights {
     weights
 }
 
+/// The chance of the move and its call, for each kind of player who holds this hand.
+fn chance_of(past: &Past, hand: Cards, brain: &Brain, doubt: f64) -> ByKind {
+    let legal = past.table.legal(hand);
+    let made = legal.iter().position(|&option| option == past.choice).expect("it was legal");
+    let by_style = |clues| {
+        let turn = Turn::among_experts(&past.table, clues, hand);
+        let scores = turn.scores(&brain.policy, &legal);
+        STYLES.map(|style| {
+            let chances = match style {
+                Style::Plain => style.chances(&turn, &legal, brain),
+                _ => chances(&scores, style.whim()),
+            };
+            (1.0 - doubt) * chances[made] as f64 + doubt / legal.len() as f64
+        })
+    };
+    let [as_said, opposite] = &past.clues;
+    let if_true = by_style(as_said);
+    let if_false = if as_said == opposite { if_true } else { by_style(opposite) };
+    let claims = past.call.claim().zip(honest_call(&past.table, hand, past.choice).claim());
+    // Each is relative to the even chance that noise has of giving this claim.
+    let credit = |true_to_it: bool| match claims {
+        None => 1.0,
+        Some((said, so)) if (said == so) == true_to_it => 2.0 * (1.0 - SLIPS),
+        Some(_) => 2.0 * SLIPS,
+    };
+    array::from_fn(|number| {
+        let (style, meaning) = kind(number);
+        let (if_true, if_false) = (if_true[style as usize], if_false[style as usize]);
+        match meaning {
+            Meaning::True => credit(true) * if_true,
+            Meaning::False => credit(false) * if_false,
+            // What is noise to us may have told him either.
+            Meaning::Noise => (if_true + if_false) / 2.0,
+        }
+    })
+}
+
 fn after_a_draw(weights: &Weights, possible: Cards) -> Weights {
-    let mut drawn = Weights::new();
+    let mut drawn = Weights::with_capacity_and_hasher(4 * weights.len(), Default::default());
     for (hand, weight) in weights {
         for rank in (0..RANKS).filter(|&rank| hand.count(rank) < possible.count(rank)) {
             let sum = drawn.entry(hand.with(rank)).or_default();

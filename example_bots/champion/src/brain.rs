@@ -7,6 +7,8 @@ use crate::{critic, policy};
 pub struct Brain {
     pub policy: Net,
     pub critic: Net,
+    /// A policy that was fitted to the moves of one bot, for training and searching against it.
+    pub imitation: Option<Net>,
 }
 
 impl Brain {
@@ -22,6 +24,7 @@ impl Brain {
         Brain {
             policy: Net::from_bytes(policy::SHAPE, policy),
             critic: Net::from_bytes(critic::SHAPE, critic),
+            imitation: None,
         }
     }
 

@@ -1,52 +1,10 @@
-//! What each seat's moves and calls have hinted about its hand, and the calls that we make.
+//! What each seat's moves and calls have hinted about its hand.
 
-use serde::{Deserialize, Serialize};
-
-use crate::rules::{Cards, Move, RANKS, Rank, SEVEN, Table, is_fat};
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
-pub enum Call {
-    #[serde(rename = "CALL_GREASE")]
-    Grease,
-    #[serde(rename = "CALL_NO_GREASE")]
-    NoGrease,
-    #[serde(rename = "CALL_BEAT")]
-    Beat,
-    #[serde(rename = "CALL_NO_BEAT")]
-    NoBeat,
-    #[default]
-    #[serde(other, rename = "CALL_UNSPECIFIED")]
-    Silent,
-}
-
-impl Call {
-    /// Whether the caller says that he can capture again, if he says either.
-    pub fn claim(self) -> Option<bool> {
-        match self {
-            Call::Grease => Some(true),
-            Call::NoGrease => Some(false),
-            _ => None,
-        }
-    }
-}
-
-/// Whoever captures before the partner has played says whether he could capture again.
-pub fn honest_call(table: &Table, hand: Cards, choice: Move) -> Call {
-    match choice {
-        Some(rank) if table.partner_follows() && table.captures(rank) => {
-            let left = hand.without(rank);
-            if left.has(SEVEN) || left.has(table.led.unwrap_or(rank)) {
-                Call::Grease
-            } else {
-                Call::NoGrease
-            }
-        }
-        _ => Call::Silent,
-    }
-}
+use crate::calls::Call;
+use crate::rules::{Move, RANKS, Rank, SEVEN, Table, is_fat};
 
 /// The last thing that a seat did about a rank.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Hint {
     Led,
     Shed,
@@ -61,7 +19,7 @@ pub const HINTS: usize = 5;
 /// A hint is forgotten when the seat has drawn this many cards since.
 pub const AGES: usize = 4;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Clues {
     /// By seat and rank, each with the size of the stock at the time.
     hints: [[Option<(Hint, u8)>; RANKS as usize]; 4],

@@ -1,19 +1,24 @@
-//! How a deal is likely to end, given every hand but not the order of the stock.
+//! How a deal is likely to end, given every hand and what each side has given away, but not the
+//! order of the stock.
 //!
 //! It judges a deal just after a move and before any drawing, so the luck of the next cards is
 //! averaged out. The players in its mind still cannot see one another's hands.
 
+use crate::clues::{AGES, HINTS};
 use crate::features::{self, ROLES, TABLE_FEATURES, role, spread, spreads};
 use crate::net::{Family, Features, Layers, Net, Shape, softmax};
-use crate::rules::{Deal, Outcome, RANKS};
-use crate::style::{STYLES, Style};
+use crate::playing::{Manner, Playing};
+use crate::rules::{Outcome, RANKS};
+use crate::style::STYLES;
 
 /// A rank's role, and where its cards are.
 const WHEREABOUTS: Family<2> = Family::new(TABLE_FEATURES, [ROLES, spreads(4)]);
-/// The style of the side to move, and of the other.
-const SIDES: Family<2> = Family::new(WHEREABOUTS.end(), [STYLES.len(); 2]);
+/// A seat's place, its style, and whether it makes calls.
+const MANNER: Family<3> = Family::new(WHEREABOUTS.end(), [4, STYLES.len(), 2]);
+/// A seat's place, a rank's role, whether it holds one, and its opponents' hint with its age.
+const HINT: Family<5> = Family::new(MANNER.end(), [4, ROLES, 2, HINTS, AGES]);
 
-pub const SHAPE: Shape = Shape { features: SIDES.end(), outputs: OUTCOMES };
+pub const SHAPE: Shape = Shape { features: HINT.end(), outputs: OUTCOMES };
 
 pub const OUTCOMES: usize = 6;
 
@@ -46,14 +51,24 @@ impl ByOutcome {
     }
 }
 
-pub fn features(deal: &Deal, styles: [Style; 2]) -> Features {
-    let table = &deal.table;
+pub fn features(now: &Playing) -> Features {
+    let (table, hands) = (&now.deal.table, &now.deal.hands);
+    let seats = || (0..table.players).map(|place| table.after(table.to_move, place));
     let mut features = features::of_table(table);
-    features.push(SIDES.at([0, 1].map(|place| styles[(table.to_move + place) % 2] as usize)));
+    for (place, seat) in seats().enumerate() {
+        let Manner { style, calls } = now.manners[seat];
+        features.push(MANNER.at([place, style as usize, calls as usize]));
+    }
     for rank in 0..RANKS {
-        let held = (0..table.players).map(|place| deal.hands[table.after(table.to_move, place)]);
-        let spread = spread(held.map(|hand| hand.count(rank)), 4 - table.played.count(rank));
-        features.push(WHEREABOUTS.at([role(table, rank), spread]));
+        let (role, left) = (role(table, rank), 4 - table.played.count(rank));
+        let spread = spread(seats().map(|seat| hands[seat].count(rank)), left);
+        features.push(WHEREABOUTS.at([role, spread]));
+        for (place, seat) in seats().enumerate().filter(|_| left > 0) {
+            if let Some((hint, age)) = now.clues[1 - seat % 2].hint(table, seat, rank) {
+                let held = hands[seat].has(rank) as usize;
+                features.push(HINT.at([place, role, held, hint as usize, age]));
+            }
+        }
     }
     features
 }
@@ -66,9 +81,10 @@ pub fn read_chances(critic: &Net, layers: &Layers) -> ByOutcome {
 }
 
 /// From side 0's view.
-pub fn chances(critic: &Net, deal: &Deal, styles: [Style; 2]) -> ByOutcome {
-    if let Some(outcome) = deal.table.outcome() {
+pub fn chances(critic: &Net, now: &Playing) -> ByOutcome {
+    let table = &now.deal.table;
+    if let Some(outcome) = table.outcome() {
         return ByOutcome::certain(outcome);
     }
-    read_chances(critic, &critic.forward(&features(deal, styles))).flipped_for(deal.table.to_move)
+    read_chances(critic, &critic.forward(&features(now))).flipped_for(table.to_move)
 }

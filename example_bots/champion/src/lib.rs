@@ -2,6 +2,7 @@
 
 pub mod belief;
 pub mod brain;
+pub mod calls;
 pub mod clues;
 pub mod critic;
 pub mod features;
@@ -14,5 +15,8 @@ pub mod rules;
 pub mod search;
 pub mod settings;
 pub mod stakes;
+pub mod stdio;
 pub mod style;
+pub mod training;
 pub mod view;
+mod wire;

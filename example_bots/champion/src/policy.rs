@@ -15,14 +15,18 @@ const HOLDING: Family<2> = Family::new(TABLE_FEATURES, [ROLES, spreads(1)]);
 const CALL: Family<2> = Family::new(HOLDING.end(), [3, 3]);
 /// Another seat's place, a rank's role, whether we hold one, and the hint with its age.
 const HINT: Family<5> = Family::new(CALL.end(), [3, ROLES, 2, HINTS, AGES]);
-const RIVALS: Family<1> = Family::new(HINT.end(), [STYLES.len()]);
+/// The styles of the opponents and of the partner.
+const OTHERS: Family<2> = Family::new(HINT.end(), [STYLES.len(); 2]);
 
 // A card's score is the sum of the outputs for its holding and its hints.
 const PASSING: u16 = 0;
 const PLAYING: Family<2> = Family::new(1, [ROLES, spreads(1)]);
 const PLAYING_HINTED: Family<4> = Family::new(PLAYING.end(), [3, ROLES, HINTS, AGES]);
 
-pub const SHAPE: Shape = Shape { features: RIVALS.end(), outputs: PLAYING_HINTED.end() };
+pub const SHAPE: Shape = Shape { features: OTHERS.end(), outputs: PLAYING_HINTED.end() };
+
+/// A move that surely wins scores this much more than one that surely loses.
+pub const WIN: f32 = 10.0;
 
 /// A number for each legal move, in order.
 pub type ByMove = ArrayVec<f32, 4>;
@@ -34,9 +38,14 @@ pub struct Turn<'a> {
     pub hand: Cards,
     /// What it takes its opponents for.
     pub rivals: Style,
+    pub partner: Style,
 }
 
-impl Turn<'_> {
+impl<'a> Turn<'a> {
+    pub fn among_experts(table: &'a Table, clues: &'a Clues, hand: Cards) -> Turn<'a> {
+        Turn { table, clues, hand, rivals: Style::Expert, partner: Style::Expert }
+    }
+
     fn holding(&self, rank: Rank) -> [usize; 2] {
         let (held, left) = (self.hand.count(rank), 4 - self.table.played.count(rank));
         [role(self.table, rank), spread([held].into_iter(), left)]
@@ -55,7 +64,7 @@ impl Turn<'_> {
     pub fn features(&self) -> Features {
         let table = self.table;
         let mut features = features::of_table(table);
-        features.push(RIVALS.at([self.rivals as usize]));
+        features.push(OTHERS.at([self.rivals as usize, self.partner as usize]));
         for rank in 0..RANKS {
             features.push(HOLDING.at(self.holding(rank)));
             let (role, held) = (role(table, rank), self.hand.has(rank) as usize);

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 
 use crate::brain::Brain;
-use crate::clues::{Call, honest_call};
-use crate::rules::{Cards, Move};
+use crate::calls::{Call, honest_call};
+use crate::rules::{Cards, Move, Table};
 use crate::search::{Decision, Search};
 use crate::settings::Settings;
 use crate::stakes::stakes;
@@ -22,6 +22,19 @@ pub struct Question {
 }
 
 impl Question {
+    /// The table before each play, and then the table now.
+    pub fn tables(&self) -> Vec<Table> {
+        let mut table = Table::new(self.players, self.leader);
+        table.draw();
+        let mut tables = vec![table];
+        for &(choice, _) in &self.plays {
+            table.play(choice);
+            table.draw();
+            tables.push(table);
+        }
+        tables
+    }
+
     pub fn answer(
         &self,
         brain: &Brain,
@@ -31,7 +44,7 @@ impl Question {
     ) -> (Decision, Call) {
         let spoken = |call| if settings.calls { call } else { Call::Silent };
         let plays: Vec<_> = self.plays.iter().map(|&(made, call)| (made, spoken(call))).collect();
-        let view = View::new(self.players, self.leader, &plays, self.hand);
+        let view = View::new(&self.tables(), &plays, self.hand, settings);
         let side = view.table.to_move % 2;
         let needed = match settings.for_the_match {
             true => [self.needed[side], self.needed[1 - side]],

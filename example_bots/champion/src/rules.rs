@@ -1,6 +1,7 @@
 //! The rules over ranks alone, since suits never matter. A test holds them to the arena's.
 
 use arrayvec::ArrayVec;
+use fastrand::Rng;
 
 pub const HAND: u8 = 4;
 pub const CARDS: u8 = 32;
@@ -26,7 +27,7 @@ pub const PASS: Move = None;
 pub type Moves = ArrayVec<Move, { HAND as usize }>;
 
 /// Some cards: four bits count each rank.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Cards(u32);
 
 impl Cards {
@@ -199,6 +200,13 @@ impl Deal {
     /// Before the first cards are drawn.
     pub fn new(players: usize, leader: usize, deck: [Rank; CARDS as usize]) -> Deal {
         Deal { table: Table::new(players, leader), hands: Default::default(), deck }
+    }
+
+    /// Seat 0 leads.
+    pub fn shuffled(players: usize, rng: &mut Rng) -> Deal {
+        let mut deck = std::array::from_fn(|card| card as u8 / 4);
+        rng.shuffle(&mut deck);
+        Deal::new(players, 0, deck)
     }
 
     pub fn legal(&self) -> Moves {

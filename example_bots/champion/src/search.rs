@@ -6,6 +6,7 @@ use crate::brain::Brain;
 use crate::critic::{self, ByOutcome};
 use crate::guesser::Guesser;
 use crate::playing::Playing;
+use crate::policy::WIN;
 use crate::rules::Move;
 use crate::settings::Settings;
 use crate::stakes::Stakes;
@@ -17,6 +18,8 @@ const CLEARLY: f32 = 4.0;
 
 struct Candidate {
     choice: Move,
+    /// The policy's score, as a sum of values on the guesses that it counts for.
+    head_start: f32,
     /// On each guess so far.
     values: Vec<f32>,
     /// The chance of winning the match, on each.
@@ -29,7 +32,7 @@ fn mean(numbers: &[f32]) -> f32 {
 
 impl Candidate {
     fn merit(&self) -> f32 {
-        mean(&self.values)
+        mean(&self.values) + self.head_start / self.values.len() as f32
     }
 
     /// One that was dropped early is compared with the best on the guesses that both met.
@@ -79,13 +82,18 @@ impl Search<'_> {
             return Decision { choice: scored[0].1, values: Vec::new() };
         }
 
-        // The sorts are stable, so the policy decides between moves that the search cannot part.
-        let candidate = |(_, choice)| Candidate { choice, values: Vec::new(), chances: Vec::new() };
+        // The policy decides between moves that the search cannot yet tell apart.
+        let candidate = |(score, choice): (f32, Move)| Candidate {
+            choice,
+            head_start: score / WIN * settings.policy_guesses,
+            values: Vec::new(),
+            chances: Vec::new(),
+        };
         let (mut field, mut dropped): (Vec<_>, Vec<_>) =
             (scored.into_iter().map(candidate).collect(), Vec::new());
-        let mut guesser = Guesser::new(view, policy, settings.doubt, settings.prior(), rng);
-        for _ in 0..guesses.div_ceil(GUESSES_A_ROUND) {
-            for _ in 0..GUESSES_A_ROUND {
+        let mut guesser = Guesser::new(view, self.brain, settings, rng);
+        for done in (0..guesses).step_by(GUESSES_A_ROUND) {
+            for _ in 0..GUESSES_A_ROUND.min(guesses - done) {
                 // All moves meet the same cards and the same luck, so that only they differ.
                 let (guess, luck) = (guesser.guess(rng), rng.fork());
                 for candidate in &mut field {
@@ -115,13 +123,13 @@ impl Search<'_> {
         let judging_early = self.values_wanted && now.deal.table.stock_size > 0;
         let (mut tricks, enough) = (0, if judging_early { 1 } else { self.settings.tricks });
         loop {
-            now.play(choice);
+            now = now.after(choice);
             tricks += usize::from(now.deal.table.led.is_none());
             if tricks >= enough || now.deal.table.outcome().is_some() {
-                return critic::chances(&self.brain.critic, &now.deal, now.styles);
+                return critic::chances(&self.brain.critic, &now);
             }
             now.deal.draw();
-            choice = now.choose(&self.brain.policy, &mut rng);
+            choice = now.choose(self.brain, &mut rng);
         }
     }
 }

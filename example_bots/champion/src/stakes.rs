@@ -2,8 +2,8 @@
 
 use crate::critic::{self, ByOutcome};
 use crate::net::Net;
+use crate::playing::Playing;
 use crate::rules::{CARDS, Deal};
-use crate::style::Style;
 
 const AWARDS: [i32; critic::OUTCOMES] = [-3, -2, -1, 1, 2, 3];
 /// A game point that decides nothing is still worth this, so that a won deal is played out well.
@@ -26,8 +26,8 @@ impl Stakes {
 
 /// `needed` are the game points that our side and theirs still need. From our side's view.
 pub fn stakes(critic: &Net, players: usize, needed: [i32; 2], we_lead_next: bool) -> Stakes {
-    let leading =
-        critic::chances(critic, &Deal::new(players, 0, [0; CARDS as usize]), [Style::Expert; 2]);
+    let undealt = Playing::among_experts(Deal::new(players, 0, [0; CARDS as usize]));
+    let leading = critic::chances(critic, &undealt);
     // By the points that we and they need, and whether we lead.
     let mut winning = vec![vec![[0.0; 2]; needed[1] as usize + 1]; needed[0] as usize + 1];
     let after_a_deal = |winning: &[Vec<[f32; 2]>], ours: i32, theirs: i32, lead_next: bool| {

@@ -1,17 +1,18 @@
-//! The kinds of opponent that it reckons with. Which one it faces, it works out from their moves.
+//! The styles of play that it reckons with. It works out each seat's from its moves.
 
-use crate::clues::{Call, honest_call};
-use crate::net::{Net, softmax};
+use crate::brain::Brain;
+use crate::calls::{Call, honest_call, plain_advice, wants_a_claim};
+use crate::net::softmax;
 use crate::policy::{ByMove, Turn};
-use crate::rules::{Move, Moves, RANKS, SEVEN, is_fat};
+use crate::rules::{Cards, Move, Moves, RANKS, SEVEN, Table, is_fat};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Style {
     /// Plays as the policy does against its equal.
     Expert,
     /// The same, but often content with a move that is nearly as good.
     Loose,
-    /// Plays by rules of thumb.
+    /// Plays by rules of thumb, or by the brain's imitation if it has one.
     Plain,
 }
 
@@ -26,27 +27,19 @@ impl Style {
         }
     }
 
-    pub fn chances(self, turn: &Turn, legal: &Moves, policy: &Net) -> ByMove {
-        let scores = match self {
-            Style::Plain => legal.iter().map(|&choice| rule_of_thumb(turn, choice)).collect(),
-            _ => turn.scores(policy, legal),
+    pub fn chances(self, turn: &Turn, legal: &Moves, brain: &Brain) -> ByMove {
+        let scores = match (self, &brain.imitation) {
+            (Style::Plain, None) => legal.iter().map(|&made| rule_of_thumb(turn, made)).collect(),
+            (Style::Plain, Some(imitation)) => turn.scores(imitation, legal),
+            _ => turn.scores(&brain.policy, legal),
         };
         chances(&scores, self.whim())
     }
 
-    pub fn call(self, turn: &Turn, choice: Move) -> Call {
-        let (table, honest) = (turn.table, honest_call(turn.table, turn.hand, choice));
-        match choice {
-            Some(rank)
-                if self == Style::Plain && table.partner_follows() && !table.captures(rank) =>
-            {
-                if table.fat_in_trick > 0 || is_fat(rank) {
-                    Call::Beat
-                } else {
-                    Call::NoBeat
-                }
-            }
-            _ => honest,
+    pub fn call(self, table: &Table, hand: Cards, choice: Move) -> Call {
+        match self {
+            Style::Plain if !wants_a_claim(table, choice) => plain_advice(table, choice),
+            _ => honest_call(table, hand, choice),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! As much of the referee's messages as the champion reads. referee.proto describes them.
 
-use champion::clues::Call;
 use serde::Deserialize;
+
+use crate::calls::Call;
 
 /// One field is set, or none if the message is newer than this bot.
 #[derive(Deserialize)]

@@ -2,11 +2,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use champion::brain::Brain;
-use champion::clues::Call;
+use champion::calls::Call;
 use champion::features::{spread, spreads};
 use champion::guesser::Guesser;
 use champion::playing::Playing;
+use champion::question::Question;
 use champion::rules::{Cards, Deal, Move, Rank, SEVEN, rank_of};
+use champion::settings::Settings;
 use champion::stakes::stakes;
 use champion::style::Style;
 use champion::view::View;
@@ -17,16 +19,21 @@ fn ranks(text: &str) -> impl Iterator<Item = Rank> {
     text.split(' ').filter_map(rank_of)
 }
 
-fn view(players: usize, moves: &str, hand: &str) -> View {
-    let play =
-        |word: &str| (rank_of(word), if word.ends_with('!') { Call::Grease } else { Call::Silent });
-    let plays: Vec<(Move, Call)> = moves.split(' ').map(play).collect();
-    View::new(players, 0, &plays, ranks(hand).collect())
+/// Seat 0 leads. A card with ! calls for grease, and one with ? against it.
+fn question(players: usize, moves: &str, hand: &str) -> Question {
+    let play = |word: &str| match word.chars().last() {
+        Some('!') => (rank_of(word), Call::Grease),
+        Some('?') => (rank_of(word), Call::NoGrease),
+        _ => (rank_of(word), Call::Silent),
+    };
+    let (plays, hand) = (moves.split(' ').map(play).collect(), ranks(hand).collect());
+    Question { players, leader: 0, needed: [1, 1], plays, hand, values_wanted: false }
 }
 
-fn guesses(view: &View, doubt: f64, prior: [f64; 3]) -> Vec<Playing> {
-    let (brain, mut rng) = (Brain::trained(view.table.players), Rng::with_seed(1));
-    let mut guesser = Guesser::new(view, &brain.policy, doubt, prior, &mut rng);
+fn guesses(question: &Question, settings: Settings) -> Vec<Playing> {
+    let (brain, mut rng) = (Brain::trained(question.players), Rng::with_seed(1));
+    let view = View::new(&question.tables(), &question.plays, question.hand, &settings);
+    let mut guesser = Guesser::new(&view, &brain, &settings, &mut rng);
     (0..4000).map(|_| guesser.guess(&mut rng)).collect()
 }
 
@@ -79,7 +86,7 @@ fn guesses_are_as_likely_as_bayes_says() {
     let (brain, mut rng) = (Brain::trained(2), Rng::with_seed(2));
     // Seat 1 is to move. It took both tricks, and drew an over after each.
     let (moves, own) = ("9 9 pass K 8", "9 K T 8 O O");
-    let seen = view(2, moves, "T 8 O O");
+    let seen = question(2, moves, "T 8 O O");
     let (mut total, mut holding) = (0.0, BTreeMap::<Rank, f64>::new());
     let mut others: Vec<Rank> = Cards::DECK.minus(ranks(own).collect()).each().collect();
     for _ in 0..400_000 {
@@ -88,8 +95,8 @@ fn guesses_are_as_likely_as_bayes_says() {
         let to_seat_1 = [1, 3, 5, 7, 8, 10];
         let next = |at| if to_seat_1.contains(&at) { mine.next() } else { theirs.next() };
         let deck: Vec<_> = (0..32).filter_map(next).collect();
-        let mut now =
-            Playing::new(Deal::new(2, 0, deck.try_into().unwrap()), [Style::Loose, Style::Expert]);
+        let mut now = Playing::among_experts(Deal::new(2, 0, deck.try_into().unwrap()));
+        now.manners[0].style = Style::Loose;
         let mut weight = 1.0;
         let fits = moves.split(' ').map(rank_of).all(|choice| {
             now.deal.draw();
@@ -98,9 +105,9 @@ fn guesses_are_as_likely_as_bayes_says() {
                 return false;
             };
             if now.deal.table.to_move == 0 {
-                weight *= Style::Loose.chances(&now.turn(), &legal, &brain.policy)[made] as f64;
+                weight *= Style::Loose.chances(&now.turn(), &legal, &brain)[made] as f64;
             }
-            now.play(choice);
+            now = now.after(choice);
             true
         });
         if fits {
@@ -111,7 +118,8 @@ fn guesses_are_as_likely_as_bayes_says() {
             }
         }
     }
-    let guessed = guesses(&seen, 0.0, [0.0, 1.0, 0.0]);
+    let guessed =
+        guesses(&seen, Settings { doubt: 0.0, loose: 1.0, plain: 0.0, ..Settings::BUILT_IN });
     for (rank, held) in holding {
         let cards: f64 = guessed.iter().map(|guess| guess.deal.hands[0].count(rank) as f64).sum();
         let (ours, exact) = (cards / guessed.len() as f64, held / total);
@@ -119,18 +127,57 @@ fn guesses_are_as_likely_as_bayes_says() {
     }
 }
 
+/// The chance that this seat holds a seven or a card of the rank that was led.
+fn can_capture(seat: usize, question: &Question, settings: Settings) -> f64 {
+    share(&guesses(question, settings), |guess| {
+        guess.deal.hands[seat].each().any(|rank| guess.deal.table.captures(rank))
+    })
+}
+
 #[test]
-fn a_call_for_grease_is_believed() {
-    let can_capture = |guess: &Playing| ranks("7 9").any(|rank| guess.deal.hands[0].has(rank));
-    let believed =
-        |moves| share(&guesses(&view(4, moves, "8 K K A"), 1.0, [1.0, 0.0, 0.0]), can_capture);
-    assert!(believed("9!") > 0.95);
-    assert!(believed("9") < 0.75);
+fn a_partners_call_is_believed() {
+    let believed = |moves| can_capture(0, &question(4, moves, "8 K K A"), Settings::BUILT_IN);
+    assert!(believed("9! O") > 0.9);
+    assert!(believed("9? O") < 0.2);
+}
+
+#[test]
+fn an_opponents_first_call_tells_nothing_unless_it_is_told_to_believe() {
+    let believed = |moves, believe_calls| {
+        can_capture(
+            0,
+            &question(4, moves, "8 K K A"),
+            Settings { believe_calls, ..Settings::BUILT_IN },
+        )
+    };
+    assert_eq!(believed("9!", false), believed("9?", false));
+    assert!(believed("9!", true) > 0.95);
+    assert!(believed("9?", true) < 0.2);
+}
+
+#[test]
+fn the_play_shows_what_an_opponents_call_means() {
+    // Seat 0 went on after its first call, so that word meant that it could.
+    let believed = |last: &str| {
+        let moves = format!("9? 9 8 8 9! K K U {last}");
+        can_capture(0, &question(4, &moves, "8 U A A"), Settings::BUILT_IN)
+    };
+    assert!(believed("O?") > believed("O!") + 0.2);
+}
+
+#[test]
+fn a_partner_who_blunders_is_taken_for_a_stranger() {
+    let stranger = |moves| {
+        let guessed = guesses(&question(4, moves, "8 U U A"), Settings::BUILT_IN);
+        share(&guessed, |guess| guess.manners[0].style != Style::Expert)
+    };
+    assert!(stranger("7? O") > stranger("9! O") + 0.1);
 }
 
 #[test]
 fn a_plain_player_who_lets_an_ace_go_is_unlikely_to_hold_a_seven() {
-    let guessed = guesses(&view(2, "A 8", "9 K O U"), 0.05, [0.0, 0.0, 1.0]);
+    let settings = Settings { doubt: 0.05, loose: 0.0, plain: 1.0, ..Settings::BUILT_IN };
+    let guessed = guesses(&question(2, "A 8", "9 K O U"), settings);
     assert!(share(&guessed, |guess| guess.deal.hands[1].has(SEVEN)) < 0.25); // 0.51 by chance
 }
 

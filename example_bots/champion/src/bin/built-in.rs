@@ -7,7 +7,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use champion::brain::Brain;
-use champion::clues::Call;
+use champion::calls::Call;
 use champion::question::Question;
 use champion::rules::{Move, RANKS};
 use champion::settings::Settings;
@@ -56,18 +56,7 @@ extern "C" fn answer(
         hand: buffer[moves..][..cards].iter().copied().collect(),
         values_wanted,
     };
-    // As in bot.toml, but with no deadline.
-    let settings = Settings {
-        guesses,
-        judging_guesses: guesses,
-        think_ms: 0,
-        tricks: 3,
-        doubt: 0.1,
-        loose: 0.3,
-        plain: 0.3,
-        for_the_match: true,
-        calls: true,
-    };
+    let settings = Settings { guesses, judging_guesses: guesses, ..Settings::BUILT_IN };
     let brain = BRAINS[players / 4].get_or_init(|| Brain::trained(players));
     let (decision, call) = question.answer(brain, &settings, &mut Rng::with_seed(seed), || false);
 

@@ -6,7 +6,6 @@ use std::{env, error::Error};
 use champion::brain::Brain;
 use champion::playing::Playing;
 use champion::rules::{CARDS, Deal, LETTERS};
-use champion::style::Style;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -33,8 +32,7 @@ fn play(brain: &Brain, players: usize, rng: &mut Rng) -> Value {
     };
     let mut deck: [u8; CARDS as usize] = std::array::from_fn(|card| card as u8);
     rng.shuffle(&mut deck);
-    let mut now =
-        Playing::new(Deal::new(players, 0, deck.map(|card| card / 4)), [Style::Expert; 2]);
+    let mut now = Playing::among_experts(Deal::new(players, 0, deck.map(|card| card / 4)));
     let (mut stock, mut hands, mut moves) = (deck.iter(), vec![Vec::new(); players], Vec::new());
     let outcome = loop {
         now.deal.draw();
@@ -45,11 +43,11 @@ fn play(brain: &Brain, players: usize, rng: &mut Rng) -> Value {
         if let Some(outcome) = table.outcome() {
             break outcome;
         }
-        let choice = now.choose(&brain.policy, rng);
+        let choice = now.choose(brain, rng);
         let hand: &mut Vec<u8> = &mut hands[table.to_move];
         let held = hand.iter().position(|card| Some(card / 4) == choice);
         moves.push(held.map_or("pass".into(), |held| name(hand.remove(held))));
-        now.play(choice);
+        now = now.after(choice);
     };
     let mut game_points = [0, 0];
     game_points[outcome.winner] = outcome.award;

@@ -1,7 +1,7 @@
-//! A network that is learning: back-propagation, and Adam.
+//! How a network learns: back-propagation, and Adam.
 
-use champion::features::TABLE_FEATURES;
-use champion::net::{LANES, Layers, Net, Row, Shape, WIDTH};
+use crate::features::TABLE_FEATURES;
+use crate::net::{LANES, Layers, Net, Row, Shape, WIDTH};
 use fastrand::Rng;
 
 const MOMENTUM: f32 = 0.9;
@@ -17,8 +17,8 @@ pub fn untaught(shape: Shape, rng: &mut Rng) -> Net {
     net
 }
 
+/// What one network has been taught, and has yet to take in.
 pub struct Student {
-    pub net: Net,
     /// Which way each weight should move, summed since the last step.
     slope: Net,
     mean: Net,
@@ -27,15 +27,15 @@ pub struct Student {
 }
 
 impl Student {
-    pub fn new(net: Net) -> Student {
-        let zeros = Net::zeros(net.shape);
+    pub fn new(shape: Shape) -> Student {
+        let zeros = Net::zeros(shape);
         let (slope, mean, mean_square) = (zeros.clone(), zeros.clone(), zeros);
-        Student { net, slope, mean, mean_square, steps: 0 }
+        Student { slope, mean, mean_square, steps: 0 }
     }
 
     /// Notes that for these features each of these outputs should rise by so much.
-    pub fn teach(&mut self, features: &[u16], layers: &Layers, rises: &[(u16, f32)]) {
-        let (shape, rows, slopes) = (self.net.shape, &self.net.rows, &mut self.slope.rows);
+    pub fn teach(&mut self, net: &Net, features: &[u16], layers: &Layers, rises: &[(u16, f32)]) {
+        let (shape, rows, slopes) = (net.shape, &net.rows, &mut self.slope.rows);
         let mut second = Row::ZERO;
         for &(output, rise) in rises {
             second.add(&rows[shape.output(output)], rise);
@@ -58,10 +58,10 @@ impl Student {
         }
     }
 
-    pub fn step(&mut self, rate: f32) {
+    pub fn step(&mut self, net: &mut Net, rate: f32) {
         self.steps += 1;
         let rate = rate * (1.0 - MEMORY.powi(self.steps)).sqrt();
-        for (place, row) in self.net.rows.iter_mut().enumerate() {
+        for (place, row) in net.rows.iter_mut().enumerate() {
             let slope = std::mem::replace(&mut self.slope.rows[place], Row::ZERO);
             if slope.dot(&slope) == 0.0 {
                 continue; // a feature that did not occur

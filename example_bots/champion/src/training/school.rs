@@ -1,25 +1,23 @@
-//! Plays a deal against itself or a weaker style, and learns from it.
+//! Plays deals, and teaches both networks from them.
 //!
 //! The critic sees every hand, so it can judge all the legal moves of a turn and not only the one
-//! that was made. The policy learns the mean of those judgements, over the hands that it cannot see.
+//! that was made. The policy learns the mean of those judgements over the hands that it cannot see.
 
 use arrayvec::ArrayVec;
-use champion::clues::Call;
-use champion::critic::{self, ByOutcome};
-use champion::net::{Features, Layers};
-use champion::playing::Playing;
-use champion::policy::{ByMove, pick};
-use champion::rules::{Deal, Moves};
-use champion::style::{Style, chances};
 use fastrand::Rng;
 
-use crate::student::Student;
+use crate::brain::Brain;
+use crate::critic::{self, ByOutcome};
+use crate::net::{Features, Layers};
+use crate::playing::Playing;
+use crate::policy::{self, ByMove, pick};
+use crate::rules::Moves;
+use crate::style::{Style, chances};
+use crate::training::student::Student;
 
+pub const DEALS_A_STEP: usize = 128;
 /// In tenths of a win. The awards only keep it playing sensibly once a deal is decided.
 const REWARDS: ByOutcome = ByOutcome([-6.0, -5.5, -5.0, 5.0, 5.5, 6.0]);
-const RIVALS: [Style; 4] = [Style::Expert, Style::Expert, Style::Loose, Style::Plain];
-/// Not every opponent makes calls.
-const SILENT_SIDES: f32 = 0.1;
 /// How far the critic trusts what really followed over itself, for each move that it lies ahead.
 const CRITICS_TRUST: f32 = 0.6;
 /// How far the policy trusts what really followed over the critic.
@@ -39,37 +37,46 @@ struct Step {
 }
 
 pub struct School {
-    pub policy: Student,
-    pub critic: Student,
-    /// An expert's, which starts high so that it explores.
-    pub whim: f32,
-    pub rng: Rng,
+    pub brain: Brain,
+    policy: Student,
+    critic: Student,
+    /// An expert's, which is high at first so that it explores.
+    whim: f32,
+    rng: Rng,
 }
 
 impl School {
-    pub fn study_a_deal(&mut self, players: usize) {
-        let mut deck = std::array::from_fn(|card| card as u8 / 4);
-        self.rng.shuffle(&mut deck);
-        let mut styles = [Style::Expert, RIVALS[self.rng.usize(..RIVALS.len())]];
-        self.rng.shuffle(&mut styles);
-        let undealt = Deal::new(players, 0, deck);
-        let (steps, mut followed) = self.play(Playing::new(undealt, styles));
+    pub fn new(brain: Brain, rng: Rng) -> School {
+        let (policy, critic) = (Student::new(policy::SHAPE), Student::new(critic::SHAPE));
+        School { brain, policy, critic, whim: Style::Expert.whim(), rng }
+    }
 
+    /// Learns from a few deals. `seat` shuffles each and says who plays it; only experts learn.
+    pub fn step(&mut self, rate: f32, whim: f32, seat: impl Fn(&mut Rng) -> Playing) {
+        self.whim = whim;
+        for _ in 0..DEALS_A_STEP {
+            let undealt = seat(&mut self.rng);
+            self.study_a_deal(undealt);
+        }
+        self.policy.step(&mut self.brain.policy, rate);
+        self.critic.step(&mut self.brain.critic, rate);
+    }
+
+    fn study_a_deal(&mut self, undealt: Playing) {
+        let (steps, mut followed) = self.play(undealt);
         for step in steps.iter().rev() {
             let surprise = followed.plus(&step.prospects[step.made], -1.0);
-            self.teach_critic(&step.before.deal.after(step.legal[step.made]), styles, followed);
+            self.teach_critic(&step.before.after(step.legal[step.made]), followed);
             self.teach_policy(step, surprise);
             let weighted = step.prospects.iter().zip(&step.chances);
             followed = weighted.fold(ByOutcome::default(), |sum, (p, &chance)| sum.plus(p, chance));
             followed = followed.plus(&surprise, CRITICS_TRUST);
         }
-        self.teach_critic(&undealt, styles, followed);
+        self.teach_critic(&undealt, followed);
     }
 
     fn play(&mut self, mut now: Playing) -> (Vec<Step>, ByOutcome) {
-        let silent = [(); 2].map(|_| self.rng.f32() < SILENT_SIDES);
-        let (policy, critic, mut steps) =
-            (&self.policy.net, &self.critic.net, Vec::with_capacity(48));
+        let (brain, mut steps) = (&self.brain, Vec::with_capacity(48));
         loop {
             now.deal.draw();
             if let Some(outcome) = now.deal.table.outcome() {
@@ -78,34 +85,31 @@ impl School {
             let (turn, legal) = (now.turn(), now.deal.legal());
             let thought = (now.style() == Style::Expert && legal.len() > 1).then(|| {
                 let features = turn.features();
-                let layers = policy.forward(&features);
-                let scores = turn.read_scores(policy, &layers, &legal);
+                let layers = brain.policy.forward(&features);
+                let scores = turn.read_scores(&brain.policy, &layers, &legal);
                 (features, layers, scores)
             });
             let chances = match &thought {
                 Some((.., scores)) => chances(scores, self.whim),
-                None => now.style().chances(&turn, &legal, policy),
+                None => now.style().chances(&turn, &legal, brain),
             };
-            let judge = |&choice| critic::chances(critic, &now.deal.after(choice), now.styles);
+            let judge = |&choice| critic::chances(&brain.critic, &now.after(choice));
             let prospects = legal.iter().map(judge).collect();
             let made = pick(&chances, &mut self.rng);
-            let choice = legal[made];
+            let next = now.after(legal[made]);
             steps.push(Step { before: now, legal, thought, chances, prospects, made });
-            match silent[now.deal.table.to_move % 2] {
-                true => now.play_and_call(choice, Call::Silent),
-                false => now.play(choice),
-            }
+            now = next;
         }
     }
 
-    fn teach_critic(&mut self, deal: &Deal, styles: [Style; 2], followed: ByOutcome) {
-        if deal.table.outcome().is_none() {
-            let features = critic::features(deal, styles);
-            let layers = self.critic.net.forward(&features);
-            let said = critic::read_chances(&self.critic.net, &layers);
-            let miss = followed.flipped_for(deal.table.to_move).plus(&said, -1.0);
+    fn teach_critic(&mut self, now: &Playing, followed: ByOutcome) {
+        if now.deal.table.outcome().is_none() {
+            let (net, features) = (&self.brain.critic, critic::features(now));
+            let layers = net.forward(&features);
+            let said = critic::read_chances(net, &layers);
+            let miss = followed.flipped_for(now.deal.table.to_move).plus(&said, -1.0);
             let rises: ArrayVec<_, { critic::OUTCOMES }> = (0..).zip(miss.0).collect();
-            self.critic.teach(&features, &layers, &rises);
+            self.critic.teach(net, &features, &layers, &rises);
         }
     }
 
@@ -126,6 +130,6 @@ impl School {
             let rise = care(at) * (miss(at) - shared_miss) + POLICYS_TRUST * credit;
             rises.extend(turn.outputs(choice).into_iter().map(|output| (output, rise)));
         }
-        self.policy.teach(features, layers, &rises);
+        self.policy.teach(&self.brain.policy, features, layers, &rises);
     }
 }

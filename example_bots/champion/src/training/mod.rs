@@ -1,0 +1,4 @@
+//! Teaches the networks. `bin/train.rs` runs it.
+
+pub mod school;
+pub mod student;
