@@ -1,5 +1,6 @@
 """The learner and the champion, made by `zsir new` outside the checkout."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -68,3 +69,15 @@ def test_the_champion(zsir, tmp_path, monkeypatch):
         fit = sys.executable, ROOT / "scripts/fit_odds.py", "--deals=320", f"--folder={tmp_path}"
         subprocess.run(fit, stdin=played, check=True)
     assert Path("odds-4.npz").stat().st_size > 100_000
+
+
+@pytest.mark.cold
+def test_an_exploiter_learns_to_beat_greedy():
+    need("cargo")
+    exploit = sys.executable, ROOT / "benchmarks/exploit.py", "greedy", "exploiter"
+    options = "--players=4", "--disguise=code", "--pose=plain", "--minutes=0.3", "--matches=100"
+    printed = subprocess.run(
+        [*exploit, *options], capture_output=True, text=True, check=True
+    ).stdout
+    share = re.search(r"The exploiter won (.*?)%.* Forfeits: \[0, 0\]", printed)[1]
+    assert float(share) > 55
