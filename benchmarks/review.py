@@ -1,6 +1,6 @@
 """Whether a review's costs explain results, find planted habits, and come quickly.
 
-Any of the arguments `sums`, `habits` and `speed` chooses that part. All take over an hour.
+Any of the arguments `sums`, `habits` and `speed` chooses that part. All take about half an hour.
 """
 
 import contextlib
@@ -25,10 +25,11 @@ BOTS = {
 
 
 def play(bot: object, opponent: str, players: int, deals: int) -> tuple[float, str]:
-    """Its win share, and the records. All bots get the same deals."""
+    """Its win share without luck, and the records. All bots get the same deals."""
     bots = [f"reviewed={bot}", opponent]
-    run = play_match(bots, players=players, matches=deals, seed=1, adjust=False)
-    return run.win_share, run.records
+    run = play_match(bots, players=players, matches=deals, seed=1, adjust=True)
+    assert run.adjusted
+    return run.adjusted["win_share"], run.records
 
 
 def sums() -> None:
@@ -43,14 +44,14 @@ def sums() -> None:
 
 
 def habits() -> None:
-    for base in "greedy", "champion":
-        _habits_of(base)
+    _habits_of("greedy", deals=20_000)
+    _habits_of("champion", deals=8000)
 
 
-def _habits_of(base: str) -> None:
+def _habits_of(base: str, deals: int) -> None:
     def measure(habit: str) -> tuple[float, Review]:
-        won, records = play(f"{HABIT_BOT},base={base},habit={habit}", "greedy", 2, 20_000)
-        return won, review_bot(records, "reviewed", matches=1000)
+        won, records = play(f"{HABIT_BOT},base={base},habit={habit}", "greedy", 2, deals)
+        return won, review_bot(records, "reviewed", matches=500)
 
     usual_share, usual = measure("none")
     before = {its["situation"]: its["cost_per_deal"] for its in usual.situations}
