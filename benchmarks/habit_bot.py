@@ -8,6 +8,7 @@ from functools import partial
 import zsir
 from zsir import PASS, Move, Rank
 from zsir.bots import greedy
+from zsir_arena.review.situations import situation_of
 
 # Each with the situation that a review should blame.
 HABITS = {
@@ -50,7 +51,10 @@ def habitual(view: zsir.View, usual: Move) -> list[Move]:
 
 def act(view: zsir.View) -> Move:
     usual = usual_move(view)
-    move = next(iter(habitual(view, usual)), usual)
+    # The habit's whole cost is compared with one situation's, so it must not act in another.
+    situation = HABITS.get(zsir.params["habit"])
+    moves = [move for move in habitual(view, usual) if situation_of(view, move) == situation]
+    move = moves[0] if moves else usual
     return move.with_call(greedy.advise(move, view.hand, view.trick))
 
 
