@@ -54,6 +54,19 @@ def test_ratings_allow_for_the_deals_that_the_two_bots_shared(here):
     assert widths[0] > widths[1]
 
 
+def test_a_review_asks_which_of_two_compared_versions_is_meant(zsir):
+    write_bot("mine.py", stateless=True)
+    play_match(["mine.py", "random"], matches=1)
+    write_bot("mine.py", top="# another version", stateless=True)
+    run = play_match(["mine.py", "mine.py@previous"], against="random", matches=2, jobs=1)
+    assert "say which --bot to review: mine, mine@" in zsir("review", run.records, status=2).message
+
+
+def test_a_bot_that_was_also_an_opponent_is_rated_under_its_own_name(here):
+    run = play_match(["greedy", "random"], against="random", matches=8, jobs=1)
+    assert {row.name for row in rate(run.records)} == {"greedy", "random"}
+
+
 @pytest.mark.parametrize(
     ("bots", "options", "why"),
     [
@@ -62,6 +75,8 @@ def test_ratings_allow_for_the_deals_that_the_two_bots_shared(here):
         (["greedy", "remote"], {}, "no bot can be remote"),
         (["greedy"] * 2, {"against": "remote"}, "not remote"),
         (["greedy"] * 2, {"against": ["random"] * 2}, "given twice"),
+        (["greedy"] * 2, {"against": "random,sampler"}, "an --against of its own"),
+        (["greedy"] * 2, {"against": ".,greedy"}, "an --against of its own"),
         (["greedy"] * 2, {"against": print}, "zsir.evaluate"),
         (["greedy"] * 2, {"paired": False}, "--no-paired"),
     ],
@@ -90,3 +105,12 @@ def test_an_opponent_that_cannot_play_one_of_the_bots_stops_the_run(zsir):
     run = zsir("match", "greedy", "greedy", *pool, "--sprt", 0, 10, "--jobs=1", status=1)
     assert "the opponent rival forfeited 10 matches in a row" in run.err
     assert "There is no result" in run.out
+
+
+@pytest.mark.slow
+def test_with_no_whole_round_there_are_no_shares(zsir):
+    write_bot("rival.py", "assert False", stateless=True)
+    pool = "--against=random", "--against=rival.py"
+    run = zsir("match", "greedy", "greedy", *pool, "--matches=4", "--jobs=1", "--json")
+    assert "win_shares" not in run.json
+    assert [opponent["win_shares"] for opponent in run.json["against"]] == [None, None]

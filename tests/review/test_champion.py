@@ -14,6 +14,7 @@ from kit.ladder import Served
 from zsir import DECK, Call, Match, evaluate
 from zsir.bots import champion, greedy
 from zsir.dealer import Dealer
+from zsir_arena import rate
 from zsir_arena.bots.cache import BuildCache
 from zsir_arena.bots.version_store import VersionStore
 from zsir_arena.common.errors import ArenaError
@@ -65,6 +66,13 @@ def test_with_fewer_guesses_it_is_a_version_of_its_own(zsir):
         "review", run.json["records"], "--bot=champion,guesses=8", "--matches=1", "--json"
     )
     assert review.json["bot"] == "champion,guesses=8"
+    assert {row.name for row in rate(run.json["records"])} == set(run.json["names"])
+
+
+@pytest.mark.parametrize("guesses", [-1, 2.5])
+def test_its_guesses_are_a_whole_number_from_zero(guesses):
+    with pytest.raises(ValueError, match="a whole number from 0"):
+        evaluate([lambda view: champion.act(view, guesses), greedy.act], matches=1)
 
 
 def test_a_tournament_keeps_its_versions_apart_and_plays_no_earlier_one(zsir):

@@ -17,6 +17,7 @@ def pool_table(names: Sequence[str], against: Sequence[Opponent], label: str) ->
     is_adjusted = "adjusted" in against[0]
     rows = [["against", *names, "difference", *(["without luck"] if is_adjusted else []), label]]
     for opponent in against:
+        assert opponent["win_shares"]
         surest: ShareDifference = opponent.get("adjusted", opponent)
         row = [opponent["name"], *(f"{share:.1%}" for share in opponent["win_shares"])]
         row.append(in_points(opponent["difference"]))

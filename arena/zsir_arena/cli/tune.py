@@ -112,7 +112,7 @@ def _show(result: TuningSummary) -> None:
         show(f"\n{changed_data_in_words(result.changed_data)}")
     if forfeits := forfeits_in_words(result.opponents):
         show(f"\nIn the test:\n{forfeits}")
-    if len(result.opponents) > 1:
+    if len(result.opponents) > 1 and result.opponents[0]["pairs"]:
         show(f"\n{pool_table(['best', 'defaults'], result.opponents, '95% interval')}")
     show(f"\n{_verdict(result)}")
     if result.trade_off:

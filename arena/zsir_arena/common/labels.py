@@ -79,6 +79,9 @@ def with_params(entrant: Entrant, label: str, namesakes: Iterable[Entrant]) -> s
 
 
 def without_params(label: str, params: Mapping[str, Any]) -> str:
+    """A sparring champion keeps its one parameter, or it would pass for the real one."""
+    if label.startswith("champion,guesses=") and list(params) == ["guesses"]:
+        return label
     for key, value in params.items():
         label = label.replace(f",{key}={value}", "")
     return label

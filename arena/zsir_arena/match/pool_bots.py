@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from zsir_arena.bots.load import Loader
+from zsir_arena.bots.params import read_params
 from zsir_arena.bots.spec import Spec, read_spec
 from zsir_arena.common.errors import UsageError
 from zsir_arena.common.labels import tell_apart
@@ -12,7 +13,7 @@ from zsir_arena.records.partner import OPPONENTS_SUFFIX, PARTNERS_SUFFIX
 
 
 def read_opponents(texts: Sequence[str]) -> list[Spec]:
-    specs = list(map(read_spec, texts))
+    specs = list(map(_read_opponent, texts))
     for text, spec in zip(texts, specs, strict=True):
         if spec.word == "remote":
             raise UsageError("--against takes a bot that the arena can launch, so not remote.")
@@ -22,6 +23,17 @@ def read_opponents(texts: Sequence[str]) -> list[Spec]:
                 "the second time, as NAME=BOT."
             )
     return specs
+
+
+def _read_opponent(text: str) -> Spec:
+    try:
+        spec = read_spec(text)
+        read_params(spec.settings)
+    except UsageError as error:
+        if all("=" in part for part in text.split(",")[1:]):
+            raise
+        raise UsageError(f"{error} Each opponent has an --against of its own.") from None
+    return spec
 
 
 async def load_for_a_pool(loader: Loader, specs: Sequence[Spec], opponents: int) -> list[Program]:

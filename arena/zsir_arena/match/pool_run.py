@@ -101,7 +101,7 @@ class PoolRun(MatchRun):
             partner=self._names[-1] if self._has_partner else None,
             partner_forfeits=pool.partner_forfeits if self._has_partner else None,
             against=against,
-            win_shares=overall.win_shares,
+            win_shares=overall.win_shares if overall.pairs else None,
             **share_difference(overall.raw),
             trade_off=trade_off_of(pool.comparison, self._opponents),
         )

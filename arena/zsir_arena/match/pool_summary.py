@@ -15,7 +15,8 @@ class ShareDifference(TypedDict):
 
 class Opponent(ShareDifference):
     name: str
-    win_shares: list[float]
+    win_shares: list[float] | None
+    """There are none until a whole round counts."""
     pairs: int
     """This many count, which is the same for every opponent."""
     void_pairs: int
@@ -43,7 +44,7 @@ def opponents_of(
     return [
         {
             "name": names[at],
-            "win_shares": totals.win_shares,
+            "win_shares": totals.win_shares if totals.pairs else None,
             "difference": totals.raw.value,
             "difference_interval": list(totals.raw.interval),
             "pairs": totals.pairs,

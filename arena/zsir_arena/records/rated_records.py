@@ -19,6 +19,7 @@ from zsir_arena.common.same_bot import as_rated
 from zsir_arena.common.text import count
 from zsir_arena.records.files import all_files
 from zsir_arena.records.format import Record
+from zsir_arena.records.partner import OPPONENTS_SUFFIX, PARTNERS_SUFFIX
 from zsir_arena.records.reader import read_records
 
 _CONTENT_HASH = re.compile("[0-9a-f]{16}")
@@ -245,7 +246,7 @@ class RatedRecords(DistinctRecords):
         seats = Counter[Entrant]()
         for entrant, times in self._seats.items():
             seats[self._with_owner.get(entrant, entrant)] += times
-        for entrant in sorted(seats, key=lambda e: (e.name != ANCHOR, -seats[e], e)):
+        for entrant in sorted(seats, key=lambda e: (e.name != ANCHOR, _is_a_role(e), -seats[e], e)):
             alike[as_rated(entrant._replace(owner=""))].append(entrant)
         for entrants in alike.values():
             owned = {entrant.name: entrant for entrant in entrants if entrant.owner}
@@ -261,6 +262,11 @@ class RatedRecords(DistinctRecords):
                     others = ", ".join(entrant.name for entrant in aliases)
                     say(f"{kept.name} also played as {others}: the same files and parameters.")
         return {e: same[self._with_owner.get(e, e)] for e in self._seats}
+
+
+def _is_a_role(entrant: Entrant) -> bool:
+    """Say whether this is the name that a bot had as its own partner or opponent."""
+    return entrant.name.endswith((PARTNERS_SUFFIX, OPPONENTS_SUFFIX))
 
 
 def _fingerprints(record: Record, with_clock: bool) -> set[bytes]:

@@ -42,12 +42,15 @@ class BotsMatches:
         self._file = file
         self._lines: dict[int, str] = {}  # as text, which takes a quarter of the room
         self._runs = defaultdict[str, set[str | None]](set)
+        self._paired_runs: dict[int, str] = {}
         self._seats = defaultdict[_Seated, dict[int, list[int]]](dict)
         records = DistinctRecords(players, target)
         for record in records.read([file]):
             line = records.place[1]
             self._lines[line] = encode(record)
             self._runs[record["id"]].add(record.get("run"))
+            if record.get("paired") and "run" in record:
+                self._paired_runs[line] = record["run"]
             for seat, held in enumerate(zip(record["seats"], seated(record), strict=True)):
                 self._seats[held].setdefault(line, []).append(seat)
         self.label, self._chosen = self._choose(self._named(bot) if bot else self._obvious())
@@ -106,7 +109,9 @@ class BotsMatches:
         label, entrant = max(found, key=last.__getitem__)
         others = [held for held in found if held[1].identity != entrant.identity]
         own = [held for held in found if held not in others]
-        if any(last[held] == last[label, entrant] for held in others) or self._are_partners(own):
+        # Versions that take turns against a pool are both the last to play.
+        when = {held: self._paired_runs.get(line, line) for held, line in last.items()}
+        if any(when[held] == when[label, entrant] for held in others) or self._are_partners(own):
             raise UsageError(f"say which --bot to review: {self._listed(found)}.")
         chosen = defaultdict[int, list[int]](list)
         for held in own:

@@ -60,6 +60,8 @@ def act(view: zsir.View, guesses: int | None = None) -> Move:
     plays, hand, legal, wanted = view.plays, view.hand, view.legal, view.values_wanted
     if guesses is None:
         guesses = JUDGING_GUESSES if wanted else MOST_GUESSES
+    if not isinstance(guesses, int) or guesses < 0:
+        raise ValueError(f"guesses is a whole number from 0, not {guesses!r}")
     moves = [*(move for _, move in plays), *hand]
     reply = _module().answer(
         bytes(_RANKS.index(move.rank) + _CALL * _CALLS.index(move.call) for move in moves),
