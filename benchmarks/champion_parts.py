@@ -22,6 +22,7 @@ PARTS: dict[str, tuple[dict[str, object], list[str]]] = {
     "doubting-calls": ({"believe_calls": True}, AT_FOUR_SEATS),
     "decoding-calls": ({"noisy_calls": 1}, AT_FOUR_SEATS),
     "stranger": ({"stranger": 0}, ["--partner=greedy", *FOR_TWO]),
+    "lying-stranger": ({"stranger": 0}, [f"--partner={LIAR},calls=swapped", *FOR_TWO]),
     "match": ({"for_the_match": False}, ["--target=5", *FOR_TWO]),
 }
 
