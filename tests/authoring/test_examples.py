@@ -81,3 +81,4 @@ def test_an_exploiter_learns_to_beat_greedy():
     ).stdout
     share = re.search(r"The exploiter won (.*?)%.* Forfeits: \[0, 0\]", printed)[1]
     assert float(share) > 55
+    subprocess.run(["cargo", "test", "--release"], cwd=ROOT / "benchmarks/exploiter", check=True)
