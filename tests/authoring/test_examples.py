@@ -72,12 +72,12 @@ def test_the_champion(zsir, tmp_path, monkeypatch):
 
 
 @pytest.mark.cold
-def test_an_exploiter_learns_to_beat_greedy():
+def test_an_exploiter_learns_to_beat_greedy(tmp_path):
     need("cargo")
     exploit = sys.executable, ROOT / "benchmarks/exploit.py", "greedy", "exploiter"
     options = "--players=4", "--disguise=code", "--pose=plain", "--minutes=0.3", "--matches=100"
     printed = subprocess.run(
-        [*exploit, *options], capture_output=True, text=True, check=True
+        [*exploit, *options], cwd=tmp_path, capture_output=True, text=True, check=True
     ).stdout
     share = re.search(r"The exploiter won (.*?)%.* Forfeits: \[0, 0\]", printed)[1]
     assert float(share) > 55
